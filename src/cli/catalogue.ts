@@ -1,0 +1,48 @@
+/** Every command with its summary, under its heading in the help. Each is defined in `commands/NAME.ts`. */
+export const CATALOGUE: Record<string, Record<string, string>> = {
+  "Deposit:": {
+    deposit: "upload files and metadata as a draft, and publish it if asked",
+    edit: "open a record or a record file in the terminal editor",
+    publish: "publish a draft; this cannot be undone",
+    draft: "create, update or delete a draft",
+    files: "list, add or remove a draft's files",
+    doi: "reserve or discard a draft's DOI",
+    version: "start a new version, or list the versions",
+    delete: "delete a draft, or ask for a published record's deletion",
+  },
+  "Record files:": {
+    init: "write a record.yaml from what a folder already has",
+    check: "check metadata and report every problem",
+    pull: "write a record as a record file",
+    diff: "compare a record file with the server",
+    schema: "print the record file's JSON Schema",
+  },
+  "Find and fetch:": {
+    ls: "list your drafts and records",
+    search: "search published records",
+    show: "show a record",
+    download: "download a record's files, verified",
+    verify: "compare a folder with a record's files",
+    export: "print a record as DataCite, BibTeX, CSL, JSON-LD or a citation",
+    open: "open a record or its preview in the browser",
+    vocab: "look up languages, licences, funders and other vocabularies",
+  },
+  "Share and review:": {
+    share: "give people and groups access to a record",
+    link: "create and manage secret links",
+    access: "show or set who can see a record, or ask for access",
+    community: "find communities, and add a published record to one",
+    review: "submit a draft to a community and follow its review",
+    request: "read and decide submissions and access requests",
+  },
+  "Servers and set-up:": {
+    login: "check a token and store it",
+    logout: "forget a stored token",
+    whoami: "show whose the token is",
+    profile: "manage the servers you use and their limits",
+    practice: "serve the practice repository on loopback",
+    doctor: "check the server, the token and the clock",
+    api: "send any request to the server's API",
+    completion: "print a completion script for bash, zsh or fish",
+  },
+};

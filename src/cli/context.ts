@@ -1,0 +1,73 @@
+import { createClient, InputError, type RepoClient, userFolders } from "../sdk/index.js";
+import type { GlobalOptions, Io } from "./io.js";
+import { Output } from "./output.js";
+import { chooseServer, type Server } from "./server.js";
+
+/** What a command works with: its output, the global options, and the client, made when first needed. */
+export class Context {
+  readonly out: Output;
+  readonly signal: AbortSignal;
+  /** For a command that prints a result and still fails, as `check` and `verify` do. */
+  exitCode = 0;
+
+  constructor(
+    readonly io: Io,
+    readonly options: GlobalOptions,
+  ) {
+    this.out = new Output(io, Boolean(options.json));
+    this.signal = io.signal;
+  }
+
+  /** The server that was named, if any. `record` counts where it is a URL and no flag or variable names one. */
+  server(record?: string): Promise<Server | undefined> {
+    return chooseServer(this.options, this.io.env, record);
+  }
+
+  /** The client for the server that was named. Pass the command's record argument, if it has one. */
+  async client(record?: string): Promise<RepoClient> {
+    const server = await this.server(record);
+    if (!server) {
+      throw new InputError("no_server", "No server is named.", {
+        hint: "Give --url, --profile zenodo or --practice, or run `repo login` once.",
+      });
+    }
+    if (server.practice) this.out.note("Practice repository: nothing here is really published.");
+    return this.connect(server);
+  }
+
+  /** A client that prints its notices, unless `overrides` takes them. */
+  connect(server: Server, overrides: Partial<Parameters<typeof createClient>[0]> = {}): RepoClient {
+    const { timeout, verbose, locale } = this.options;
+    if (timeout !== undefined && !(Number(timeout) > 0 && Number(timeout) <= 86_400)) {
+      throw new InputError("usage", "--timeout takes a number of seconds, above 0 and up to 86400.");
+    }
+    return createClient({
+      url: server.url,
+      token: server.token,
+      fetch: server.fetch,
+      profile: server.profile,
+      locale: locale?.replace(/[.@].*/, "").replace(/[^a-z0-9]/gi, "-"),
+      stateDir: userFolders(this.io.env).state,
+      timeoutMs: timeout === undefined ? undefined : Number(timeout) * 1000,
+      onNotice: ({ message }) => this.out.note(message),
+      onRequest: verbose
+        ? ({ method, url, status, ms }) => this.out.note(`${method} ${url} ${status ?? "failed"} ${Math.round(ms)} ms`)
+        : undefined,
+      ...overrides,
+    });
+  }
+
+  /**
+   * Asks before what cannot be undone, and throws on a no. With nobody to ask, the command itself is consent,
+   * unless it `needsYes`, as deleting does.
+   */
+  async confirm(question: string, { needsYes = false } = {}): Promise<void> {
+    if (this.options.yes) return;
+    if (this.out.interactive) {
+      if (/^y(es)?$/i.test(await this.out.ask(`${question} [y/N]`))) return;
+      throw new InputError("declined", "Stopped, as you asked.");
+    }
+    if (needsYes)
+      throw new InputError("needs_yes", `${question} There is no terminal to ask in.`, { hint: "Add --yes." });
+  }
+}

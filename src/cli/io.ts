@@ -1,0 +1,21 @@
+/** All that a command may know of the process. Tests pass their own. */
+export interface Io {
+  stdin: NodeJS.ReadStream;
+  stdout: NodeJS.WriteStream;
+  stderr: NodeJS.WriteStream;
+  env: Record<string, string | undefined>;
+  /** Aborted by Ctrl-C, SIGTERM and SIGHUP. */
+  signal: AbortSignal;
+}
+
+/** The options that every command takes. */
+export interface GlobalOptions {
+  url?: string;
+  profile?: string;
+  practice?: boolean;
+  json?: boolean;
+  yes?: boolean;
+  verbose?: boolean;
+  locale?: string;
+  timeout?: string;
+}

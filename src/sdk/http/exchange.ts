@@ -1,0 +1,113 @@
+import { NetworkError, RepoError, systemCode, throwIfAborted } from "../errors.js";
+import type { Incoming, Outgoing, Transport } from "./transport.js";
+
+/** A server that has all of a file, or is publishing, may work for minutes in silence. */
+const PATIENCE = 5;
+
+interface Limits {
+  stallMs: number;
+  patient: boolean;
+  signal: AbortSignal | undefined;
+}
+
+function lineError(error: unknown, url: URL): NetworkError {
+  const reason = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  const code = systemCode(reason) ?? (reason instanceof Error ? reason.name : "unknown");
+  if (/CERT|SSL|TLS|SIGNATURE/.test(code)) {
+    return new NetworkError("tls", `The secure connection to ${url.host} failed (${code}).`, {
+      hint: "Check the address. If your institution uses its own certificates, name them in NODE_EXTRA_CA_CERTS.",
+    });
+  }
+  const unsent = ["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "UND_ERR_CONNECT_TIMEOUT"].includes(code);
+  const hint = "Check the address and your connection (HTTPS_PROXY, if you need a proxy), then run it again.";
+  return unsent
+    ? new NetworkError("unreachable", `Cannot reach ${url.host} (${code}).`, { hint })
+    : new NetworkError("connection_lost", `The connection to ${url.host} broke (${code}).`, { hint });
+}
+
+/** One request and its answer. It times out on silence only: every chunk, in either direction, restarts the clock. */
+export async function exchange(
+  transport: Transport,
+  request: Omit<Outgoing, "signal">,
+  { stallMs, patient, signal }: Limits,
+): Promise<Incoming> {
+  throwIfAborted(signal);
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const answerMs = patient ? stallMs * PATIENCE : stallMs;
+  let timer: NodeJS.Timeout | undefined;
+  let ownFailure: unknown;
+  let ended = false;
+
+  const pause = () => clearTimeout(timer);
+  const expectWithin = (ms: number) => {
+    pause();
+    if (ended) return;
+    timer = setTimeout(() => {
+      const seconds = Math.round(ms / 100) / 10;
+      ownFailure = new NetworkError("stalled", `Nothing moved to or from ${request.url.host} for ${seconds} s.`, {
+        hint: "Run it again to continue. On a very slow line, raise --timeout.",
+        params: { seconds },
+      });
+      abort();
+    }, ms);
+  };
+  const end = () => {
+    ended = true;
+    pause();
+    signal?.removeEventListener("abort", abort);
+  };
+  const explain = (error: unknown) => {
+    throwIfAborted(signal);
+    return ownFailure ?? (error instanceof RepoError ? error : lineError(error, request.url));
+  };
+
+  // The clock stops while our own side works: a slow disk or a rate limit is no stall.
+  async function* sending(chunks: AsyncIterable<Uint8Array>) {
+    try {
+      pause();
+      for await (const chunk of chunks) {
+        expectWithin(stallMs);
+        yield chunk;
+        pause();
+      }
+    } catch (error) {
+      if (!controller.signal.aborted) ownFailure ??= error;
+      throw error;
+    }
+    expectWithin(answerMs);
+  }
+
+  async function* receiving(chunks: AsyncIterable<Uint8Array>) {
+    try {
+      expectWithin(stallMs);
+      for await (const chunk of chunks) {
+        pause();
+        yield chunk;
+        expectWithin(stallMs);
+      }
+    } catch (error) {
+      throw explain(error);
+    } finally {
+      end();
+    }
+  }
+
+  signal?.addEventListener("abort", abort);
+  const body = typeof request.body === "object" ? sending(request.body) : request.body;
+  expectWithin(typeof body === "object" ? stallMs : answerMs);
+  try {
+    const answer = await transport({ ...request, body, signal: controller.signal });
+    pause();
+    return { ...answer, body: receiving(answer.body) };
+  } catch (error) {
+    end();
+    throw explain(error);
+  }
+}
+
+export async function readText(body: AsyncIterable<Uint8Array>): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of body) chunks.push(chunk);
+  return Buffer.concat(chunks).toString("utf8");
+}

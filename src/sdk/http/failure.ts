@@ -1,0 +1,85 @@
+import { z } from "zod";
+import {
+  AuthError,
+  InputError,
+  NetworkError,
+  NotFoundError,
+  type Problem,
+  type RepoError,
+  StateError,
+} from "../errors.js";
+import { plainLine } from "../text.js";
+
+const FieldErrors = z.array(
+  z.looseObject({
+    field: z.string().nullish(),
+    messages: z.array(z.unknown()).optional(),
+    message: z.string().optional(),
+    severity: z.string().nullish(),
+  }),
+);
+
+/** The server's `errors` list as problems, with repeats merged. Anything else yields none. */
+export function serverProblems(errors: unknown): Problem[] {
+  const problems = (FieldErrors.safeParse(errors).data ?? []).map((entry): Problem => {
+    const texts = (entry.messages ?? [entry.message]).map((m) => (typeof m === "string" ? m : JSON.stringify(m)));
+    return {
+      field: entry.field ?? "",
+      message: plainLine([...new Set(texts)].join(" ")),
+      severity: (entry.severity ?? "error") === "error" ? "error" : "warning",
+    };
+  });
+  return [...new Map(problems.map((problem) => [`${problem.field} ${problem.message}`, problem])).values()];
+}
+
+const JsonFailure = z.looseObject({ message: z.unknown().optional(), errors: z.unknown().optional() });
+
+/** The server answers in JSON, a proxy before it in HTML, and S3 in XML. */
+function readBody(text: string): { message?: string; problems?: Problem[]; s3Code?: string } {
+  try {
+    const { message, errors } = JsonFailure.parse(JSON.parse(text));
+    const problems = serverProblems(errors);
+    return {
+      message: typeof message === "string" ? message : message ? JSON.stringify(message) : undefined,
+      problems: problems.length > 0 ? problems : undefined,
+    };
+  } catch {
+    const head = text.slice(0, 8192);
+    const tag = (name: string) => new RegExp(`<${name}(?: [^>]*)?>([^<]+)<`, "i").exec(head)?.[1]?.trim();
+    if (head.includes("<Error>")) return { message: `${tag("Code")}: ${tag("Message")}`, s3Code: tag("Code") };
+    return { message: head.includes("<") ? (tag("title") ?? tag("h1")) : head.trim() || undefined };
+  }
+}
+
+/** The typed error for an answer of 400 or above. `what` names the request; neither it nor `text` holds a secret. */
+export function failureOf(status: number, text: string, what: string): RepoError {
+  const { message, problems, s3Code } = readBody(text);
+  const said = plainLine(message ?? `HTTP ${status}`).slice(0, 500);
+  const details = { status, problems, params: s3Code ? { s3Code } : undefined };
+  const full = `${said} (${status} on ${what})`;
+  if (status === 403 && /bucket is locked/i.test(said)) {
+    return new StateError("files_locked", "The files of a published record cannot change.", {
+      ...details,
+      hint: "Make a new version with `repo version new`.",
+    });
+  }
+  if (status === 401 || status === 403) return new AuthError("forbidden", full, details);
+  if (status === 404) return new NotFoundError("not_found", full, details);
+  if (status === 410) return new NotFoundError("deleted", full, details);
+  if (status === 409 || status === 412) {
+    return new StateError("conflict", "Someone else changed this meanwhile, so nothing was saved.", {
+      ...details,
+      hint: "Look at their change, then try again.",
+    });
+  }
+  if (status === 413) return new InputError("too_large", full, details);
+  if (status === 429) return new NetworkError("rate_limited", full, { ...details, hint: "Run it again later." });
+  if (status === 501) return new StateError("unsupported", full, details);
+  if (status === 408 || status >= 500) {
+    return new NetworkError("server_error", `The server failed: ${full}`, {
+      ...details,
+      hint: "Run it again to continue.",
+    });
+  }
+  return new InputError("rejected", `The server refused it: ${said}`, details);
+}

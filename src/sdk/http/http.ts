@@ -1,0 +1,266 @@
+import type { z } from "zod";
+import { VERSION } from "../../version.js";
+import { AuthError, InputError, NetworkError } from "../errors.js";
+import { assertSecure, isSigned, redact, serverUrl } from "./address.js";
+import { exchange, readText } from "./exchange.js";
+import { failureOf } from "./failure.js";
+import { RateLimit } from "./rate-limit.js";
+import { isTransient, RETRY_DELAYS_MS, sleep } from "./retry.js";
+import { fetchTransport, type Incoming, type Transport, undiciTransport } from "./transport.js";
+
+/** Something a person watching should be told, such as a wait or a retry. */
+export interface Notice {
+  code: string;
+  message: string;
+  params?: Record<string, string | number>;
+}
+
+/** One finished request. `url` has its secrets hidden; `status` is missing where no answer came. */
+export interface RequestLog {
+  method: string;
+  url: string;
+  status?: number;
+  ms: number;
+}
+
+export interface HttpOptions {
+  /** The server's address. It must be https, except on loopback. */
+  url: string;
+  /** A personal access token. It is sent to the server's own origin only. */
+  token?: string;
+  /** The token of a secret link, which opens one record's restricted files or drafts. */
+  linkToken?: string;
+  /** Sent as `Accept-Language`, such as `pt-BR`. */
+  locale?: string;
+  /** Carries every request in undici's place, for tests. */
+  fetch?: typeof globalThis.fetch;
+  /** A proxy for https, or `false` for none. Default: `HTTPS_PROXY`, less the hosts in `NO_PROXY`. */
+  proxy?: string | false;
+  /** How long nothing may move before a request counts as stalled. Default: 60,000. */
+  timeoutMs?: number;
+  /** The wait before each retry. Default: 0, 1000, 3000 and 5000. */
+  retryDelaysMs?: readonly number[];
+  onNotice?(notice: Notice): void;
+  onRequest?(request: RequestLog): void;
+}
+
+export interface HttpRequest {
+  /** Default: GET. */
+  method?: string;
+  /** A link from an answer, or a path such as `/api/me`. */
+  url: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  headers?: Record<string, string>;
+  json?: unknown;
+  /** Opens the bytes to send, afresh for each attempt. Give their `content-length` among the headers. */
+  body?(): AsyncIterable<Uint8Array>;
+  /** Whether a repeat does no harm, so that a failure is retried. Default: for GET and HEAD. */
+  repeatable?: boolean;
+  signal?: AbortSignal;
+}
+
+// The first type alone is a 406 on a published record's files; the second alone gives Zenodo's old shape.
+const ACCEPT = "application/vnd.inveniordm.v1+json, application/json;q=0.9";
+const USER_AGENT = `rdm-repo/${VERSION} (+https://www.npmjs.com/package/rdm-repo) node/${process.versions.node}`;
+const ME = "/api/me";
+const MOST_REDIRECTS = 10;
+const MOST_RATE_LIMIT_WAITS = 10;
+
+/** The one request path: auth, redirects, timeouts, retries, the rate limit and typed errors. */
+export class Http {
+  readonly url: string;
+  readonly rateLimit = new RateLimit();
+  readonly retryDelaysMs: readonly number[];
+  readonly #options: HttpOptions;
+  readonly #transport: Transport;
+  readonly #origin: string;
+  #tokenAccepted = false;
+
+  constructor(options: HttpOptions) {
+    const token = options.token?.trim() || undefined;
+    if (token && !/^[\x21-\x7e]+$/.test(token)) {
+      throw new AuthError("bad_token", "The token holds a space or a character that no token has.", {
+        hint: "Copy it again from the server's settings page.",
+      });
+    }
+    this.url = serverUrl(options.url);
+    this.retryDelaysMs = options.retryDelaysMs ?? RETRY_DELAYS_MS;
+    this.#origin = new URL(this.url).origin;
+    this.#options = { ...options, token };
+    this.#transport = options.fetch ? fetchTransport(options.fetch) : undiciTransport(options.proxy);
+  }
+
+  get hasToken(): boolean {
+    return this.#options.token !== undefined;
+  }
+
+  /** The same server, entered through a secret link. */
+  withLinkToken(linkToken: string): Http {
+    return new Http({ ...this.#options, linkToken });
+  }
+
+  /** Sends a request and returns an answer below 400, whose body the caller must read. Only a 429 is repeated. */
+  async open(request: HttpRequest): Promise<Incoming> {
+    let url = this.#resolve(request);
+    let current = request;
+    for (let redirects = 0, waits = 0; ; ) {
+      const answer = await this.#send(url, current);
+      const { status, headers } = answer;
+      const moved = [301, 302, 303, 307, 308].includes(status) ? headers.location : undefined;
+      if (status < 400 && moved === undefined) return answer;
+      const text = await readText(answer.body).catch(() => "");
+      if (status === 429 && waits++ < MOST_RATE_LIMIT_WAITS) {
+        await this.#waitForAllowance(this.rateLimit.waitAfter(headers), request.signal);
+      } else if (moved === undefined) {
+        throw await this.#failure(status, text, url, current);
+      } else {
+        const next = URL.parse(moved, url.href);
+        // A write that is moved elsewhere, or turned into a read, would look done without being done.
+        const followed = isRead(current) || status === 303 || (status >= 307 && next?.origin === url.origin);
+        if (!next || !followed || redirects++ >= MOST_REDIRECTS) {
+          throw new NetworkError("redirected", `${describe(url, current)} was redirected to ${next?.origin}.`, {
+            status,
+            hint: "If the server has moved, use its new address.",
+          });
+        }
+        if (status === 303) current = { url: moved, signal: request.signal };
+        url = next;
+      }
+    }
+  }
+
+  /** Reads a whole answer as text, with retries where the request is repeatable. */
+  text(request: HttpRequest): Promise<{ status: number; headers: Incoming["headers"]; text: string }> {
+    return this.#repeatIfSafe(request, async () => {
+      const { body, ...head } = await this.open(request);
+      return { ...head, text: await readText(body) };
+    });
+  }
+
+  /** Reads an answer as JSON of the given shape, with retries where the request is repeatable. */
+  json<T>(request: HttpRequest, schema: z.ZodType<T>): Promise<T> {
+    return this.#repeatIfSafe(request, async () => {
+      const { text } = await this.text({ ...request, repeatable: false });
+      return this.parse(text, schema, request);
+    });
+  }
+
+  /** Checks the text of an answer to `request` against its shape. */
+  parse<T>(text: string, schema: z.ZodType<T>, request: HttpRequest): T {
+    let reason = "is not JSON";
+    try {
+      const parsed = schema.safeParse(JSON.parse(text));
+      if (parsed.success) return parsed.data;
+      reason = `has an unexpected \`${parsed.error.issues[0]?.path.join(".") || "shape"}\``;
+    } catch {}
+    throw new NetworkError("bad_answer", `The answer to ${describe(this.#resolve(request), request)} ${reason}.`, {
+      hint: `Check that ${this.url} is an InvenioRDM server, and that no login page stands before it.`,
+    });
+  }
+
+  /** Calls `attempt` again after each passing failure of the line or the server, until the delays run out. */
+  async retry<T>(attempt: (lastFailure?: NetworkError) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    let lastFailure: NetworkError | undefined;
+    for (let failures = 0; ; failures++) {
+      try {
+        return await attempt(lastFailure);
+      } catch (error) {
+        const delay = this.retryDelaysMs[failures];
+        if (!isTransient(error) || delay === undefined) throw error;
+        lastFailure = error;
+        const when = delay > 0 ? ` in ${delay / 1000} s` : "";
+        this.#options.onNotice?.({ code: "retry", message: `${error.message} Trying again${when}.` });
+        await sleep(delay, signal);
+      }
+    }
+  }
+
+  /**
+   * Does something that must not happen twice. A failure may have come after the server acted, so `look` is asked
+   * before each repeat: it returns the result if the thing was done, and `undefined` if not.
+   */
+  once<T>(act: () => Promise<T>, look: () => Promise<T | undefined>, signal?: AbortSignal): Promise<T> {
+    let mayBeDone = false;
+    return this.retry(async (lastFailure) => {
+      mayBeDone ||= lastFailure !== undefined && lastFailure.code !== "unreachable";
+      const found = mayBeDone ? await look() : undefined;
+      return found === undefined ? act() : found;
+    }, signal);
+  }
+
+  #repeatIfSafe<T>(request: HttpRequest, attempt: () => Promise<T>): Promise<T> {
+    return (request.repeatable ?? isRead(request)) ? this.retry(attempt, request.signal) : attempt();
+  }
+
+  #resolve(request: HttpRequest): URL {
+    let url = URL.parse(request.url.startsWith("/") ? this.url + request.url : request.url);
+    if (!url) throw new InputError("bad_url", `${redact(request.url)} is not an address.`);
+    // Links name the server's configured address, which a tunnel or an alias does not share.
+    if (url.origin !== this.#origin && !isSigned(url) && (this.#origin + url.pathname).startsWith(`${this.url}/api/`)) {
+      url = new URL(this.#origin + url.pathname + url.search);
+    }
+    for (const [name, value] of Object.entries(request.query ?? {})) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    return url;
+  }
+
+  async #send(target: URL, request: HttpRequest): Promise<Incoming> {
+    assertSecure(target);
+    const { token, linkToken, locale, timeoutMs = 60_000, onRequest } = this.#options;
+    const { method = "GET", signal } = request;
+    const url = new URL(target);
+    const own = url.origin === this.#origin && !isSigned(url);
+    const headers: Record<string, string> = { "user-agent": USER_AGENT, accept: ACCEPT };
+    if (locale) headers["accept-language"] = locale;
+    if (request.json !== undefined) headers["content-type"] = "application/json";
+    Object.assign(headers, request.headers);
+    if (own) {
+      if (token) headers.authorization = `Bearer ${token}`;
+      if (linkToken) url.searchParams.set("token", linkToken);
+      await this.#waitForAllowance(this.rateLimit.take(), signal);
+    }
+    const body = request.json === undefined ? request.body?.() : JSON.stringify(request.json);
+    const started = performance.now();
+    let answer: Incoming | undefined;
+    try {
+      const limits = { stallMs: timeoutMs, patient: !isRead(request), signal };
+      answer = await exchange(this.#transport, { method, url, headers, body }, limits);
+      if (own) this.rateLimit.observe(answer.headers);
+      return answer;
+    } finally {
+      onRequest?.({ method, url: redact(url.href, [token]), status: answer?.status, ms: performance.now() - started });
+    }
+  }
+
+  async #waitForAllowance(ms: number, signal: AbortSignal | undefined): Promise<void> {
+    if (ms <= 0) return;
+    const seconds = Math.ceil(ms / 1000);
+    const message = `The server's rate limit is reached. Waiting ${seconds} s.`;
+    this.#options.onNotice?.({ code: "rate_limit", message, params: { seconds } });
+    await sleep(ms, signal);
+  }
+
+  /** The server takes a wrong token for no token, so only "who am I" tells it from a missing right. */
+  async #failure(status: number, text: string, url: URL, request: HttpRequest): Promise<Error> {
+    const { token, linkToken } = this.#options;
+    const error = failureOf(status, redact(text, [token, linkToken]), describe(url, request));
+    if (!(error instanceof AuthError) || url.origin !== this.#origin || isSigned(url) || linkToken) return error;
+    const hint = `Make a token at ${this.url}/account/settings/applications/, then run \`repo login\` or set INVENIO_TOKEN.`;
+    if (!token) return new AuthError("no_token", `${this.url} needs a token for this.`, { status, hint });
+    if (request.url === ME)
+      return new AuthError("bad_token", `${this.url} does not accept the token.`, { status, hint });
+    if (!this.#tokenAccepted) await this.text({ url: ME, signal: request.signal });
+    this.#tokenAccepted = true;
+    error.hint = "The token is good, but its user lacks this right. Ask the owner to share it with you.";
+    return error;
+  }
+}
+
+function isRead({ method = "GET" }: HttpRequest): boolean {
+  return method === "GET" || method === "HEAD";
+}
+
+function describe(url: URL, { method = "GET" }: HttpRequest): string {
+  return `${method} ${url.pathname}`;
+}

@@ -1,0 +1,19 @@
+import { setTimeout } from "node:timers/promises";
+import { AbortedError, NetworkError } from "../errors.js";
+
+export const RETRY_DELAYS_MS: readonly number[] = [0, 1000, 3000, 5000];
+
+const TRANSIENT_CODES = new Set(["unreachable", "connection_lost", "stalled", "server_error", "bad_answer"]);
+
+/** Whether the same request may succeed later. */
+export function isTransient(error: unknown): error is NetworkError {
+  return error instanceof NetworkError && TRANSIENT_CODES.has(error.code);
+}
+
+export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  try {
+    await setTimeout(ms, undefined, { signal });
+  } catch {
+    throw new AbortedError();
+  }
+}

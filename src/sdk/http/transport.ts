@@ -1,0 +1,50 @@
+import { Readable } from "node:stream";
+import type { Dispatcher } from "undici";
+
+export interface Outgoing {
+  method: string;
+  url: URL;
+  headers: Record<string, string>;
+  body?: string | AsyncIterable<Uint8Array>;
+  signal: AbortSignal;
+}
+
+export interface Incoming {
+  status: number;
+  /** Names are lower case. */
+  headers: Record<string, string | undefined>;
+  body: AsyncIterable<Uint8Array>;
+}
+
+/** Carries one request. It follows no redirect, and has no timeout once connected. */
+export type Transport = (request: Outgoing) => Promise<Incoming>;
+
+export function undiciTransport(proxy: string | false | undefined): Transport {
+  let dispatcher: Dispatcher | undefined;
+  return async ({ url, body, ...rest }) => {
+    const { EnvHttpProxyAgent, request } = await import("undici");
+    dispatcher ??= new EnvHttpProxyAgent({
+      // Plain http is loopback only, and a proxy would see its token.
+      httpProxy: "",
+      httpsProxy: proxy === false ? "" : proxy,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    });
+    // undici takes an async iterable, and with no stream in between it reads only as fast as it sends.
+    const answer = await request(url, { ...rest, body: body as Readable | string | undefined, dispatcher });
+    const headers = Object.entries(answer.headers).map(([name, value]) => [name, value?.toString()]);
+    return { status: answer.statusCode, headers: Object.fromEntries(headers), body: answer.body };
+  };
+}
+
+export function fetchTransport(fetch: typeof globalThis.fetch): Transport {
+  return async ({ url, body, ...rest }) => {
+    const stream = typeof body === "object" ? (Readable.toWeb(Readable.from(body)) as ReadableStream) : body;
+    const answer = await fetch(url.href, { ...rest, body: stream, redirect: "manual", duplex: "half" });
+    return {
+      status: answer.status,
+      headers: Object.fromEntries(answer.headers),
+      body: answer.body ?? Readable.from([]),
+    };
+  };
+}

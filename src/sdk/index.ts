@@ -1,0 +1,16 @@
+/** All that the command line and the terminal UI may use. The package exports the part of it in `src/index.ts`. */
+export * from "./api/index.js";
+export * from "./client.js";
+export * from "./deposit/index.js";
+export * from "./errors.js";
+export * from "./folders.js";
+export { redact, serverUrl } from "./http/address.js";
+export { serverProblems } from "./http/failure.js";
+export type { Notice, RequestLog } from "./http/http.js";
+export { sleep } from "./http/retry.js";
+export * from "./metadata/index.js";
+export * from "./profile.js";
+export * from "./rules/index.js";
+export type { CallOptions, ClientOptions, Session } from "./session.js";
+export * from "./text.js";
+export * from "./transfer/index.js";

@@ -1,0 +1,34 @@
+import { userFolders } from "./folders.js";
+import { Http, type HttpOptions, type Notice } from "./http/http.js";
+import { type Profile, profileFor } from "./profile.js";
+import { StateStore } from "./state/store.js";
+
+export interface ClientOptions extends HttpOptions {
+  /** Facts about the server, over the stock ones. Zenodo's apply by themselves when `url` names it. */
+  profile?: Partial<Profile>;
+  /** Where resume state is kept. Default: the user's state folder. */
+  stateDir?: string;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+/** What every part of the SDK works with. */
+export interface Session {
+  http: Http;
+  profile: Profile;
+  state: StateStore;
+  notify(notice: Notice): void;
+}
+
+export function openSession(options: ClientOptions): Session {
+  const http = new Http(options);
+  const notify = (notice: Notice) => options.onNotice?.(notice);
+  return {
+    http,
+    profile: profileFor(http.url, options.profile),
+    state: new StateStore(options.stateDir ?? userFolders(process.env).state, http.url, notify),
+    notify,
+  };
+}

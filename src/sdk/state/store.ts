@@ -1,0 +1,70 @@
+import { createHash, randomUUID } from "node:crypto";
+import { mkdir, open, readFile, rename, rm } from "node:fs/promises";
+import path from "node:path";
+import { z } from "zod";
+import { InputError, StateError, systemCode } from "../errors.js";
+import type { Notice } from "../http/http.js";
+
+const FORMAT = 1;
+const Envelope = z.object({ format: z.number(), data: z.unknown() });
+
+/** Small JSON documents about one server, each replaced atomically and named by a kind and a key. */
+export class StateStore {
+  constructor(
+    readonly dir: string,
+    private readonly server: string,
+    private readonly notify: (notice: Notice) => void,
+  ) {}
+
+  /** The place of one document, without an extension. The key is hashed, so it may hold any text. */
+  pathOf(kind: string, key: readonly string[]): string {
+    const name = createHash("sha256").update(JSON.stringify([this.server, ...key]));
+    return path.join(this.dir, kind, name.digest("hex").slice(0, 32));
+  }
+
+  /** A missing or damaged document reads as `undefined`: all that it held can be found again on the server. */
+  async read<T>(kind: string, key: readonly string[], schema: z.ZodType<T>): Promise<T | undefined> {
+    const file = `${this.pathOf(kind, key)}.json`;
+    try {
+      const { format, data } = Envelope.parse(JSON.parse(await readFile(file, "utf8")));
+      if (format <= FORMAT) return schema.parse(data);
+    } catch (error) {
+      if (systemCode(error) === "ENOENT") return undefined;
+      if (systemCode(error)) throw this.unusable(error);
+      this.notify({ code: "state_damaged", message: `Ignoring the damaged state file ${file}.` });
+      return undefined;
+    }
+    throw new StateError("state_too_new", `${file} was written by a newer release.`, { hint: "Update rdm-repo." });
+  }
+
+  async write(kind: string, key: readonly string[], data: unknown): Promise<void> {
+    const file = `${this.pathOf(kind, key)}.json`;
+    const temporary = `${file}.${randomUUID()}.tmp`;
+    try {
+      await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+      const handle = await open(temporary, "w", 0o600);
+      try {
+        await handle.writeFile(JSON.stringify({ format: FORMAT, data }));
+        await handle.datasync();
+      } finally {
+        await handle.close();
+      }
+      await rename(temporary, file);
+    } catch (error) {
+      await rm(temporary, { force: true }).catch(() => {});
+      throw this.unusable(error);
+    }
+  }
+
+  async remove(kind: string, key: readonly string[]): Promise<void> {
+    await rm(`${this.pathOf(kind, key)}.json`, { force: true });
+  }
+
+  /** The error for a failed system call in the state folder. */
+  unusable(cause: unknown): InputError {
+    return new InputError("state_unusable", `Cannot keep resume state in ${this.dir} (${systemCode(cause)}).`, {
+      hint: "Make that folder writable, or set XDG_STATE_HOME to one that is.",
+      cause,
+    });
+  }
+}

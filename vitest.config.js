@@ -1,0 +1,24 @@
+import { defineConfig } from "vitest/config";
+
+const common = { setupFiles: ["test/support/isolate.js"], testTimeout: 60_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        extends: true,
+        test: { ...common, name: "offline", include: ["test/**/*.test.{js,jsx}"], exclude: ["test/live/**"] },
+      },
+      {
+        extends: true,
+        test: {
+          ...common,
+          name: "live",
+          include: ["test/{contract,e2e,live}/**/*.test.{js,jsx}"],
+          globalSetup: ["test/support/start-invenio.js"],
+          testTimeout: 240_000,
+        },
+      },
+    ],
+  },
+});
