@@ -1,0 +1,63 @@
+import type { Visibility } from "../metadata/types.js";
+import { refuse } from "./reasons.js";
+import type { Refusal } from "./refusal.js";
+
+/** What the rules read of a community. The copy inside a record has less than one that was fetched. */
+export interface CommunityFacts {
+  id: string;
+  slug?: string;
+  is_ghost?: boolean;
+  metadata?: { title?: string };
+  access?: { visibility?: string };
+  theme?: { enabled?: boolean } | null;
+  ui?: { permissions?: { can_submit_record?: boolean; can_include_directly?: boolean } };
+}
+
+export function communityName(community: CommunityFacts): string {
+  return community.metadata?.title ?? community.slug ?? community.id;
+}
+
+export function isRestrictedCommunity(community: CommunityFacts | undefined): boolean {
+  return community?.access?.visibility === "restricted";
+}
+
+export function canPublishDirectly(community: CommunityFacts | undefined): boolean {
+  return community?.ui?.permissions?.can_include_directly === true;
+}
+
+export function visibilityRefusal(community: CommunityFacts, access: { record: Visibility }): Refusal | undefined {
+  if (!isRestrictedCommunity(community) || access.record === "restricted") return undefined;
+  return refuse("community_needs_restricted", { community: communityName(community) });
+}
+
+/**
+ * Whether a record can go to this community and, with `publish`, go there without a review. The server accepts the
+ * choice either way. Leave `access` out where choosing the community is going to restrict the record.
+ */
+export function communityRefusal(
+  community: CommunityFacts,
+  { access, publish }: { access?: { record: Visibility }; publish?: boolean } = {},
+): Refusal | undefined {
+  const params = { community: communityName(community) };
+  if (community.is_ghost) return refuse("community_gone");
+  if (community.ui?.permissions?.can_submit_record === false) return refuse("community_members_only", params);
+  if (publish && !canPublishDirectly(community)) return refuse("community_needs_review", params);
+  return access && visibilityRefusal(community, access);
+}
+
+/** Worth saying before a first submission, but no reason to stop: a themed community has a form of its own. */
+export function communityWarning(community: CommunityFacts): Refusal | undefined {
+  return community.theme?.enabled ? refuse("community_themed", { community: communityName(community) }) : undefined;
+}
+
+export type RequestAction = "accept" | "decline" | "cancel";
+
+/** A request lists the actions that are open to its reader. */
+export function requestActionRefusal(
+  request: { status: string; is_open: boolean; links: { actions?: Record<string, string> } },
+  action: RequestAction,
+): Refusal | undefined {
+  if (request.links.actions?.[action]) return undefined;
+  const status = request.status === "created" ? "not submitted" : request.status;
+  return request.is_open ? refuse("request_not_yours", { action }) : refuse("request_closed", { status });
+}

@@ -1,0 +1,154 @@
+import type { Refusal } from "./refusal.js";
+
+type Wording = Pick<Refusal, "reason" | "hint" | "kind">;
+
+const input = (reason: string, hint?: string): Wording => ({ reason, hint, kind: "input" });
+const state = (reason: string, hint?: string): Wording => ({ reason, hint, kind: "state" });
+const right = (reason: string, hint?: string): Wording => ({ reason, hint, kind: "permission" });
+
+const ASK_OWNER = "Ask the owner to share it with you at the level `manage`.";
+
+/** Every refusal, by code. `{{name}}` stands for a parameter. Reasons suit any interface; hints name commands. */
+export const REFUSALS = {
+  unknown_status: state('The record has the status "{{status}}", which is not known here.', "Update rdm-repo."),
+  not_manager: right("Only the owner or a manager of the record can do this.", ASK_OWNER),
+  cannot_share: right("Only the owner or a manager can share this record.", ASK_OWNER),
+  cannot_version: right("You may not make a new version of this record.", "Ask the owner for the level `edit`."),
+  not_saved: state("Save the draft first."),
+  busy: state("Wait until the current action has finished."),
+
+  already_published: state("The record is already published.", "To correct it, change its metadata first."),
+  not_published: state("The record is not published yet.", "Publish it first."),
+  in_review: state("The draft is with the curators.", "`repo review cancel` takes it back."),
+  not_in_review: state("The draft is not in review.", "`repo review status` tells where it stands."),
+  has_community: state(
+    "The draft is meant for a community, so it goes through that community.",
+    "Use `repo review submit`, or take the community off with `repo review rm`.",
+  ),
+  no_community: state("The draft has no community.", "Choose one with `repo review set RECORD COMMUNITY`."),
+  review_declined: state(
+    "The curators declined this submission.",
+    "Start again with `repo review set RECORD COMMUNITY`, or go without a community by `repo review rm`.",
+  ),
+  review_expired: state(
+    "This submission expired before a decision.",
+    "Start again with `repo review set RECORD COMMUNITY`, or go without a community by `repo review rm`.",
+  ),
+  review_published: state(
+    "A published record is not submitted for review.",
+    "`repo community add RECORD COMMUNITY` asks a community to include it.",
+  ),
+  review_new_version: state("A new version stays in the communities of the earlier ones.", "Publish it as it is."),
+  community_gone: state("That community no longer exists.", "Choose another."),
+  community_members_only: right(
+    "{{community}} takes submissions from its members only.",
+    "Ask its curators for an invitation.",
+  ),
+  community_needs_restricted: state(
+    "{{community}} is restricted, so it takes restricted records only.",
+    "Restrict the record and its files, or choose a public community.",
+  ),
+  community_needs_review: state(
+    "{{community}} does not let you publish without a review.",
+    "Ask for one instead: `--submit` on a deposit, or `repo review submit` without `--publish`.",
+  ),
+  community_themed: state("{{community}} has its own submission form, which may ask for more than this one."),
+  request_closed: state("The request is {{status}}, so it can no longer be decided."),
+  request_not_yours: right("You may not {{action}} this request."),
+
+  no_files: state("The record has no files.", "Add one, or make it a metadata-only record."),
+  files_unfinished: state("Not every file has finished uploading.", "Finish those uploads, or remove the files."),
+  files_locked: state("The files of a published record cannot change.", "Make a new version with `repo version new`."),
+  files_disabled: state("The record is metadata-only."),
+  has_files: state("The draft already has files.", "Remove them first."),
+  no_previous_version: state("There is no earlier version to take files from."),
+  no_metadata_only: state("This server takes no record without files.", "Add a file."),
+  external_doi_version: state(
+    "This server makes no new version of a record that brought its own DOI.",
+    "Deposit a separate record, and relate the two.",
+  ),
+
+  no_restricted_records: state(
+    "This server has no restricted records.",
+    "Keep the record public and restrict its files.",
+  ),
+  grace_period_over: state(
+    "A record that has been public for {{days}} days can no longer be restricted.",
+    "Its files still can. For the whole record, write to the repository's support.",
+  ),
+  files_follow_record: input(
+    "The files of a restricted record are restricted too.",
+    "Make the record public to open its files.",
+  ),
+  embargo_restricts_nothing: input(
+    "The record and its files are public, so an embargo would hold nothing back.",
+    "Restrict the files or the whole record as well.",
+  ),
+  embargo_restricted_community: state(
+    "A record in a restricted community never opens, so it takes no embargo.",
+    "Drop the embargo, or choose a public community.",
+  ),
+  embargo_needs_date: input("An embargo needs the day on which it ends.", "Write it as YYYY-MM-DD."),
+  bad_date: input('"{{date}}" is not a day of the calendar.', "Write it as YYYY-MM-DD."),
+  date_not_future: input("{{date}} is not in the future.", "Give a later day."),
+  opens_access: state(
+    "This opens what is restricted on a published record, or opens it sooner.",
+    "Add --open-access if that is meant.",
+  ),
+
+  doi_needed_publish: state("Reserve the DOI before you publish.", "`repo doi reserve` does it."),
+  doi_needed_submit: state("Reserve the DOI before you submit for review.", "`repo doi reserve` does it."),
+  doi_missing: input("The record's own DOI has not been entered.", "Give it as `doi` in the record file."),
+  doi_required: state("Every record on this server has a DOI.", "Let the server mint one, or give your own."),
+  no_managed_doi: state("This server mints no DOIs.", "Give the record's own DOI."),
+  no_external_doi: state("This server takes no DOI from elsewhere.", "Let it mint one."),
+  doi_registered: state("The DOI of a published record is registered for good."),
+  doi_present: state("The draft has a DOI already."),
+  doi_not_reserved: state("The draft has no reserved DOI."),
+
+  view_link_on_draft: state(
+    "A view link shows published versions only, and this is a draft.",
+    "Make a preview link now, or the view link after publishing.",
+  ),
+  bad_permission: input('"{{permission}}" is not a level here.', "Choose from {{choices}}."),
+  bad_expiry: input('"{{expires}}" is not an expiry.', "Give a day as YYYY-MM-DD, a span such as 30d, or never."),
+  link_must_expire: state(
+    "This record's settings let a link last {{days}} days at most.",
+    "Give an earlier expiry, or change that with `repo share settings --link-expiry`.",
+  ),
+  bad_link_expiration: input("Links cannot be set to last {{days}} days.", "Choose from {{choices}}; 0 is for ever."),
+  no_groups: state("This server has no groups.", "Share with each person, or make a link."),
+  owner_fixed: state("The owner's access cannot be changed."),
+  access_requests_off: state(
+    "The owner takes no access requests from {{who}}.",
+    "Write to the record's creators instead.",
+  ),
+  nothing_restricted: state("The record has no restricted files to ask for.", "`repo download` fetches what it has."),
+
+  deletion_unavailable: state(
+    "This server offers no way to delete a published record.",
+    "Write to the repository's support.",
+  ),
+  deletion_too_late: state(
+    "This server lets you delete a record for {{days}} days after publishing, and those are over.",
+    "Write to the repository's support.",
+  ),
+  deletion_not_owner: right("Only its owner can have a published record deleted."),
+  deletion_needs_reason: input("A deletion needs a reason.", "`repo vocab removal-reasons` lists those for --reason."),
+  deletion_needs_comment: input(
+    "Explain the deletion in at least {{least}} characters.",
+    "The repository's staff decide by it. Give it with --comment.",
+  ),
+  deletion_unanswered: input("Still to be answered: {{question}}"),
+  deletion_checklist: state("Deleting is not the way to do that. {{message}}"),
+  deletion_unacknowledged: input("Both consequences of the deletion must be acknowledged."),
+} satisfies Record<string, Wording>;
+
+export type RefusalCode = keyof typeof REFUSALS;
+
+/** The refusal with this code, worded in English. */
+export function refuse(code: RefusalCode, params?: Refusal["params"]): Refusal {
+  const { reason, hint, kind } = REFUSALS[code];
+  const fill = (text: string) => text.replace(/\{\{(\w+)\}\}/g, (_, name: string) => String(params?.[name]));
+  return { code, reason: fill(reason), hint: hint && fill(hint), kind, params };
+}

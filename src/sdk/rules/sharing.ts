@@ -1,0 +1,84 @@
+import type { RepoRecord } from "../api/wire.js";
+import type { LinkPermission, Permission } from "../metadata/types.js";
+import type { Profile } from "../profile.js";
+import { dayAfter, futureDayRefusal } from "./days.js";
+import { refuse } from "./reasons.js";
+import { enforce, type Refusal } from "./refusal.js";
+import { canManage } from "./status.js";
+
+/** What each level allows. Each includes the one before. */
+export const PERMISSION_MEANINGS: Record<Permission, string> = {
+  view: "see the restricted files of every published version",
+  preview: "also see drafts, and comment on their review",
+  edit: "also change drafts",
+  manage: "also decide who has access",
+};
+
+export const LINK_PERMISSIONS: readonly LinkPermission[] = ["view", "preview", "edit"];
+export const GRANT_PERMISSIONS: readonly Permission[] = [...LINK_PERMISSIONS, "manage"];
+
+/** The days that a record's settings can give its links. 0 is for ever. */
+export const LINK_EXPIRATIONS: readonly number[] = [0, 30, 60, 180, 365];
+
+export function shareRefusal(record: RepoRecord): Refusal | undefined {
+  return canManage(record) ? undefined : refuse("cannot_share");
+}
+
+export function groupsRefusal(profile: Profile): Refusal | undefined {
+  return profile.groups ? undefined : refuse("no_groups");
+}
+
+export function permissionRefusal(permission: string, choices = GRANT_PERMISSIONS): Refusal | undefined {
+  if (choices.some((choice) => choice === permission)) return undefined;
+  return refuse("bad_permission", { permission, choices: choices.join(", ") });
+}
+
+/** Whether this user's access to the record can be given, changed or taken away. */
+export function granteeRefusal(record: RepoRecord, userId: string): Refusal | undefined {
+  return record.parent.access?.owned_by?.user === userId ? refuse("owner_fixed") : undefined;
+}
+
+/** Whether a link can have this level. A record that is not saved yet counts as a draft. */
+export function linkPermissionRefusal(record: RepoRecord | undefined, permission: string): Refusal | undefined {
+  if (permission === "view" && !record?.is_published) return refuse("view_link_on_draft");
+  return permissionRefusal(permission, LINK_PERMISSIONS);
+}
+
+function dayOf(expires: string | null | undefined, from?: Date): string | undefined {
+  const text = expires?.trim();
+  if (!text || text === "never") return undefined;
+  return /^\d{1,5}d$/.test(text) ? dayAfter(Number.parseInt(text, 10), from) : text;
+}
+
+/** Whether a link can expire then: on a day, after a span such as `30d`, or never, which a blank means too. */
+export function expiryRefusal(
+  expires: string | null | undefined,
+  record?: RepoRecord,
+  now?: Date,
+): Refusal | undefined {
+  const day = dayOf(expires, now);
+  const refusal = day === undefined ? undefined : futureDayRefusal(day, now);
+  if (refusal) return refusal.code === "bad_date" ? refuse("bad_expiry", { expires: expires ?? "" }) : refusal;
+  const days = Number(record?.parent.access?.settings?.secret_link_expiration ?? 0);
+  return days > 0 && (day === undefined || day > dayAfter(days, now))
+    ? refuse("link_must_expire", { days })
+    : undefined;
+}
+
+/** The day on which a link that is made at `from` expires, or `undefined` for never. Throws if it cannot be. */
+export function expiryDay(expires: string | null | undefined, record?: RepoRecord, from?: Date): string | undefined {
+  enforce(expiryRefusal(expires, record, from));
+  return dayOf(expires, from);
+}
+
+export function linkExpirationRefusal(days: number): Refusal | undefined {
+  if (LINK_EXPIRATIONS.includes(days)) return undefined;
+  return refuse("bad_link_expiration", { days, choices: LINK_EXPIRATIONS.join(", ") });
+}
+
+/** Whether the owner can be asked for the record's files, by a user or by a guest. */
+export function accessRequestRefusal(record: RepoRecord, who: "users" | "guests"): Refusal | undefined {
+  if (record.access.files === "public" || !record.files.enabled) return refuse("nothing_restricted");
+  const allowed = record.parent.access?.settings?.[who === "users" ? "allow_user_requests" : "allow_guest_requests"];
+  return allowed === false ? refuse("access_requests_off", { who }) : undefined;
+}
