@@ -1,0 +1,66 @@
+import { Box } from "ink";
+import { memo, useEffect, useMemo } from "react";
+import { t } from "../i18n.js";
+import { Paragraph } from "../parts/text.js";
+import { Footer, MessageLine } from "./footer.js";
+import { showHelp } from "./help.js";
+import { LayerContext, UiContext, useKeys, useScreenSize, useUi } from "./hooks.js";
+import { useStore } from "./store.js";
+import type { Layer, Ui } from "./ui.js";
+
+const LEAST = { columns: 40, rows: 12 };
+
+export function App({ ui }: { ui: Ui }) {
+  return (
+    <UiContext value={ui}>
+      <Stack />
+      <DrawnSignal />
+    </UiContext>
+  );
+}
+
+function Stack() {
+  const ui = useUi();
+  const layers = useStore(ui.layers);
+  const { columns, rows } = useStore(ui.size);
+  const { height } = useScreenSize();
+  useKeys([
+    { key: ["?", "f1"], label: t("frame.help"), run: () => showHelp(ui) },
+    { key: "ctrl+l", label: t("frame.redraw"), quiet: true, run: () => ui.terminal.redraw() },
+    { key: "ctrl+z", label: t("frame.suspend"), quiet: true, run: () => ui.terminal.background() },
+    { key: "ctrl+c", label: t("frame.quit"), quiet: true, run: () => ui.quit() },
+  ]);
+  const fits = columns >= LEAST.columns && rows >= LEAST.rows;
+  const screen = layers.findLast(({ kind }) => kind === "screen");
+  return (
+    <Box width={columns} height={Math.max(rows - 1, 1)} flexDirection="column">
+      {!fits && <Paragraph>{t("frame.tooSmall", LEAST)}</Paragraph>}
+      <Box display={fits ? "flex" : "none"} flexDirection="column" flexGrow={1}>
+        <Box height={height + 1} flexShrink={0}>
+          {layers.map((layer) => {
+            const top = layer === layers.at(-1);
+            return <LayerView key={layer.id} layer={layer} top={top} shown={fits && (top || layer === screen)} />;
+          })}
+          <MessageLine />
+        </Box>
+        <Footer />
+      </Box>
+    </Box>
+  );
+}
+
+const LayerView = memo(({ layer, top, shown }: { layer: Layer; top: boolean; shown: boolean }) => {
+  const context = useMemo(() => ({ id: layer.id, top, shown }), [layer, top, shown]);
+  return (
+    <Box position="absolute" display={shown ? "flex" : "none"} flexDirection="column" {...useScreenSize()}>
+      <LayerContext value={context}>{layer.node}</LayerContext>
+    </Box>
+  );
+});
+
+/** React draws this with every update that was pending, and runs its effect last. */
+function DrawnSignal() {
+  const resolve = useStore(useUi().drawn);
+  useEffect(() => resolve?.(), [resolve]);
+  return null;
+}

@@ -1,0 +1,70 @@
+import { Box, Text } from "ink";
+import { t } from "../i18n.js";
+import { fit, widthOf, wrapText } from "../parts/measure.js";
+import { keyLabel, MARKS, styleOf, useSpinner } from "../parts/text.js";
+import { useScreenSize, useUi } from "./hooks.js";
+import { type Binding, keysOf } from "./router.js";
+import { useStore } from "./store.js";
+
+const MOST_MESSAGE_ROWS = 4;
+const GAP = 2;
+
+/** The running task or the last message. A long one grows upwards, over the screen. */
+export function MessageLine() {
+  const ui = useUi();
+  const message = useStore(ui.message);
+  const task = useStore(ui.tasks).at(-1);
+  const spinner = useSpinner(task !== undefined);
+  const { width, height } = useScreenSize();
+  const text = [task?.label, message?.text].filter(Boolean).join(" ");
+  if (!text) return null;
+  const tone = message?.tone ?? "info";
+  const lines = wrapText(text, width - 4, MOST_MESSAGE_ROWS);
+  const marked = lines.map((line, row) => fit(` ${row > 0 ? " " : task ? spinner : MARKS[tone]} ${line}`, width));
+  return (
+    <Box position="absolute" marginTop={height + 1 - lines.length}>
+      <Text {...styleOf(tone)}>{marked.join("\n")}</Text>
+    </Box>
+  );
+}
+
+/** The keys that work now, as many as fit. The way out and the help always do. */
+export function Footer() {
+  const ui = useUi();
+  useStore(ui.router.revision);
+  useStore(ui.layers);
+  const busy = useStore(ui.tasks).length > 0;
+  const { width } = useScreenSize();
+  const offered: Omit<Binding, "run">[] = busy
+    ? [{ key: "ctrl+c", label: t("frame.stop") }]
+    : ui.router.offered(ui.topLayer).filter((binding) => !binding.quiet && keysOf(binding).length > 0);
+  const entries = offered.map((binding) => ({
+    ...binding,
+    name: keyLabel(binding),
+    kept: keysOf(binding).some((key) => key === "escape" || key === "f1"),
+  }));
+  let room = width - 1 + GAP;
+  const fitting = [...entries.filter(({ kept }) => kept), ...entries.filter(({ kept }) => !kept)].filter((entry) => {
+    const needed = widthOf(`${entry.name} ${entry.label}`) + GAP + (entry.disabled ? 2 : 0);
+    if (needed > room) return false;
+    room -= needed;
+    return true;
+  });
+  return (
+    <Box height={1} paddingLeft={1} columnGap={GAP} flexShrink={0}>
+      {[...fitting.filter(({ kept }) => !kept), ...fitting.filter(({ kept }) => kept)].map(
+        ({ name, label, disabled }) => (
+          <Text key={name} dimColor={Boolean(disabled)} wrap="truncate">
+            {disabled ? (
+              `(${name} ${label})`
+            ) : (
+              <>
+                <Text {...styleOf("accent")}>{name}</Text> {label}
+              </>
+            )}
+          </Text>
+        ),
+      )}
+    </Box>
+  );
+}

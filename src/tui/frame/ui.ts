@@ -1,0 +1,174 @@
+import type { ReactNode } from "react";
+import { AbortedError, type Notice } from "../../sdk/index.js";
+import type { Key } from "../terminal/keys.js";
+import type { Terminal } from "../terminal/terminal.js";
+import { errorText, noticeText } from "../wording.js";
+import { type Binding, EVERYWHERE, Router } from "./router.js";
+import { Store } from "./store.js";
+
+export type Tone = "success" | "info" | "warning" | "error";
+
+export interface Layer {
+  id: number;
+  kind: "screen" | "dialog";
+  node: ReactNode;
+}
+
+interface Task {
+  label: string;
+  controller: AbortController;
+}
+
+type Draw<T> = (close: (result?: T) => void) => ReactNode;
+
+const FLASH_MS = 5000;
+
+/** The running interface: the stack of screens and dialogs, the message line, and the keys that wait their turn. */
+export class Ui {
+  readonly layers = new Store<readonly Layer[]>([]);
+  readonly message = new Store<{ text: string; tone: Tone } | undefined>(undefined);
+  readonly tasks = new Store<readonly Task[]>([]);
+  readonly size: Store<{ columns: number; rows: number }>;
+  /** Holds a callback until React has drawn what came before it. */
+  readonly drawn = new Store<(() => void) | undefined>(undefined);
+  readonly router = new Router((binding) => this.perform(binding));
+  /** Each is asked before Ctrl+C ends the program. */
+  readonly guards = new Set<() => boolean | Promise<boolean>>();
+  /** Lines to print once the terminal is restored, such as a new DOI. */
+  readonly farewell: string[] = [];
+  readonly ended: Promise<void>;
+  readonly #life = new AbortController();
+  /** Aborted when the program ends. */
+  readonly signal = this.#life.signal;
+  readonly #queue: Key[] = [];
+  #draining: Promise<void> | undefined;
+  #lastId = EVERYWHERE;
+  #flashTimer: NodeJS.Timeout | undefined;
+  #asking = false;
+
+  constructor(readonly terminal: Terminal) {
+    const measure = () => ({ columns: terminal.columns, rows: terminal.rows });
+    this.size = new Store(measure());
+    terminal.on("resize", () => this.size.set(measure())).on("keys", (keys: Key[]) => this.press(keys));
+    this.ended = new Promise((resolve, reject) => {
+      this.signal.addEventListener("abort", () => (this.signal.reason ? reject(this.signal.reason) : resolve()));
+    });
+  }
+
+  get topLayer(): number {
+    return this.layers.get().at(-1)?.id ?? EVERYWHERE;
+  }
+
+  /** Opens a screen over the others, which keep their state. Resolves with what it closes with. */
+  screen<T = void>(draw: Draw<T>): Promise<T | undefined> {
+    return this.#open("screen", draw);
+  }
+
+  /** The same for a `Dialog`, behind which the screen stays in sight. */
+  dialog<T = void>(draw: Draw<T>): Promise<T | undefined> {
+    return this.#open("dialog", draw);
+  }
+
+  /** Shows a message until the next key. One that is no error or warning also goes by itself. */
+  flash(text: string, tone: Tone = "success", ms = FLASH_MS): void {
+    clearTimeout(this.#flashTimer);
+    this.message.set({ text, tone });
+    if (tone === "success" || tone === "info") {
+      this.#flashTimer = setTimeout(() => this.message.set(undefined), ms).unref();
+    }
+  }
+
+  fail(error: unknown): void {
+    this.flash(errorText(error), error instanceof AbortedError ? "info" : "error");
+  }
+
+  /** For a client's `onNotice`. */
+  readonly notice = (notice: Notice): void => {
+    this.flash(noticeText(notice), ["retry", "rate_limit"].includes(notice.code) ? "info" : "warning");
+  };
+
+  /**
+   * Runs `work` under a spinner. Keys wait until it is done, so open no dialog inside it; Ctrl+C aborts it.
+   * If it fails, the keys that were typed ahead are dropped, since they were meant for its success.
+   */
+  async busy<T>(label: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const task = { label, controller: new AbortController() };
+    this.tasks.set([...this.tasks.get(), task]);
+    try {
+      return await work(AbortSignal.any([task.controller.signal, this.signal]));
+    } catch (error) {
+      this.#queue.length = 0;
+      throw error;
+    } finally {
+      this.tasks.set(this.tasks.get().filter((other) => other !== task));
+      this.press([]);
+    }
+  }
+
+  /** Runs a binding as its key would: a disabled one tells why, and a failure is shown. */
+  perform(binding: Pick<Binding, "run" | "disabled">): unknown {
+    if (binding.disabled) return this.flash(binding.disabled, "warning");
+    try {
+      const result = binding.run();
+      if (result instanceof Promise) result.catch((error) => this.fail(error));
+      return result;
+    } catch (error) {
+      this.fail(error);
+      return true;
+    }
+  }
+
+  /** Ends the program if every guard agrees. Asked again while a guard's question is open, it just ends. */
+  async quit(): Promise<void> {
+    if (this.#asking) return this.end();
+    this.#asking = true;
+    try {
+      for (const guard of [...this.guards].reverse()) if (!(await guard())) return;
+      this.end();
+    } finally {
+      this.#asking = false;
+    }
+  }
+
+  /** Ends the program at once; with an error, as a failure that the command line reports. */
+  end(error?: unknown): void {
+    this.#life.abort(error ?? null);
+  }
+
+  /** Queues keys. Resolves when they are handled, or must wait for a task. */
+  press(keys: readonly Key[]): Promise<void> {
+    const running = this.tasks.get().filter(({ controller }) => !controller.signal.aborted);
+    if (this.tasks.get().length > 0 && keys.some(({ name }) => name === "ctrl+c")) {
+      for (const { controller } of running) controller.abort();
+      if (running.length === 0) this.end(new AbortedError());
+    } else {
+      for (const key of keys) this.#queue.push(key);
+    }
+    this.#draining ??= this.#drain();
+    return this.#draining;
+  }
+
+  /** Each key meets the screen as the one before left it, even where both came in one chunk. */
+  async #drain(): Promise<void> {
+    for (;;) {
+      await new Promise(setImmediate);
+      if (this.signal.aborted) return;
+      await new Promise<void>((resolve) => this.drawn.set(resolve));
+      if (this.#queue.length === 0 || this.tasks.get().length > 0) break;
+      if (this.message.get()) this.message.set(undefined);
+      this.router.dispatch(this.topLayer, this.#queue);
+    }
+    this.#draining = undefined;
+  }
+
+  #open<T>(kind: Layer["kind"], draw: Draw<T>): Promise<T | undefined> {
+    const id = ++this.#lastId;
+    return new Promise((resolve) => {
+      const node = draw((result) => {
+        this.layers.set(this.layers.get().filter((layer) => layer.id !== id));
+        resolve(result);
+      });
+      this.layers.set([...this.layers.get(), { id, kind, node }]);
+    });
+  }
+}

@@ -1,0 +1,27 @@
+import type { Profile, RepoClient } from "../sdk/index.js";
+
+/** What the screens need of the program around them. */
+export interface Host {
+  /** Opens an address in the browser. Resolves to `false` where there is none, as over ssh. */
+  browse(url: string): Promise<boolean>;
+}
+
+/** The server that the screens work on. */
+export interface Connection {
+  client: RepoClient;
+  practice: boolean;
+}
+
+export type EditorTarget = { record: string } | { file: string } | { new: true };
+
+export interface EditorProps {
+  /** Missing only where a file is edited and no server is named. */
+  connection?: Connection;
+  /** The server's facts, or the stock ones. */
+  profile: Profile;
+  /** Where unsaved work can be kept. */
+  stateDir: string;
+  target: EditorTarget;
+  host: Host;
+  onClose(): void;
+}

@@ -1,0 +1,145 @@
+import { createInstance, type ResourceLanguage } from "i18next";
+import { plainLine } from "../sdk/index.js";
+import type common from "./locales/en_US/common.json";
+import type editor from "./locales/en_US/editor.json";
+
+const ENGLISH = "en_US";
+const CATALOGUES = ["common", "editor"];
+
+type Singular<Key> = Key extends `${infer Stem}_${"one" | "other"}` ? Stem : Key;
+type Paths<Node> = {
+  [Key in keyof Node & string]: Node[Key] extends string ? Singular<Key> : `${Key}.${Paths<Node[Key]>}`;
+}[keyof Node & string];
+
+/** Every key of the English catalogues. */
+export type TextKey = Paths<typeof common> | `editor:${Paths<typeof editor>}`;
+export type TextParams = Record<string, string | number | undefined>;
+
+let catalogue = createInstance();
+let formats = "en-US";
+
+/** `pt_BR.UTF-8@euro` as `pt-BR`. `C`, `POSIX` and whatever names no language give `undefined`. */
+export function languageTag(locale: string): string | undefined {
+  const tag = locale.replace(/[.@].*/, "").replaceAll("_", "-");
+  try {
+    return /^[a-z]{2,3}(-|$)/i.test(tag) ? new Intl.Locale(tag).baseName : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The first of these that is set decides, as POSIX has it: `LC_ALL=C` means English whatever `LANG` says. */
+export function chooseLocale(asked: (string | undefined)[], env: Record<string, string | undefined>): string {
+  return languageTag([...asked, env.LC_ALL, env.LC_MESSAGES, env.LANG].find(Boolean) ?? "") ?? "en-US";
+}
+
+/** The folders to look in, best first. A language's usual region comes too, so that `zh` finds `zh_CN`. */
+export function localeFolders(tag: string): string[] {
+  const { language, script, region } = new Intl.Locale(tag).maximize();
+  const usual = new Intl.Locale(language, { script }).maximize().region;
+  return [...new Set([`${language}_${region}`, language, `${language}_${usual}`, ENGLISH])];
+}
+
+async function readFolder(folder: string): Promise<ResourceLanguage> {
+  const found: ResourceLanguage = {};
+  for (const name of CATALOGUES) {
+    try {
+      found[name] = (await import(`./locales/${folder}/${name}.json`)).default;
+    } catch {
+      // There is no such translation, so the next folder answers.
+    }
+  }
+  return found;
+}
+
+/** Loads one locale and its fallbacks, and no other. */
+export async function loadLocale(tag: string): Promise<void> {
+  const folders = await Promise.all(
+    localeFolders(tag).map(async (folder) => [folder.replace("_", "-"), await readFolder(folder)] as const),
+  );
+  const present = folders.filter(([, texts]) => Object.keys(texts).length > 0);
+  const languages = present.map(([language]) => language);
+  catalogue = createInstance();
+  await catalogue.init({
+    lng: languages[0],
+    fallbackLng: languages,
+    load: "currentOnly",
+    resources: Object.fromEntries(present),
+    ns: CATALOGUES,
+    defaultNS: "common",
+    interpolation: { escapeValue: false },
+  });
+  // English sentences do not get dates in a language that has no catalogue.
+  formats = languages[0]?.split("-")[0] === tag.split("-")[0] ? tag : "en-US";
+}
+
+function options(params: TextParams) {
+  const plain = Object.entries(params).map(([name, v]) => [name, typeof v === "string" ? plainLine(v) : v]);
+  return { replace: Object.fromEntries(plain), count: typeof params.count === "number" ? params.count : undefined };
+}
+
+/** A text in the user's language. `count` picks the plural form. Call it while drawing, never while a module loads. */
+export function t(key: TextKey, params: TextParams = {}): string {
+  return catalogue.t(key, options(params));
+}
+
+/** A text whose key comes from data, such as an error's code. `undefined` if there is none, or it needs other values. */
+export function textByCode(key: string, params: TextParams = {}): string | undefined {
+  if (!catalogue.exists(key, options(params))) return undefined;
+  let complete = true;
+  const missingInterpolationHandler = () => {
+    complete = false;
+    return "";
+  };
+  const text = catalogue.t(key, { ...options(params), missingInterpolationHandler });
+  return complete ? text : undefined;
+}
+
+export function isEnglish(): boolean {
+  return formats.split("-")[0] === "en";
+}
+
+export function showNumber(value: number): string {
+  return new Intl.NumberFormat(formats).format(value);
+}
+
+const SIZE_UNITS = ["byte", "kilobyte", "megabyte", "gigabyte", "terabyte", "petabyte"];
+
+/** A size in decimal units. */
+export function showSize(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes * 1.00005, 1)) / 3), SIZE_UNITS.length - 1);
+  const unit = { unit: SIZE_UNITS[power], unitDisplay: power === 0 ? "long" : "short" } as const;
+  return new Intl.NumberFormat(formats, { style: "unit", ...unit, maximumFractionDigits: 1 }).format(
+    bytes / 1000 ** power,
+  );
+}
+
+/** The server writes some times without their zone, which is UTC. */
+function instant(iso: string): Date {
+  return new Date(/T[\d:.]+$/.test(iso) ? `${iso}Z` : iso);
+}
+
+/** A day. One given without a time is that day in every time zone. What is no date stays as it is. */
+export function showDate(iso: string): string {
+  const date = instant(iso);
+  if (!/^\d{4}-\d\d-\d\d(T|$)/.test(iso) || Number.isNaN(date.getTime())) return plainLine(iso);
+  const timeZone = iso.includes("T") ? undefined : "UTC";
+  return new Intl.DateTimeFormat(formats, { dateStyle: "medium", timeZone }).format(date);
+}
+
+const SECONDS_IN = { year: 31_536_000, month: 2_592_000, day: 86_400, hour: 3600, minute: 60 };
+
+/** `3 days ago`. */
+export function showAgo(iso: string, now = Date.now()): string {
+  const seconds = (instant(iso).getTime() - now) / 1000;
+  if (Number.isNaN(seconds)) return plainLine(iso);
+  const [unit, length] = Object.entries(SECONDS_IN).find(([, size]) => Math.abs(seconds) >= size) ?? [];
+  return length === undefined
+    ? new Intl.RelativeTimeFormat(formats, { numeric: "auto" }).format(0, "second")
+    : new Intl.RelativeTimeFormat(formats).format(Math.trunc(seconds / length), unit as keyof typeof SECONDS_IN);
+}
+
+/** `a, b and c`. */
+export function showList(items: readonly string[]): string {
+  return new Intl.ListFormat(formats).format(items.map(plainLine));
+}

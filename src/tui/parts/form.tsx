@@ -1,0 +1,213 @@
+import { Box } from "ink";
+import { useRef, useState } from "react";
+import { useKeys, useUi } from "../frame/hooks.js";
+import type { Ui } from "../frame/ui.js";
+import { t } from "../i18n.js";
+import { errorText } from "../wording.js";
+import { Buttons, buttonRows } from "./buttons.js";
+import { FieldView, type FormField, fieldRows } from "./form-field.js";
+import { clamp, widthOf, wrapText } from "./measure.js";
+import { Dialog, useRoom } from "./page.js";
+import { Banner, Line, Paragraph } from "./text.js";
+import { type Passage, passageRows, TextView } from "./text-view.js";
+
+export type FormErrors<V> = Partial<Record<keyof V, string | undefined>>;
+
+export interface FormAction<V> {
+  label: string;
+  /** Runs once the values are valid. What it throws is shown in the form, which keeps all that was typed. */
+  run(values: V, form: { reset(values: V): void }): unknown;
+  disabled?(values: V): string | undefined;
+}
+
+export interface FormProps<V> {
+  initial: V;
+  /** Entries that are `false` or `undefined` are left out. */
+  fields(values: V): readonly (FormField<V> | false | undefined)[];
+  /** Beyond `required`. */
+  validate?(values: V): FormErrors<V>;
+  /** The buttons. Ctrl+S presses the first, and so does Enter in the last field if that is one line of text. */
+  actions: readonly FormAction<V>[];
+  onCancel(): unknown;
+  onChange?(values: V): void;
+  /** Above the fields. */
+  intro?: readonly Passage[];
+  /** Heads the message of a failed action. */
+  failure?: string;
+  /** Shows what is wrong with `initial` from the start. */
+  checkAtOnce?: boolean;
+  active?: boolean;
+  /** The most rows that it may take. Default: the room of the dialog or page. */
+  height?: number;
+}
+
+const NOTE_ROWS = 3;
+
+function errorsOf<V>(fields: readonly FormField<V>[], values: V, validate: FormProps<V>["validate"]): FormErrors<V> {
+  const errors: FormErrors<V> = { ...validate?.(values) };
+  for (const field of fields) {
+    const value = field.kind === "pick" ? field.shown : values[field.name];
+    if (field.required && (value === false || !String(value ?? "").trim())) {
+      errors[field.name] ??= t(field.kind === "check" ? "frame.mustTick" : "frame.required");
+    }
+  }
+  return errors;
+}
+
+/** The run of fields that fits in `room` rows and holds the one at `focus`. */
+function useFieldWindow(heights: readonly number[], focus: number, room: number): [first: number, end: number] {
+  const first = useRef(0);
+  const rows = (from: number, to: number) => heights.slice(from, to).reduce((sum, height) => sum + height, 0);
+  const at = Math.min(focus, heights.length - 1);
+  first.current = rows(0, heights.length) <= room ? 0 : clamp(first.current, 0, at);
+  while (first.current < at && rows(first.current, at + 1) > room) first.current++;
+  let end = at + 1;
+  while (end < heights.length && rows(first.current, end + 1) <= room) end++;
+  return [first.current, end];
+}
+
+/** Fields and buttons, walked with Tab or the arrows. It scrolls where they do not fit. */
+export function Form<V extends object>(props: FormProps<V>) {
+  const { initial, actions, intro = [], active = true } = props;
+  const ui = useUi();
+  const room = useRoom();
+  const [values, setValues] = useState(initial);
+  const [wanted, setFocus] = useState(0);
+  const [checked, setChecked] = useState(props.checkAtOnce ?? false);
+  const [failure, setFailure] = useState<string>();
+  const fields = props.fields(values).filter((field) => typeof field === "object");
+  const errors: FormErrors<V> = checked ? errorsOf(fields, values, props.validate) : {};
+
+  const update = (next: V) => {
+    setValues(next);
+    setFailure(undefined);
+    props.onChange?.(next);
+  };
+  const reset = (next: V) => {
+    update(next);
+    setChecked(false);
+    setFocus(0);
+  };
+  const submit = async (action: FormAction<V>) => {
+    const found = errorsOf(fields, values, props.validate);
+    const wrong = fields.findIndex(({ name }) => found[name]);
+    setChecked(true);
+    setFailure(undefined);
+    if (wrong >= 0) return setFocus(wrong);
+    try {
+      await action.run(values, { reset });
+    } catch (error) {
+      setFailure([props.failure, errorText(error)].filter(Boolean).join(" "));
+    }
+  };
+  const buttons = [
+    ...actions.map((action) => ({
+      label: action.label,
+      disabled: action.disabled?.(values),
+      run: () => submit(action),
+    })),
+    { label: t("frame.cancel"), disabled: undefined, run: props.onCancel },
+  ];
+  const [main] = buttons;
+  const stops = fields.length + buttons.length;
+  const focus = Math.min(wanted, stops - 1);
+  const move = (by: number) => setFocus((focus + by + stops) % stops);
+  useKeys(
+    [
+      { key: "tab", label: t("frame.next"), run: () => move(1) },
+      { key: "shift+tab", run: () => move(-1) },
+      { key: "down", run: () => move(1) },
+      { key: "up", run: () => focus > 0 && void setFocus(Math.min(focus, fields.length) - 1) },
+      { key: "enter", run: () => (main && focus === fields.length - 1 ? ui.perform(main) : move(1)) },
+      main && { ...main, key: "ctrl+s" },
+    ],
+    { active },
+  );
+
+  const about = (field?: FormField<V>) => field?.disabled ?? field?.help ?? "";
+  const rowsOf = (text: string | undefined, width: number, most: number) =>
+    text ? wrapText(text, width, most).length : 0;
+  const noteRows = failure
+    ? rowsOf(failure, room.width - 2, NOTE_ROWS + 1)
+    : Math.max(0, ...fields.map((field) => rowsOf(about(field), room.width, NOTE_ROWS)));
+  const heights = fields.map((field) => fieldRows(field, room.width) + rowsOf(errors[field.name], room.width - 6, 2));
+  const needed = heights.reduce((sum, height) => sum + height, 0);
+  const free = (props.height ?? room.height) - buttonRows(buttons, room.width) - 1 - (noteRows && noteRows + 1);
+  const introRows = Math.min(passageRows(intro, room.width - 1).length, Math.max(free - needed - 1, 3));
+  const fieldRoom = Math.min(needed, free - (introRows && introRows + 1));
+  const [first, end] = useFieldWindow(heights, focus, fieldRoom);
+  const labels = fields.map((f) => (f.kind === "check" ? 0 : widthOf(f.label) + (f.required ? 2 : 0)));
+  const labelWidth = Math.min(Math.max(0, ...labels), Math.floor(room.width * 0.4));
+  return (
+    <Box flexDirection="column" flexShrink={0}>
+      {introRows > 0 && (
+        <Box flexDirection="column" marginBottom={1}>
+          <TextView passages={intro} height={introRows} active={active && focus === 0} />
+        </Box>
+      )}
+      <Box flexDirection="column" height={fieldRoom} flexShrink={0}>
+        {fields.slice(first, end).map((field, row) => (
+          <Box key={field.name} flexDirection="column" flexShrink={0}>
+            <FieldView
+              field={field}
+              values={values}
+              change={(patch) => update({ ...values, ...patch })}
+              active={active && first + row === focus}
+              labelWidth={labelWidth}
+            />
+            {errors[field.name] && (
+              <Box flexDirection="column" paddingLeft={4}>
+                <Banner tone="error" rows={2}>
+                  {errors[field.name] ?? ""}
+                </Banner>
+              </Box>
+            )}
+          </Box>
+        ))}
+      </Box>
+      <Line look="muted">{`  ${first > 0 ? "↑" : ""}${end < fields.length ? "↓" : ""}`}</Line>
+      <Buttons
+        buttons={buttons}
+        index={active && focus >= fields.length ? focus - fields.length : undefined}
+        onIndex={(at) => setFocus(fields.length + at)}
+      />
+      {noteRows > 0 && (
+        <Box flexDirection="column" height={noteRows + 1} paddingTop={1} flexShrink={0}>
+          {failure ? (
+            <Banner tone="error" rows={noteRows}>
+              {failure}
+            </Banner>
+          ) : (
+            <Paragraph look="muted" rows={noteRows}>
+              {buttons[focus - fields.length]?.disabled ?? (active ? about(fields[focus]) : "")}
+            </Paragraph>
+          )}
+        </Box>
+      )}
+    </Box>
+  );
+}
+
+interface FormOptions<V> extends Omit<FormProps<V>, "actions" | "onCancel"> {
+  title: string;
+  /** Labels the button that accepts the values. */
+  action: string;
+  /** Runs before the dialog closes, which it does only if this succeeds. */
+  submit?(values: V): Promise<unknown>;
+}
+
+/** Asks for a form's values in a dialog. Cancel and Esc give `undefined`. */
+export function showForm<V extends object>(ui: Ui, options: FormOptions<V>): Promise<V | undefined> {
+  const { title, action, submit, ...form } = options;
+  return ui.dialog<V>((close) => {
+    const run = async (values: V) => {
+      await submit?.(values);
+      close(values);
+    };
+    return (
+      <Dialog title={title} onClose={close}>
+        <Form {...form} actions={[{ label: action, run }]} onCancel={() => close()} />
+      </Dialog>
+    );
+  });
+}

@@ -1,0 +1,121 @@
+import { Box, Text } from "ink";
+import { useRef } from "react";
+import { useBox, useKeys } from "../frame/hooks.js";
+import { clamp, fit, widthOf } from "./measure.js";
+import { type Look, Paragraph, POINTER, styleOf } from "./text.js";
+
+export interface Column<T> {
+  /** If any column has one, the list gets a heading row. */
+  title?: string;
+  cell(item: T, index: number): string;
+  /** `grow` shares what the others leave. Default: as wide as its content. */
+  width?: number | "grow";
+  align?: "left" | "right";
+  look?(item: T, index: number): Look | undefined;
+}
+
+interface ListProps<T> {
+  items: readonly T[];
+  columns: readonly Column<T>[];
+  /** The row under the cursor. */
+  index: number;
+  onIndex(index: number): void;
+  /** Whether it takes keys and shows its cursor in full. */
+  active?: boolean;
+  empty?: string;
+  /** Default: the free room of the column that it stands in. */
+  height?: number;
+}
+
+const GAP = 2;
+/** Columns are sized by this many of the first rows, and by those in sight. */
+const SAMPLE = 50;
+const LEAST_GROWN = 14;
+
+/** The first row of a window that keeps `index` in sight, and moves no more than it must. */
+export function useWindow(index: number, total: number, rows: number): number {
+  const first = useRef(0);
+  if (rows > 0) first.current = clamp(clamp(first.current, index - rows + 1, index), 0, Math.max(total - rows, 0));
+  return first.current;
+}
+
+/** The scroll bar's character on one row of a window. */
+export function scrollMark(row: number, first: number, rows: number, total: number): string {
+  if (total <= rows) return " ";
+  const size = Math.max(Math.round((rows * rows) / total), 1);
+  const top = Math.round((first / (total - rows)) * (rows - size));
+  return row >= top && row < top + size ? "▐" : " ";
+}
+
+function columnWidths<T>(columns: readonly Column<T>[], sample: [T, number][], room: number): number[] {
+  const widths = columns.map(({ width, title = "", cell }) => {
+    if (width !== undefined) return width === "grow" ? LEAST_GROWN : width;
+    return Math.max(widthOf(title), ...sample.map(([item, index]) => Math.min(widthOf(cell(item, index)), room)));
+  });
+  let spare = room - widths.reduce((sum, width) => sum + width + GAP, -GAP);
+  for (; spare < 0 && Math.max(...widths) > 1; spare++) {
+    widths[widths.lastIndexOf(Math.max(...widths))] = Math.max(...widths) - 1;
+  }
+  const grown = columns.flatMap(({ width }, at) => (width === "grow" ? [at] : []));
+  if (grown.length === 0) grown.push(columns.length - 1);
+  return widths.map((width, at) => width + (grown.includes(at) ? Math.floor(Math.max(spare, 0) / grown.length) : 0));
+}
+
+/** A list or table that draws only the rows in sight. An arrow past either end is passed on. */
+export function List<T>({ items, columns, index, onIndex, active = true, empty = "", height }: ListProps<T>) {
+  const box = useBox();
+  const headed = columns.some(({ title }) => title);
+  const rows = Math.max((height ?? box.height) - (headed ? 1 : 0), 0);
+  const cursor = clamp(index, 0, items.length - 1);
+  const first = useWindow(cursor, items.length, rows);
+  const go = (to: number) => {
+    const next = clamp(to, 0, items.length - 1);
+    return next !== cursor && void onIndex(next);
+  };
+  useKeys(
+    [
+      { key: "up", run: () => go(cursor - 1) },
+      { key: "down", run: () => go(cursor + 1) },
+      { key: "pageup", run: () => go(cursor - rows) },
+      { key: "pagedown", run: () => go(cursor + rows) },
+      { key: "home", run: () => go(0) },
+      { key: "end", run: () => go(items.length) },
+    ],
+    { active },
+  );
+  const slice = (from: number, count: number) =>
+    items.slice(from, from + count).map((item, row): [T, number] => [item, from + row]);
+  const shown = slice(first, rows);
+  const widths = columnWidths(columns, [...slice(0, SAMPLE), ...shown], box.width - 3);
+  const cell = (text: string, at: number) =>
+    (at > 0 ? " ".repeat(GAP) : "") + fit(text, widths[at] ?? 0, columns[at]?.align);
+  const size = height === undefined ? { flexGrow: 1, flexBasis: 0 } : { height, flexShrink: 0 };
+  return (
+    <Box ref={box.ref} {...size}>
+      <Box position="absolute" flexDirection="column" width={box.width}>
+        {box.width === 0 ? null : items.length === 0 ? (
+          <Paragraph look="muted" rows={Math.max(rows, 1)}>
+            {empty}
+          </Paragraph>
+        ) : (
+          <>
+            {headed && <Text dimColor>{`  ${columns.map(({ title = "" }, at) => cell(title, at)).join("")}`}</Text>}
+            {shown.map(([item, at]) => (
+              <Text key={at} wrap="truncate">
+                <Text inverse={active && at === cursor}>
+                  {at !== cursor ? "  " : active ? `${POINTER} ` : "› "}
+                  {columns.map((column, place) => (
+                    <Text key={place} {...styleOf(active && at === cursor ? undefined : column.look?.(item, at))}>
+                      {cell(column.cell(item, at), place)}
+                    </Text>
+                  ))}
+                </Text>
+                <Text dimColor>{scrollMark(at - first, first, rows, items.length)}</Text>
+              </Text>
+            ))}
+          </>
+        )}
+      </Box>
+    </Box>
+  );
+}

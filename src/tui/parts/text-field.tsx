@@ -1,0 +1,148 @@
+import { Box, Text, useStdin } from "ink";
+import TextInput from "ink-text-input";
+import { useRef, useState } from "react";
+import { plainLine } from "../../sdk/index.js";
+import { useBox, useKeys, useOnTop, useUi } from "../frame/hooks.js";
+import { t } from "../i18n.js";
+import { editExternally } from "../terminal/external-editor.js";
+import type { Key } from "../terminal/keys.js";
+import { scrollMark, useWindow } from "./list.js";
+import { cellsOf, clip, graphemes, head, widthOf } from "./measure.js";
+import { editText, graphemeAt, layOut } from "./text-buffer.js";
+
+interface TextFieldProps {
+  value: string;
+  onChange(value: string): void;
+  active?: boolean;
+  placeholder?: string;
+  /** Makes it a text of several lines, where Enter breaks the line and Ctrl+O opens `$EDITOR`. */
+  rows?: number;
+  /** Of the file that `$EDITOR` gets. */
+  extension?: string;
+}
+
+/** Each grapheme on its own, so that what is drawn lines up with what the cursor walks over. */
+function visible(text: string): string {
+  return Array.from(graphemes(text), plainLine).join("");
+}
+
+function CursorRow({ text, cursor }: { text: string; cursor: number }) {
+  const [under = ""] = graphemes(text.slice(cursor));
+  return (
+    <>
+      {visible(text.slice(0, cursor))}
+      <Text inverse>{visible(under) || " "}</Text>
+      {visible(text.slice(cursor + under.length))}
+    </>
+  );
+}
+
+/** Where a one-line field starts, so that the grapheme that ends at `end` is in sight. */
+function scrolledTo(text: string, end: number, width: number): number {
+  let start = end;
+  let used = 0;
+  for (const grapheme of [...graphemes(text.slice(0, end))].reverse()) {
+    used += cellsOf(grapheme);
+    if (used > width) break;
+    start -= grapheme.length;
+  }
+  return start;
+}
+
+/** Editable text, as wide as the room that it is given. Tab, Esc and the keys that it has no use for are passed on. */
+export function TextField({ value, onChange, active = true, placeholder = "", rows, extension }: TextFieldProps) {
+  const ui = useUi();
+  const box = useBox();
+  const width = Math.max(box.width - (rows ? 2 : 1), 2);
+  const [last, setLast] = useState({ text: value, cursor: value.length });
+  const buffer = last.text === value ? last : { text: value, cursor: value.length };
+  const onKey = (key: Key) => {
+    const next = editText(buffer, key, rows ? width : undefined);
+    if (next) setLast(next);
+    if (next && next.text !== value) onChange(next.text);
+    return next !== undefined;
+  };
+  const editOutside = async () => onChange(await editExternally(ui.terminal, value, extension));
+  useKeys([rows !== undefined && { key: "ctrl+o", label: t("frame.openEditor"), run: editOutside }], {
+    active,
+    onKey,
+    onText: (text) => onKey({ name: "paste", text }),
+  });
+  const layout = rows && box.width > 0 ? layOut(buffer, width) : undefined;
+  const first = useWindow(active && layout ? layout.row : 0, layout?.rows.length ?? 1, rows ?? 1);
+  const left = useRef(0);
+  let content = [<Text key="empty" />];
+  if (value === "") {
+    const hint = <Text dimColor>{clip(placeholder, width)}</Text>;
+    content = [
+      <Text key="empty">
+        {active && <Text inverse> </Text>}
+        {hint}
+      </Text>,
+    ];
+  } else if (layout && rows) {
+    content = layout.rows.slice(first, first + rows).map(({ start, end }, row) => {
+      const text = value.slice(start, end);
+      const here = active && first + row === layout.row;
+      const padding = width + 1 - widthOf(text) - (here && buffer.cursor === end ? 1 : 0);
+      return (
+        <Text key={start} wrap="truncate">
+          {here ? <CursorRow text={text} cursor={buffer.cursor - start} /> : visible(text)}
+          <Text dimColor>{" ".repeat(Math.max(padding, 0)) + scrollMark(row, first, rows, layout.rows.length)}</Text>
+        </Text>
+      );
+    });
+  } else if (!active) {
+    content = [<Text key="line">{clip(value, width + 1)}</Text>];
+  } else if (box.width > 0) {
+    const least = scrolledTo(value, graphemeAt(value, buffer.cursor)[1], width);
+    const most = Math.min(buffer.cursor, scrolledTo(value, value.length, width));
+    left.current = graphemeAt(value, Math.max(least, Math.min(left.current, most)))[0];
+    content = [
+      <Text key="line" wrap="truncate">
+        <CursorRow text={head(value.slice(left.current), width)} cursor={buffer.cursor - left.current} />
+      </Text>,
+    ];
+  }
+  return (
+    <Box ref={box.ref} width="100%" height={rows ?? 1}>
+      <Box position="absolute" flexDirection="column" width={box.width}>
+        {content}
+      </Box>
+    </Box>
+  );
+}
+
+const WIDGET_KEYS: Record<string, string> = {
+  up: "\u001b[A",
+  down: "\u001b[B",
+  right: "\u001b[C",
+  left: "\u001b[D",
+  enter: "\r",
+  backspace: "\u007f",
+  delete: "\u007f",
+};
+
+/** Ink's own widgets hear only what is handed on to them with this: a key by its name, or text. */
+export function useWidget(): (input: { key: string } | { text: string }) => void {
+  const { stdin } = useStdin();
+  return (input) => void stdin.write("key" in input ? (WIDGET_KEYS[input.key] ?? "") : input.text);
+}
+
+/** A masked field for a token. Spaces and line breaks, which a paste may bring along, are left out. */
+export function SecretField({ value, onChange, active = true }: Pick<TextFieldProps, "value" | "onChange" | "active">) {
+  const send = useWidget();
+  const focus = useOnTop() && active;
+  useKeys(
+    [
+      ...["left", "right", "backspace", "delete"].map((key) => ({ key, run: () => send({ key }) })),
+      { key: "ctrl+u", run: () => onChange("") },
+    ],
+    { active, onText: (text) => send({ text: text.replace(/\s/g, "") }) },
+  );
+  return (
+    <Box width="100%" height={1} overflow="hidden">
+      <TextInput value={value} onChange={onChange} focus={focus} mask="•" />
+    </Box>
+  );
+}

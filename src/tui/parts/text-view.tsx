@@ -1,0 +1,76 @@
+import { Box, Text } from "ink";
+import { useMemo, useState } from "react";
+import { useBox, useKeys, useScreenSize } from "../frame/hooks.js";
+import type { Ui } from "../frame/ui.js";
+import { scrollMark } from "./list.js";
+import { clamp, fit, wrapText } from "./measure.js";
+import { Dialog } from "./page.js";
+import { type Look, styleOf } from "./text.js";
+
+/** A paragraph of a `TextView`. */
+export type Passage = string | { text: string; look?: Look; indent?: number };
+
+export function passageRows(passages: readonly Passage[], width: number): { text: string; look?: Look }[] {
+  return passages.flatMap((passage) => {
+    const { text, look, indent = 0 } = typeof passage === "string" ? { text: passage, look: undefined } : passage;
+    return wrapText(text, Math.max(width - indent, 2)).map((line) => ({ text: " ".repeat(indent) + line, look }));
+  });
+}
+
+interface TextViewProps {
+  passages: readonly Passage[];
+  active?: boolean;
+  /** Default: the free room of the column that it stands in. */
+  height?: number;
+  /** Starts at the end, as a conversation does. */
+  fromEnd?: boolean;
+}
+
+/** Wrapped text that scrolls. An arrow past either end is passed on. */
+export function TextView({ passages, active = true, height, fromEnd = false }: TextViewProps) {
+  const box = useBox();
+  const rows = height ?? box.height;
+  const lines = useMemo(() => (box.width > 0 ? passageRows(passages, box.width - 1) : []), [passages, box.width]);
+  const [wanted, setWanted] = useState(fromEnd ? Number.POSITIVE_INFINITY : 0);
+  const within = (row: number) => clamp(row, 0, lines.length - rows);
+  const first = within(wanted);
+  const go = (to: number) => within(to) !== first && void setWanted(within(to));
+  useKeys(
+    [
+      { key: "up", run: () => go(first - 1) },
+      { key: "down", run: () => go(first + 1) },
+      { key: "pageup", run: () => go(first - rows) },
+      { key: "pagedown", run: () => go(first + rows) },
+      { key: "home", run: () => go(0) },
+      { key: "end", run: () => go(lines.length) },
+    ],
+    { active },
+  );
+  return (
+    <Box ref={box.ref} {...(height === undefined ? { flexGrow: 1, flexBasis: 0 } : { height, flexShrink: 0 })}>
+      <Box position="absolute" flexDirection="column" width={box.width}>
+        {lines.slice(first, first + rows).map(({ text, look }, row) => (
+          <Text key={row} wrap="truncate">
+            <Text {...styleOf(look)}>{fit(text, box.width - 1)}</Text>
+            <Text dimColor>{scrollMark(row, first, rows, lines.length)}</Text>
+          </Text>
+        ))}
+      </Box>
+    </Box>
+  );
+}
+
+function Reader({ title, passages, close }: { title: string; passages: readonly Passage[]; close(): void }) {
+  useKeys([{ key: "enter", run: close }]);
+  const width = Math.min(useScreenSize().width - 2, 100);
+  return (
+    <Dialog title={title} onClose={close} width={width} height={passageRows(passages, width - 5).length + 2}>
+      <TextView passages={passages} />
+    </Dialog>
+  );
+}
+
+/** Shows text in a dialog until Enter or Esc. */
+export async function showText(ui: Ui, title: string, passages: readonly Passage[]): Promise<void> {
+  await ui.dialog((close) => <Reader title={title} passages={passages} close={close} />);
+}

@@ -1,0 +1,128 @@
+import { Box, Text } from "ink";
+import { useEffect, useState } from "react";
+import { useKeys, useUi } from "../frame/hooks.js";
+import type { Ui } from "../frame/ui.js";
+import { t } from "../i18n.js";
+import { errorText } from "../wording.js";
+import { type Column, List } from "./list.js";
+import type { Choice } from "./menu.js";
+import { Dialog } from "./page.js";
+import { Banner, styleOf, useSpinner } from "./text.js";
+import { TextField } from "./text-field.js";
+import { useLoad } from "./use-load.js";
+
+export const TYPING_PAUSE_MS = 200;
+
+interface SearchBoxProps {
+  value: string;
+  onChange(value: string): void;
+  loading?: boolean;
+  placeholder?: string;
+  active?: boolean;
+}
+
+export function SearchBox({ loading = false, placeholder = t("frame.typeToSearch"), ...field }: SearchBoxProps) {
+  const spinner = useSpinner(loading);
+  return (
+    <Box height={1} flexShrink={0}>
+      <Box width={2} flexShrink={0}>
+        <Text {...styleOf("accent")}>{loading ? spinner : "/"}</Text>
+      </Box>
+      <Box flexGrow={1} flexBasis={0}>
+        <TextField {...field} placeholder={placeholder} />
+      </Box>
+    </Box>
+  );
+}
+
+export interface TypeaheadProps<T> {
+  /** Also called with no text. `detail` makes a second column. */
+  search(query: string, signal: AbortSignal): Promise<readonly Choice<T>[]>;
+  /** A last choice made from the typed text itself. It is offered when the search fails too. */
+  custom?(query: string): Choice<T> | undefined;
+  onChoose(value: T, box: { clear(): void }): unknown;
+  /** Draws a checkbox before each choice. */
+  ticked?(value: T): boolean;
+  /** Searches again when it changes: the chosen tab, say. */
+  scope?: string;
+  initial?: string;
+  placeholder?: string;
+  /** Shown when a search finds nothing. */
+  empty?: string;
+  active?: boolean;
+  /** Of the list. Default: the free room. */
+  height?: number;
+}
+
+/** A search box over its answers. Enter never takes an answer to older text: it waits for the current one. */
+export function Typeahead<T>(props: TypeaheadProps<T>) {
+  const { search, custom, onChoose, ticked, scope, active = true } = props;
+  const ui = useUi();
+  const [text, setText] = useState(props.initial ?? "");
+  const [index, setIndex] = useState(0);
+  const [waiting, setWaiting] = useState<() => void>();
+  const query = text.trim();
+  const found = useLoad((signal) => search(query, signal), [query, scope], query ? TYPING_PAUSE_MS : 0);
+  const own = query ? custom?.(query) : undefined;
+  const choices = [...(found.value ?? []), ...(own ? [own] : [])];
+  const type = (value: string) => {
+    setText(value);
+    setIndex(0);
+  };
+  const choose = () => {
+    const choice = choices[Math.min(index, choices.length - 1)];
+    if (choice) ui.perform({ ...choice, run: () => onChoose(choice.value, { clear: () => type("") }) });
+  };
+  useEffect(() => {
+    if (!waiting || found.loading) return;
+    setWaiting(undefined);
+    waiting();
+    if (!found.error) choose();
+  });
+  const wait = (signal: AbortSignal) =>
+    new Promise<void>((resolve) => {
+      setWaiting(() => resolve);
+      signal.addEventListener("abort", () => resolve(setWaiting(undefined)));
+    });
+  const run = () => (found.loading ? ui.busy(t("frame.searching"), wait) : choose());
+  useKeys([{ key: "enter", label: t(ticked ? "frame.toggle" : "frame.choose"), run }], { active });
+  const look = ({ disabled }: Choice<T>) => (disabled ? "muted" : undefined);
+  const mark = ({ value, disabled }: Choice<T>) => (!ticked ? "" : disabled ? " -  " : ticked(value) ? "[x] " : "[ ] ");
+  const columns: Column<Choice<T>>[] = [
+    { cell: (choice) => mark(choice) + choice.label, look },
+    { cell: ({ detail, disabled }) => disabled ?? detail ?? "", width: "grow", look: () => "muted" },
+  ];
+  const detailed = choices.some(({ detail, disabled }) => detail ?? disabled);
+  const empty = found.loading ? t("frame.searching") : query && !found.error ? (props.empty ?? t("frame.noMatch")) : "";
+  return (
+    <Box flexDirection="column" flexGrow={props.height === undefined ? 1 : 0}>
+      <SearchBox value={text} onChange={type} loading={found.loading} placeholder={props.placeholder} active={active} />
+      {found.error !== undefined && (
+        <Banner tone="error" rows={2}>
+          {errorText(found.error)}
+        </Banner>
+      )}
+      <List
+        items={choices}
+        columns={detailed ? columns : columns.slice(0, 1)}
+        index={index}
+        onIndex={setIndex}
+        active={active}
+        empty={empty}
+        height={props.height}
+      />
+    </Box>
+  );
+}
+
+/** Asks for one value by searching. Esc gives `undefined`. */
+export function showSearch<T>(
+  ui: Ui,
+  { title, ...search }: Omit<TypeaheadProps<T>, "onChoose"> & { title: string },
+): Promise<T | undefined> {
+  return ui.dialog<T>((close) => (
+    <Dialog title={title} onClose={close} height={15}>
+      <Typeahead {...search} onChoose={(value) => close(value)} />
+    </Dialog>
+  ));
+}

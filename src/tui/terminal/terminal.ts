@@ -1,0 +1,128 @@
+import { EventEmitter } from "node:events";
+import { KeyDecoder } from "./keys.js";
+
+export interface Streams {
+  stdin: NodeJS.ReadStream;
+  stdout: NodeJS.WriteStream;
+  env: Record<string, string | undefined>;
+}
+
+const CSI = "\u001b[";
+// The alternate screen, no cursor, bracketed paste and no wrapping at the margin; then the reverse.
+const ENTER = `${CSI}?1049h${CSI}?25l${CSI}?2004h${CSI}?7l`;
+const LEAVE = `${CSI}0m${CSI}?7h${CSI}?2004l${CSI}?25h${CSI}?1049l`;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it matches escape sequences
+const COLOUR = /\u001b\[(?:[349]\d|10\d)(?:;[\d;]+)?m/g;
+/** How long the rest of an escape sequence may take to arrive. */
+const ESCAPE_MS = 40;
+
+/**
+ * Owns the real terminal: its modes, its keys (`keys` events) and its size (`resize`). Ink only lays frames out. They
+ * are painted here, changed lines alone and each at its own row, so that a slow line carries little, and a character
+ * whose width the terminal judges differently cannot shift the rest.
+ */
+export class Terminal extends EventEmitter {
+  readonly env: Streams["env"];
+  readonly #stdin: Streams["stdin"];
+  readonly #stdout: Streams["stdout"];
+  readonly #decoder = new KeyDecoder();
+  #open = false;
+  #frame = "";
+  #painted: string[] | undefined;
+  #painting: NodeJS.Immediate | undefined;
+  #escape: NodeJS.Timeout | undefined;
+
+  constructor({ stdin, stdout, env }: Streams) {
+    super();
+    this.#stdin = stdin;
+    this.#stdout = stdout;
+    this.env = env;
+  }
+
+  get columns(): number {
+    return this.#stdout.columns || 80;
+  }
+
+  get rows(): number {
+    return this.#stdout.rows || 24;
+  }
+
+  open(): void {
+    if (this.#open) return;
+    this.#open = true;
+    this.#stdin.setRawMode(true).setEncoding("utf8").on("data", this.#read).on("end", this.#hungUp).resume();
+    this.#stdout.on("resize", this.#resized).write(ENTER);
+    process.on("exit", this.close).on("uncaughtExceptionMonitor", this.close);
+    this.#resized();
+  }
+
+  /** Puts the terminal back as it was. Safe to call twice, and on a terminal that is gone. */
+  readonly close = (): void => {
+    if (!this.#open) return;
+    this.#open = false;
+    clearTimeout(this.#escape);
+    process.off("exit", this.close).off("uncaughtExceptionMonitor", this.close);
+    this.#stdout.off("resize", this.#resized).write(LEAVE);
+    const gone = () => {};
+    this.#stdin.off("data", this.#read).off("end", this.#hungUp).on("error", gone);
+    this.#stdin.setRawMode(false).pause().off("error", gone);
+  };
+
+  show(frame: string): void {
+    this.#frame = this.env.NO_COLOR || this.env.FORCE_COLOR === "0" ? frame.replace(COLOUR, "") : frame;
+    this.#painting ??= setImmediate(() => this.#paint());
+  }
+
+  redraw(): void {
+    this.#painted = undefined;
+    this.show(this.#frame);
+  }
+
+  /** Lends the terminal to another program. */
+  async suspend<T>(work: () => Promise<T>): Promise<T> {
+    this.close();
+    try {
+      return await work();
+    } finally {
+      this.open();
+    }
+  }
+
+  /** Ctrl+Z, which raw mode turns into a mere key. The signal returns when the shell continues the job. */
+  async background(): Promise<void> {
+    if (process.platform !== "win32") await this.suspend(async () => process.kill(0, "SIGTSTP"));
+  }
+
+  /** Asks the terminal to set its clipboard (OSC 52), which works through ssh. */
+  copy(text: string): void {
+    this.#stdout.write(`\u001b]52;c;${Buffer.from(text).toString("base64")}\u0007`);
+  }
+
+  #paint(): void {
+    this.#painting = undefined;
+    if (!this.#open) return;
+    const before = this.#painted;
+    const lines = this.#frame.split("\n").slice(0, this.rows);
+    let changes = before ? "" : `${CSI}2J`;
+    for (let row = 0; row < Math.max(lines.length, before?.length ?? 0); row++) {
+      if (lines[row] !== before?.[row]) changes += `${CSI}${row + 1};1H${CSI}2K${lines[row] ?? ""}`;
+    }
+    this.#painted = lines;
+    if (changes) this.#stdout.write(`${CSI}?2026h${changes}${CSI}?2026l`);
+  }
+
+  readonly #read = (chunk: string): void => {
+    clearTimeout(this.#escape);
+    this.emit("keys", this.#decoder.push(chunk));
+    if (this.#decoder.undecided) this.#escape = setTimeout(() => this.emit("keys", this.#decoder.flush()), ESCAPE_MS);
+  };
+
+  readonly #resized = (): void => {
+    this.emit("resize");
+    this.redraw();
+  };
+
+  readonly #hungUp = (): void => {
+    this.emit("hangup");
+  };
+}
