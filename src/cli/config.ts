@@ -1,39 +1,31 @@
-import { existsSync } from "node:fs";
 import path from "node:path";
-import { InputError, KNOWN_SERVERS, type Profile, userFolders } from "../sdk/index.js";
+import { InputError, KNOWN_SERVERS, userFolders } from "../sdk/index.js";
+import { changeConfig, readConfig, type SavedProfile, type Stored } from "./config-file.js";
 import type { Io } from "./io.js";
 
-export interface SavedProfile {
-  url: string;
-  token?: string;
-  settings?: Partial<Profile>;
+export type { SavedProfile };
+
+export function isBuiltIn(name: string): boolean {
+  return Object.hasOwn(KNOWN_SERVERS, name);
 }
 
-interface Stored {
-  format: number;
-  default?: string;
-  locale?: string;
-  profiles: Record<string, SavedProfile>;
-}
-
-const FORMAT = 1;
-
-async function store(dir: string) {
-  const { default: Conf } = await import("conf");
-  return new Conf<Stored>({ cwd: dir, configFileMode: 0o600, accessPropertiesByDotNotation: false });
+export function assertProfileName(name: string): void {
+  if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,99}$/u.test(name)) return;
+  throw new InputError("bad_profile_name", "That is no name for a profile.", {
+    hint: "Start with a letter or a digit, and go on with up to 99 letters, digits, dots, hyphens and underscores.",
+  });
 }
 
 /** The user's profiles and tokens, in `config.json` in their config folder. */
 export class Config {
   private constructor(
-    private readonly dir: string,
+    readonly file: string,
     private data: Stored,
   ) {}
 
   static async open(env: Io["env"]): Promise<Config> {
-    const dir = userFolders(env).config;
-    const saved = existsSync(path.join(dir, "config.json")) ? (await store(dir)).store : {};
-    return new Config(dir, { format: FORMAT, profiles: {}, ...saved });
+    const file = path.join(userFolders(env).config, "config.json");
+    return new Config(file, readConfig(file));
   }
 
   get defaultProfile(): string | undefined {
@@ -47,26 +39,30 @@ export class Config {
   /** The built-in profiles, and the saved ones over them. */
   get profiles(): Record<string, SavedProfile> {
     const builtIn = Object.entries(KNOWN_SERVERS).map(([name, { url }]) => [name, { url }]);
-    return { ...Object.fromEntries(builtIn), ...this.data.profiles };
+    return Object.assign(Object.create(null), Object.fromEntries(builtIn), this.data.profiles);
   }
 
   profile(name: string): SavedProfile {
-    const found = Object.hasOwn(this.profiles, name) ? this.profiles[name] : undefined;
+    const found = this.profiles[name];
     if (found) return found;
     throw new InputError("unknown_profile", `There is no profile "${name}".`, {
       hint: `There are: ${Object.keys(this.profiles).join(", ")}. \`repo login --url URL\` adds one.`,
     });
   }
 
-  /** The profile for a server, preferring one that has a token. */
+  /** The profile for a server: the default one if it is there, else preferring one that has a token. */
   profileAt(url: string): (SavedProfile & { name: string }) | undefined {
-    const matches = Object.entries(this.profiles).filter(([, profile]) => profile.url === url);
-    const [name, profile] = matches.find(([, { token }]) => token) ?? matches[0] ?? [];
-    return name && profile ? { name, ...profile } : undefined;
+    const matches = Object.entries(this.profiles)
+      .map(([name, profile]) => ({ ...profile, name }))
+      .filter((profile) => profile.url === url);
+    return matches.find(({ name }) => name === this.data.default) ?? matches.find(({ token }) => token) ?? matches[0];
   }
 
+  /** Saves a change. Inside `change`, this object already shows what other processes have saved meanwhile. */
   async update(change: (data: Stored) => void): Promise<void> {
-    change(this.data);
-    (await store(this.dir)).store = this.data;
+    await changeConfig(this.file, (data) => {
+      this.data = data;
+      change(data);
+    });
   }
 }

@@ -1,7 +1,7 @@
 import { createClient, InputError, type RepoClient, userFolders } from "../sdk/index.js";
 import type { GlobalOptions, Io } from "./io.js";
 import { Output } from "./output.js";
-import { chooseServer, type Server } from "./server.js";
+import { chooseServer, noServer, type Server } from "./server.js";
 
 /** What a command works with: its output, the global options, and the client, made when first needed. */
 export class Context {
@@ -9,6 +9,8 @@ export class Context {
   readonly signal: AbortSignal;
   /** For a command that prints a result and still fails, as `check` and `verify` do. */
   exitCode = 0;
+  /** The tokens in use, to be kept out of whatever is reported. */
+  readonly secrets: (string | undefined)[];
 
   constructor(
     readonly io: Io,
@@ -16,6 +18,7 @@ export class Context {
   ) {
     this.out = new Output(io, Boolean(options.json));
     this.signal = io.signal;
+    this.secrets = [io.env.INVENIO_TOKEN?.trim()];
   }
 
   /** The server that was named, if any. `record` counts where it is a URL and no flag or variable names one. */
@@ -26,10 +29,10 @@ export class Context {
   /** The client for the server that was named. Pass the command's record argument, if it has one. */
   async client(record?: string): Promise<RepoClient> {
     const server = await this.server(record);
-    if (!server) {
-      throw new InputError("no_server", "No server is named.", {
-        hint: "Give --url, --profile zenodo or --practice, or run `repo login` once.",
-      });
+    if (!server) throw noServer();
+    if (server.overruled) {
+      const winner = this.options.url ? "--url" : "INVENIO_URL";
+      this.out.warn(`${winner} comes before --profile ${server.overruled}, so the server is ${server.url}.`);
     }
     if (server.practice) this.out.note("Practice repository: nothing here is really published.");
     return this.connect(server);
@@ -37,10 +40,11 @@ export class Context {
 
   /** A client that prints its notices, unless `overrides` takes them. */
   connect(server: Server, overrides: Partial<Parameters<typeof createClient>[0]> = {}): RepoClient {
-    const { timeout, verbose, locale } = this.options;
+    const { timeout, verbose, locale = server.locale } = this.options;
     if (timeout !== undefined && !(Number(timeout) > 0 && Number(timeout) <= 86_400)) {
       throw new InputError("usage", "--timeout takes a number of seconds, above 0 and up to 86400.");
     }
+    this.secrets.push(server.token);
     return createClient({
       url: server.url,
       token: server.token,

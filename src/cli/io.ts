@@ -4,9 +4,12 @@ export interface Io {
   stdout: NodeJS.WriteStream;
   stderr: NodeJS.WriteStream;
   env: Record<string, string | undefined>;
-  /** Aborted by Ctrl-C, SIGTERM and SIGHUP. */
+  /** Aborted by Ctrl-C, SIGTERM and SIGHUP; and, with a `Crash` as its reason, by an error that nothing caught. */
   signal: AbortSignal;
 }
+
+/** Holds, as its `cause`, an error that was thrown outside the command's own promise. */
+export class Crash extends Error {}
 
 /** The options that every command takes. */
 export interface GlobalOptions {

@@ -8,6 +8,9 @@ export class Output {
   /** Set while something redraws itself on stderr, to print a message without tearing it. */
   interject: ((text: string) => void) | undefined;
 
+  /** Whether the result is out. Under `--json`, nothing may follow it on stdout. */
+  answered = false;
+
   constructor(
     private readonly io: Io,
     private readonly json: boolean,
@@ -25,9 +28,11 @@ export class Output {
 
   /** Prints the command's result to stdout, once: `data` under `--json`, else the lines. */
   result(data: unknown, lines: string | readonly string[] = []): void {
+    if (this.json && this.answered) return;
+    this.answered = true;
     // JSON escapes the ASCII controls but not these, which some terminals obey too.
     const escaped = (text: string) => text.replace(/[\u007f-\u009f]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
-    const text = this.json ? escaped(JSON.stringify(data, null, 2)) : plainText([lines].flat().join("\n"));
+    const text = this.json ? escaped(JSON.stringify(data ?? null, null, 2)) : plainText([lines].flat().join("\n"));
     if (text) this.io.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
   }
 
@@ -53,17 +58,22 @@ export class Output {
   }
 
   /** Asks for one line. Check `interactive` first. */
-  async ask(question: string): Promise<string> {
-    const lines = createInterface({ input: this.io.stdin, output: this.io.stderr });
+  async ask(question: string, { hidden = false } = {}): Promise<string> {
+    const { stdin: input, stderr } = this.io;
+    // With no output, readline still takes the terminal's echo away but has nowhere to repeat the keys.
+    const lines = createInterface(hidden ? { input, terminal: true, historySize: 0 } : { input, output: stderr });
+    const prompt = `${plainText(question)} `;
+    if (hidden) stderr.write(prompt);
     const left = new AbortController();
     lines.once("SIGINT", () => left.abort()).once("close", () => left.abort());
     try {
       const signal = AbortSignal.any([left.signal, this.io.signal]);
-      return (await lines.question(`${plainText(question)} `, { signal })).trim();
+      return (await lines.question(prompt, { signal })).trim();
     } catch {
       throw new AbortedError();
     } finally {
       lines.close();
+      if (hidden) stderr.write("\n");
     }
   }
 

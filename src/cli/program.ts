@@ -1,5 +1,4 @@
 import { Command } from "commander";
-import { VERSION } from "../version.js";
 import { CATALOGUE } from "./catalogue.js";
 import type { Context } from "./context.js";
 
@@ -10,7 +9,7 @@ export type Define = (command: Command, context: Context) => void;
 export function outline(configure: (program: Command) => void = () => {}): Command {
   const program = new Command("repo")
     .description("Publish research data to an InvenioRDM repository, such as Zenodo.")
-    .version(VERSION, "-V, --version", "print the version")
+    .option("-V, --version", "print the version of this program")
     .option("--url <url>", "the server (or INVENIO_URL); the token is INVENIO_TOKEN or the profile's")
     .option("--profile <name>", "a saved or built-in server (or INVENIO_PROFILE)")
     .option("--practice", "use the embedded practice repository, where nothing is really published")
@@ -27,7 +26,12 @@ export function outline(configure: (program: Command) => void = () => {}): Comma
     for (const [name, summary] of Object.entries(commands))
       program.command(name).description(summary).helpGroup(heading);
   }
-  return program;
+  return examples(
+    program,
+    "repo deposit ./data --meta record.yaml --practice",
+    "repo login --profile zenodo",
+    "repo help deposit",
+  );
 }
 
 /** Loads one command's file and lets it define itself. */
@@ -39,4 +43,11 @@ export async function defineCommand(command: Command, context: Context): Promise
 /** Adds examples to a command's help. Each is a whole command line that works. */
 export function examples(command: Command, ...lines: string[]): Command {
   return command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`);
+}
+
+/** The whole program, for what describes it: completion, the manual and their tests. */
+export async function wholeProgram(context: Context): Promise<Command> {
+  const program = outline();
+  await Promise.all(program.commands.map((command) => defineCommand(command, context)));
+  return program;
 }

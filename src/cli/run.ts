@@ -1,7 +1,11 @@
 import { type Command, CommanderError } from "commander";
+import { VERSION } from "../version.js";
 import type { Context } from "./context.js";
-import type { GlobalOptions, Io } from "./io.js";
+import { Crash, type GlobalOptions, type Io } from "./io.js";
 import { defineCommand, outline } from "./program.js";
+
+/** How long an interrupted command may tidy up before it is left behind. */
+export const GRACE_MS = 3000;
 
 /** Runs one command line and returns its exit code. Only the named command's code is loaded. */
 export async function run(argv: string[], io: Io): Promise<number> {
@@ -14,31 +18,57 @@ export async function run(argv: string[], io: Io): Promise<number> {
     }),
   );
   let context: Context | undefined;
-  const loadContext = async (options: GlobalOptions) => {
+  const loadContext = async (options: GlobalOptions = program.opts()) => {
     const { Context } = await import("./context.js");
     context ??= new Context(io, options);
     return context;
   };
   try {
-    const { operands, unknown } = program.parseOptions(argv);
-    const [first, second] = operands;
-    const command = find(program, first === "help" ? second : first);
-    if (command) await defineCommand(command, await loadContext(program.opts()));
-    if (first === undefined && unknown.length === 0) {
-      if (!io.stdin.isTTY || !io.stdout.isTTY || program.opts().json) program.help();
-      const { openHome } = await import("./screens.js");
-      await openHome(await loadContext(program.opts()));
-    } else {
-      await program.parseAsync([...operands, ...unknown], { from: "user" });
-    }
+    await unlessAbandoned(dispatch(program, argv, io, loadContext), io.signal);
+    if (io.signal.reason instanceof Crash) throw io.signal.reason;
     return context?.exitCode ?? 0;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     const { report } = await import("./report.js");
-    return report(error, await loadContext({ ...program.opts(), json: argv.includes("--json") }));
+    // Parsing may have failed before it came to the flag.
+    const json = argv.find((word) => word === "--json" || word === "--") === "--json";
+    return report(error, await loadContext({ ...program.opts(), json }));
   }
 }
 
-function find(program: Command, name: string | undefined): Command | undefined {
-  return program.commands.find((command) => command.name() === name);
+async function dispatch(program: Command, argv: string[], io: Io, loadContext: () => Promise<Context>): Promise<void> {
+  const { operands, unknown } = program.parseOptions(argv);
+  const { version, json } = program.opts();
+  const bare = operands.length + unknown.length === 0;
+  if (version) {
+    // `repo deposit --version 2` must not end well having deposited nothing.
+    if (!bare) program.error("--version stands alone, and prints this program's. A record's is --set version=TEXT.");
+    io.stdout.write(`${json ? JSON.stringify({ version: VERSION }) : VERSION}\n`);
+  } else if (bare) {
+    if (json) program.error("Name a command.");
+    if (!io.stdin.isTTY || !io.stdout.isTTY) program.help();
+    const { openHome } = await import("./screens.js");
+    await openHome(await loadContext());
+  } else {
+    const name = operands[0] === "help" ? operands[1] : operands[0];
+    const command = program.commands.find((each) => each.name() === name);
+    if (command) await defineCommand(command, await loadContext());
+    await program.parseAsync(argv, { from: "user" });
+  }
+}
+
+/** `work`, unless it goes on after the signal: it may be waiting on something that never looks at one. */
+function unlessAbandoned(work: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const countDown = () => {
+      timer = setTimeout(() => reject(signal.reason), GRACE_MS);
+    };
+    if (signal.aborted) countDown();
+    else signal.addEventListener("abort", countDown);
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", countDown);
+    });
+  });
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { InputError, KNOWN_SERVERS, type Profile, parseRef, serverUrl, userFolders } from "../sdk/index.js";
-import { Config, type SavedProfile } from "./config.js";
+import { Config } from "./config.js";
 import type { GlobalOptions, Io } from "./io.js";
 
 export interface Server {
@@ -9,20 +9,46 @@ export interface Server {
   /** The saved or built-in profile that applies, by name and by its facts. */
   name?: string;
   profile?: Partial<Profile>;
+  /** A profile that was asked for, but lost to an address that names another server. */
+  overruled?: string;
+  /** The config's locale. */
+  locale?: string;
   practice?: boolean;
   fetch?: typeof globalThis.fetch;
 }
 
-/** The embedded repository. With a built-in profile, it takes on that server's differences. */
+/** The embedded repository. With a profile, it takes on that server's differences. */
 export async function practiceServer(env: Io["env"], name?: string): Promise<Server> {
+  const saved = name ? (await Config.open(env)).profile(name) : undefined;
+  const known = Object.values(KNOWN_SERVERS).find((server) => server.url === saved?.url);
+  const flavor = known ? "zenodo" : "stock";
   const { openPractice } = await import("../practice/index.js");
-  const profile = name === undefined ? undefined : KNOWN_SERVERS[name]?.profile;
-  const flavor = profile ? "zenodo" : "stock";
   const { url, token, fetch } = await openPractice({
     dir: path.join(userFolders(env).state, "practice", flavor),
     flavor,
   });
-  return { url, token, fetch, practice: true, profile: { publisher: "Practice repository", ...profile } };
+  const profile = { publisher: "Practice repository", ...known?.profile, ...saved?.settings };
+  return { url, token, fetch, practice: true, profile };
+}
+
+/** The address and the profile that flags or variables name. An empty flag is a slip, an empty variable is unset. */
+export function namedBy(options: GlobalOptions, env: Io["env"]): { url?: string; profile?: string } {
+  for (const flag of ["url", "profile"] as const) {
+    if (options[flag]?.trim() === "") {
+      throw new InputError("usage", `--${flag} is empty.`, { hint: "Give it a value, or leave it out." });
+    }
+  }
+  if (options.practice && options.url) {
+    throw new InputError("usage", "--practice and --url name two servers.", { hint: "Keep one." });
+  }
+  const typed = options.practice ? undefined : (options.url ?? env.INVENIO_URL?.trim());
+  return { url: typed ? serverUrl(typed) : undefined, profile: options.profile ?? (env.INVENIO_PROFILE || undefined) };
+}
+
+export function noServer(): InputError {
+  return new InputError("no_server", "No server is named.", {
+    hint: "Give --url, --profile zenodo or --practice, or run `repo login` once.",
+  });
 }
 
 /** `--url`, else `INVENIO_URL`, else the profile. A stored token goes only to its own profile's server. */
@@ -31,24 +57,20 @@ export async function chooseServer(
   env: Io["env"],
   record?: string,
 ): Promise<Server | undefined> {
-  if (options.practice) {
-    if (options.url) throw new InputError("usage", "--practice and --url name two servers.", { hint: "Keep one." });
-    return practiceServer(env, options.profile);
-  }
+  const asked = namedBy(options, env);
+  if (options.practice) return practiceServer(env, options.profile);
   const config = await Config.open(env);
-  const asked = options.profile || env.INVENIO_PROFILE || undefined;
-  const name = asked ?? config.defaultProfile;
-  const chosen = name === undefined ? undefined : { name, ...config.profile(name) };
-  const typed = options.url || env.INVENIO_URL || undefined;
-  const named = typed === undefined ? chosen?.url : serverUrl(typed);
+  const name = asked.profile ?? (asked.url ? undefined : config.defaultProfile);
+  const chosen = name === undefined ? undefined : { ...config.profile(name), name };
+  const named = asked.url ?? chosen?.url;
 
-  const linked = typed === undefined && asked === undefined ? serverOf(record) : undefined;
-  const url = linked ?? named;
+  const url = (asked.url || asked.profile ? undefined : serverOf(record)) ?? named;
   if (url === undefined) return undefined;
-  const saved: (SavedProfile & { name: string }) | undefined = chosen?.url === url ? chosen : config.profileAt(url);
+  const saved = chosen?.url === url ? chosen : config.profileAt(url);
   // A pasted address must not draw the environment's token to a server that was never named.
   const token = (url === named && env.INVENIO_TOKEN?.trim()) || saved?.token;
-  return { url, token, name: saved?.name, profile: saved?.settings };
+  const overruled = saved === chosen ? undefined : options.profile;
+  return { url, token, name: saved?.name, profile: saved?.settings, overruled, locale: config.locale };
 }
 
 function serverOf(record: string | undefined): string | undefined {

@@ -1,0 +1,11 @@
+import { describeUser } from "../account.js";
+import { type Define, examples } from "../program.js";
+
+export const define: Define = (command, context) => {
+  command.action(async () => {
+    const client = await context.client();
+    const user = await client.me({ signal: context.signal });
+    context.out.result({ url: client.url, id: user.id, email: user.email }, `${describeUser(user)} on ${client.url}`);
+  });
+  examples(command, "repo whoami", "repo whoami --json");
+};
