@@ -1,4 +1,5 @@
 import type { Problem } from "../errors.js";
+import type { RecordData } from "./schema.js";
 
 /** A vocabulary entry. A read adds its `title`, by language. */
 export interface Term {
@@ -125,3 +126,8 @@ export interface RecordInput {
   /** Where a field, named by the server's dotted path, was written; failing that, where its nearest parent was. */
   locate(field: string): Place;
 }
+
+export type { RecordData };
+
+/** A record file's path, or a record as an object. */
+export type RecordSource = string | RecordData;

@@ -1,0 +1,114 @@
+import path from "node:path";
+import { InputError } from "../../errors.js";
+import type { Profile } from "../../profile.js";
+import { isObject, mapValues } from "../body.js";
+import { Findings } from "../messages.js";
+import type { RecordInput, RecordPatch, RecordSource } from "../types.js";
+import { parseText, treeOf, unreadable } from "./parse.js";
+import { readShortForm } from "./short-form.js";
+import { readTextFile } from "./text-file.js";
+import { type Branch, isBranch, isNull, Leaf, layered, placeAt, plain, type Tree } from "./tree.js";
+
+/** `--set journal.volume=3` as a record file of that one key. */
+async function setting(assignment: string): Promise<Branch> {
+  const [, key = "", text = ""] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
+  const keys = key.trim().split(".");
+  const refuse = (reason: string, hint: string) =>
+    new InputError("bad_set", `--set ${assignment}: ${reason}`, { hint });
+  if (keys.includes("")) throw refuse("this is not KEY=VALUE.", "Write it like --set version=2.1.");
+  if (!text.trim())
+    throw refuse("the value is empty.", `If a variable is unset, set it. To clear the field, write ${key}=null.`);
+  if (keys.some((part) => /^\d+$|\[/.test(part)) && !key.startsWith("share.")) {
+    throw refuse("a list is set as a whole.", `Write it like --set 'keywords=[tides, sea level]'.`);
+  }
+  const place = { file: `--set ${key}` };
+  let value: Tree = new Leaf(text === "null" ? null : text, place);
+  if (/^(\[.*\]|\{.*\})$/s.test(text) || key.startsWith("custom_fields.")) {
+    const { parseYaml } = await import("./parse-yaml.js");
+    try {
+      const parsed = parseYaml(text, place.file, new Findings());
+      if (/^[[{]/.test(text) || (parsed instanceof Leaf && String(parsed.value) === text))
+        value = replaced(parsed, place);
+    } catch (error) {
+      // A title such as `[Draft] Tides [v2]` is text.
+      if (!(error instanceof InputError)) throw error;
+    }
+  }
+  // The name of a person or a group can hold dots.
+  const [top, kind, ...name] = keys;
+  const steps = top === "share" && kind && kind !== "links" && name.length > 0 ? [top, kind, name.join(".")] : keys;
+  return steps.reduceRight<Tree>((inner, step) => ({ [step]: inner }), value) as Branch;
+}
+
+function replaced(tree: Tree, place: Leaf["place"]): Tree {
+  if (tree instanceof Leaf) return new Leaf(tree.value, place, tree.text);
+  if (Array.isArray(tree)) return tree.map((item) => replaced(item, place));
+  return isBranch(tree) ? mapValues(tree, (item) => replaced(item, place)) : tree;
+}
+
+async function load(source: RecordSource, findings: Findings): Promise<Branch> {
+  const file = typeof source === "string" ? source : undefined;
+  let tree: Tree;
+  if (file === undefined) tree = treeOf(source);
+  else {
+    const { text, guessed } = await readTextFile(file);
+    if (guessed) findings.warn("", "encoding_guessed", {}, { file });
+    tree = await parseText(text, file, findings);
+  }
+  if (isBranch(tree)) return tree;
+  const reason =
+    isNull(tree) || tree === undefined ? "There is nothing in it." : "It is a list or a text, not `key: value` pairs.";
+  throw unreadable(
+    { file, ...(file && { line: 1, column: 1 }) },
+    `${reason} \`repo init\` writes a record file to start from.`,
+  );
+}
+
+/** Inside a field that is a map, `null` has done its work once the layers are merged. */
+function withoutInnerNulls(field: unknown): unknown {
+  return isObject(field) ? Object.fromEntries(Object.entries(field).filter(([, value]) => value !== null)) : field;
+}
+
+export async function readLayers(
+  sources: readonly RecordSource[],
+  set: readonly string[],
+  _profile?: Profile,
+): Promise<RecordInput> {
+  const findings = new Findings();
+  let merged: Tree = {};
+  const add = (layer: Branch) => {
+    merged = layered(merged, layer);
+    // A later choice of DOI takes the place of an earlier file's own.
+    const pids = isBranch(merged) && isBranch(merged.patch) ? merged.patch.pids : undefined;
+    if (layer.doi && isBranch(pids)) pids.doi = undefined;
+  };
+  for (const source of sources) {
+    const dir = typeof source === "string" ? path.dirname(source) : ".";
+    add(await readShortForm(await load(source, findings), findings, dir));
+  }
+  for (const assignment of set) add(await readShortForm(await setting(assignment), findings, "."));
+
+  const {
+    patch = {},
+    doi,
+    ...extras
+  } = plain(merged) as Omit<RecordInput, "problems" | "locate" | "patch"> & {
+    patch?: Record<string, Record<string, unknown>>;
+  };
+  const file = sources.findLast((source) => typeof source === "string");
+  const whole = file === undefined ? {} : { file, line: 1, column: 1 };
+  return {
+    patch: mapValues(patch, (section) => mapValues(section, withoutInnerNulls)) as RecordPatch,
+    ...extras,
+    ...(doi && { doi }),
+    problems: findings.problems,
+    locate(field) {
+      const [first = "", second = "", ...rest] = field.split(".");
+      const top = isBranch(merged) ? merged : {};
+      const section = isBranch(top.patch) && Object.hasOwn(top.patch, first) ? top.patch[first] : undefined;
+      if (!isBranch(section)) return (Object.hasOwn(top, first) && placeAt(top[first], [second, ...rest])) || whole;
+      const named = Object.hasOwn(section, second) ? placeAt(section[second], rest) : undefined;
+      return named ?? (first === "metadata" ? undefined : placeAt(section, [])) ?? whole;
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { createReadStream } from "node:fs";
+import { InputError, systemCode } from "../../errors.js";
+import { asWindows1252 } from "../values/unicode.js";
+
+export const MOST_BYTES = 10_000_000;
+
+export interface FileText {
+  text: string;
+  /** Whether the bytes were not Unicode, and were taken for Windows-1252. */
+  guessed: boolean;
+}
+
+const REASONS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+};
+
+function utf32(bytes: Buffer, little: boolean): string {
+  const points = Array.from({ length: bytes.length >> 2 }, (_, i) =>
+    bytes[little ? "readUInt32LE" : "readUInt32BE"](i * 4),
+  );
+  return points.map((point) => String.fromCodePoint(point <= 0x10ffff ? point : 0xfffd)).join("");
+}
+
+/** Tells the encoding by its byte-order mark, or by where the zero bytes of the first character are. */
+function decode(bytes: Buffer): FileText {
+  const head = bytes.subarray(0, 4).toString("hex");
+  const even = () => Buffer.from(bytes.subarray(0, bytes.length & ~1));
+  if (/^(fffe|..00)0000|^0000/.test(head)) return { text: utf32(bytes, !head.startsWith("0000")), guessed: false };
+  if (/^(fffe|..00)/.test(head)) return { text: even().toString("utf16le"), guessed: false };
+  if (/^(feff|00)/.test(head)) return { text: even().swap16().toString("utf16le"), guessed: false };
+  try {
+    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes), guessed: false };
+  } catch {
+    return { text: asWindows1252(bytes.toString("latin1").replace(/^ï»¿/, "")), guessed: true };
+  }
+}
+
+/** Reads a small text file in whatever encoding it was saved. Its line ends are left as they are. */
+export async function readTextFile(file: string): Promise<FileText> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    // Counting what arrives also holds for a pipe, which has no size to ask for.
+    for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MOST_BYTES) break;
+    }
+  } catch (error) {
+    const code = systemCode(error) ?? "";
+    throw new InputError(
+      code === "ENOENT" ? "no_such_file" : "unreadable_file",
+      `Cannot read ${file}: ${REASONS[code] ?? code}.`,
+      {
+        hint: "Check the path.",
+        cause: error,
+      },
+    );
+  }
+  if (size > MOST_BYTES) {
+    throw new InputError("file_too_large", `${file} is over 10 MB, which is too large for metadata.`, {
+      hint: "Name the record file here. Data files are given to `repo deposit` as paths.",
+    });
+  }
+  const { text, guessed } = decode(Buffer.concat(chunks));
+  return { text: text.replace(/^\ufeff+/, ""), guessed };
+}

@@ -1,0 +1,247 @@
+import type { Fault } from "../messages.js";
+import { lookUp } from "./nearest.js";
+
+interface Scheme {
+  label: string;
+  example: string;
+  /** The label or the resolver's address that may stand before the identifier proper. */
+  prefix?: RegExp;
+  shape: RegExp;
+  /** Puts a bare identifier into the form that is sent. */
+  tidy?(bare: string): string;
+  checks?(tidied: string): boolean;
+}
+
+const compact = (text: string) => text.replace(/[\s\u2010-\u2015-]/g, "").toUpperCase();
+const digits = (text: string) => [...compact(text)].map((digit) => (digit === "X" ? 10 : Number(digit)));
+const weighted = (text: string, weight: (i: number) => number) =>
+  digits(text).reduce((sum, digit, i) => sum + digit * weight(i), 0);
+const inFours = (text: string) => compact(text).replace(/(.{4})(?=.)/g, "$1-");
+
+/** ISO 7064 MOD 11-2, which ORCID and ISNI use. */
+const mod11_2 = (text: string) => weighted(text, (i) => 2 ** (15 - i)) % 11 === 1;
+const mod11 = (text: string) => weighted(text, (i) => compact(text).length - i) % 11 === 0;
+const mod10 = (text: string) => weighted(text, (i) => (i % 2 ? 3 : 1)) % 10 === 0;
+
+function prefix(label: string, address?: string): RegExp {
+  const site = address === undefined ? "" : `|(?:https?://)?(?:www\\.)?${address}`;
+  return new RegExp(`^(?:${label}(?::\\s*|\\s+)${site})`, "i");
+}
+
+const issn = (label: string): Scheme => ({
+  label,
+  example: "0378-5955",
+  prefix: prefix("[elp]?-?issn"),
+  shape: /^\d{4}-\d{3}[\dX]$/,
+  tidy: inFours,
+  checks: mod11,
+});
+const anything = (label: string): Scheme => ({ label, example: "", shape: /./ });
+
+const SCHEMES: Record<string, Scheme> = {
+  doi: {
+    label: "DOI",
+    example: "10.1234/abcd",
+    prefix: prefix("doi", "(?:dx\\.)?doi\\.org/"),
+    shape: /^10\.\d+(\.\d+)*\/.+$/,
+  },
+  orcid: {
+    label: "ORCID",
+    example: "0000-0002-1825-0097",
+    prefix: prefix("orcid", "orcid\\.org/"),
+    shape: /^(0000-000[1-3]|0009-00\d\d)-\d{4}-\d{3}[\dX]$/,
+    tidy: (bare) => inFours(bare.replace(/\/$/, "")),
+    checks: mod11_2,
+  },
+  ror: {
+    label: "ROR id",
+    example: "01ggx4157",
+    prefix: prefix("ror", "ror\\.org/"),
+    shape: /^0[a-z\d]{6}\d\d$/,
+    tidy: (bare) => bare.toLowerCase().replace(/\/$/, ""),
+  },
+  isni: {
+    label: "ISNI",
+    example: "0000 0001 2156 142X",
+    prefix: prefix("isni", "isni\\.org/(?:isni/)?"),
+    shape: /^(\d[ -]?){15}[\dX]$/i,
+    checks: mod11_2,
+  },
+  gnd: {
+    label: "GND id",
+    example: "118540238",
+    prefix: prefix("gnd", "d-nb\\.info/gnd/"),
+    shape: /^[1-9]\d{0,8}-?[\dX]$/,
+  },
+  arxiv: {
+    label: "arXiv id",
+    example: "arXiv:2101.00001",
+    prefix: prefix("arxiv", "arxiv\\.org/abs/"),
+    shape: /^arXiv:(([a-z-]+(\.[a-z]{2})?\/)?\d{4}\.\d{4,5}|[a-z-]+(\.[a-z]{2})?\/\d{5,})(v\d+)?$/i,
+    tidy: (bare) => `arXiv:${bare}`,
+  },
+  isbn: {
+    label: "ISBN",
+    example: "978-3-16-148410-0",
+    prefix: prefix("isbn(?:-1[03])?"),
+    shape: /^(97[89][ -]?)?(\d[ -]?){9}[\dX]$/i,
+    checks: (text) => (compact(text).length === 10 ? mod11(text) : mod10(text)),
+  },
+  issn: issn("ISSN"),
+  eissn: issn("EISSN"),
+  lissn: issn("LISSN"),
+  handle: {
+    label: "Handle",
+    example: "20.500.12345/67",
+    prefix: prefix("hdl", "hdl\\.handle\\.net/"),
+    shape: /^[^/.]+(\.[^/.]+)*\/.*$/,
+  },
+  pmid: {
+    label: "PubMed id",
+    example: "12082125",
+    prefix: prefix("pmid", "pubmed\\.ncbi\\.nlm\\.nih\\.gov/"),
+    shape: /^\d+$/,
+    tidy: (bare) => bare.replace(/\/$/, ""),
+  },
+  wikidata: {
+    label: "Wikidata id",
+    example: "Q42",
+    prefix: prefix("wikidata", "wikidata\\.org/(?:entity|wiki)/"),
+    shape: /^Q\d+$/i,
+  },
+  ads: {
+    label: "Bibcode",
+    example: "2011ApJS..192...18K",
+    prefix: prefix("ads"),
+    shape: /^\d{4}[A-Za-z]\S{13}[A-Za-z.:]$/,
+  },
+  ark: {
+    label: "ARK",
+    example: "ark:/13030/tf5p30086k",
+    shape: /^(http:\/\/[^/]+\/)?ark:\/?[\db-df-hjkmnp-tv-xz]+\/.+$/,
+  },
+  lsid: { label: "LSID", example: "urn:lsid:ubio.org:namebank:11815", shape: /^urn:lsid:[^:]+(:[^:]+){2,3}$/i },
+  urn: {
+    label: "URN",
+    example: "urn:nbn:de:101:1-201102033592",
+    shape: /^urn:.+/,
+    tidy: (bare) => bare.replace(/^urn:/i, "urn:"),
+  },
+  purl: {
+    label: "PURL",
+    example: "https://purl.org/dc/terms",
+    shape: /^https?:\/\/purl\.(org|oclc\.org|net|com|fdlp\.gov)\//,
+  },
+  url: { label: "URL", example: "https://example.org/page", shape: /^[a-z][a-z\d+.-]*:\/\/[^\s/?#]+/i },
+  ean13: { label: "EAN-13", example: "4006381333931", shape: /^\d{13}$/, checks: mod10 },
+  istc: { label: "ISTC", example: "0A9-2002-12B4A105-7", shape: /^([\da-f][ -]?){16}$/i },
+  cstr: { label: "CSTR", example: "31253.11.sciencedb.13238", shape: /^(cstr:)?([\w-]+\.){3}[\w-]+$/i },
+  rrid: { label: "RRID", example: "RRID:SCR_003070", shape: /^(rrid:)?[a-z][\w-]*_[\w-]+$/i },
+  crossreffunderid: anything("Crossref Funder ID"),
+  grid: anything("GRID"),
+  igsn: anything("IGSN"),
+  upc: anything("UPC"),
+  w3id: anything("W3ID"),
+  geonames: anything("GeoNames"),
+  other: anything("Other"),
+};
+
+const NOT_FOR_WORKS = ["orcid", "ror", "gnd", "geonames"];
+
+/** The schemes that a stock server takes, by what is identified. */
+export const IDENTIFIER_SCHEMES = {
+  work: Object.keys(SCHEMES).filter((scheme) => !NOT_FOR_WORKS.includes(scheme)),
+  party: ["orcid", "isni", "gnd", "ror"],
+  award: ["doi", "url"],
+  place: ["wikidata", "geonames"],
+} satisfies Record<string, readonly string[]>;
+
+export type Identified = keyof typeof IDENTIFIER_SCHEMES;
+
+export function schemeLabel(scheme: string): string {
+  return lookUp(SCHEMES, scheme)?.label ?? scheme;
+}
+
+/** An identifier without its resolver's address or label, in the form that is sent. */
+export function normalIdentifier(scheme: string, typed: string): string {
+  const { prefix, tidy, shape } = lookUp(SCHEMES, scheme) ?? {};
+  const text = typed.trim();
+  let bare = prefix ? text.replace(prefix, "") : text;
+  if (bare !== text && /^https?:/i.test(text)) {
+    bare = bare.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+  }
+  const tidied = tidy?.(bare) ?? bare;
+  // What is wrong stays as it was typed, so that its message can quote it.
+  return shape?.test(tidied) ? tidied : text;
+}
+
+/** The same text for every spelling of one identifier, the server's included. */
+export function identifierKey(scheme: string, typed: string): string {
+  const id = normalIdentifier(scheme, typed);
+  if (scheme === "arxiv") return id.replace(/:[^/]+\/(?=\d{4}\.)/, ":").replace(/\.[a-z]{2}\//i, "/");
+  if (scheme !== "isbn") return id;
+  // The server turns an ISBN-10 into an ISBN-13, which has another check digit.
+  const bare = compact(id);
+  return (bare.length === 10 ? `978${bare}` : bare).slice(0, 12);
+}
+
+export function identifierFault(scheme: string, value: string): Fault | undefined {
+  const known = lookUp(SCHEMES, scheme);
+  if (!known) return undefined;
+  const id = normalIdentifier(scheme, value);
+  const params = { value, scheme: known.label, example: known.example };
+  if (!known.shape.test(id)) return { code: "identifier_invalid", params };
+  return known.checks?.(id) === false ? { code: "check_digit", params } : undefined;
+}
+
+/** Schemes that an identifier's look gives away, with no label before it. */
+const PLAIN: Record<string, RegExp> = {
+  doi: /^10\.\d{4,}(\.\d+)*\/./,
+  orcid: /^000[09]-\d{4}-\d{4}-\d{3}[\dX]$/i,
+  ror: /^0[a-z\d]{6}\d\d$/i,
+  isni: /^(\d{4} ){3}\d{3}[\dX]$/i,
+  isbn: /^97[89](-?\d){10}$|^(?=.{13}$)\d+-\d+-\d+-[\dX]$/i,
+  issn: /^\d{4}-\d{3}[\dX]$/i,
+  arxiv: /^\d\d(0[1-9]|1[0-2])\.\d{4,5}(v\d+)?$/,
+  wikidata: /^Q\d+$/,
+  ads: /^\d{4}[A-Za-z][\w&.]{13}[A-Z]$/,
+  ark: /^ark:/,
+  lsid: /^urn:lsid:/i,
+  urn: /^urn:/i,
+  rrid: /^rrid:/i,
+  handle: /^20\.\d+(\.\d+)*\/./,
+  url: /^[a-z][a-z\d+.-]*:\/\//i,
+};
+
+/** An identifier's scheme, where its label, its address or its look makes that plain. */
+export function inferScheme(typed: string, of: Identified = "work"): string | undefined {
+  const text = typed.trim();
+  const allowed = IDENTIFIER_SCHEMES[of];
+  return (
+    allowed.find((scheme) => SCHEMES[scheme]?.prefix?.test(text)) ??
+    Object.entries(PLAIN).find(([scheme, look]) => allowed.includes(scheme) && look.test(text))?.[0]
+  );
+}
+
+/** Why the server would refuse a link. It wants a host with a dot in it. */
+export function urlFault(value: string): Fault | undefined {
+  const valid =
+    /^(?:https?|ftps?):\/\/(?:[^\s/@]+@)?(?:localhost|[^\s/?#.:_]+(?:\.[^\s/?#.:_]+)+\.?)(?::\d+)?(?:[/?]\S*)?$/i;
+  return valid.test(value) ? undefined : { code: "url_invalid", params: { value } };
+}
+
+/** RORs of funders, by their Crossref Funder ID after `10.13039/`. */
+const FUNDER_RORS: Record<string, string> = {
+  "501100000780": "00k4n6c32",
+  "100000001": "021nxhr62",
+  "100000002": "01cwqze88",
+  "100014013": "001aqnf71",
+  "501100001711": "00yjd3n13",
+};
+
+/** The vocabulary id of an organisation that is given by its ROR id, or of a well-known funder by its DOI. */
+export function organisationId(typed: string): string | undefined {
+  if (inferScheme(typed, "party") === "ror") return normalIdentifier("ror", typed);
+  const [, funder] = /^10\.13039\/(\d+)$/.exec(normalIdentifier("doi", typed)) ?? [];
+  return funder === undefined ? undefined : FUNDER_RORS[funder];
+}

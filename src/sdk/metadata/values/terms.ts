@@ -1,0 +1,118 @@
+import { lookUp, nearest, squash } from "./nearest.js";
+import * as stock from "./stock.js";
+
+const TWO_LETTERS = new Map(stock.TWO_LETTER_LANGUAGES.map((pair) => [pair.slice(0, 2), pair.slice(3)]));
+
+/** The ids of a stock server, by its name for each vocabulary. Of the languages, those that have a two-letter code. */
+export const STOCK_TERMS = {
+  resourcetypes: stock.RESOURCE_TYPES,
+  titletypes: stock.TITLE_TYPES,
+  descriptiontypes: stock.DESCRIPTION_TYPES,
+  datetypes: stock.DATE_TYPES,
+  relationtypes: stock.RELATION_TYPES,
+  creatorsroles: stock.ROLES,
+  contributorsroles: stock.ROLES,
+  licenses: [...new Set([...stock.RECOMMENDED_LICENCES, ...stock.LICENCES])],
+  languages: [...TWO_LETTERS.values()],
+  "code:developmentStatus": stock.DEVELOPMENT_STATUSES,
+} satisfies Record<string, readonly string[]>;
+
+export type StockVocabulary = keyof typeof STOCK_TERMS;
+
+const indexes = new Map<StockVocabulary, Map<string, string>>();
+
+/** A vocabulary's ids by every spelling that means one of them and no other. */
+function spellings(vocabulary: StockVocabulary): Map<string, string> {
+  let index = indexes.get(vocabulary);
+  if (index) return index;
+  const ids: readonly string[] = STOCK_TERMS[vocabulary];
+  index = new Map(ids.map((id) => [squash(id), id]));
+  if (vocabulary === "resourcetypes") {
+    for (const id of ids) {
+      const subtype = id.split("-")[1];
+      if (subtype && !index.has(subtype)) index.set(subtype, id);
+    }
+  }
+  indexes.set(vocabulary, index);
+  return index;
+}
+
+let languageNames: Intl.DisplayNames | undefined;
+
+/** A language's English name, where the runtime knows it. */
+export function languageName(id: string): string | undefined {
+  languageNames ??= new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+  return /^[a-z]{2,3}$/.test(id) ? languageNames.of(id) : undefined;
+}
+
+function isLanguage(id: string): boolean {
+  const group = `${id.slice(0, 2)}:`;
+  return id.length === 3 && stock.LANGUAGE_GROUPS.some((g) => g.startsWith(group) && g.includes(id.charAt(2), 3));
+}
+
+/** `en`, `en-GB`, `ENG`, the librarians' `ger`, or `English`. */
+function languageId(typed: string): string | undefined {
+  const text = typed.toLowerCase();
+  const code = /^([a-z]{2,3})(?:[-_][a-z\d]{2,8})*$/.exec(text)?.[1];
+  if (code === undefined) return STOCK_TERMS.languages.find((id) => languageName(id)?.toLowerCase() === text);
+  return TWO_LETTERS.get(code) ?? (isLanguage(code) ? code : TWO_LETTERS.get(new Intl.Locale(code).language));
+}
+
+/** An SPDX id, also as an address or in the spelling that SPDX has retired for the GNU licences. */
+function licenceId(typed: string): string | undefined {
+  const text = typed.toLowerCase();
+  const commons = /creativecommons\.org\/(?:licenses\/([a-z-]+)|publicdomain\/zero)\/(\d\.\d)(\/[a-z]{2,3}\b)?/.exec(
+    text,
+  );
+  const id = commons
+    ? `${commons[1] ? `cc-${commons[1]}` : "cc0"}-${commons[2]}${commons[3]?.replace("/", "-") ?? ""}`
+    : text.replace(
+        /^https?:\/\/(?:www\.)?(?:spdx|opensource)\.org\/licen[sc]es?\/(.+?)(?:\.html|\.json|\.php|\/)?$/,
+        "$1",
+      );
+  const gnu = /^((?:[al]?gpl|gfdl)-\d\.\d)(\+)?$/.exec(id);
+  return spellings("licenses").get(squash(gnu ? `${gnu[1]}-${gnu[2] ? "or-later" : "only"}` : id));
+}
+
+/** The stock id that `typed` is a spelling of. */
+export function stockTermId(vocabulary: StockVocabulary, typed: string): string | undefined {
+  if (vocabulary === "languages") return languageId(typed);
+  if (vocabulary === "licenses") return licenceId(typed);
+  return spellings(vocabulary).get(squash(typed));
+}
+
+export function isStockTerm(vocabulary: StockVocabulary, id: string): boolean {
+  return vocabulary === "languages" ? isLanguage(id) : spellings(vocabulary).get(squash(id)) === id;
+}
+
+/** What people write that no count of edits would lead to. */
+const MEANT: Record<string, string> = {
+  "resourcetypes thesis": "publication-dissertation",
+  "resourcetypes publicationthesis": "publication-dissertation",
+  "resourcetypes paper": "publication-article",
+  "resourcetypes code": "software",
+  "licenses ccby": "cc-by-4.0",
+  "licenses ccbysa": "cc-by-sa-4.0",
+  "licenses ccbync": "cc-by-nc-4.0",
+  "licenses apache": "apache-2.0",
+  "licenses bsd": "bsd-3-clause",
+  "licenses gplv3": "gpl-3.0-only",
+  "licenses gpl3": "gpl-3.0-only",
+  "licenses gplv2": "gpl-2.0-only",
+};
+
+/** The stock id that `typed` may be a slip for. */
+export function nearestStockTerm(vocabulary: StockVocabulary, typed: string): string | undefined {
+  const meant = stockTermId(vocabulary, typed) ?? lookUp(MEANT, `${vocabulary} ${squash(typed)}`);
+  if (meant !== undefined) return meant;
+  const index = spellings(vocabulary);
+  if (vocabulary === "languages" && typed.length > 3) {
+    return languageId(
+      nearest(
+        typed,
+        STOCK_TERMS.languages.flatMap((id) => languageName(id) ?? []),
+      ) ?? "",
+    );
+  }
+  return index.get(nearest(typed, index.keys()) ?? "");
+}
