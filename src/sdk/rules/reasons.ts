@@ -38,6 +38,10 @@ export const REFUSALS = {
     "A published record is not submitted for review.",
     "`repo community add RECORD COMMUNITY` asks a community to include it.",
   ),
+  include_draft: state(
+    "A draft joins a community by being submitted to it.",
+    "Use `repo review set`, then `repo review submit`.",
+  ),
   review_new_version: state("A new version stays in the communities of the earlier ones.", "Publish it as it is."),
   community_gone: state("That community no longer exists.", "Choose another."),
   community_members_only: right(
@@ -96,6 +100,15 @@ export const REFUSALS = {
     "Add --open-access if that is meant.",
   ),
 
+  pending_correction: state(
+    "The record has other unpublished changes ({{fields}}), which would be published too.",
+    "Leave out --publish, look the draft over, and publish it all with `repo publish`.",
+  ),
+  first_publication: state(
+    "This draft has not been published before.",
+    "Leave out --publish, then run `repo publish`.",
+  ),
+
   doi_needed_publish: state("Reserve the DOI before you publish.", "`repo doi reserve` does it."),
   doi_needed_submit: state("Reserve the DOI before you submit for review.", "`repo doi reserve` does it."),
   doi_missing: input("The record's own DOI has not been entered.", "Give it as `doi` in the record file."),
@@ -112,17 +125,21 @@ export const REFUSALS = {
   ),
   bad_permission: input('"{{permission}}" is not a level here.', "Choose from {{choices}}."),
   bad_expiry: input('"{{expires}}" is not an expiry.', "Give a day as YYYY-MM-DD, a span such as 30d, or never."),
-  link_must_expire: state(
-    "This record's settings let a link last {{days}} days at most.",
-    "Give an earlier expiry, or change that with `repo share settings --link-expiry`.",
+  link_postponed: state(
+    "A link's expiry can be brought forward, but not put off: this one ends on {{date}}.",
+    "Make a new link instead.",
   ),
-  bad_link_expiration: input("Links cannot be set to last {{days}} days.", "Choose from {{choices}}; 0 is for ever."),
+  bad_link_expiration: input(
+    "Links for guests cannot be set to last {{days}} days.",
+    "Choose from {{choices}}; 0 is for ever.",
+  ),
   no_groups: state("This server has no groups.", "Share with each person, or make a link."),
   owner_fixed: state("The owner's access cannot be changed."),
   access_requests_off: state(
     "The owner takes no access requests from {{who}}.",
     "Write to the record's creators instead.",
   ),
+  has_access: state("You can already open these files.", "`repo download` fetches them."),
   nothing_restricted: state("The record has no restricted files to ask for.", "`repo download` fetches what it has."),
 
   deletion_unavailable: state(

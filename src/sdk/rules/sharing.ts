@@ -3,7 +3,7 @@ import type { LinkPermission, Permission } from "../metadata/types.js";
 import type { Profile } from "../profile.js";
 import { dayAfter, futureDayRefusal } from "./days.js";
 import { refuse } from "./reasons.js";
-import { enforce, type Refusal } from "./refusal.js";
+import type { Refusal } from "./refusal.js";
 import { canManage } from "./status.js";
 
 /** What each level allows. Each includes the one before. */
@@ -17,7 +17,7 @@ export const PERMISSION_MEANINGS: Record<Permission, string> = {
 export const LINK_PERMISSIONS: readonly LinkPermission[] = ["view", "preview", "edit"];
 export const GRANT_PERMISSIONS: readonly Permission[] = [...LINK_PERMISSIONS, "manage"];
 
-/** The days that a record's settings can give its links. 0 is for ever. */
+/** The days that a record's settings can give the links that guests get. 0 is for ever. */
 export const LINK_EXPIRATIONS: readonly number[] = [0, 30, 60, 180, 365];
 
 export function shareRefusal(record: RepoRecord): Refusal | undefined {
@@ -44,31 +44,24 @@ export function linkPermissionRefusal(record: RepoRecord | undefined, permission
   return permissionRefusal(permission, LINK_PERMISSIONS);
 }
 
-function dayOf(expires: string | null | undefined, from?: Date): string | undefined {
+/** The day on which a link that is made at `from` stops working, or `undefined` for never. */
+export function expiryDay(expires: string | null | undefined, from?: Date): string | undefined {
   const text = expires?.trim();
   if (!text || text === "never") return undefined;
   return /^\d{1,5}d$/.test(text) ? dayAfter(Number.parseInt(text, 10), from) : text;
 }
 
 /** Whether a link can expire then: on a day, after a span such as `30d`, or never, which a blank means too. */
-export function expiryRefusal(
-  expires: string | null | undefined,
-  record?: RepoRecord,
-  now?: Date,
-): Refusal | undefined {
-  const day = dayOf(expires, now);
+export function expiryRefusal(expires: string | null | undefined, now?: Date): Refusal | undefined {
+  const day = expiryDay(expires, now);
   const refusal = day === undefined ? undefined : futureDayRefusal(day, now);
-  if (refusal) return refusal.code === "bad_date" ? refuse("bad_expiry", { expires: expires ?? "" }) : refusal;
-  const days = Number(record?.parent.access?.settings?.secret_link_expiration ?? 0);
-  return days > 0 && (day === undefined || day > dayAfter(days, now))
-    ? refuse("link_must_expire", { days })
-    : undefined;
+  return refusal?.code === "bad_date" ? refuse("bad_expiry", { expires: expires ?? "" }) : refusal;
 }
 
-/** The day on which a link that is made at `from` expires, or `undefined` for never. Throws if it cannot be. */
-export function expiryDay(expires: string | null | undefined, record?: RepoRecord, from?: Date): string | undefined {
-  enforce(expiryRefusal(expires, record, from));
-  return dayOf(expires, from);
+/** Whether a link that ends on `current` can end on `wanted` instead. `undefined` is never. */
+export function postponeRefusal(current: string | null | undefined, wanted: string | undefined): Refusal | undefined {
+  const date = current?.slice(0, 10);
+  return date && (wanted === undefined || wanted > date) ? refuse("link_postponed", { date }) : undefined;
 }
 
 export function linkExpirationRefusal(days: number): Refusal | undefined {
@@ -79,6 +72,8 @@ export function linkExpirationRefusal(days: number): Refusal | undefined {
 /** Whether the owner can be asked for the record's files, by a user or by a guest. */
 export function accessRequestRefusal(record: RepoRecord, who: "users" | "guests"): Refusal | undefined {
   if (record.access.files === "public" || !record.files.enabled) return refuse("nothing_restricted");
+  // The server lists a record's files only to those who can open them.
+  if (record.files.entries) return refuse("has_access");
   const allowed = record.parent.access?.settings?.[who === "users" ? "allow_user_requests" : "allow_guest_requests"];
   return allowed === false ? refuse("access_requests_off", { who }) : undefined;
 }
