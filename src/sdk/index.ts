@@ -12,5 +12,7 @@ export * from "./metadata/index.js";
 export * from "./profile.js";
 export * from "./rules/index.js";
 export type { CallOptions, ClientOptions, Session } from "./session.js";
+export { describeShare, type ShareStep } from "./sharing/shares.js";
+export { StateStore } from "./state/store.js";
 export * from "./text.js";
 export * from "./transfer/index.js";
