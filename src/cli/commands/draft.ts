@@ -1,0 +1,45 @@
+import { deleteDraftRefusal, enforce, InputError } from "../../sdk/index.js";
+import { type MetaFlags, metaFlags, metaSources } from "../meta.js";
+import { type Define, examples } from "../program.js";
+import { printRecord, RECORD_ARGUMENT } from "../record-text.js";
+
+export const define: Define = (command, context) => {
+  const { out, signal } = context;
+
+  const create = metaFlags(command.command("create").description("make a new draft, with no files"));
+  create.action(async (flags: MetaFlags) => {
+    const repo = await context.client();
+    const { meta, set } = await metaSources(context, flags, []);
+    printRecord(context, await repo.drafts.create(meta, { set, signal }));
+  });
+  examples(create, "repo draft create --meta record.yaml");
+
+  const update = metaFlags(command.command("update").description("change the fields that are named, and keep the rest"))
+    .argument("<record>", RECORD_ARGUMENT)
+    .option("--open-access", "allow opening what is restricted on a published record")
+    .action(async (ref: string, { meta = [], set, openAccess }: MetaFlags & { openAccess?: boolean }) => {
+      if (meta.length === 0 && !set)
+        throw new InputError("usage", "Nothing to change.", { hint: "Give --meta or --set." });
+      const repo = await context.client(ref);
+      const draft = await repo.drafts.update(ref, meta, { set, openAccess, signal });
+      if (draft.is_published) out.note(`The correction is a draft until \`repo publish ${draft.id}\`.`);
+      printRecord(context, draft);
+    });
+  examples(update, "repo draft update abcde-12345 --set version=1.1");
+
+  const remove = command
+    .command("delete")
+    .description("delete a draft and its files, or discard a correction")
+    .argument("<record>", RECORD_ARGUMENT)
+    .action(async (ref: string) => {
+      const repo = await context.client(ref);
+      const draft = await repo.records.current(ref, { signal });
+      enforce(deleteDraftRefusal(draft));
+      const what = draft.is_published ? "the unpublished correction of" : "the draft";
+      await context.confirm(`Delete ${what} "${draft.metadata.title ?? draft.id}"?`, { needsYes: true });
+      await repo.drafts.delete(draft, { signal });
+      out.result({ id: draft.id, deleted: true }, `Deleted ${what} ${draft.id}.`);
+    });
+  examples(remove, "repo draft delete abcde-12345 --yes");
+  examples(command, "repo draft create --meta record.yaml");
+};

@@ -1,0 +1,70 @@
+import { differingFields } from "../api/save.js";
+import type { RepoRecord } from "../api/wire.js";
+import { StateError } from "../errors.js";
+import { applyPatch, placeProblems, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
+import type { Profile } from "../profile.js";
+import { doiChoiceOf, hasMintedDoi } from "../rules/index.js";
+import { listSome } from "../text.js";
+import type { Intent } from "./intent.js";
+import { fieldDigests } from "./memory.js";
+
+export const PREVIEW = "files.default_preview";
+
+/** The fields that the server itself resets or fills in when it starts a version. */
+export const PER_VERSION = ["metadata.publication_date", "pids.doi", PREVIEW];
+
+/** What the next version of a record starts from. */
+export function inheritedBody(latest: RepoRecord, profile: Profile): RecordBody {
+  const reset = { metadata: { version: null, publication_date: null } };
+  return withDefaults({ ...applyPatch(toBody(latest), reset), pids: {} }, profile);
+}
+
+/** `base` as the input would have it. */
+export function wantedBody({ input, files, profile }: Intent, base: RecordBody): RecordBody {
+  const patch = { ...input.patch };
+  if (files.length > 0) patch.files = { ...patch.files, enabled: true };
+  // A minted DOI belongs to one version. A record file that was copied from the server names it, but cannot move it.
+  if (hasMintedDoi({ pids: { doi: patch.pids?.doi ?? {} } })) patch.pids = undefined;
+  if (input.doi && base.pids?.doi && doiChoiceOf(base, profile) !== input.doi) patch.pids = { doi: null };
+  return applyPatch(base, patch);
+}
+
+/** The fields that the input would change. The server does not store `files.order`, so that never counts. */
+export function changedFields(base: RecordBody, wanted: RecordBody): string[] {
+  return differingFields(base, wanted).filter((field) => field !== "files.order");
+}
+
+/** The revision at which the server hands out a new draft. Every save raises it; uploads do not. */
+const FIRST_REVISION = 5;
+
+/** Whether nobody has saved this draft since it was made. */
+export function neverEdited({ revision_id, created, updated }: RepoRecord): boolean {
+  return revision_id <= FIRST_REVISION && Date.parse(updated) - Date.parse(created) < 10_000;
+}
+
+/** What a record's fields are known to have been: digests by field. A value that is not among them is someone's edit. */
+export interface Baseline {
+  record: RepoRecord;
+  fields: Record<string, string>;
+  /** `false` where this machine has never seen the record, so that only what it holds now is known. */
+  known: boolean;
+}
+
+/** Stops a deposit from overwriting what someone changed on the server. */
+export function assertNoEdits(intent: Intent, { record, fields, known }: Baseline, changed: string[]): void {
+  const current = fieldDigests(toBody(record));
+  // Replacing the previewed file resets the preview, which is nobody's edit.
+  const edited = changed.filter((field) => current[field] !== fields[field] && field !== PREVIEW);
+  if (edited.length === 0 || intent.overwrite) return;
+  const why = known
+    ? "were changed on the server since the last run"
+    : "differ from the input, and may be someone's edit: this machine has no record of the last run";
+  const message = "The server has another value here.";
+  throw new StateError("edited_on_server", `Fields of record ${record.id} ${why}: ${listSome(edited)}.`, {
+    problems: placeProblems(
+      edited.map((field) => ({ field, message, severity: "error" })),
+      intent.input,
+    ),
+    hint: `Add --overwrite to replace them, or take them into the file. \`repo diff\` shows both sides.`,
+  });
+}

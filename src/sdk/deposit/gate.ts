@@ -1,0 +1,30 @@
+import { locate, type RecordRef } from "../api/locate.js";
+import type { RepoRecord } from "../api/wire.js";
+import { StateError } from "../errors.js";
+import { toBody } from "../metadata/index.js";
+import { doiRefusal, enforce, refuse } from "../rules/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { droppedFrom } from "../state/dropped.js";
+import { filesRefusal } from "../transfer/index.js";
+import { assertValid, missingFields } from "./validity.js";
+
+/** The one check before anything is published or submitted. It reads the draft afresh and returns it. */
+export async function passGate(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<RepoRecord> {
+  const { profile } = session;
+  const draft = await locate(session, ref, ["draft", "published"], { signal });
+  if (!draft.is_draft) enforce(refuse("already_published"));
+  const problems = await droppedFrom(session, draft.id);
+  if (problems.length > 0) {
+    throw new StateError("fields_dropped", "The server left out part of this draft's metadata when it was saved.", {
+      problems,
+      hint: "Save those fields correctly, or clear them with null, and try again.",
+    });
+  }
+  assertValid(missingFields(toBody(draft), { profile, existing: draft }));
+  if (!draft.is_published) {
+    if (draft.files.enabled && draft.files.count === 0) enforce(refuse("no_files"));
+    enforce(doiRefusal(draft, { profile, action: draft.parent.review ? "submit" : "publish" }));
+  }
+  enforce(await filesRefusal(session, draft, { signal }));
+  return draft;
+}

@@ -1,0 +1,89 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import type { RepoRecord } from "../api/wire.js";
+import { fieldValues, type RecordBody, toBody } from "../metadata/index.js";
+import type { Session } from "../session.js";
+import type { Intent } from "./intent.js";
+
+export function digest(text: string): string {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 22);
+}
+
+/** Each field's value as a digest, which tells a change without keeping restricted metadata on disk. */
+export function fieldDigests(body: RecordBody): Record<string, string> {
+  return Object.fromEntries(Object.entries(fieldValues(body)).map(([field, value]) => [field, digest(value)]));
+}
+
+const Bookmark = z.object({
+  /** Missing while the draft is being created. */
+  id: z.string().optional(),
+  conceptId: z.string().optional(),
+  at: z.number(),
+  title: z.string(),
+  files: z.string(),
+});
+
+/** Which record some paths went to, with digests of the title and the file list that they had. */
+export type Bookmark = z.infer<typeof Bookmark>;
+
+export function fingerprint({ input, files }: Intent): Pick<Bookmark, "title" | "files"> {
+  const list = files.map(({ key, size }) => `${key}\0${size}`).sort();
+  return { title: digest(input.patch.metadata?.title ?? ""), files: digest(list.join("\0")) };
+}
+
+/** The data's paths come first. The record files' serve a run that has no data yet, as `--reserve-doi` is. */
+export function bookmarkKeys(user: string, { places }: Intent): string[][] {
+  return Object.entries(places).flatMap(([kind, paths]) => (paths.length > 0 ? [[user, kind, ...paths]] : []));
+}
+
+export async function readBookmark(session: Session, user: string, intent: Intent): Promise<Bookmark | undefined> {
+  for (const key of bookmarkKeys(user, intent)) {
+    const bookmark = await session.state.read("deposits", key, Bookmark);
+    if (bookmark) return bookmark;
+  }
+  return undefined;
+}
+
+export async function writeBookmark(
+  session: Session,
+  user: string,
+  intent: Intent,
+  record?: RepoRecord,
+): Promise<void> {
+  const [key, provisional] = bookmarkKeys(user, intent);
+  if (!key) return;
+  const bookmark: Bookmark = { id: record?.id, conceptId: record?.parent.id, at: Date.now(), ...fingerprint(intent) };
+  await session.state.write("deposits", key, bookmark);
+  if (!provisional || !record) return;
+  const earlier = await session.state.read("deposits", provisional, Bookmark);
+  if (earlier?.conceptId === record.parent.id) await session.state.remove("deposits", provisional);
+}
+
+const Applied = z.object({
+  id: z.string(),
+  /** Whether that was a draft, so that a correction opened by someone else is not taken for ours. */
+  draft: z.boolean(),
+  fields: z.record(z.string(), z.string()),
+  /** The fields that the server dropped from our last save. */
+  dropped: z.array(z.string()),
+  /** The names of the links that were made, so that one that expired or was revoked is not made again. */
+  links: z.array(z.string()),
+});
+
+/** What a chain of versions held when this machine last worked on it. */
+export type Applied = z.infer<typeof Applied>;
+
+export function readApplied(session: Session, conceptId: string): Promise<Applied | undefined> {
+  return session.state.read("applied", [conceptId], Applied);
+}
+
+/** Takes the record's fields as seen: a later deposit overwrites these values, and stops at any others. */
+export async function rememberFields(
+  session: Session,
+  record: RepoRecord,
+  { body = toBody(record), ...more }: Partial<Pick<Applied, "dropped" | "links">> & { body?: RecordBody } = {},
+): Promise<void> {
+  const { dropped = [], links = [] } = { ...(await readApplied(session, record.parent.id)), ...more };
+  const applied: Applied = { id: record.id, draft: record.is_draft, fields: fieldDigests(body), dropped, links };
+  await session.state.write("applied", [record.parent.id], applied);
+}

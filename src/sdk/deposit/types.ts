@@ -1,0 +1,106 @@
+import type { Problem } from "../errors.js";
+import type { Access, RecordSource } from "../metadata/index.js";
+import type { ShareStep } from "../sharing/shares.js";
+import type { ScanOptions, TransferOptions } from "../transfer/index.js";
+import type { PublicSummary } from "./summary.js";
+
+/** What a deposit may do. Without them it only fills a draft, and stops where it is in doubt. */
+export interface DepositChoices {
+  /** Publishes, for good. */
+  publish?: boolean;
+  /** Submits to the record's community for review. With `publish`, only where it does not allow publishing at once. */
+  submit?: boolean;
+  reserveDoi?: boolean;
+  /** Removes the files that only the server has. */
+  prune?: boolean;
+  /** Keeps the files that only the server has. Publishing needs this or `prune` if there are any. */
+  keep?: boolean;
+  /** Starts a new record, even if one matches. */
+  new?: boolean;
+  /** Makes a new version of a published record where a correction would do. */
+  newVersion?: boolean;
+  /** Continues a draft that is someone else's work, or that is in review. */
+  adopt?: boolean;
+  /** Overwrites fields that were changed on the server. */
+  overwrite?: boolean;
+  /** Allows opening what is restricted on a published record or its next version. */
+  openAccess?: boolean;
+}
+
+export interface DepositOptions extends DepositChoices, ScanOptions, TransferOptions {
+  /** Files and folders. With none, only the metadata is deposited. */
+  paths?: string[];
+  /** Record files or objects, layered in order. */
+  meta?: RecordSource | RecordSource[];
+  /** Overrides such as `version=2.1`, applied last. */
+  set?: string[];
+  /** The record to continue, by id, DOI or URL. Any version stands for the whole chain. */
+  record?: string;
+  /** For the curators, with `submit`. */
+  message?: string;
+  /** Returns the plan and writes nothing. */
+  dryRun?: boolean;
+  /** Called before the first write. Throw to stop. */
+  onPlan?(plan: DepositPlan): void | Promise<void>;
+  onEvent?(event: DepositEvent): void;
+}
+
+export type DepositEvent = { type: "record"; id: string; url: string } | { type: "step"; step: DepositStep };
+
+export type DepositStep =
+  | { type: "open-access"; before: Access; after: Access }
+  | { type: "create" }
+  | { type: "new-version" }
+  | { type: "correct" }
+  | { type: "save"; fields: string[] }
+  | { type: "reserve-doi" }
+  | { type: "set-community"; community: string }
+  | { type: "remove-community" }
+  | { type: "import-files" }
+  | { type: "remove-files"; keys: string[] }
+  | { type: "upload"; keys: string[]; bytes: number }
+  | { type: "set-preview"; key: string }
+  | { type: "share"; share: ShareStep }
+  | { type: "publish"; community?: string }
+  | { type: "submit"; community: string }
+  | { type: "add-to-community"; community: string; review: boolean };
+
+export type DepositOutcome = "created" | "updated" | "new-version" | "unchanged";
+
+export interface DepositFile {
+  key: string;
+  size: number;
+  /** As the server writes it: `md5:…`. A dry run has none for a file that it would upload. */
+  checksum: string | null;
+  action: "uploaded" | "kept" | "removed";
+}
+
+/** What a deposit is about to do. */
+export interface DepositPlan {
+  outcome: DepositOutcome;
+  steps: DepositStep[];
+  files: DepositFile[];
+  /** The record as it will be. */
+  summary: PublicSummary;
+  /** What it leaves as it is, and other things worth knowing. */
+  notes: string[];
+  warnings: Problem[];
+}
+
+export interface DepositResult {
+  id: string;
+  concept_id: string;
+  /** The record's status, except that an unpublished correction of a published record is `draft`. */
+  status: string;
+  outcome: DepositOutcome;
+  version: string | null;
+  doi: string | null;
+  concept_doi: string | null;
+  url: string;
+  files: DepositFile[];
+}
+
+/** A dry run's answer: the record as it stands, with nulls where there is none yet, and the steps that would follow. */
+export type DepositPreview = Pick<DepositResult, "outcome" | "files"> & {
+  [Key in Exclude<keyof DepositResult, "outcome" | "files">]: DepositResult[Key] | null;
+} & { dry_run: true; plan: DepositStep[] };
