@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { findRecordFiles } from "../sdk/index.js";
+import { findRecordFiles, InputError } from "../sdk/index.js";
 import type { Context } from "./context.js";
 import { collect } from "./flags.js";
 
@@ -29,4 +29,13 @@ export async function metaSources(
   const meta = await findRecordFiles([...dirs, "."]);
   if (meta.length > 0) context.out.note(`Taking the metadata from ${meta.join(", ")}.`);
   return { meta, set };
+}
+
+/** `metaSources`, for a command that has nothing to do without metadata. */
+export async function requiredMeta(context: Context, flags: MetaFlags, dirs: string[]): ReturnType<typeof metaSources> {
+  const sources = await metaSources(context, flags, dirs);
+  if (sources.meta.length > 0 || sources.set.length > 0) return sources;
+  throw new InputError("no_metadata", `There is no record file in ${dirs[0] ?? "this folder"}.`, {
+    hint: "Name one with --meta, or write one with `repo init`.",
+  });
 }

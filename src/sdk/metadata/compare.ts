@@ -54,7 +54,8 @@ function canonicalFields(body: RecordBody): Map<string, Canonical> {
     },
     // The server adds other identifiers by itself. DOIs know no letter case.
     pids: doi ? { doi: { identifier: identifierKey("doi", doi).toLowerCase() } } : undefined,
-    files: files && { enabled: files.enabled, default_preview: files.default_preview, order: files.order },
+    // The server accepts `files.order` but does not store it.
+    files: files && { enabled: files.enabled, default_preview: files.default_preview },
   };
   const fields = new Map<string, Canonical>();
   for (const [field, value] of fieldsOf(comparable)) {
@@ -106,8 +107,8 @@ function arrived(sent: Canonical, saved: Canonical | undefined, path: string): b
 /** The fields of `sent` that are not, or not wholly, in `saved`. The server's normalising is no loss. */
 export function lostFields(sent: RecordBody, saved: RecordBody): string[] {
   const kept = canonicalFields(saved);
-  // The server accepts `files.order` but does not store it, and the order is no part of what is published.
+
   return [...canonicalFields(sent)]
-    .filter(([field, value]) => field !== "files.order" && !arrived(value, kept.get(field), field))
+    .filter(([field, value]) => !arrived(value, kept.get(field), field))
     .map(([field]) => field);
 }

@@ -1,5 +1,7 @@
 export { applyPatch, namedFields, toBody, withDefaults } from "./body.js";
+export { type CheckResult, checkRecord, inputProblems } from "./check.js";
 export { fieldValues, lostFields } from "./compare.js";
+export { diffWithServer, type FieldChange, type RecordDiff } from "./diff.js";
 export { type Fault, PROBLEM_MESSAGES, type ProblemCode, wordFault } from "./messages.js";
 export { findRecordFiles, placeProblems, RECORD_FILE_NAMES, type ReadOptions, readRecord } from "./read.js";
 export type * from "./types.js";
@@ -17,5 +19,6 @@ export {
 export { faithfulMarkdown, htmlToMarkdown, markdownToHtml } from "./values/markdown.js";
 export { partyName, splitName } from "./values/names.js";
 export { RECOMMENDED_LICENCES } from "./values/stock.js";
-export { languageName, STOCK_TERMS, type StockVocabulary, stockTermId } from "./values/terms.js";
+export { languageName, STOCK_TERMS, type StockVocabulary, stockTermId, stockTermLabel } from "./values/terms.js";
 export { checkVocabularies } from "./vocabularies.js";
+export { initRecordFile, readRecordFileIfAny, recordJsonSchema, shortRecord, writeRecordFile } from "./write.js";

@@ -64,8 +64,9 @@ export const PROBLEM_MESSAGES = {
   json_not_strict: "JSON does not allow {{what}}. It is read here, but other tools will stop at it.",
   comment_cut: 'YAML takes "{{rest}}" for a comment. If it belongs to the text, put the whole value in quotes.',
   // Other formats
-  not_carried: '"{{key}}" is left out: {{reason}}.',
-  carried_as: '"{{key}}" {{how}}.',
+  no_such_field: "This is left out, since a record has no field for it.{{suggestion}}",
+  not_carried: "This is left out: {{reason}}.",
+  carried_as: "This {{how}}.",
 } as const;
 
 export type ProblemCode = keyof typeof PROBLEM_MESSAGES;
@@ -77,7 +78,7 @@ export interface Fault {
   params?: Params;
 }
 
-const LONGEST_PARAM = 300;
+const LONGEST_PARAM = 400;
 
 export function wordFault({ code, params = {} }: Fault): string {
   return PROBLEM_MESSAGES[code].replace(/{{(\w+)}}/g, (_, name: string) => {

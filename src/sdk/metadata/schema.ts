@@ -211,7 +211,7 @@ export const RecordFileSchema = entry({
 export type RecordData = z.input<typeof RecordFileSchema>;
 
 /** The record file's JSON Schema, for editors. */
-export function recordJsonSchema(): Record<string, unknown> {
+export function jsonSchema(): Record<string, unknown> {
   const { $schema, ...schema } = z.toJSONSchema(RecordFileSchema, { target: "draft-7", io: "input" });
   return { $schema, title: "Record file of rdm-repo", ...schema };
 }

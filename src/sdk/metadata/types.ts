@@ -1,4 +1,5 @@
 import type { Problem } from "../errors.js";
+import type { Profile } from "../profile.js";
 import type { RecordData } from "./schema.js";
 
 /** A vocabulary entry. A read adds its `title`, by language. */
@@ -131,3 +132,27 @@ export type { RecordData };
 
 /** A record file's path, or a record as an object. */
 export type RecordSource = string | RecordData;
+
+/** What a record file says beyond the record's own fields. */
+export type RecordExtras = Pick<RecordInput, "record" | "community" | "doi" | "share">;
+
+export interface InitOptions {
+  /** Default: the folder's record file, or else `record.yaml` in it. */
+  output?: string;
+  /** Files to take the metadata from, in place of those that the folder has. */
+  meta?: string[];
+  set?: string[];
+  profile?: Profile;
+  signal?: AbortSignal;
+}
+
+export interface InitResult {
+  file: string;
+  /** Whether the file is new. One that was there only gains the fields that it lacked. */
+  created: boolean;
+  /** The files that were read, and `git`. */
+  sources: string[];
+  notes: string[];
+  /** What was wrong in the sources, or could not be carried over. */
+  problems: Problem[];
+}

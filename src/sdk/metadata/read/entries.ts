@@ -1,7 +1,13 @@
 import type { Findings } from "../messages.js";
 import type { RecordData } from "../schema.js";
 import { hasTime, normalDate } from "../values/dates.js";
-import { type Identified, inferScheme, normalIdentifier, organisationId } from "../values/identifiers.js";
+import {
+  IDENTIFIER_SCHEMES,
+  type Identified,
+  inferScheme,
+  normalIdentifier,
+  organisationId,
+} from "../values/identifiers.js";
 import { splitName } from "../values/names.js";
 import { type StockVocabulary, stockTermId } from "../values/terms.js";
 import type { Shaped } from "./shape.js";
@@ -41,11 +47,14 @@ export function mapSome<T>(entries: T | T[] | undefined, make: (entry: T) => Tre
   return made.length > 0 ? made : undefined;
 }
 
-/** An instance's own id may have capitals, so one that is given as `{id}` is otherwise left as it is. */
-export function term(vocabulary: StockVocabulary, given: Leaf | { id?: Leaf } | undefined): Tree {
+/** A bare word may be any spelling of a stock id. `{id}` is taken at its word, since an instance has ids of its own. */
+export function term(vocabulary: StockVocabulary, given: Leaf | { id?: Leaf } | undefined): Branch | undefined {
   const id = given instanceof Leaf ? given : given?.id;
   if (!id) return undefined;
-  return { id: id.with(stockTermId(vocabulary, id.text) ?? (id === given ? id.text.toLowerCase() : id.text)) };
+  const lower = id.text.toLowerCase();
+  const stock = stockTermId(vocabulary, id.text);
+  if (id === given) return { id: id.with(stock ?? lower) };
+  return { id: stock && (stock === lower || vocabulary === "languages") ? id.with(stock) : id };
 }
 
 export function date(typed: Leaf | undefined, { time = false } = {}): Leaf | undefined {
@@ -91,9 +100,9 @@ export function party(given: Entry<"creators">, roles: StockVocabulary, at: At):
     };
   }
   const identifiers: Tree[] = [];
-  for (const scheme of ["orcid", "isni", "gnd", "ror"] as const) {
-    const id = who[scheme];
-    if (id) identifiers.push({ scheme, identifier: id.with(normalIdentifier(scheme, id.text)) });
+  for (const [scheme, id] of Object.entries(who)) {
+    if (id instanceof Leaf && IDENTIFIER_SCHEMES.party.includes(scheme))
+      identifiers.push({ scheme, identifier: id.with(normalIdentifier(scheme, id.text)) });
   }
   for (const item of listOf(who.identifiers)) {
     const id = identifier(item, "party", at);
@@ -120,7 +129,7 @@ export function licence(given: Entry<"license">): Tree {
   const { id, title, description, link } = given;
   if (!id) return placed({ title: inEnglish(title), description: inEnglish(description), link }, placeOf(given));
   // A read adds a title and a description to a standard licence. A link is kept, for the rule against mixing.
-  return { id: id.with(stockTermId("licenses", id.text) ?? id.text), link };
+  return { ...term("licenses", given), link };
 }
 
 export function relatedWork(given: Exclude<Entry<"related">, Leaf>, at: At): Tree {

@@ -2,8 +2,11 @@ import path from "node:path";
 import { InputError } from "../../errors.js";
 import type { Profile } from "../../profile.js";
 import { isObject, mapValues } from "../body.js";
+import { formatOf } from "../formats/detect.js";
+import type { Conversion } from "../formats/fields.js";
 import { Findings } from "../messages.js";
-import type { RecordInput, RecordPatch, RecordSource } from "../types.js";
+import type { Place, RecordInput, RecordPatch, RecordSource } from "../types.js";
+import { lookUp } from "../values/nearest.js";
 import { parseText, treeOf, unreadable } from "./parse.js";
 import { readShortForm } from "./short-form.js";
 import { readTextFile } from "./text-file.js";
@@ -40,7 +43,7 @@ async function setting(assignment: string): Promise<Branch> {
   return steps.reduceRight<Tree>((inner, step) => ({ [step]: inner }), value) as Branch;
 }
 
-function replaced(tree: Tree, place: Leaf["place"]): Tree {
+function replaced(tree: Tree, place: Place): Tree {
   if (tree instanceof Leaf) return new Leaf(tree.value, place, tree.text);
   if (Array.isArray(tree)) return tree.map((item) => replaced(item, place));
   return isBranch(tree) ? mapValues(tree, (item) => replaced(item, place)) : tree;
@@ -69,24 +72,51 @@ function withoutInnerNulls(field: unknown): unknown {
   return isObject(field) ? Object.fromEntries(Object.entries(field).filter(([, value]) => value !== null)) : field;
 }
 
+function section(layers: Tree, name: string): Branch | undefined {
+  const found = isBranch(layers) && isBranch(layers.patch) ? lookUp(layers.patch, name) : undefined;
+  return isBranch(found) ? found : undefined;
+}
+
+function locate(layers: Tree, field: string): Place | undefined {
+  const [name = "", ...keys] = field.split(".");
+  const holder = section(layers, name) ?? (isBranch(layers) ? lookUp(layers, name) : undefined);
+  // A field of `metadata` that is missing has nothing to do with its neighbours.
+  if (name === "metadata" && !(isBranch(holder) && lookUp(holder, keys[0] ?? ""))) return undefined;
+  return placeAt(holder, keys);
+}
+
 export async function readLayers(
   sources: readonly RecordSource[],
   set: readonly string[],
-  _profile?: Profile,
+  profile?: Profile,
 ): Promise<RecordInput> {
   const findings = new Findings();
   let merged: Tree = {};
   const add = (layer: Branch) => {
     merged = layered(merged, layer);
     // A later choice of DOI takes the place of an earlier file's own.
-    const pids = isBranch(merged) && isBranch(merged.patch) ? merged.patch.pids : undefined;
-    if (layer.doi && isBranch(pids)) pids.doi = undefined;
+    const pids = section(merged, "pids");
+    if (layer.doi && pids) pids.doi = undefined;
   };
+  const fallbacks: Conversion[] = [];
   for (const source of sources) {
-    const dir = typeof source === "string" ? path.dirname(source) : ".";
-    add(await readShortForm(await load(source, findings), findings, dir));
+    const file = typeof source === "string" ? source : undefined;
+    let tree = await load(source, findings);
+    const format = formatOf(tree, file);
+    if (format) {
+      const { convert } = await import("../formats/convert.js");
+      const conversion = await convert(format, tree, { file, findings, profile });
+      fallbacks.unshift(conversion);
+      tree = conversion.file;
+    }
+    add(await readShortForm(tree, findings, path.dirname(file ?? ".")));
   }
   for (const assignment of set) add(await readShortForm(await setting(assignment), findings, "."));
+  for (const { fallback = {}, onFallbackLicence } of fallbacks) {
+    const hadLicence = section(merged, "metadata")?.rights !== undefined;
+    merged = layered(await readShortForm(fallback, findings, "."), merged);
+    if (fallback.license && !hadLicence) onFallbackLicence?.();
+  }
 
   const {
     patch = {},
@@ -98,17 +128,10 @@ export async function readLayers(
   const file = sources.findLast((source) => typeof source === "string");
   const whole = file === undefined ? {} : { file, line: 1, column: 1 };
   return {
-    patch: mapValues(patch, (section) => mapValues(section, withoutInnerNulls)) as RecordPatch,
+    patch: mapValues(patch, (fields) => mapValues(fields, withoutInnerNulls)) as RecordPatch,
     ...extras,
     ...(doi && { doi }),
     problems: findings.problems,
-    locate(field) {
-      const [first = "", second = "", ...rest] = field.split(".");
-      const top = isBranch(merged) ? merged : {};
-      const section = isBranch(top.patch) && Object.hasOwn(top.patch, first) ? top.patch[first] : undefined;
-      if (!isBranch(section)) return (Object.hasOwn(top, first) && placeAt(top[first], [second, ...rest])) || whole;
-      const named = Object.hasOwn(section, second) ? placeAt(section[second], rest) : undefined;
-      return named ?? (first === "metadata" ? undefined : placeAt(section, [])) ?? whole;
-    },
+    locate: (field) => locate(merged, field) ?? whole,
   };
 }

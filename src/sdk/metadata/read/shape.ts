@@ -46,7 +46,7 @@ const CHOICES: Record<string, string> = {
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 /** The server's name for a short key, by which problems are reported. */
-const SERVER_NAMES: Record<string, string> = {
+export const SERVER_NAMES: Record<string, string> = {
   type: "resource_type",
   date: "publication_date",
   license: "rights",

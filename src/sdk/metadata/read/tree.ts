@@ -57,7 +57,7 @@ export function placeOf(tree: Tree): Place | undefined {
   if (first) return first;
   for (const child of Object.values(tree)) {
     const place = placeOf(child);
-    if (place && (!first || (place.line ?? 0) < (first.line ?? 0))) first = place;
+    if (place && (!first || (place.line ?? Infinity) < (first.line ?? Infinity))) first = place;
   }
   if (first) places.set(tree, first);
   return first;

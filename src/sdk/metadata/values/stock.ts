@@ -200,3 +200,16 @@ export const LANGUAGE_GROUPS = words(`
   yz:gk za:abcdefghijklmopqrstuvwxyz zb:celtw zc:ah zd:j ze:aghn zg:abhmnr zh:abdinow zi:abklmnrwz zk:abdghknoprtuvz
   zl:jmnq zm:abcdefghijklmnopqrstuvwxyz zn:aegks zo:chmoqrs zp:abcdefghijklmnopqrstuvwxyz zq:e zr:agnops zs:aklmru
   zt:eglmnpqstuxy zu:ahlmny zw:a zx:x zy:bgjnp zz:aj`);
+
+/** Where the words part in the ids that run several together. */
+export const PHRASES = words(`
+  alternative-title annotation-collection computational-notebook conference-paper conference-proceeding
+  contact-person data-collector data-curator data-manager data-paper has-metadata has-part has-translation
+  has-version hosting-institution is-cited-by is-collected-by is-compiled-by is-continued-by is-derived-from
+  is-described-by is-documented-by is-identical-to is-metadata-for is-new-version-of is-obsoleted-by
+  is-original-form-of is-part-of is-previous-version-of is-published-in is-referenced-by is-required-by
+  is-reviewed-by is-source-of is-supplement-to is-supplemented-by is-translation-of is-variant-form-of is-version-of
+  peer-review physical-object project-leader project-manager project-member registration-agency
+  registration-authority related-person research-group rights-holder series-information software-documentation
+  study-registration table-of-contents taxonomic-treatment technical-info technical-note translated-title
+  work-package-leader working-paper`);

@@ -116,3 +116,19 @@ export function nearestStockTerm(vocabulary: StockVocabulary, typed: string): st
   }
   return index.get(nearest(typed, index.keys()) ?? "");
 }
+
+const PHRASES = new Map(stock.PHRASES.map((phrase) => [squash(phrase), phrase]));
+
+/** An id with its words apart, as a person would write it: `is-part-of`. */
+export function spelledOut(id: string): string {
+  return PHRASES.get(squash(id)) ?? id;
+}
+
+/** An English name for a stock id, for where there is no server to ask. */
+export function stockTermLabel(vocabulary: StockVocabulary, id: string): string {
+  if (vocabulary === "languages") return languageName(id) ?? id;
+  if (vocabulary === "licenses") return id.toUpperCase();
+  const parts = vocabulary === "resourcetypes" ? id.split("-") : [id];
+  const label = parts.map((part) => spelledOut(part).replaceAll("-", " ")).join(": ");
+  return label.charAt(0).toUpperCase() + label.slice(1);
+}

@@ -1,0 +1,56 @@
+import { hasErrors, type Problem } from "../errors.js";
+import { type Profile, STOCK_PROFILE } from "../profile.js";
+import { doiChoiceRefusal, groupsRefusal } from "../rules/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { applyPatch, withDefaults } from "./body.js";
+import { wordFault } from "./messages.js";
+import { placeProblems, type ReadOptions, readRecord } from "./read.js";
+import type { RecordBody, RecordInput, RecordSource } from "./types.js";
+import { refusalProblems, validateRecord } from "./validate.js";
+import { checkVocabularies } from "./vocabularies.js";
+
+export interface CheckResult {
+  valid: boolean;
+  /** The body that a first deposit would send. */
+  record: RecordBody;
+  problems: Problem[];
+}
+
+/** What a record file asks for, beyond the record's own fields, that this server does not offer. */
+export function inputProblems({ doi, share }: RecordInput, profile: Profile): Problem[] {
+  const hasGroups = Object.keys(share?.groups ?? {}).length > 0;
+  return [
+    ...refusalProblems("doi", doi && doiChoiceRefusal(doi, profile)),
+    ...refusalProblems("share.groups", hasGroups ? groupsRefusal(profile) : undefined),
+  ];
+}
+
+/** With no server in view, what depends on the server is no error. */
+function forAnyServer(problem: Problem): Problem {
+  if (problem.code !== "publisher_required") return problem;
+  const code = "publisher_advised";
+  return { ...problem, code, message: wordFault({ code }), severity: "warning" };
+}
+
+/**
+ * Checks metadata as a first deposit would, and reports every problem at once. It goes by the facts in `profile`, where
+ * one is given, and makes requests only with a `session`, to look up vocabulary ids.
+ */
+export async function checkRecord(
+  sources: readonly RecordSource[],
+  { session, signal, set, profile = session?.profile }: ReadOptions & CallOptions & { session?: Session } = {},
+): Promise<CheckResult> {
+  const input = await readRecord(sources, { set, profile });
+  const facts = profile ?? STOCK_PROFILE;
+  const record = withDefaults(applyPatch({ metadata: {} }, input.patch), facts);
+  let found = validateRecord(record, { profile: facts });
+  found = profile ? [...found, ...inputProblems(input, profile)] : found.map(forAnyServer);
+  if (session) {
+    found = [
+      ...found.filter(({ code }) => code !== "unknown_term"),
+      ...(await checkVocabularies(session, record, { signal })),
+    ];
+  }
+  const problems = placeProblems([...input.problems, ...found], input);
+  return { valid: !hasErrors(problems), record, problems };
+}

@@ -1,0 +1,132 @@
+import { locate, type RecordRef } from "../api/locate.js";
+import { findNamesakes } from "../api/own-records.js";
+import type { RepoRecord } from "../api/wire.js";
+import { assertValid } from "../deposit/validity.js";
+import { InputError, type Problem } from "../errors.js";
+import type { CallOptions, Session } from "../session.js";
+import { applyPatch, fieldsOf, toBody } from "./body.js";
+import { fieldValues } from "./compare.js";
+import { readRecord } from "./read.js";
+import type { RecordBody, RecordPatch, RecordSource } from "./types.js";
+import { shortRecord } from "./write.js";
+
+export interface FieldChange {
+  field: string;
+  /** Each side in the server's form; `null` where it has nothing. */
+  server: unknown;
+  file: unknown;
+  /** The two sides as a record file would have them, each line led by `-` (server), `+` (file) or a space. */
+  lines: string[];
+}
+
+export interface RecordDiff {
+  record: RepoRecord;
+  /** What reading the sources found. */
+  warnings: Problem[];
+  changes: FieldChange[];
+  /** Fields that only the server has. A deposit keeps them. */
+  kept: string[];
+}
+
+const CONTEXT = 2;
+/** Past this many pairs of lines, the changed part is shown whole. */
+const MOST_PAIRS = 4_000_000;
+
+/** The lines of `a` and `b` merged along their longest common subsequence. */
+function align(a: string[], b: string[]): string[] {
+  const width = b.length + 1;
+  const common = new Uint16Array(a.length * b.length > MOST_PAIRS ? 0 : (a.length + 1) * width);
+  const at = (i: number, j: number) => common[i * width + j] ?? 0;
+  for (let i = common.length > 0 ? a.length - 1 : -1; i >= 0; i--) {
+    for (let j = b.length - 1; j >= 0; j--) {
+      common[i * width + j] = a[i] === b[j] ? at(i + 1, j + 1) + 1 : Math.max(at(i + 1, j), at(i, j + 1));
+    }
+  }
+  const lines: string[] = [];
+  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+    if (a[i] === b[j]) {
+      lines.push(`  ${a[i++]}`);
+      j++;
+    } else if (j === b.length || (i < a.length && at(i + 1, j) >= at(i, j + 1))) lines.push(`- ${a[i++]}`);
+    else lines.push(`+ ${b[j++]}`);
+  }
+  return lines;
+}
+
+function diffLines(before: string, after: string): string[] {
+  const [a = [], b = []] = [before, after].map((text) => text.split("\n").slice(0, -1));
+  let start = 0;
+  let end = 0;
+  while (start < a.length && a[start] === b[start]) start++;
+  while (end < Math.min(a.length, b.length) - start && a.at(-1 - end) === b.at(-1 - end)) end++;
+  const same = (lines: string[]) => lines.map((line) => `  ${line}`);
+  const all = [
+    ...same(a.slice(0, start)),
+    ...align(a.slice(start, a.length - end), b.slice(start, b.length - end)),
+    ...same(a.slice(a.length - end)),
+  ];
+  const shown = (i: number) =>
+    i === 0 || all.slice(Math.max(0, i - CONTEXT), i + CONTEXT + 1).some((line) => !line.startsWith(" "));
+  return all.flatMap((line, i) => (shown(i) ? line : shown(i - 1) ? "  ..." : []));
+}
+
+async function asText(field: string, value: unknown): Promise<string> {
+  if (value === undefined) return "";
+  const [section = "", ...key] = field.split(".");
+  const part = { metadata: {}, [section]: { [key.join(".")]: value } } as RecordBody;
+  // A record file leaves out what is the default, and says access as a whole.
+  const { yaml } = section === "access" ? { yaml: "" } : await shortRecord(part);
+  return yaml || `${field}: ${typeof value === "string" ? value : JSON.stringify(value)}\n`;
+}
+
+/** What depositing `patch` would change in `record`, after the server's normalising. */
+async function diffFields(record: RepoRecord, patch: RecordPatch): Promise<Pick<RecordDiff, "changes" | "kept">> {
+  const server = toBody(record);
+  const wanted = applyPatch(server, patch);
+  const [before, after] = [fieldValues(server), fieldValues(wanted)];
+  const [theirs, ours] = [new Map(fieldsOf(server)), new Map(fieldsOf(wanted))];
+  const changes: FieldChange[] = [];
+  for (const field of Object.keys({ ...before, ...after })) {
+    if (before[field] === after[field]) continue;
+    const [was, value] = [
+      field in before ? theirs.get(field) : undefined,
+      field in after ? ours.get(field) : undefined,
+    ];
+    changes.push({
+      field,
+      server: was ?? null,
+      file: value ?? null,
+      lines: diffLines(await asText(field, was), await asText(field, value)),
+    });
+  }
+  const named = new Map(fieldsOf(patch));
+  return {
+    changes,
+    kept: Object.keys(before).filter((field) => /^(metadata|custom_fields)\./.test(field) && !named.has(field)),
+  };
+}
+
+/** The one record of the user's that has the input's title and creators. */
+async function namesake(session: Session, patch: RecordPatch, options: CallOptions): Promise<string> {
+  const body = applyPatch({ metadata: {} }, patch);
+  const hits = body.metadata.title && session.http.hasToken ? await findNamesakes(session, body, options) : [];
+  const hit = hits.find(({ versions }) => versions.is_latest_draft) ?? hits[0];
+  if (hit && hits.every(({ parent }) => parent.id === hit.parent.id)) return hit.id;
+  const found = hit ? "several of yours have" : "none of yours has";
+  throw new InputError("no_record", `The file names no record, and ${found} its title and creators.`, {
+    hint: "Give the record's id, DOI or URL, or add `record:` to the file.",
+  });
+}
+
+/** Compares metadata with a record's draft, or with what is published where there is none or `published` is set. */
+export async function diffWithServer(
+  session: Session,
+  sources: readonly RecordSource[],
+  options: { record?: RecordRef; set?: readonly string[]; published?: boolean } & CallOptions = {},
+): Promise<RecordDiff> {
+  const input = await readRecord(sources, { set: options.set, profile: session.profile });
+  const warnings = assertValid(input.problems, input);
+  const ref = options.record ?? input.record ?? (await namesake(session, input.patch, options));
+  const record = await locate(session, ref, options.published ? ["published"] : ["draft", "published"], options);
+  return { record, warnings, ...(await diffFields(record, input.patch)) };
+}

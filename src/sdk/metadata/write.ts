@@ -1,0 +1,37 @@
+import type { InitOptions, InitResult, RecordBody, RecordExtras, RecordInput } from "./types.js";
+
+// The doors to the code that writes record files, which is loaded only when one is used.
+
+/**
+ * Makes a YAML or JSON record file say `body`. An existing file keeps its comments, its order, and the spelling of
+ * all that has not changed. Of `extras`, what is left out stays as it is.
+ */
+export async function writeRecordFile(path: string, body: RecordBody, extras: RecordExtras = {}): Promise<void> {
+  const { updateRecordFile } = await import("./write/record-file.js");
+  await updateRecordFile(path, body, extras);
+}
+
+/** What a file that is about to be written says now; `undefined` where it is missing or blank. */
+export async function readRecordFileIfAny(path: string): Promise<RecordInput | undefined> {
+  return (await import("./write/record-file.js")).inputIfAny(path);
+}
+
+/** A body in the short form: as data, and as the text of a record file. */
+export async function shortRecord(
+  body: RecordBody,
+  extras: RecordExtras = {},
+): Promise<{ data: Record<string, unknown>; yaml: string }> {
+  const [{ shortForm }, { yamlText }] = await Promise.all([import("./write/edits.js"), import("./write/edit-yaml.js")]);
+  const data = await shortForm(body, extras);
+  return { data, yaml: Object.keys(data).length > 0 ? yamlText(data) : "" };
+}
+
+/** The record file's JSON Schema, for editors. */
+export async function recordJsonSchema(): Promise<Record<string, unknown>> {
+  return (await import("./schema.js")).jsonSchema();
+}
+
+/** Writes a commented record file from what a folder has: other tools' metadata, a README, a licence file and git. */
+export async function initRecordFile(dir: string, options: InitOptions = {}): Promise<InitResult> {
+  return (await import("./folder/init.js")).initFolder(dir, options);
+}

@@ -1,0 +1,75 @@
+import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { InputError, systemCode } from "../../errors.js";
+import { formatOf } from "../formats/detect.js";
+import { Findings } from "../messages.js";
+import { isJson, parseText } from "../read/parse.js";
+import { readTextFile } from "../read/text-file.js";
+import { isBranch, isNull, plain } from "../read/tree.js";
+import { readRecord } from "../read.js";
+import type { RecordBody, RecordExtras, RecordInput } from "../types.js";
+import { editYaml } from "./edit-yaml.js";
+import { BLANK, type Edit, planEdits, type Standing } from "./edits.js";
+
+async function editJson(text: string, edits: Edit[]): Promise<string> {
+  const { applyEdits, modify } = await import("jsonc-parser");
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.startsWith("\t"), tabSize: indent.length, eol: "\n" };
+  return edits.reduce(
+    (json, edit) => applyEdits(json, modify(json, edit.path, edit.value, { formattingOptions })),
+    text,
+  );
+}
+
+/** What a file holds, unless that is nothing but comments. */
+async function standing(file: string, text: string): Promise<(Standing & { input: RecordInput }) | undefined> {
+  const tree = await parseText(text, file, new Findings());
+  if (isNull(tree)) return undefined;
+  const format = isBranch(tree) ? formatOf(tree, file) : undefined;
+  if (format) {
+    throw new InputError("foreign_format", `${file} is in the format of ${format}, which is read but never written.`, {
+      hint: "Write to record.yaml instead. `repo init` makes one from this file.",
+    });
+  }
+  return { input: await readRecord([file]), data: plain(tree) as Standing["data"] };
+}
+
+/** Replaces a file in one step, so that a failure leaves the old one. A link is followed, and the mode is kept. */
+export async function replaceFile(file: string, text: string): Promise<void> {
+  const target = await realpath(file).catch(() => file);
+  const temporary = `${target}.${process.pid}.tmp`;
+  try {
+    const old = await stat(target).catch(() => undefined);
+    if (old && !old.isFile()) return await writeFile(target, text);
+    await mkdir(path.dirname(target), { recursive: true });
+    await writeFile(temporary, text);
+    if (old) await chmod(temporary, old.mode);
+    await rename(temporary, target);
+  } catch (error) {
+    await rm(temporary, { force: true }).catch(() => {});
+    throw new InputError("unwritable_file", `Cannot write ${file} (${systemCode(error)}).`, {
+      hint: "Check the path, and that you may write there.",
+      cause: error,
+    });
+  }
+}
+
+/** A file's text, or `undefined` where there is no such file yet. */
+export async function textIfAny(file: string): Promise<string | undefined> {
+  const found = await stat(file).catch(() => undefined);
+  return found && (found.isFile() || found.isDirectory()) ? (await readTextFile(file)).text : undefined;
+}
+
+export async function inputIfAny(file: string): Promise<RecordInput | undefined> {
+  return (await standing(file, (await textIfAny(file)) ?? ""))?.input;
+}
+
+export async function updateRecordFile(file: string, body: RecordBody, extras: RecordExtras): Promise<void> {
+  const original = await textIfAny(file);
+  const text = original?.replace(/\r\n?/g, "\n") ?? "";
+  const edits = await planEdits((await standing(file, text)) ?? BLANK, body, extras);
+  if (original !== undefined && edits.length === 0) return;
+  const json = text.trim() ? isJson(text, file) : /\.json$/i.test(file);
+  const edited = json ? await editJson(text.trim() ? text : "{}\n", edits) : editYaml(text, edits);
+  await replaceFile(file, original?.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited);
+}
