@@ -4,6 +4,9 @@ import type { Incoming, Outgoing, Transport } from "./transport.js";
 /** A server that has all of a file, or is publishing, may work for minutes in silence. */
 const PATIENCE = 5;
 
+/** Movement is seen a write at a time, and a whole megabyte could take a slow line longer than the timeout. */
+const SLICE = 128 * 1024;
+
 interface Limits {
   stallMs: number;
   patient: boolean;
@@ -67,9 +70,11 @@ export async function exchange(
     try {
       pause();
       for await (const chunk of chunks) {
-        expectWithin(stallMs);
-        yield chunk;
-        pause();
+        for (let at = 0; at < chunk.length; at += SLICE) {
+          expectWithin(stallMs);
+          yield chunk.subarray(at, at + SLICE);
+          pause();
+        }
       }
     } catch (error) {
       if (!controller.signal.aborted) ownFailure ??= error;

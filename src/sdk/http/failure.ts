@@ -63,6 +63,10 @@ export function failureOf(status: number, text: string, what: string): RepoError
       hint: "Make a new version with `repo version new`.",
     });
   }
+  if (s3Code && /^(BadDigest|IncompleteBody|RequestTimeout)$/.test(s3Code)) {
+    const hint = "Run it again to continue.";
+    return new NetworkError("garbled", `What was sent did not arrive whole: ${full}`, { ...details, hint });
+  }
   if (status === 401 || status === 403) return new AuthError("forbidden", full, details);
   if (status === 404) return new NotFoundError("not_found", full, details);
   if (status === 410) return new NotFoundError("deleted", full, details);

@@ -52,7 +52,10 @@ export interface HttpRequest {
   query?: Record<string, string | number | boolean | undefined>;
   headers?: Record<string, string>;
   json?: unknown;
-  /** Opens the bytes to send, afresh for each attempt. Give their `content-length` among the headers. */
+  /**
+   * Opens the bytes to send, afresh for each attempt. Give their `content-length` among the headers.
+   * A chunk may be overwritten once the next is asked for.
+   */
   body?(): AsyncIterable<Uint8Array>;
   /** Whether a repeat does no harm, so that a failure is retried. Default: for GET and HEAD. */
   repeatable?: boolean;
@@ -66,11 +69,15 @@ const ME = "/api/me";
 const MOST_REDIRECTS = 10;
 const MOST_RATE_LIMIT_WAITS = 10;
 
+/** Failures that have had their retries, so that a retry around another does not multiply them. */
+const givenUp = new WeakSet<NetworkError>();
+
 /** The one request path: auth, redirects, timeouts, retries, the rate limit and typed errors. */
 export class Http {
   readonly url: string;
   readonly rateLimit = new RateLimit();
   readonly retryDelaysMs: readonly number[];
+  readonly timeoutMs: number;
   readonly #options: HttpOptions;
   readonly #transport: Transport;
   readonly #origin: string;
@@ -85,6 +92,7 @@ export class Http {
     }
     this.url = serverUrl(options.url);
     this.retryDelaysMs = options.retryDelaysMs ?? RETRY_DELAYS_MS;
+    this.timeoutMs = options.timeoutMs ?? 60_000;
     this.#origin = new URL(this.url).origin;
     this.#options = { ...options, token };
     this.#transport = options.fetch ? fetchTransport(options.fetch) : undiciTransport(options.proxy);
@@ -158,15 +166,28 @@ export class Http {
     });
   }
 
-  /** Calls `attempt` again after each passing failure of the line or the server, until the delays run out. */
-  async retry<T>(attempt: (lastFailure?: NetworkError) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  /**
+   * Calls `attempt` again after each passing failure of the line or the server, until the delays run out.
+   * They start over whenever `progress` has risen since the failure before.
+   */
+  async retry<T>(
+    attempt: (lastFailure?: NetworkError) => Promise<T>,
+    signal?: AbortSignal,
+    progress: () => number = () => 0,
+  ): Promise<T> {
     let lastFailure: NetworkError | undefined;
-    for (let failures = 0; ; failures++) {
+    for (let failures = 0, reached = progress(); ; failures++) {
       try {
         return await attempt(lastFailure);
       } catch (error) {
+        if (!isTransient(error) || givenUp.has(error)) throw error;
+        if (progress() > reached) failures = 0;
+        reached = progress();
         const delay = this.retryDelaysMs[failures];
-        if (!isTransient(error) || delay === undefined) throw error;
+        if (delay === undefined) {
+          givenUp.add(error);
+          throw error;
+        }
         lastFailure = error;
         const when = delay > 0 ? ` in ${delay / 1000} s` : "";
         this.#options.onNotice?.({ code: "retry", message: `${error.message} Trying again${when}.` });
@@ -207,7 +228,7 @@ export class Http {
 
   async #send(target: URL, request: HttpRequest): Promise<Incoming> {
     assertSecure(target);
-    const { token, linkToken, locale, timeoutMs = 60_000, onRequest } = this.#options;
+    const { token, linkToken, locale, onRequest } = this.#options;
     const { method = "GET", signal } = request;
     const url = new URL(target);
     const own = url.origin === this.#origin && !isSigned(url);
@@ -224,7 +245,7 @@ export class Http {
     const started = performance.now();
     let answer: Incoming | undefined;
     try {
-      const limits = { stallMs: timeoutMs, patient: !isRead(request), signal };
+      const limits = { stallMs: this.timeoutMs, patient: !isRead(request), signal };
       answer = await exchange(this.#transport, { method, url, headers, body }, limits);
       if (own) this.rateLimit.observe(answer.headers);
       return answer;
@@ -245,7 +266,11 @@ export class Http {
   async #failure(status: number, text: string, url: URL, request: HttpRequest): Promise<Error> {
     const { token, linkToken } = this.#options;
     const error = failureOf(status, redact(text, [token, linkToken]), describe(url, request));
-    if (!(error instanceof AuthError) || url.origin !== this.#origin || isSigned(url) || linkToken) return error;
+    if (isSigned(url) && (error instanceof AuthError || error.params?.s3Code === "ExpiredToken")) {
+      const hint = "Run it again, which asks the server for a fresh address.";
+      return new NetworkError("link_expired", `The file store refused a signed address: ${error.message}`, { hint });
+    }
+    if (!(error instanceof AuthError) || url.origin !== this.#origin || linkToken) return error;
     const hint = `Make a token at ${this.url}/account/settings/applications/, then run \`repo login\` or set INVENIO_TOKEN.`;
     if (!token) return new AuthError("no_token", `${this.url} needs a token for this.`, { status, hint });
     if (request.url === ME)

@@ -3,7 +3,10 @@ import { AbortedError, NetworkError } from "../errors.js";
 
 export const RETRY_DELAYS_MS: readonly number[] = [0, 1000, 3000, 5000];
 
-const TRANSIENT_CODES = new Set(["unreachable", "connection_lost", "stalled", "server_error", "bad_answer"]);
+const TRANSIENT_CODES = new Set([
+  ...["unreachable", "connection_lost", "stalled", "server_error", "bad_answer"],
+  ...["garbled", "link_expired", "upload_lost"],
+]);
 
 /** Whether the same request may succeed later. */
 export function isTransient(error: unknown): error is NetworkError {

@@ -19,6 +19,14 @@ export interface Incoming {
 /** Carries one request. It follows no redirect, and has no timeout once connected. */
 export type Transport = (request: Outgoing) => Promise<Incoming>;
 
+/** A socket is done with a write of this size before undici asks for the next. A smaller one may sit in its queue. */
+const UNQUEUED = 64 * 1024;
+
+/** The caller reuses its buffers, so a chunk that may be kept has to be a copy. */
+async function* copying(chunks: AsyncIterable<Uint8Array>, below = Number.POSITIVE_INFINITY) {
+  for await (const chunk of chunks) yield chunk.length < below ? Buffer.from(chunk) : chunk;
+}
+
 export function undiciTransport(proxy: string | false | undefined): Transport {
   let dispatcher: Dispatcher | undefined;
   return async ({ url, body, ...rest }) => {
@@ -31,15 +39,19 @@ export function undiciTransport(proxy: string | false | undefined): Transport {
       bodyTimeout: 0,
     });
     // undici takes an async iterable, and with no stream in between it reads only as fast as it sends.
-    const answer = await request(url, { ...rest, body: body as Readable | string | undefined, dispatcher });
+    const payload = typeof body === "object" ? copying(body, UNQUEUED) : body;
+    const answer = await request(url, { ...rest, body: payload as Readable | string | undefined, dispatcher });
     const headers = Object.entries(answer.headers).map(([name, value]) => [name, value?.toString()]);
     return { status: answer.statusCode, headers: Object.fromEntries(headers), body: answer.body };
   };
 }
 
+const BYTES = { objectMode: false };
+
 export function fetchTransport(fetch: typeof globalThis.fetch): Transport {
   return async ({ url, body, ...rest }) => {
-    const stream = typeof body === "object" ? (Readable.toWeb(Readable.from(body)) as ReadableStream) : body;
+    const stream =
+      typeof body === "object" ? (Readable.toWeb(Readable.from(copying(body), BYTES)) as ReadableStream) : body;
     const answer = await fetch(url.href, { ...rest, body: stream, redirect: "manual", duplex: "half" });
     return {
       status: answer.status,

@@ -1,0 +1,111 @@
+import type { RepoRecord } from "../api/wire.js";
+import type { Refusal } from "../rules/refusal.js";
+import type { CallOptions, Session } from "../session.js";
+import { listSome } from "../text.js";
+import { type DigestOptions, digestsOf, isComparable, matches } from "./digests.js";
+import { type FileEntry, isCompleted, listEntries } from "./entries.js";
+import { byKey, inKeyOrder } from "./keys.js";
+import { UnverifiedMarks } from "./marks.js";
+import { knownChecksum, serverChecksum } from "./server-digest.js";
+import type { FileComparison, LocalFile } from "./types.js";
+
+/** A record's files, without links where the record itself shows each to be committed and hashed. */
+async function storedFiles(session: Session, record: RepoRecord, options: CallOptions): Promise<FileEntry[]> {
+  const { entries, count } = record.files;
+  const shown = Object.values(entries ?? {});
+  const enough = (entries !== undefined || count === 0) && shown.every(({ checksum }) => isComparable(checksum));
+  if (!enough) return listEntries(session, record, options);
+  return shown.map(({ key, size, checksum, id }) => {
+    return { key, size, checksum, file_id: typeof id === "string" ? id : undefined, status: "completed", links: {} };
+  });
+}
+
+/** The file's MD5 if the server's copy has the same bytes. */
+export async function checksumIfSame(
+  session: Session,
+  record: RepoRecord,
+  entry: FileEntry,
+  file: LocalFile,
+  options: DigestOptions,
+): Promise<string | undefined> {
+  if (!isCompleted(entry) || entry.size !== file.size) return undefined;
+  const theirs = await serverChecksum(session, record, entry, options);
+  const ours = await digestsOf(session, file, theirs, options);
+  return matches(ours, theirs) ? ours.md5 : undefined;
+}
+
+/** Sets local files against a record's, in key order. A file found to be the same counts as verified from then on. */
+export async function compareFiles(
+  session: Session,
+  local: readonly LocalFile[],
+  record: RepoRecord,
+  options: DigestOptions = {},
+): Promise<FileComparison[]> {
+  const stored = await storedFiles(session, record, options);
+  const find = byKey(stored);
+  const marks = new UnverifiedMarks(session.state, record.id);
+  const isMarked = await marks.read();
+  const describe = (entry: FileEntry) => ({
+    key: entry.key,
+    size: entry.size ?? 0,
+    checksum: entry.checksum ?? undefined,
+    unfinished: !isCompleted(entry) || isMarked(entry.key),
+  });
+  const extra = new Set(stored);
+  const compared: FileComparison[] = [];
+  for (const file of local) {
+    const { key, size } = file;
+    const entry = find(key);
+    if (!entry) {
+      compared.push({ key, size, state: "new", local: file });
+      continue;
+    }
+    extra.delete(entry);
+    const checksum = await checksumIfSame(session, record, entry, file, options);
+    if (checksum && isMarked(key)) await marks.clear(key);
+    compared.push(
+      checksum
+        ? { key: entry.key, size, state: "same", local: file, checksum }
+        : { ...describe(entry), size, state: "changed", local: file },
+    );
+  }
+  for (const entry of extra) compared.push({ ...describe(entry), state: "extra" });
+  return compared.sort(inKeyOrder);
+}
+
+/** The keys of committed files that are not known to be whole. */
+export async function unverifiedKeys(session: Session, draft: RepoRecord, entries: readonly FileEntry[]) {
+  const isMarked = await new UnverifiedMarks(session.state, draft.id).read();
+  const keys: string[] = [];
+  // A published record's files cannot change, whatever became of an upload.
+  for (const entry of draft.is_published ? [] : entries.filter(isCompleted)) {
+    if (isMarked(entry.key) || !(entry.checksum || (await knownChecksum(session, entry)))) keys.push(entry.key);
+  }
+  return keys;
+}
+
+/** Why a freshly read draft's files are not fit to publish. */
+export async function filesRefusal(
+  session: Session,
+  draft: RepoRecord,
+  options: CallOptions = {},
+): Promise<Refusal | undefined> {
+  const stored = await storedFiles(session, draft, options);
+  const pending = listSome(stored.filter((entry) => !isCompleted(entry)).map(({ key }) => key));
+  if (pending) {
+    return {
+      code: "files_pending",
+      reason: `The upload of ${pending} is not finished.`,
+      hint: `Run the upload again to finish it, or remove it with \`repo files rm ${draft.id} KEY\`.`,
+      params: { keys: pending },
+    };
+  }
+  const unverified = listSome(await unverifiedKeys(session, draft, stored));
+  if (!unverified) return undefined;
+  return {
+    code: "files_unverified",
+    reason: `The server's copy of ${unverified} has not been verified.`,
+    hint: `Run the upload again, or check it with \`repo verify ${draft.id} PATH\`.`,
+    params: { keys: unverified },
+  };
+}

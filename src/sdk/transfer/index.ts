@@ -1,0 +1,10 @@
+export { compareFiles, filesRefusal } from "./compare.js";
+export { fileChangeRefusal } from "./draft-lock.js";
+export type { FileEntry } from "./entries.js";
+export { normalKey } from "./keys.js";
+export { type Quota, quotaOf, quotaRefusal } from "./quota.js";
+export { scanFiles } from "./scan.js";
+export { parseSize, totalSize } from "./size.js";
+export { assertUnchanged } from "./source.js";
+export type * from "./types.js";
+export { assertTransferable, removeFiles, TRANSFER_MODES, uploadFiles } from "./upload.js";

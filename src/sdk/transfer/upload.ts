@@ -1,0 +1,78 @@
+import pLimit from "p-limit";
+import type { RepoRecord } from "../api/wire.js";
+import { InputError } from "../errors.js";
+import { refuse } from "../rules/reasons.js";
+import { enforce } from "../rules/refusal.js";
+import type { CallOptions, Session } from "../session.js";
+import { DEFAULT_CONCURRENCY } from "./batch.js";
+import { deliver } from "./deliver.js";
+import { fileChangeRefusal, withDraftFiles } from "./draft-lock.js";
+import { deleteEntry, listEntries } from "./entries.js";
+import { Journal } from "./journal.js";
+import { byKey } from "./keys.js";
+import { ServerLimits } from "./limits.js";
+import { UnverifiedMarks } from "./marks.js";
+import type { LocalFile, TransferOptions, UploadedFile } from "./types.js";
+import { UploadRun } from "./upload-run.js";
+
+export const TRANSFER_MODES = ["auto", "single", "multipart"] as const;
+
+/** Throws if a file can go in no request that the server is known to take. It makes no request. */
+export async function assertTransferable(session: Session, files: readonly LocalFile[], options: TransferOptions = {}) {
+  const limits = await ServerLimits.load(session, options);
+  for (const file of files) limits.plan(file);
+}
+
+/**
+ * Makes the draft hold these files, verified. What has the same key is kept if it is the same, resumed if it was
+ * begun here, and otherwise replaced. A failure is thrown once the other files have finished.
+ */
+export async function uploadFiles(
+  session: Session,
+  draft: RepoRecord,
+  files: readonly LocalFile[],
+  options: TransferOptions = {},
+): Promise<UploadedFile[]> {
+  if (options.transfer !== undefined && !TRANSFER_MODES.includes(options.transfer)) {
+    throw new InputError("usage", `\`transfer\` is one of ${TRANSFER_MODES.join(", ")}.`);
+  }
+  if (files.length === 0) return [];
+  enforce(fileChangeRefusal(draft));
+  if (!draft.files.enabled) {
+    enforce({ ...refuse("files_disabled"), hint: "Turn its files on first: `files: {enabled: true}` in the record." });
+  }
+  const keys = files.map(({ key }) => key);
+  return withDraftFiles(session, draft, keys, options.signal, async (signal) => {
+    const run = new UploadRun(session, draft, await ServerLimits.load(session, options), { ...options, signal });
+    const jobs = files.map((file) => run.jobFor(file));
+    run.emit({ type: "planned", direction: "upload", files: files.map(({ key, size }) => ({ key, size })) });
+    await run.marks.add(keys);
+    await run.open(jobs, keys.some(byKey(Object.values(draft.files.entries ?? {}))));
+    return run.each(jobs, async (job): Promise<UploadedFile> => {
+      const { key, size } = job;
+      const checksum = await deliver(run, job);
+      run.emit({ type: "completed", key, size, checksum, kept: !job.started });
+      return { key, size, checksum, action: job.started ? "uploaded" : "kept" };
+    });
+  });
+}
+
+/** Deletes these files from a draft. A key that it does not have is no error. */
+export async function removeFiles(
+  session: Session,
+  draft: RepoRecord,
+  keys: readonly string[],
+  options: CallOptions = {},
+): Promise<void> {
+  if (keys.length === 0) return;
+  enforce(fileChangeRefusal(draft));
+  await withDraftFiles(session, draft, keys, options.signal, async (signal) => {
+    const find = byKey(await listEntries(session, draft, { signal }));
+    const marks = new UnverifiedMarks(session.state, draft.id);
+    await pLimit(DEFAULT_CONCURRENCY).map(new Set(keys), async (key) => {
+      const entry = find(key);
+      if (entry) await deleteEntry(session, entry, { signal });
+      await Promise.all([marks.clear(key), new Journal(session, draft.id, key).discard()]);
+    });
+  });
+}
