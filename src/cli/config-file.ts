@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { z } from "zod";
-import { InputError, type Profile, StateError, serverUrl, sleep, systemCode } from "../sdk/index.js";
+import { InputError, type Profile, RepoError, StateError, serverUrl, sleep, systemCode } from "../sdk/index.js";
 import { SettingsSchema } from "./facts.js";
 
 export interface SavedProfile {
@@ -51,7 +51,7 @@ function damaged(file: string, fault: string): InputError {
 }
 
 function unusable(file: string, cause: unknown): unknown {
-  if (!systemCode(cause)) return cause;
+  if (cause instanceof RepoError || !systemCode(cause)) return cause;
   return new InputError("config_unusable", `Cannot use ${file} (${systemCode(cause)}).`, {
     hint: "Check its permissions and its folder's, or set XDG_CONFIG_HOME to another folder.",
     cause,

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import * as sdk from "../sdk/index.js";
-import { formatSize, type Profile } from "../sdk/index.js";
+import { formatSize, type Profile, parseSize } from "../sdk/index.js";
 
 /** One fact of a profile: how it is checked, typed as a flag, and shown. */
 export interface Fact<T = unknown> {
@@ -20,7 +19,7 @@ const whole = (least: number, help: string): Fact<number> => ({
 const size = (help: string): Fact<number> => ({
   schema: z.int().min(1),
   help,
-  value: { name: "size", takes: "a size such as 50GB or 100MiB", read: (typed) => sdk.parseSize(typed) },
+  value: { name: "size", takes: "a size such as 50GB or 100MiB", read: (typed) => parseSize(typed) },
   show: formatSize,
 });
 
