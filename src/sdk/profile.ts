@@ -30,6 +30,8 @@ export interface Profile {
   maxGuestPageSize: number;
   /** Resource types that the server saves under another id. */
   resourceTypeAliases: Record<string, string>;
+  /** Whether it has the terms that Zenodo keeps for its old format, such as `legacy:subjects` and `other-open`. */
+  legacyTerms: boolean;
   /** Days after publishing within which the owner's deletion takes effect at once. Left out where unknown. */
   immediateDeletionDays?: number;
   /** Whether a deletion that is not immediate opens a request. */
@@ -53,6 +55,7 @@ export const STOCK_PROFILE: Profile = {
   maxPageSize: 100,
   maxGuestPageSize: 100,
   resourceTypeAliases: {},
+  legacyTerms: false,
   deletionRequests: true,
   deletionChecklist: [],
 };
@@ -69,6 +72,7 @@ const ZENODO: Partial<Profile> = {
   externalDoiVersions: false,
   maxGuestPageSize: 25,
   resourceTypeAliases: { "publication-thesis": "publication-dissertation" },
+  legacyTerms: true,
   immediateDeletionDays: 30,
   deletionRequests: false,
 };

@@ -18,7 +18,6 @@ import { communityOf, ownerOf } from "./facts.js";
 import { type Grant, Grants } from "./grants.js";
 import { type SecretLink, SecretLinks } from "./links.js";
 import { locate, type RecordRef, readSide, sessionFor } from "./locate.js";
-import { whoAmI } from "./me.js";
 import { Users } from "./people.js";
 import { findOpenRequest, madeRequest } from "./request-parts.js";
 import { differingFields, droppedError, saveDraft } from "./save.js";
@@ -155,10 +154,10 @@ export class RecordAccess {
     }
     const record = await locate(session, ref, ["published"], { signal });
     enforce(accessRequestRefusal(record, http.hasToken ? "users" : "guests"));
-    const me = http.hasToken ? await whoAmI(session, { signal }) : undefined;
+    const me = http.hasToken ? await new Users(session).me({ signal }) : undefined;
     // Any address but the account's own would make it a guest's request, and none at all makes the server fail.
     const email = me?.email ?? options.email?.trim();
-    const fullName = options.fullName?.trim() || (me && (await new Users(session).find(me.id, { signal })).name);
+    const fullName = options.fullName?.trim() || me?.name;
     if (!email || !fullName) {
       throw new InputError("needs_identity", "Without a token, a request needs your name and e-mail address.", {
         hint: "Give --name and --email, or run `repo login`.",

@@ -3,10 +3,10 @@ import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
 import { communityRefusal, enforce, manageRefusal, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { locate, type RecordRef, readSide } from "./locate.js";
-import { whoAmI } from "./me.js";
 import { everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
+import { Users } from "./people.js";
 import { commentBody, findOpenRequest, madeRequest } from "./request-parts.js";
-import { type Community, CommunitySchema, type RepoRequest, RequestSchema } from "./schemas.js";
+import { type Community, CommunitySchema, type RepoRequest, RequestSchema, type User } from "./schemas.js";
 import { link, optionalLink, pageOf } from "./wire.js";
 
 /** A community's slug, its id, the address of its page, or the community itself. */
@@ -42,7 +42,7 @@ const Processed = z.object({ processed: z.tuple([z.object({ request: RequestSche
 export class Communities {
   readonly #session: Session;
   readonly #roles = new Map<string, string | undefined>();
-  #userId: string | undefined;
+  #user: User | undefined;
 
   constructor(session: Session) {
     this.#session = session;
@@ -70,7 +70,7 @@ export class Communities {
 
   /** One page, of five unless `size` says otherwise, best match first. */
   async searchPage({ text, mine, roles, size = PAGE_SIZE, ...options }: CommunityQuery = {}): Promise<Page<Community>> {
-    const q = wordsQuery(text, { prefix: true });
+    const q = wordsQuery(text, "metadata.title");
     const request = { url: mine ? "/api/user/communities" : "/api/communities", query: { q, sort: q && "bestmatch" } };
     const page = await fetchPage(this.#session, request, CommunitySchema, { ...options, size });
     if (!roles) return page;
@@ -85,8 +85,8 @@ export class Communities {
     const url = optionalLink(community, "members");
     if (!url || !http.hasToken) return undefined;
     if (!this.#roles.has(community.id)) {
-      this.#userId ??= (await whoAmI(this.#session, { signal })).id;
-      const request = { url, query: { q: `user_id:${this.#userId}` }, signal };
+      this.#user ??= await new Users(this.#session).me({ signal });
+      const request = { url, query: { q: wordsQuery(this.#user.username), size: 100 }, signal };
       const page = await ifFound(http.json(request, pageOf(Member))).catch((error) => {
         // Only members may list the members.
         if (!(error instanceof AuthError)) throw error;

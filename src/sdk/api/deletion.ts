@@ -1,5 +1,4 @@
 import { AuthError, InputError, NotFoundError, StateError } from "../errors.js";
-import { textToHtml } from "../metadata/index.js";
 import { type DeletionForm, deletionFormRefusal, deletionRefusal, enforce } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { asRecord, locate, type RecordRef, readSide } from "./locate.js";
@@ -54,7 +53,8 @@ export class Deletion {
       });
     }
 
-    const json = { reason: form.reason, comment: form.comment?.trim() ? textToHtml(form.comment) : undefined };
+    // Unlike a request's comments, this one is kept and shown as plain text.
+    const json = { reason: form.reason, comment: form.comment?.trim() || undefined };
     const post = { method: "POST", url: link(record, "request_deletion"), json, signal };
     const act = async (): Promise<DeletionResult> => {
       const { status, text } = await http.text(post).catch(explainRefusal);

@@ -70,12 +70,17 @@ export async function takeHits<T>(hits: AsyncIterable<T>, most = Number.POSITIVE
   return taken;
 }
 
-/** Typed text as a query that needs every word and holds no operator. With `prefix`, the last word may be unfinished. */
-export function wordsQuery(text: string | undefined, { prefix = false } = {}): string | undefined {
+/**
+ * Typed text as a query that needs every word and holds no operator. The last word may also be the start of one in
+ * the field `unfinishedIn`.
+ */
+export function wordsQuery(text: string | undefined, unfinishedIn?: string): string | undefined {
   const words = (text ?? "").split(/[\s\p{Cc}]+/u).filter(Boolean);
-  const terms = words.map((word, index) =>
-    prefix && index === words.length - 1 && /^[\p{L}\p{N}]+$/u.test(word)
-      ? `(${phrase(word)} OR ${word.toLowerCase()}*)`
+  // A lone dash matches nothing, and would take the other words down with it.
+  const meaningful = words.filter((word) => /[\p{L}\p{N}]/u.test(word));
+  const terms = (meaningful.length > 0 ? meaningful : words).map((word, index, all) =>
+    unfinishedIn && index === all.length - 1 && /^[\p{L}\p{N}]+$/u.test(word)
+      ? `(${phrase(word)} OR ${unfinishedIn}:${word.toLowerCase()}*)`
       : phrase(word),
   );
   return terms.join(" AND ") || undefined;

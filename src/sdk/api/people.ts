@@ -1,6 +1,7 @@
 import { InputError, ifFound, NotFoundError } from "../errors.js";
 import { enforce, groupsRefusal } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
+import { whoAmI } from "./me.js";
 import { wordsQuery } from "./paging.js";
 import { type Group, GroupSchema, type User, UserSchema } from "./schemas.js";
 import { pageOf, phrase } from "./wire.js";
@@ -36,6 +37,13 @@ export class Users {
     this.#session = session;
   }
 
+  /** The token's user, with their profile where the server gives it. */
+  async me(options: CallOptions = {}): Promise<User> {
+    const { id, email } = await whoAmI(this.#session, options);
+    const [user = UserSchema.parse({ id, email })] = await this.#exactly(id, options);
+    return { ...user, email: email ?? user.email, you: true };
+  }
+
   /** The few people with a public profile who best match the start of a name. The server gives ten at most. */
   async search(text: string, options: CallOptions = {}): Promise<User[]> {
     return text.trim() ? this.#search({ suggest: text.trim() }, options) : [];
@@ -57,10 +65,12 @@ export class Users {
       return user ? [user] : [];
     }
     if (!name.includes("@")) {
-      const hits = name ? await this.#search({ q: `username:${phrase(name)}` }, { signal }) : [];
+      // `username` matches longer names too, and only ten hits come back, so the exact one has to rank first.
+      const q = `username:${phrase(name)} OR username.keyword:${phrase(name)}`;
+      const hits = name ? await this.#search({ q }, { signal }) : [];
       return hits.filter((user) => isCalled(user, name));
     }
-    const hits = await this.#search({ q: phrase(name) }, { signal });
+    const hits = await this.#search({ q: phrase(name.toLowerCase()) }, { signal });
     const shown = hits.filter((user) => isCalled(user, name));
     // An address that its owner hides is matched but not shown. A hit that some shown text explains is no such match.
     const words = (text = "") => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
@@ -84,7 +94,7 @@ export class Groups {
   /** The groups that best match the start of a name. */
   async search(text: string, { signal }: CallOptions = {}): Promise<Group[]> {
     enforce(groupsRefusal(this.#session.profile));
-    const request = { url: "/api/groups", query: { q: wordsQuery(text, { prefix: true }) }, signal };
+    const request = { url: "/api/groups", query: { q: wordsQuery(text, "name") }, signal };
     return (await this.#session.http.json(request, pageOf(GroupSchema))).hits.hits;
   }
 

@@ -107,7 +107,7 @@ export class Records {
         hint: `Choose from ${STATUS_FILTERS.join(", ")}.`,
       });
     }
-    const q = allOf(options.q, wordsQuery(text, { prefix: true }), status && STATUS_QUERIES[status]);
+    const q = allOf(options.q, wordsQuery(text, "metadata.title"), status && STATUS_QUERIES[status]);
     const sort = options.sort ?? (text?.trim() ? "bestmatch" : "updated-desc");
     return this.#page("/api/user/records", { ...options, q, sort }, { shared_with_me: shared || undefined });
   }

@@ -191,7 +191,7 @@ export class Requests {
   async #query({ open, type, community, record, text, signal }: RequestQuery) {
     const receiver = community && `community:${(await new Communities(this.#session).get(community, { signal })).id}`;
     const topic = record && `record:${(await asRecord(this.#session, record, { signal })).id}`;
-    const q = wordsQuery(text, { prefix: true });
+    const q = wordsQuery(text, "title");
     // `/api/user/requests` leaves out the submissions that the user decides as a curator.
     return {
       url: "/api/requests",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError, ifFound } from "../errors.js";
 import type { Identifier } from "../metadata/types.js";
 import type { CallOptions, Session } from "../session.js";
-import { everyHit, fetchPage, type Page, type PageOptions, takeHits } from "./paging.js";
+import { everyHit, fetchPage, type Page, type PageOptions, takeHits, wordsQuery } from "./paging.js";
 import { OptionalText } from "./schemas.js";
 import { Id } from "./wire.js";
 
@@ -120,10 +120,13 @@ export class Vocabularies {
     kind: VocabularyKind,
     { text, tags, funder, ...options }: VocabularyQuery = {},
   ): Promise<Page<VocabularyEntry>> {
-    const query = { suggest: text?.trim() || undefined, tags, funders: funder };
-    const page = await ifFound(fetchPage(this.#session, { url: urlOf(kind), query }, EntrySchema, options));
+    const find = (words: { suggest?: string; q?: string }) =>
+      fetchPage(this.#session, { url: urlOf(kind), query: { ...words, tags, funders: funder } }, EntrySchema, options);
+    const suggest = text?.trim() || undefined;
+    const page = await ifFound(find({ suggest }));
     if (!page) throw unknownKind(kind);
-    return page;
+    // Awards are suggested by their acronym and number, never by their title.
+    return kind === "awards" && suggest && page.total === 0 ? find({ q: wordsQuery(suggest, "title.en") }) : page;
   }
 
   search(

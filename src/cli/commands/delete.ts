@@ -1,0 +1,131 @@
+import { InvalidArgumentError } from "commander";
+import {
+  count,
+  DELETION_ACKNOWLEDGEMENTS,
+  DELETION_COMMENT_LENGTH,
+  type DeletionForm,
+  deleteDraftRefusal,
+  deletionFormRefusal,
+  deletionMode,
+  deletionRefusal,
+  doiOf,
+  enforce,
+  InputError,
+  type RepoClient,
+  type RepoRecord,
+  requestUrl,
+} from "../../sdk/index.js";
+import type { Context } from "../context.js";
+import { RECORD_HELP, recordName } from "../listing.js";
+import { type Define, examples } from "../program.js";
+import { requestBrief } from "../request-brief.js";
+import { table } from "../table.js";
+
+interface Flags {
+  reason?: string;
+  comment?: string;
+  answer?: Record<string, boolean>;
+}
+
+function parseAnswer(value: string, earlier: Flags["answer"] = {}): Flags["answer"] {
+  const [, name, answer] = /^(.+)=(yes|no)$/.exec(value) ?? [];
+  if (!name) throw new InvalidArgumentError("Write it as NAME=no or NAME=yes.");
+  return { ...earlier, [name]: answer === "yes" };
+}
+
+async function deleteDraft(context: Context, repo: RepoClient, draft: RepoRecord): Promise<void> {
+  enforce(deleteDraftRefusal(draft));
+  const question = draft.is_published
+    ? `Discard the unpublished correction of ${recordName(draft)}? The published record stays.`
+    : `Delete draft ${recordName(draft)} and its ${count(draft.files.count ?? 0, "file")}?`;
+  await context.confirm(question, { needsYes: true });
+  await repo.drafts.delete(draft, { signal: context.signal });
+  context.out.result(
+    { id: draft.id, outcome: draft.is_published ? "correction-discarded" : "draft-deleted" },
+    draft.is_published
+      ? `Discarded the correction of ${draft.id}. The record is still published; --reason asks for its deletion.`
+      : `Deleted draft ${draft.id}.`,
+  );
+}
+
+/** The form from the flags, with what they lack asked for where someone can answer. */
+async function fillIn(context: Context, repo: RepoClient, record: RepoRecord, flags: Flags): Promise<DeletionForm> {
+  const { out, signal } = context;
+  const { profile } = repo;
+  const checklist = { ...flags.answer };
+  let { reason, comment } = flags;
+  for (const { name, label } of profile.deletionChecklist) {
+    if (Object.values(checklist).includes(true)) break;
+    if (checklist[name] === undefined && out.interactive)
+      checklist[name] = !/^no?$/i.test(await out.ask(`${label} [yes/no]`));
+    if (checklist[name] === undefined) {
+      throw new InputError("deletion_unanswered", `The server asks first: ${label}`, {
+        hint: `If not, add --answer ${name}=no.`,
+      });
+    }
+  }
+  const lacks = () => deletionFormRefusal({ checklist, reason, comment }, { record, profile })?.code;
+  if (out.interactive && lacks() === "deletion_needs_reason") {
+    out.note(table((await repo.deletion.reasons({ signal })).map(({ id, title }) => [` ${id}`, title])).join("\n"));
+    reason = await out.ask("Which reason?");
+  }
+  if (out.interactive && lacks() === "deletion_needs_comment") {
+    comment = await out.ask(`Explain, in at least ${DELETION_COMMENT_LENGTH} characters:`);
+  }
+  return { checklist, reason, comment, acknowledged: true };
+}
+
+async function deletePublished(context: Context, repo: RepoClient, record: RepoRecord, flags: Flags): Promise<void> {
+  const { out, signal } = context;
+  const { profile } = repo;
+  enforce(deletionRefusal(record, profile));
+  const form = await fillIn(context, repo, record, flags);
+  enforce(deletionFormRefusal(form, { record, profile }));
+  const effect = {
+    immediate: "It will be deleted at once.",
+    request: "The repository's staff will decide.",
+    unknown: "The server will either delete it at once or pass the request to its staff.",
+  }[deletionMode(record, profile)];
+  const doi = doiOf(record);
+  out.note(`${recordName(record)} is published${doi ? ` as ${doi}` : ""}. ${effect} Other versions stay.`);
+  for (const consequence of Object.values(DELETION_ACKNOWLEDGEMENTS)) {
+    if (context.options.yes) out.note(consequence);
+    await context.confirm(`${consequence} Go on?`, { needsYes: true });
+  }
+  const { id, outcome, request } = await repo.deletion.request(record, { ...form, signal });
+  out.result(
+    { id, outcome, request: request ? requestBrief(request) : null },
+    request
+      ? [`${id} is still published. A request for its deletion is open:`, requestUrl(request) ?? request.id]
+      : `Deleted ${id}. It is gone.`,
+  );
+}
+
+export const define: Define = (command, context) => {
+  command
+    .argument("<record>", RECORD_HELP)
+    .option("--reason <id>", "why a published record must go; `repo vocab removal-reasons` lists them")
+    .option("--comment <text>", `an explanation for the staff, of at least ${DELETION_COMMENT_LENGTH} characters`)
+    .option("--answer <name=no>", "answer a question of the server's checklist; can be repeated", parseAnswer)
+    .addHelpText(
+      "after",
+      "\nOf a published record with an unpublished correction, only the correction goes unless --reason is given.",
+    )
+    .action(async (ref: string, flags: Flags) => {
+      const { signal } = context;
+      const repo = await context.client(ref);
+      const record = await repo.records.current(ref, { signal });
+      if (record.is_draft && !(record.is_published && flags.reason)) return deleteDraft(context, repo, record);
+      return deletePublished(
+        context,
+        repo,
+        record.is_draft ? await repo.records.get(record, { signal }) : record,
+        flags,
+      );
+    });
+  examples(
+    command,
+    "repo delete abcde-12345",
+    `repo delete abcde-12345 --reason duplicate --comment "The same data is in record fghij-67890." --yes`,
+  );
+};

@@ -1,0 +1,106 @@
+import { Option } from "commander";
+import {
+  InputError,
+  LINK_PERMISSIONS,
+  type LinkOptions,
+  type LinkSummary,
+  type SecretLink,
+  withoutSecret,
+} from "../../sdk/index.js";
+import { printList, RECORD_HELP } from "../listing.js";
+import { type Define, examples } from "../program.js";
+
+const LINK_HELP = "its name or id";
+const EXPIRES_HELP = "the day on which it stops working, or a span such as 30d";
+
+const levelOption = () =>
+  new Option(
+    "-p, --permission <level>",
+    "view opens published versions, preview drafts too, and edit lets them be changed",
+  ).choices(LINK_PERMISSIONS);
+
+function describe({ id, name, permission, expires }: LinkSummary): string {
+  return `${permission} link ${name ? `"${name}"` : id}, which ${expires ? `expires on ${expires}` : "never expires"}`;
+}
+
+export const define: Define = (command, context) => {
+  const { signal, out } = context;
+
+  const create = command
+    .command("create")
+    .description("make a link and print the address to hand out")
+    .argument("<record>", RECORD_HELP)
+    .addOption(levelOption())
+    .option("--name <name>", "what to call it in lists")
+    .option("--expires <when>", `${EXPIRES_HELP} (default: never)`)
+    .addHelpText("after", "\nThe level is view for a published record and preview for a draft, unless you name one.")
+    .action(async (ref: string, flags: Partial<LinkOptions>) => {
+      const repo = await context.client(ref);
+      const record = await repo.records.current(ref, { signal });
+      const permission = flags.permission ?? (record.is_published ? "view" : "preview");
+      const link = await repo.links.create(record, { ...flags, permission, signal });
+      out.note(`Made the ${describe(link)}. Whoever has it can open every version.`);
+      out.result(link, link.url);
+    });
+  examples(create, "repo link create abcde-12345 --permission preview --name Reviewers --expires 30d");
+
+  const list = command
+    .command("ls")
+    .description("list a record's links")
+    .argument("<record>", RECORD_HELP)
+    .option("--show-secrets", "print each link's address too")
+    .action(async (ref: string, { showSecrets }: { showSecrets?: boolean }) => {
+      const links = await (await context.client(ref)).links.list(ref, { signal });
+      printList<LinkSummary & Partial<SecretLink>>(
+        context,
+        showSecrets ? links : links.map(withoutSecret),
+        {
+          ID: ({ id }) => id,
+          LEVEL: ({ permission }) => permission,
+          CREATED: ({ created }) => created.slice(0, 10),
+          EXPIRES: ({ expires, expired }) => (expired ? "expired" : (expires ?? "never")),
+          NAME: ({ name }) => name,
+          ...(showSecrets && { ADDRESS: ({ url }) => url }),
+        },
+        "The record has no links.",
+      );
+    });
+  examples(list, "repo link ls abcde-12345", "repo link ls abcde-12345 --show-secrets");
+
+  const set = command
+    .command("set")
+    .description("change a link's level or name, or bring its expiry forward")
+    .argument("<record>", RECORD_HELP)
+    .argument("<link>", LINK_HELP)
+    .addOption(levelOption())
+    .option("--name <name>", "its new name")
+    .option("--expires <when>", EXPIRES_HELP)
+    .action(async (ref: string, which: string, flags: Partial<LinkOptions>) => {
+      if (Object.keys(flags).length === 0) {
+        throw new InputError("usage", "Nothing to change is named.", {
+          hint: "Give --permission, --name or --expires.",
+        });
+      }
+      const link = await (await context.client(ref)).links.update(ref, which, { ...flags, signal });
+      out.result(withoutSecret(link), `It is now the ${describe(link)}.`);
+    });
+  examples(set, "repo link set abcde-12345 Reviewers --permission edit");
+
+  const remove = command
+    .command("rm")
+    .description("revoke a link, for good")
+    .argument("<record>", RECORD_HELP)
+    .argument("<link>", LINK_HELP)
+    .action(async (ref: string, which: string) => {
+      const repo = await context.client(ref);
+      const record = await repo.records.current(ref, { signal });
+      const link = await repo.links.get(record, which, { signal });
+      await context.confirm(`Revoke the ${describe(link)}?`, { needsYes: true });
+      out.result(
+        await repo.links.delete(record, link.id, { signal }),
+        `Revoked ${link.name ? `"${link.name}"` : link.id}.`,
+      );
+    });
+  examples(remove, "repo link rm abcde-12345 Reviewers --yes");
+  examples(command, "repo link create abcde-12345 --name Reviewers --expires 30d", "repo link ls abcde-12345");
+};

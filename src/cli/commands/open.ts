@@ -1,0 +1,31 @@
+import { previewUrl, recordUrl } from "../../sdk/index.js";
+import { openInBrowser } from "../browser.js";
+import { RECORD_HELP } from "../listing.js";
+import { type Define, examples } from "../program.js";
+
+export const define: Define = (command, context) => {
+  command
+    .argument("<record>", RECORD_HELP)
+    .option("--preview", "the landing page as the draft would make it")
+    .option("--print", "only print the address")
+    .action(async (ref: string, { preview, print }: { preview?: boolean; print?: boolean }) => {
+      const { signal, out, io } = context;
+      const repo = await context.client(ref);
+      const current = await repo.records.current(ref, { signal });
+      const record =
+        current.is_published && current.is_draft && !preview ? await repo.records.get(current, { signal }) : current;
+      const url = preview && record.is_draft ? previewUrl(record) : recordUrl(record);
+      const wanted = !print && !context.options.json;
+      // The embedded repository listens on no port.
+      const opened = wanted && !context.options.practice && (await openInBrowser(url, io.env));
+      if (wanted && !opened) {
+        out.note(
+          context.options.practice
+            ? "The practice repository has no pages to open."
+            : "No browser could be started. Set BROWSER, or open this:",
+        );
+      }
+      out.result({ id: record.id, url }, url);
+    });
+  examples(command, "repo open abcde-12345", "repo open abcde-12345 --preview --print");
+};

@@ -1,0 +1,141 @@
+import {
+  communityName,
+  communityOf,
+  communityRefusal,
+  doiOf,
+  enforce,
+  NetworkError,
+  type Review,
+  recordUrl,
+  requestUrl,
+  STATUSES,
+  StateError,
+  type SubmitOptions,
+  submitRefusal,
+} from "../../sdk/index.js";
+import type { Context } from "../context.js";
+import { positiveInteger } from "../flags.js";
+import { RECORD_HELP, recordBrief, recordName } from "../listing.js";
+import { type Define, examples } from "../program.js";
+import { requestBrief } from "../request-brief.js";
+import { table } from "../table.js";
+
+function print(context: Context, { record, status, community, request }: Review, more: object = {}): void {
+  const { label, message } = STATUSES[status];
+  const submitted = request && request.status !== "created" ? request : undefined;
+  const rows = [
+    ["Community", community && communityName(community)],
+    ["Request", submitted && (requestUrl(submitted) ?? submitted.id)],
+    ["DOI", doiOf(record)],
+    ["Record", recordUrl(record)],
+  ];
+  context.out.result(
+    {
+      ...recordBrief(record),
+      community: community ? { id: community.id, slug: community.slug, title: communityName(community) } : null,
+      request: request ? requestBrief(request) : null,
+      ...more,
+    },
+    [`${label}. ${message}`, ...table(rows.filter(([, value]) => value))],
+  );
+}
+
+/** Any end of a wait but acceptance, as the error that gives its exit code. */
+function notAccepted({ record, status, request }: Review): Error {
+  const error =
+    status === "in_review"
+      ? new NetworkError("still_in_review", "The curators have not decided yet.", {
+          hint: "Run it again to go on waiting.",
+        })
+      : new StateError(
+          `review_${request?.status ?? status}`,
+          `The submission ended as ${request?.status ?? status}, so the draft is not published.`,
+          {
+            hint: request && `\`repo request show ${request.id}\` has what was said.`,
+          },
+        );
+  error.recordId = record.id;
+  return error;
+}
+
+export const define: Define = (command, context) => {
+  const { signal, out } = context;
+  const verb = (name: string, description: string, ...lines: string[]) =>
+    examples(command.command(name), ...lines)
+      .description(description)
+      .argument("<record>", RECORD_HELP);
+
+  verb(
+    "set",
+    "choose a draft's community, or start again after a decline; nothing is submitted yet",
+    "repo review set abcde-12345 open-science",
+  )
+    .argument("<community>", "its slug, id or URL")
+    .action(async (ref: string, community: string) => {
+      const review = await (await context.client(ref)).reviews.set(ref, community, { signal });
+      print(context, review, { restricted: review.restricted });
+    });
+
+  verb(
+    "rm",
+    "take the community off a draft, so that it can be published without one",
+    "repo review rm abcde-12345",
+  ).action(async (ref: string) => print(context, await (await context.client(ref)).reviews.remove(ref, { signal })));
+
+  verb(
+    "submit",
+    "hand a draft to its community's curators, who publish it by accepting",
+    `repo review submit abcde-12345 --community open-science --message "The data behind our paper."`,
+    "repo review submit abcde-12345 --publish",
+  )
+    .option("--community <slug>", "choose the community first")
+    .option("--message <text>", "a message to the curators")
+    .option("--publish", "publish in the community at once, where it allows you that; this cannot be undone")
+    .action(async (ref: string, { community: target, message, publish }: SubmitOptions & { community?: string }) => {
+      const repo = await context.client(ref);
+      const draft = await repo.records.current(ref, { signal });
+      if (target === undefined) enforce(submitRefusal(draft));
+      const community = await repo.communities.get(target ?? communityOf(draft)?.id ?? "", { signal });
+      enforce(communityRefusal(community, { publish }));
+      if (publish && message) out.warn("There is no review with --publish, so the message is not sent.");
+      await context.confirm(
+        publish
+          ? `Publish ${recordName(draft)} in ${communityName(community)}? Its files can never change afterwards.`
+          : `Submit ${recordName(draft)} to ${communityName(community)}? Its curators can then see and edit it, and publish it for good.`,
+      );
+      if (target !== undefined) await repo.reviews.set(draft, community, { signal });
+      print(context, await repo.reviews.submit(draft, { message, publish, signal }));
+    });
+
+  verb("cancel", "take a draft back from the curators", "repo review cancel abcde-12345")
+    .option("--message <text>", "a message to the curators")
+    .action(async (ref: string, { message }: { message?: string }) =>
+      print(context, await (await context.client(ref)).reviews.cancel(ref, { message, signal })),
+    );
+
+  verb("status", "show where a record stands, and what can be done next", "repo review status abcde-12345").action(
+    async (ref: string) => print(context, await (await context.client(ref)).reviews.get(ref, { signal })),
+  );
+
+  verb("wait", "wait for the curators' decision", "repo review wait abcde-12345 --max-wait 3600")
+    .option("--max-wait <seconds>", "give up after this long", positiveInteger)
+    .addHelpText(
+      "after",
+      "\nExits with 0 if accepted, 5 if declined, expired or cancelled, and 6 if --max-wait ran out.",
+    )
+    .action(async (ref: string, { maxWait }: { maxWait?: number }) => {
+      const repo = await context.client(ref);
+      const { record, status } = await repo.reviews.get(ref, { signal });
+      if (status === "in_review") out.note(`Waiting for the decision on ${record.id}. Stopping this changes nothing.`);
+      const review = await repo.reviews.wait(record, { maxWaitMs: maxWait && maxWait * 1000, signal });
+      if (review.status !== "published") throw notAccepted(review);
+      print(context, review);
+    });
+
+  examples(
+    command,
+    "repo review set abcde-12345 open-science",
+    "repo review submit abcde-12345",
+    "repo review wait abcde-12345",
+  );
+};

@@ -1,0 +1,69 @@
+import { count, type RepoClient, type RepoRecord, recordUrl, toBody, withDefaults } from "../../sdk/index.js";
+import { printList, RECORD_HELP, recordBrief } from "../listing.js";
+import { type MetaFlags, metaFlags } from "../meta.js";
+import { type Define, examples } from "../program.js";
+
+/** The server leaves a new version without a date, and it could not be published like that. */
+async function dated(repo: RepoClient, draft: RepoRecord, signal: AbortSignal): Promise<RepoRecord> {
+  if (draft.metadata.publication_date) return draft;
+  return (await repo.drafts.save(draft, withDefaults(toBody(draft), repo.profile), { signal })).draft;
+}
+
+export const define: Define = (command, context) => {
+  const { signal, out } = context;
+
+  const start = metaFlags(command.command("new"))
+    .description("start the next version as a draft, with the files of the last one")
+    .argument("<record>", `any version: ${RECORD_HELP}`)
+    .option("--no-files", "start without the last version's files")
+    .action(async (ref: string, { files, meta = [], set = [] }: MetaFlags & { files: boolean }) => {
+      const repo = await context.client(ref);
+      const named = await repo.records.current(ref, { signal });
+      const latest =
+        named.status === "new_version_draft" || named.is_published
+          ? await repo.records.get(named.parent.id, { signal })
+          : named;
+      const existed = latest.is_published && latest.versions.is_latest_draft === false;
+      let draft = await dated(repo, await repo.versions.create(latest, { importFiles: files, signal }), signal);
+      const holds = `It has ${count(draft.files.count ?? 0, "file")}.`;
+      out.note(
+        existed
+          ? `The next version was started before, as draft ${draft.id}. ${holds}`
+          : `Started draft ${draft.id}. ${holds}`,
+      );
+      if (meta.length + set.length > 0) draft = await repo.drafts.update(draft, meta, { set, signal });
+      out.note(`Nothing is public until \`repo publish ${draft.id}\`. ${recordUrl(draft)}`);
+      out.result(
+        {
+          ...recordBrief(draft),
+          outcome: existed ? "existing" : "created",
+          files: Object.keys(draft.files.entries ?? {}),
+        },
+        draft.id,
+      );
+    });
+  examples(start, "repo version new abcde-12345", "repo version new abcde-12345 --set version=2.0 --no-files");
+
+  const list = command
+    .command("ls")
+    .description("list the published versions, newest first")
+    .argument("<record>", `any version: ${RECORD_HELP}`)
+    .action(async (ref: string) => {
+      const repo = await context.client(ref);
+      const versions = await repo.versions.list(ref, { signal });
+      printList(
+        context,
+        versions.map((record) => ({ index: record.versions.index, ...recordBrief(record) })),
+        {
+          N: ({ index }) => index,
+          ID: ({ id }) => id,
+          VERSION: ({ version }) => version,
+          DATE: ({ date }) => date,
+          DOI: ({ doi }) => doi,
+        },
+        "No version is published. One takes a second or two to show here.",
+      );
+    });
+  examples(list, "repo version ls abcde-12345");
+  examples(command, "repo version new abcde-12345 --set version=2.0", "repo version ls abcde-12345");
+};
