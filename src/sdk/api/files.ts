@@ -5,6 +5,7 @@ import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
 import { compareFiles, unverifiedKeys } from "../transfer/compare.js";
 import { Hasher } from "../transfer/digests.js";
+import { type DownloadedFile, type DownloadOptions, downloadFiles } from "../transfer/download.js";
 import { fileChangeRefusal } from "../transfer/draft-lock.js";
 import {
   commitEntry,
@@ -21,12 +22,18 @@ import { quotaRefusal } from "../transfer/quota.js";
 import { assertSendable, scanFiles } from "../transfer/scan.js";
 import type { ScanOptions, TransferOptions, UploadedFile } from "../transfer/types.js";
 import { removeFiles, uploadFiles } from "../transfer/upload.js";
+import { type Verification, type VerifyOptions, verifyFiles } from "../transfer/verify.js";
 import { asRecord, locate, type RecordRef, sessionFor } from "./locate.js";
 import { link, type RepoRecord } from "./wire.js";
 
 export interface UploadOptions extends ScanOptions, TransferOptions {
   /** Replace a file that has the same key and other content. Without it, that is an error. */
   replace?: boolean;
+}
+
+export interface DeleteFilesOptions extends CallOptions {
+  /** Called once the keys are found, before any is removed. It stops the call by throwing. */
+  confirm?(keys: string[]): Promise<void>;
 }
 
 export interface ListedFile extends FileEntry {
@@ -77,11 +84,30 @@ export class Files {
       .map(({ key, size, checksum = "" }) => uploaded(key) ?? { key, size, checksum, action: "kept" });
   }
 
+  /** Writes a record's files under `dir`, verified, and skips those that are there already. */
+  async download(ref: RecordRef, dir: string, options: DownloadOptions = {}): Promise<DownloadedFile[]> {
+    const session = sessionFor(this.#session, ref);
+    const record = typeof ref === "string" ? await locate(session, ref, ["published", "draft"], options) : ref;
+    return downloadFiles(session, record, dir, options);
+  }
+
+  /** Compares local files with a record's by content. A difference is a result, not an error. */
+  async verify(ref: RecordRef, paths: string | readonly string[], options: VerifyOptions = {}): Promise<Verification> {
+    const session = sessionFor(this.#session, ref);
+    const record = await locate(session, ref, ["published", "draft"], options);
+    return verifyFiles(session, record, [paths].flat(), options);
+  }
+
   /** Removes files from a draft, and returns their entries. If one is missing, none is removed. */
-  async delete(ref: RecordRef, keys: string | readonly string[], options: CallOptions = {}): Promise<FileEntry[]> {
+  async delete(
+    ref: RecordRef,
+    keys: string | readonly string[],
+    options: DeleteFilesOptions = {},
+  ): Promise<FileEntry[]> {
     const { session, draft } = await this.#draft(ref, options);
     const entries = pick(await listEntries(session, draft, options), [keys].flat(), draft);
     const found = entries.map(({ key }) => key);
+    await options.confirm?.(found);
     await removeFiles(session, draft, found, options);
     return entries;
   }

@@ -1,4 +1,5 @@
 import { NetworkError, RepoError, systemCode, throwIfAborted } from "../errors.js";
+import { sleep } from "./retry.js";
 import type { Incoming, Outgoing, Transport } from "./transport.js";
 
 /** A server that has all of a file, or is publishing, may work for minutes in silence. */
@@ -10,18 +11,29 @@ const SLICE = 128 * 1024;
 interface Limits {
   stallMs: number;
   patient: boolean;
+  /** How long to listen for an early answer, after a body's first byte. */
+  listenMs: number;
   signal: AbortSignal | undefined;
 }
 
 function lineError(error: unknown, url: URL): NetworkError {
-  const reason = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  let reason = error;
+  while (reason instanceof Error && reason.cause instanceof Error) reason = reason.cause;
   const code = systemCode(reason) ?? (reason instanceof Error ? reason.name : "unknown");
+  const proxyStatus = reason instanceof Error && /^Proxy response \((\d+)\)/.exec(reason.message)?.[1];
+  if (proxyStatus) {
+    const passing = Number(proxyStatus) >= 500;
+    return new NetworkError(passing ? "unreachable" : "proxy", `The proxy refused ${url.host} (${proxyStatus}).`, {
+      hint: "Check HTTPS_PROXY, with its user name and password, or list the server in NO_PROXY.",
+    });
+  }
   if (/CERT|SSL|TLS|SIGNATURE/.test(code)) {
     return new NetworkError("tls", `The secure connection to ${url.host} failed (${code}).`, {
       hint: "Check the address. If your institution uses its own certificates, name them in NODE_EXTRA_CA_CERTS.",
     });
   }
-  const unsent = ["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "UND_ERR_CONNECT_TIMEOUT"].includes(code);
+  const connecting = reason instanceof AggregateError || (reason as NodeJS.ErrnoException)?.syscall === "connect";
+  const unsent = connecting || ["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "UND_ERR_CONNECT_TIMEOUT"].includes(code);
   const hint = "Check the address and your connection (HTTPS_PROXY, if you need a proxy), then run it again.";
   return unsent
     ? new NetworkError("unreachable", `Cannot reach ${url.host} (${code}).`, { hint })
@@ -32,7 +44,7 @@ function lineError(error: unknown, url: URL): NetworkError {
 export async function exchange(
   transport: Transport,
   request: Omit<Outgoing, "signal">,
-  { stallMs, patient, signal }: Limits,
+  { stallMs, patient, listenMs, signal }: Limits,
 ): Promise<Incoming> {
   throwIfAborted(signal);
   const controller = new AbortController();
@@ -59,6 +71,8 @@ export async function exchange(
     ended = true;
     pause();
     signal?.removeEventListener("abort", abort);
+    // After an early answer, a transport may just stop asking, which would leave the file open.
+    if (typeof body === "object") body.return().catch(() => {});
   };
   const explain = (error: unknown) => {
     throwIfAborted(signal);
@@ -69,11 +83,16 @@ export async function exchange(
   async function* sending(chunks: AsyncIterable<Uint8Array>) {
     try {
       pause();
+      let listening = listenMs > 0;
       for await (const chunk of chunks) {
-        for (let at = 0; at < chunk.length; at += SLICE) {
+        for (let at = 0; at < chunk.length; ) {
+          const slice = chunk.subarray(at, at + (listening ? 1 : SLICE));
+          at += slice.length;
           expectWithin(stallMs);
-          yield chunk.subarray(at, at + SLICE);
+          yield slice;
           pause();
+          if (listening) await sleep(listenMs, controller.signal);
+          listening = false;
         }
       }
     } catch (error) {

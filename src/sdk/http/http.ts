@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { VERSION } from "../../version.js";
-import { AuthError, InputError, NetworkError } from "../errors.js";
+import { AbortedError, AuthError, InputError, NetworkError } from "../errors.js";
 import { assertSecure, isSigned, redact, serverUrl } from "./address.js";
 import { exchange, readText } from "./exchange.js";
 import { failureOf } from "./failure.js";
@@ -68,6 +68,9 @@ const USER_AGENT = `rdm-repo/${VERSION} (+https://www.npmjs.com/package/rdm-repo
 const ME = "/api/me";
 const MOST_REDIRECTS = 10;
 const MOST_RATE_LIMIT_WAITS = 10;
+/** A body up to this size leaves in one go. */
+const BUFFERED_BODY = 64 * 1024;
+const LISTEN_MS = [0, 200, 500, 1500];
 
 /** Failures that have had their retries, so that a retry around another does not multiply them. */
 const givenUp = new WeakSet<NetworkError>();
@@ -81,6 +84,9 @@ export class Http {
   readonly #options: HttpOptions;
   readonly #transport: Transport;
   readonly #origin: string;
+  /** For each path, how often in a row the connection broke under a large body. */
+  readonly #breaks = new Map<string, number>();
+  #waitingUntil = 0;
   #tokenAccepted = false;
 
   constructor(options: HttpOptions) {
@@ -244,11 +250,20 @@ export class Http {
     const body = request.json === undefined ? request.body?.() : JSON.stringify(request.json);
     const started = performance.now();
     let answer: Incoming | undefined;
+    // A server that refuses a body, as with a 413, may hang up so fast that the answer is lost. The next try waits for it.
+    const breaks = this.#breaks.get(url.pathname) ?? 0;
     try {
-      const limits = { stallMs: this.timeoutMs, patient: !isRead(request), signal };
+      const limits = { stallMs: this.timeoutMs, patient: !isRead(request), listenMs: LISTEN_MS[breaks] ?? 0, signal };
       answer = await exchange(this.#transport, { method, url, headers, body }, limits);
       if (own) this.rateLimit.observe(answer.headers);
+      if (answer.status < 400) this.#breaks.delete(url.pathname);
       return answer;
+    } catch (error) {
+      const broke = error instanceof NetworkError && error.code === "connection_lost";
+      if (broke && Number(headers["content-length"]) > BUFFERED_BODY) {
+        this.#breaks.set(url.pathname, Math.min(breaks + 1, LISTEN_MS.length - 1));
+      }
+      throw error;
     } finally {
       onRequest?.({ method, url: redact(url.href, [token]), status: answer?.status, ms: performance.now() - started });
     }
@@ -258,7 +273,11 @@ export class Http {
     if (ms <= 0) return;
     const seconds = Math.ceil(ms / 1000);
     const message = `The server's rate limit is reached. Waiting ${seconds} s.`;
-    this.#options.onNotice?.({ code: "rate_limit", message, params: { seconds } });
+    // Parallel requests share one wait, and one notice.
+    if (performance.now() >= this.#waitingUntil) {
+      this.#waitingUntil = performance.now() + ms - 5;
+      this.#options.onNotice?.({ code: "rate_limit", message, params: { seconds } });
+    }
     await sleep(ms, signal);
   }
 
@@ -275,7 +294,11 @@ export class Http {
     if (!token) return new AuthError("no_token", `${this.url} needs a token for this.`, { status, hint });
     if (request.url === ME)
       return new AuthError("bad_token", `${this.url} does not accept the token.`, { status, hint });
-    if (!this.#tokenAccepted) await this.text({ url: ME, signal: request.signal });
+    try {
+      if (!this.#tokenAccepted) await this.text({ url: ME, signal: request.signal });
+    } catch (failure) {
+      return failure instanceof AuthError || failure instanceof AbortedError ? failure : error;
+    }
     this.#tokenAccepted = true;
     error.hint = "The token is good, but its user lacks this right. Ask the owner to share it with you.";
     return error;

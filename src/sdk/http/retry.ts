@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { AbortedError, NetworkError } from "../errors.js";
 
@@ -19,4 +20,11 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   } catch {
     throw new AbortedError();
   }
+}
+
+/** Aborted when either is. Any number of requests may listen to it. */
+export function eitherSignal(first: AbortSignal, second: AbortSignal | undefined): AbortSignal {
+  const signal = AbortSignal.any(second ? [first, second] : [first]);
+  setMaxListeners(0, signal);
+  return signal;
 }

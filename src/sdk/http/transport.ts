@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
+import { InputError } from "../errors.js";
 
 export interface Outgoing {
   method: string;
@@ -27,6 +28,17 @@ async function* copying(chunks: AsyncIterable<Uint8Array>, below = Number.POSITI
   for await (const chunk of chunks) yield chunk.length < below ? Buffer.from(chunk) : chunk;
 }
 
+/** The proxy to use, or "" for none. Like curl, it takes `host:port` with no scheme. */
+function proxyAddress(proxy: string | false | undefined): string {
+  const named = proxy ?? (process.env.https_proxy || process.env.HTTPS_PROXY);
+  if (!named) return "";
+  const url = URL.parse(named.includes("://") ? named : `http://${named}`);
+  if (url && /^(https?|socks5?):$/.test(url.protocol)) return url.href;
+  throw new InputError("bad_proxy", "The proxy's address is not one that can be used.", {
+    hint: "Write HTTPS_PROXY like http://proxy.example.org:3128.",
+  });
+}
+
 export function undiciTransport(proxy: string | false | undefined): Transport {
   let dispatcher: Dispatcher | undefined;
   return async ({ url, body, ...rest }) => {
@@ -34,7 +46,7 @@ export function undiciTransport(proxy: string | false | undefined): Transport {
     dispatcher ??= new EnvHttpProxyAgent({
       // Plain http is loopback only, and a proxy would see its token.
       httpProxy: "",
-      httpsProxy: proxy === false ? "" : proxy,
+      httpsProxy: proxyAddress(proxy),
       headersTimeout: 0,
       bodyTimeout: 0,
     });

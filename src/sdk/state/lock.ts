@@ -4,7 +4,7 @@ import { mkdir, open, readdir, rm, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import path from "node:path";
 import { StateError, systemCode } from "../errors.js";
-import { sleep } from "../http/retry.js";
+import { eitherSignal, sleep } from "../http/retry.js";
 import type { CallOptions, Session } from "../session.js";
 
 // A lock is a folder. Each run that wants it puts a claim there, MACHINE.PID.RANDOM, and holds the lock if it then
@@ -122,7 +122,7 @@ export async function takeLock(session: Session, key: readonly string[], options
 /** Runs `work` with a signal that also ends it if the lock is lost. */
 export async function whileHeld<T>(lock: Lock, work: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal) {
   try {
-    return await work(AbortSignal.any(signal ? [lock.lost, signal] : [lock.lost]));
+    return await work(eitherSignal(lock.lost, signal));
   } catch (error) {
     throw lock.lost.aborted ? lock.lost.reason : error;
   }

@@ -1,11 +1,11 @@
-import { AbortedError, AuthError, RepoError, throwIfAborted } from "../errors.js";
-import { sleep } from "../http/retry.js";
+import { AbortedError, AuthError, type NetworkError, RepoError, throwIfAborted } from "../errors.js";
+import { eitherSignal, sleep } from "../http/retry.js";
 import type { Session } from "../session.js";
 import { listSome } from "../text.js";
 import { assertCounts } from "./size.js";
 import type { TransferEvent, TransferOptions } from "./types.js";
 
-export const DEFAULT_CONCURRENCY = 3;
+const DEFAULT_CONCURRENCY = 3;
 
 /** Failures that every other file would meet too. */
 const SHARED_FAILURES = new Set([
@@ -29,7 +29,7 @@ export class Batch {
     const { concurrency = DEFAULT_CONCURRENCY, connections, limitRate, signal } = options;
     assertCounts({ concurrency, connections, limitRate });
     this.concurrency = concurrency;
-    this.signal = AbortSignal.any(signal ? [this.#stop.signal, signal] : [this.#stop.signal]);
+    this.signal = eitherSignal(this.#stop.signal, signal);
   }
 
   emit(event: TransferEvent): void {
@@ -41,7 +41,7 @@ export class Batch {
     this.#advances++;
   }
 
-  retry<T>(attempt: Parameters<typeof this.session.http.retry<T>>[0], signal = this.signal): Promise<T> {
+  retry<T>(attempt: (lastFailure?: NetworkError) => Promise<T>, signal = this.signal): Promise<T> {
     return this.session.http.retry(attempt, signal, () => this.#advances);
   }
 

@@ -10,7 +10,7 @@ import { knownChecksum, serverChecksum } from "./server-digest.js";
 import type { FileComparison, LocalFile } from "./types.js";
 
 /** A record's files, without links where the record itself shows each to be committed and hashed. */
-async function storedFiles(session: Session, record: RepoRecord, options: CallOptions): Promise<FileEntry[]> {
+export async function storedFiles(session: Session, record: RepoRecord, options: CallOptions): Promise<FileEntry[]> {
   const { entries, count } = record.files;
   const shown = Object.values(entries ?? {});
   const enough = (entries !== undefined || count === 0) && shown.every(({ checksum }) => isComparable(checksum));
@@ -41,7 +41,16 @@ export async function compareFiles(
   record: RepoRecord,
   options: DigestOptions = {},
 ): Promise<FileComparison[]> {
-  const stored = await storedFiles(session, record, options);
+  return compareStored(session, local, record, await storedFiles(session, record, options), options);
+}
+
+export async function compareStored(
+  session: Session,
+  local: readonly LocalFile[],
+  record: RepoRecord,
+  stored: readonly FileEntry[],
+  options: DigestOptions,
+): Promise<FileComparison[]> {
   const find = byKey(stored);
   const marks = new UnverifiedMarks(session.state, record.id);
   const isMarked = await marks.read();

@@ -3,6 +3,7 @@ import { ChecksumError, NotFoundError, RepoError, throwIfAborted } from "../erro
 import { type Digests, Hasher, matches, partSizeIn, rememberDigests } from "./digests.js";
 import { commitEntry, entryLost, type FileEntry, putBytes } from "./entries.js";
 import { Multipart, PartsRefused } from "./multipart.js";
+import { LARGE_FILE } from "./parts.js";
 import { readBack, serverChecksum } from "./server-digest.js";
 import { assertUnchanged } from "./source.js";
 import type { Job, UploadRun } from "./upload-run.js";
@@ -17,7 +18,9 @@ interface Sent {
 }
 
 /** One request, hashed as it goes. */
-async function sendStream(run: UploadRun, { key, size, file }: Job, entry: FileEntry): Promise<Digests> {
+async function sendStream(run: UploadRun, job: Job, entry: FileEntry): Promise<Digests> {
+  const { key, size, file } = job;
+  const farther = job.furthest + LARGE_FILE;
   let hasher = new Hasher(size);
   async function* hashed() {
     hasher = new Hasher(size);
@@ -30,10 +33,14 @@ async function sendStream(run: UploadRun, { key, size, file }: Job, entry: FileE
     let bytes = 0;
     return run.paced(hashed(), (length) => {
       bytes += length;
+      job.furthest = Math.max(job.furthest, bytes);
+      // Clearly past all earlier tries, and not just by what the sockets buffer.
+      if (bytes > farther) run.advance();
       run.emit({ type: "progress", key, size, bytes, resumed: 0 });
     });
   };
   await putBytes(run.session, key, size, { url: link(entry, "content"), body, signal: run.signal });
+  if (hasher.bytes < size) throw entryLost(key);
   return hasher.digests();
 }
 
@@ -41,6 +48,11 @@ async function sendStream(run: UploadRun, { key, size, file }: Job, entry: FileE
 function send(run: UploadRun, job: Job): Promise<Sent | undefined> {
   return run.retry(async (lastFailure) => {
     throwIfAborted(run.signal);
+    // A proxy tires of waiting while the server stores a huge file. It may be there, and a commit tells.
+    if (lastFailure && job.entry && !job.partSize && job.furthest === job.size && job.size > LARGE_FILE) {
+      await assertUnchanged([job.file]);
+      await commitEntry(run.session, job.entry, run, false).catch(() => {});
+    }
     if (lastFailure || !job.entry) await run.open([job], true);
     const { key, size, entry, partSize } = job;
     if (job.checksum || !entry) return undefined;

@@ -1,7 +1,8 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { Links, link, type RepoRecord } from "../api/wire.js";
-import { ifFound, NetworkError } from "../errors.js";
-import type { HttpRequest } from "../http/http.js";
+import { AuthError, ifFound, NetworkError } from "../errors.js";
+import type { Http, HttpRequest } from "../http/http.js";
 import type { CallOptions, Session } from "../session.js";
 import { byKey, inKeyOrder } from "./keys.js";
 
@@ -29,8 +30,17 @@ export function isCompleted(entry: FileEntry): boolean {
 
 export async function listEntries(session: Session, record: RepoRecord, { signal }: CallOptions = {}) {
   if (!record.files.enabled) return [];
-  const { entries } = await session.http.json({ url: link(record, "files"), signal }, EntriesSchema);
-  return entries.sort(inKeyOrder);
+  try {
+    const { entries } = await session.http.json({ url: link(record, "files"), signal }, EntriesSchema);
+    return entries.sort(inKeyOrder);
+  } catch (error) {
+    if (!(error instanceof AuthError) || error.code === "bad_token" || record.access.files === "public") throw error;
+    const { active, until } = record.access.embargo ?? {};
+    throw new AuthError(error.code, `The files of ${record.id} are restricted${active ? ` until ${until}` : ""}.`, {
+      status: error.status,
+      hint: "Give a secret link in place of the id, or log in as someone whom the record is shared with.",
+    });
+  }
 }
 
 /** Reads an entry afresh; `undefined` if it is gone. */
@@ -79,13 +89,19 @@ export async function putBytes(session: Session, key: string, size: number, requ
   return answer.headers;
 }
 
-export function commitEntry(session: Session, entry: FileEntry, { signal }: CallOptions): Promise<FileEntry> {
-  return session.http.json({ method: "POST", url: link(entry, "commit"), repeatable: true, signal }, EntrySchema);
+export function commitEntry(session: Session, entry: FileEntry, { signal }: CallOptions, repeatable = true) {
+  return session.http.json({ method: "POST", url: link(entry, "commit"), repeatable, signal }, EntrySchema);
 }
+
+/** Each deletion saves the draft, so two at once end in a 500. */
+const deletions = new WeakMap<Http, LimitFunction>();
 
 /** An entry that is gone already counts as deleted. */
 export async function deleteEntry(session: Session, entry: FileEntry, { signal }: CallOptions): Promise<void> {
-  await ifFound(session.http.text({ method: "DELETE", url: link(entry, "self"), repeatable: true, signal }));
+  const { http } = session;
+  const inTurn = deletions.get(http) ?? pLimit(1);
+  deletions.set(http, inTurn);
+  await inTurn(() => ifFound(http.text({ method: "DELETE", url: link(entry, "self"), repeatable: true, signal })));
 }
 
 export function openContent(session: Session, entry: FileEntry, from: number, { signal }: CallOptions) {

@@ -1,4 +1,6 @@
+export type { DeleteFilesOptions, Files, ListedFile, UploadOptions } from "../api/files.js";
 export { compareFiles, filesRefusal } from "./compare.js";
+export type { DownloadedFile, DownloadOptions } from "./download.js";
 export { fileChangeRefusal } from "./draft-lock.js";
 export type { FileEntry } from "./entries.js";
 export { normalKey } from "./keys.js";
@@ -8,3 +10,4 @@ export { parseSize, totalSize } from "./size.js";
 export { assertUnchanged } from "./source.js";
 export type * from "./types.js";
 export { assertTransferable, removeFiles, TRANSFER_MODES, uploadFiles } from "./upload.js";
+export type { Verification, VerifiedFile, VerifyOptions } from "./verify.js";

@@ -16,11 +16,15 @@ export function inKeyOrder(a: { key: string }, b: { key: string }): number {
   return a.key < b.key ? -1 : Number(a.key > b.key);
 }
 
-/** Why a key cannot work. The server accepts each of these at init, and then has no address that reaches the file. */
+/**
+ * Why a key cannot work. The server accepts each of these at init, and then has no address that reaches the content:
+ * it reads `a/container/b` as "b in the archive a".
+ */
 export function keyFault(key: string): string | undefined {
   if (key.length > LONGEST_KEY && [...key].length > LONGEST_KEY) return `is longer than ${LONGEST_KEY} characters`;
   if (/[\n\r\0]/.test(key)) return "holds a line break or a NUL";
   if (/(^|\/)\.{0,2}(\/|$)/.test(key)) return "has an empty, `.` or `..` part";
+  if (/.\/container(\/|$)/s.test(key)) return "holds `/container`, so that nobody could download it";
   return undefined;
 }
 

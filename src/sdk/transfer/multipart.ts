@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { RepoError, StateError, throwIfAborted } from "../errors.js";
+import { eitherSignal } from "../http/retry.js";
 import { type Digests, Hasher } from "./digests.js";
 import { entryLost, type FileEntry, isCompleted, putBytes, rereadEntry } from "./entries.js";
 import type { Job, UploadRun } from "./upload-run.js";
@@ -32,7 +33,7 @@ export class Multipart {
     private readonly entry: FileEntry,
     private readonly partSize: number,
   ) {
-    this.#signal = AbortSignal.any([run.signal, this.#stop.signal]);
+    this.#signal = eitherSignal(this.#stop.signal, run.signal);
     this.#links = partLinks(entry);
   }
 

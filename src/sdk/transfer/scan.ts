@@ -19,6 +19,10 @@ const OMISSIONS: Record<Omission, (names: string) => string> = {
   empty: (names) => `Left out, as empty: ${names}.`,
 };
 
+export function zipKeyOf(folder: string): string {
+  return normalKey(`${path.basename(path.resolve(folder)) || "files"}.zip`);
+}
+
 async function scanPath(session: Session, given: string, options: ScanOptions): Promise<LocalFile[]> {
   const root = await realpath(given).catch((error) => {
     if (systemCode(error) !== "ENOENT" && systemCode(error) !== "ENOTDIR") throw unreadable(given, error);
@@ -27,10 +31,9 @@ async function scanPath(session: Session, given: string, options: ScanOptions): 
   const { Walk } = await import("./walk.js");
   const omitted = new Map<Omission, string[]>();
   const walk = new Walk(root, options, (why, key) => omitted.get(why)?.push(key) ?? omitted.set(why, [key]));
-  const name = path.basename(path.resolve(given));
   const stats = await stat(root);
   if (stats.isDirectory()) await walk.folder();
-  else walk.file(name, stats);
+  else walk.file(path.basename(given), stats);
   for (const [why, keys] of omitted) {
     const names = listSome(keys.sort(), 10);
     session.notify({ code: `left_out_${why}`, message: OMISSIONS[why](names), params: { names, count: keys.length } });
@@ -40,7 +43,7 @@ async function scanPath(session: Session, given: string, options: ScanOptions): 
   if (walk.found.length === 0 && !askedAway) throw nothingIn([given]);
   const files = walk.found.map(({ key, source }) => plainFile(key, source));
   if (!options.zip || !stats.isDirectory()) return files;
-  return [zipFolder(normalKey(`${name || "files"}.zip`), root, distinct(files))];
+  return [zipFolder(zipKeyOf(given), root, distinct(files))];
 }
 
 function nothingIn(paths: readonly string[]): InputError {

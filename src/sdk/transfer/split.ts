@@ -11,6 +11,10 @@ function pieceKey(key: string, index: number, pieces: number): string {
   return `${key}.part${padded(index + 1)}-of-${padded(pieces)}`;
 }
 
+export function pieceOf(file: LocalFile, key: string, offset: number, size: number): LocalFile {
+  return { ...file, kind: "piece", key, size, offset, read: (start, end) => file.read(offset + start, offset + end) };
+}
+
 /** The file itself if it fits in `pieceSize`; else its pieces, which read from it in place. */
 export function splitFile(file: LocalFile, pieceSize: number): LocalFile[] {
   const pieces = Math.ceil(file.size / pieceSize);
@@ -22,14 +26,7 @@ export function splitFile(file: LocalFile, pieceSize: number): LocalFile[] {
   }
   return Array.from({ length: pieces }, (_, index) => {
     const offset = index * pieceSize;
-    return {
-      ...file,
-      kind: "piece",
-      key: pieceKey(file.key, index, pieces),
-      size: Math.min(pieceSize, file.size - offset),
-      offset,
-      read: (start, end) => file.read(offset + start, offset + end),
-    };
+    return pieceOf(file, pieceKey(file.key, index, pieces), offset, Math.min(pieceSize, file.size - offset));
   });
 }
 

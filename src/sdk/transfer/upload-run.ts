@@ -25,6 +25,8 @@ export interface Job {
   /** Set once the server is known to hold these bytes. */
   checksum?: string;
   started?: boolean;
+  /** The most bytes that one stream of it has sent. */
+  furthest: number;
 }
 
 /** Unknown to old servers, and switched off on others by a missing right. */
@@ -61,7 +63,7 @@ export class UploadRun extends Batch {
 
   jobFor(file: LocalFile): Job {
     const journal = new Journal(this.session, this.draft.id, file.key);
-    return { key: file.key, size: file.size, file, journal, partSize: this.limits.plan(file) };
+    return { key: file.key, size: file.size, file, journal, furthest: 0, partSize: this.limits.plan(file) };
   }
 
   /** Leaves each job with an `entry` to fill or a `checksum`. Without `look`, the keys are taken to be new. */
@@ -110,14 +112,12 @@ export class UploadRun extends Batch {
   async #adopt(jobs: readonly Job[]): Promise<void> {
     const find = byKey(await listEntries(this.session, this.draft, this));
     const options = { signal: this.signal, onProgress: this.options.onProgress };
-    const obsolete: Job[] = [];
     for (const job of jobs) {
       const entry = find(job.key);
       job.entry = entry;
       job.checksum = entry && (await checksumIfSame(this.session, this.draft, entry, job.file, options));
-      if (entry && !job.checksum && !(await this.#canFill(job, entry))) obsolete.push(job);
+      if (entry && !job.checksum && !(await this.#canFill(job, entry))) await this.discard(job);
     }
-    await pLimit(this.concurrency).map(obsolete, (job) => this.discard(job));
   }
 
   async #canFill(job: Job, entry: FileEntry): Promise<boolean> {

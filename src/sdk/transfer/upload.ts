@@ -1,10 +1,8 @@
-import pLimit from "p-limit";
 import type { RepoRecord } from "../api/wire.js";
 import { InputError } from "../errors.js";
 import { refuse } from "../rules/reasons.js";
 import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
-import { DEFAULT_CONCURRENCY } from "./batch.js";
 import { deliver } from "./deliver.js";
 import { fileChangeRefusal, withDraftFiles } from "./draft-lock.js";
 import { deleteEntry, listEntries } from "./entries.js";
@@ -69,10 +67,10 @@ export async function removeFiles(
   await withDraftFiles(session, draft, keys, options.signal, async (signal) => {
     const find = byKey(await listEntries(session, draft, { signal }));
     const marks = new UnverifiedMarks(session.state, draft.id);
-    await pLimit(DEFAULT_CONCURRENCY).map(new Set(keys), async (key) => {
+    for (const key of new Set(keys)) {
       const entry = find(key);
       if (entry) await deleteEntry(session, entry, { signal });
       await Promise.all([marks.clear(key), new Journal(session, draft.id, key).discard()]);
-    });
+    }
   });
 }

@@ -5,6 +5,7 @@ import ignore, { type Ignore } from "ignore";
 import { InputError, systemCode, throwIfAborted } from "../errors.js";
 import { normalKey } from "./keys.js";
 import { hasSecretName, holdsPrivateKey, IGNORE_FILE, isClutter } from "./left-out.js";
+import { isInside } from "./paths.js";
 import { sourceOf, unreadable } from "./source.js";
 import type { ScanOptions, SourceFile } from "./types.js";
 
@@ -29,11 +30,6 @@ function rulesOf(base: string, patterns: readonly string[]): Rules {
   const lines = patterns.map(normalKey);
   const named = lines.filter((line) => line.startsWith("!")).map((line) => path.posix.basename(line.slice(1).trim()));
   return { base, matcher: ignore({ ignorecase: false, allowRelativePaths: true }).add(lines), named: new Set(named) };
-}
-
-export function isInside(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
 }
 
 function reading<T>(file: string, read: () => T): T {
