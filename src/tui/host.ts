@@ -25,3 +25,16 @@ export interface EditorProps {
   host: Host;
   onClose(): void;
 }
+
+/** The ways to another server, for the home screen. */
+export interface Accounts {
+  /** The saved and the built-in profiles. */
+  servers(): Promise<{ name: string; url: string; loggedIn: boolean }[]>;
+  /** Connects with a profile's stored token. */
+  use(name: string): Promise<Connection>;
+  /** Checks a token with its server, and stores it. */
+  login(url: string, token: string, signal: AbortSignal): Promise<Connection>;
+  practice(): Promise<Connection>;
+  /** Where a server's users make their tokens. */
+  tokenPage(url: string): string;
+}

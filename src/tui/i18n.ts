@@ -143,3 +143,8 @@ export function showAgo(iso: string, now = Date.now()): string {
 export function showList(items: readonly string[]): string {
   return new Intl.ListFormat(formats).format(items.map(plainLine));
 }
+
+/** `6 months`. */
+export function showSpan(amount: number, unit: "day" | "month" | "year"): string {
+  return new Intl.NumberFormat(formats, { style: "unit", unit, unitDisplay: "long" }).format(amount);
+}

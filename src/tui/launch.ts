@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import type { ComponentType } from "react";
 import type { Ui } from "./frame/ui.js";
 import { loadLocale } from "./i18n.js";
 import { type Streams, Terminal } from "./terminal/terminal.js";
@@ -8,8 +8,8 @@ export interface LaunchOptions extends Streams {
   signal: AbortSignal;
 }
 
-/** Loads the first screen. `close` ends the program. */
-export type FirstScreen = (ui: Ui) => Promise<(close: () => void) => ReactNode>;
+/** Loads the first screen and what it works with. What this throws is reported before the terminal is touched. */
+export type FirstScreen<P> = (ui: Ui) => Promise<{ Screen: ComponentType<P & { onClose(): void }>; props: P }>;
 
 /**
  * Ink, React and chalk read the environment as they load. With `CI` set they would draw no frames or no cursor, and
@@ -35,7 +35,7 @@ async function loadInk() {
 }
 
 /** Runs the terminal UI until its first screen closes. Returns what the screens left to be printed afterwards. */
-export async function launch(options: LaunchOptions, first: FirstScreen): Promise<string[]> {
+export async function launch<P>(options: LaunchOptions, first: FirstScreen<P>): Promise<string[]> {
   const [{ mount }] = await Promise.all([loadInk(), loadLocale(options.locale)]);
   return mount(new Terminal(options), first, options.signal);
 }

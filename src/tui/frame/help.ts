@@ -1,5 +1,5 @@
 import { t } from "../i18n.js";
-import { showActions } from "../parts/menu.js";
+import { actionChoices, showMenu } from "../parts/menu.js";
 import { keysOf } from "./router.js";
 import type { Ui } from "./ui.js";
 
@@ -9,6 +9,8 @@ const helping = new WeakSet<Ui>();
 export async function showHelp(ui: Ui): Promise<void> {
   if (helping.has(ui)) return;
   helping.add(ui);
-  const bindings = ui.router.offered(ui.topLayer).filter((binding) => !keysOf(binding).includes("f1"));
-  await showActions(ui, t("frame.help"), bindings, t("frame.helpNote")).finally(() => helping.delete(ui));
+  const choices = actionChoices(ui.router.offered(ui.topLayer).filter((binding) => !keysOf(binding).includes("f1")));
+  const chosen = await showMenu(ui, { title: t("frame.help"), choices, note: t("frame.helpNote") });
+  helping.delete(ui);
+  await chosen?.run();
 }

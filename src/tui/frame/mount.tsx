@@ -41,9 +41,9 @@ class FrameOutput extends EventEmitter {
   }
 }
 
-export async function mount(terminal: Terminal, first: FirstScreen, signal: AbortSignal): Promise<string[]> {
+export async function mount<P>(terminal: Terminal, first: FirstScreen<P>, signal: AbortSignal): Promise<string[]> {
   const ui = new Ui(terminal);
-  const screen = await first(ui);
+  const { Screen, props } = await first(ui);
   throwIfAborted(signal);
   const interrupt = () => ui.end(new AbortedError());
   signal.addEventListener("abort", interrupt);
@@ -56,7 +56,7 @@ export async function mount(terminal: Terminal, first: FirstScreen, signal: Abor
     patchConsole: false,
   });
   try {
-    ui.screen(screen).then(() => ui.end());
+    ui.screen(() => <Screen {...props} onClose={() => ui.end()} />);
     // Ink ends by itself only when drawing throws.
     await Promise.race([ui.ended, ink.waitUntilExit()]);
     return ui.farewell;

@@ -30,6 +30,8 @@ export interface FormProps<V> {
   actions: readonly FormAction<V>[];
   onCancel(): unknown;
   onChange?(values: V): void;
+  /** Takes the focus when it moves past either end, where the form shares its dialog with something else. */
+  onLeave?(): void;
   /** Above the fields. */
   intro?: readonly Passage[];
   /** Heads the message of a failed action. */
@@ -111,13 +113,17 @@ export function Form<V extends object>(props: FormProps<V>) {
   const [main] = buttons;
   const stops = fields.length + buttons.length;
   const focus = Math.min(wanted, stops - 1);
-  const move = (by: number) => setFocus((focus + by + stops) % stops);
+  const move = (by: number) => {
+    const beyond = focus + by < 0 || focus + by >= stops;
+    setFocus(beyond && props.onLeave ? 0 : (focus + by + stops) % stops);
+    if (beyond) props.onLeave?.();
+  };
   useKeys(
     [
       { key: "tab", label: t("frame.next"), run: () => move(1) },
       { key: "shift+tab", run: () => move(-1) },
       { key: "down", run: () => move(1) },
-      { key: "up", run: () => focus > 0 && void setFocus(Math.min(focus, fields.length) - 1) },
+      { key: "up", run: () => (focus > 0 ? setFocus(Math.min(focus, fields.length) - 1) : move(-1)) },
       { key: "enter", run: () => (main && focus === fields.length - 1 ? ui.perform(main) : move(1)) },
       main && { ...main, key: "ctrl+s" },
     ],

@@ -6,6 +6,7 @@ export type { Tone, Ui } from "../frame/ui.js";
 export * from "../i18n.js";
 export { editExternally } from "../terminal/external-editor.js";
 export * from "../wording.js";
+export * from "./address.js";
 export * from "./buttons.js";
 export * from "./confirm.js";
 export * from "./form.js";

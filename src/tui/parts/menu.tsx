@@ -127,18 +127,16 @@ export function showMenu<T>(ui: Ui, options: MenuOptions<T>): Promise<T | undefi
   return ui.dialog<T>((close) => <MenuDialog {...options} close={close} />);
 }
 
-/** Offers labelled bindings as a menu, and starts the one that is chosen. */
-export async function showActions(
-  ui: Ui,
-  title: string,
-  bindings: readonly (Binding | false | undefined)[],
-  note?: string,
-): Promise<void> {
-  const choices = bindings.flatMap((value) =>
-    typeof value === "object" && value.label
-      ? [{ value, label: value.label, key: value.key, disabled: value.disabled }]
-      : [],
-  );
-  const chosen = await showMenu(ui, { title, choices, note });
-  if (chosen) ui.perform(chosen);
+type Offered = readonly (Binding | false | undefined)[];
+
+export function actionChoices(bindings: Offered): Choice<Binding>[] {
+  return bindings
+    .filter((binding) => typeof binding === "object")
+    .flatMap((value) => (value.label ? [{ value, label: value.label, key: value.key, disabled: value.disabled }] : []));
+}
+
+/** Offers labelled bindings as a menu, and runs the one that is chosen. */
+export async function showActions(ui: Ui, title: string, bindings: Offered, note?: string): Promise<void> {
+  const chosen = await showMenu(ui, { title, choices: actionChoices(bindings), note });
+  await chosen?.run();
 }

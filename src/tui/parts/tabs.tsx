@@ -7,7 +7,7 @@ import { styleOf } from "./text.js";
 interface TabsProps<Id> {
   tabs: readonly { id: Id; label: string; count?: number }[];
   value: Id;
-  onChange(id: Id): void;
+  onChange(id: NoInfer<Id>): void;
   /** `tab` leaves the arrows to a text field. Default: `arrows`. */
   keys?: "arrows" | "tab" | "both";
   active?: boolean;

@@ -1,5 +1,5 @@
 import { Box, Text } from "ink";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { useKeys, useUi } from "../frame/hooks.js";
 import type { Ui } from "../frame/ui.js";
 import { t } from "../i18n.js";
@@ -9,7 +9,7 @@ import type { Choice } from "./menu.js";
 import { Dialog } from "./page.js";
 import { Banner, styleOf, useSpinner } from "./text.js";
 import { TextField } from "./text-field.js";
-import { useLoad } from "./use-load.js";
+import { useLoad, useWhenLoaded } from "./use-load.js";
 
 export const TYPING_PAUSE_MS = 200;
 
@@ -60,7 +60,6 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
   const ui = useUi();
   const [text, setText] = useState(props.initial ?? "");
   const [index, setIndex] = useState(0);
-  const [waiting, setWaiting] = useState<() => void>();
   const query = text.trim();
   const found = useLoad((signal) => search(query, signal), [query, scope], query ? TYPING_PAUSE_MS : 0);
   const own = query ? custom?.(query) : undefined;
@@ -73,18 +72,7 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
     const choice = choices[Math.min(index, choices.length - 1)];
     if (choice) ui.perform({ ...choice, run: () => onChoose(choice.value, { clear: () => type("") }) });
   };
-  useEffect(() => {
-    if (!waiting || found.loading) return;
-    setWaiting(undefined);
-    waiting();
-    if (!found.error) choose();
-  });
-  const wait = (signal: AbortSignal) =>
-    new Promise<void>((resolve) => {
-      setWaiting(() => resolve);
-      signal.addEventListener("abort", () => resolve(setWaiting(undefined)));
-    });
-  const run = () => (found.loading ? ui.busy(t("frame.searching"), wait) : choose());
+  const run = useWhenLoaded(found.loading, choose);
   useKeys([{ key: "enter", label: t(ticked ? "frame.toggle" : "frame.choose"), run }], { active });
   const look = ({ disabled }: Choice<T>) => (disabled ? "muted" : undefined);
   const mark = ({ value, disabled }: Choice<T>) => (!ticked ? "" : disabled ? " -  " : ticked(value) ? "[x] " : "[ ] ");

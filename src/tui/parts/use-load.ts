@@ -1,5 +1,6 @@
-import { useEffect, useState } from "react";
-import { useLatest } from "../frame/hooks.js";
+import { useEffect, useRef, useState } from "react";
+import { useLatest, useUi } from "../frame/hooks.js";
+import { t } from "../i18n.js";
 
 export interface Loaded<T> {
   /** The last answer. It stays while the next one loads. */
@@ -45,5 +46,38 @@ export function useLoad<T>(
     loading,
     reload: () => setRound((last) => last + 1),
     set: (value) => setState((last) => ({ asked: last.asked, value })),
+  };
+}
+
+/** Gives a handler that runs `action` at once or, while `loading`, holds all keys and runs it on what has arrived. */
+export function useWhenLoaded(loading: boolean, action: () => unknown): () => unknown {
+  const ui = useUi();
+  const [release, setRelease] = useState<() => void>();
+  useEffect(() => {
+    if (!release || loading) return;
+    setRelease(undefined);
+    release();
+    ui.perform({ run: action });
+  });
+  const wait = (signal: AbortSignal) =>
+    new Promise<void>((resolve) => {
+      setRelease(() => resolve);
+      signal.addEventListener("abort", () => resolve(setRelease(undefined)));
+    });
+  return () => (loading ? ui.busy(t("frame.loading"), wait) : action());
+}
+
+/** How long the server's search index may take to show a write. */
+const INDEX_LAG_MS = 1500;
+
+/** Gives a function that reloads after a write: now, and again once the search index has caught up. */
+export function useRefresh(reload: () => void): () => void {
+  const latest = useLatest(reload);
+  const timer = useRef<NodeJS.Timeout>(undefined);
+  useEffect(() => () => clearTimeout(timer.current), []);
+  return () => {
+    latest.current();
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => latest.current(), INDEX_LAG_MS);
   };
 }

@@ -1,0 +1,55 @@
+import { useState } from "react";
+import type { Accounts, Connection, Host } from "../host.js";
+import { Page, Tabs, t, useKeys, useLoad, useRefresh, useUi } from "../parts/index.js";
+import { InboxTab } from "./inbox-tab.js";
+import { LoginScreen } from "./login-screen.js";
+import { RecordsTab } from "./records-tab.js";
+import type { Workplace } from "./workplace.js";
+
+interface HomeProps {
+  /** Missing until there is a server and a token for it. */
+  connection?: Connection;
+  /** A server that was named, but has no token yet. */
+  url?: string;
+  accounts: Accounts;
+  host: Host;
+  stateDir: string;
+  onClose(): void;
+}
+
+/** The way in: a login if need be, then the user's records and requests. */
+export function HomeScreen({ accounts, url, onClose, ...props }: HomeProps) {
+  const ui = useUi();
+  const [{ connection, visit }, setState] = useState({ connection: props.connection, visit: 0 });
+  const enter = (next?: Connection) => next && setState({ connection: next, visit: visit + 1 });
+  if (!connection)
+    return <LoginScreen accounts={accounts} url={url} onClose={(next) => (next ? enter(next) : onClose())} />;
+  const changeServer = async () =>
+    enter(await ui.screen<Connection>((close) => <LoginScreen accounts={accounts} onClose={close} />));
+  return <Desk key={visit} place={{ ...props, connection, changeServer }} onClose={onClose} />;
+}
+
+function Desk({ place, onClose }: { place: Workplace; onClose(): void }) {
+  const { client, practice } = place.connection;
+  const [tab, setTab] = useState<"mine" | "shared" | "inbox">("mine");
+  const me = useLoad((signal) => client.me({ signal }), []);
+  const waiting = useLoad((signal) => client.requests.listPage({ open: true, size: 1, signal }), []);
+  const recount = useRefresh(waiting.reload);
+  useKeys([{ key: ["q", "escape"], label: t("frame.quit"), run: onClose }]);
+  const server = [me.value?.email, new URL(client.url).host].filter(Boolean).join(" · ");
+  const tabs = [
+    { id: "mine", label: t("home.mine") },
+    { id: "shared", label: t("home.shared") },
+    { id: "inbox", label: t("home.inbox"), count: waiting.value?.total },
+  ] as const;
+  return (
+    <Page title={practice ? t("home.practice") : "repo"} aside={practice ? undefined : server}>
+      <Tabs tabs={tabs} value={tab} onChange={setTab} keys="both" />
+      {tab === "inbox" ? (
+        <InboxTab place={place} onChanged={recount} />
+      ) : (
+        <RecordsTab key={tab} place={place} shared={tab === "shared"} onChanged={recount} />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,99 @@
+import {
+  communityName,
+  communityOf,
+  doiOf,
+  htmlToText,
+  type RepoRecord,
+  recordUrl,
+  STATUS_FILTERS,
+  shareRefusal,
+} from "../../sdk/index.js";
+import {
+  type Binding,
+  browse,
+  type Column,
+  copyText,
+  type Look,
+  type Passage,
+  refusalText,
+  showActions,
+  showAgo,
+  showSize,
+  statusText,
+  t,
+  useUi,
+} from "../parts/index.js";
+import { ShareScreen } from "../share/index.js";
+import { Browser, facts } from "./browser.js";
+import { edit, type Workplace } from "./workplace.js";
+
+const LOOKS: Record<string, Look> = { published: "success", in_review: "info", declined: "error", expired: "warning" };
+
+const titleOf = ({ metadata }: RepoRecord) => metadata.title || t("frame.untitled");
+const stageOf = (record: RepoRecord) => (record.is_published && record.is_draft ? "correction" : record.status);
+
+function details(record: RepoRecord): Passage[] {
+  const { metadata, files } = record;
+  const community = communityOf(record);
+  const creators = (metadata.creators ?? []).map(({ person_or_org }) => person_or_org?.name);
+  const count = files.count ?? 0;
+  return [
+    { text: titleOf(record), look: "strong" },
+    { text: creators.slice(0, 3).join("; ") + (creators.length > 3 ? "; …" : ""), look: "muted" },
+    ...facts(
+      ["DOI", doiOf(record)],
+      [t("home.version"), metadata.version],
+      [t("home.community"), community?.slug && communityName(community)],
+      [t("home.files"), count > 0 ? t("home.fileCount", { count, size: showSize(files.total_bytes ?? 0) }) : undefined],
+    ),
+    "",
+    htmlToText(metadata.description ?? "").slice(0, 2000),
+  ];
+}
+
+/** The user's own drafts and records, or those that others have shared with them. */
+export function RecordsTab({ place, shared, onChanged }: { place: Workplace; shared: boolean; onChanged(): void }) {
+  const ui = useUi();
+  const { connection } = place;
+  const actions = (record: RepoRecord): Binding[] => {
+    const share = () =>
+      ui.screen((close) => <ShareScreen connection={connection} record={record.id} onClose={close} />);
+    const all = [
+      { key: "e", label: t("home.edit"), run: () => edit(ui, place, { record: record.id }) },
+      { key: "s", label: t("home.share"), disabled: refusalText(shareRefusal(record)), run: share },
+      { key: "o", label: t("home.browse"), quiet: true, run: () => browse(ui, place.host, recordUrl(record)) },
+      { key: "c", label: t("home.copyAddress"), quiet: true, run: () => copyText(ui, recordUrl(record)) },
+    ];
+    return [{ key: "enter", label: t("frame.actions"), run: () => showActions(ui, titleOf(record), all) }, ...all];
+  };
+  const columns: Column<RepoRecord>[] = [
+    { title: t("home.title"), cell: titleOf, width: "grow" },
+    {
+      title: t("home.status"),
+      cell: (record) => statusText(stageOf(record)),
+      look: (record) => LOOKS[stageOf(record)],
+    },
+    { title: t("home.changed"), cell: ({ updated }) => showAgo(updated), look: () => "muted" },
+    { title: "ID", cell: ({ id }) => id, look: () => "muted" },
+  ];
+  return (
+    <Browser<RepoRecord, "all" | (typeof STATUS_FILTERS)[number]>
+      search={({ filter, ...query }) =>
+        connection.client.records.minePage({ ...query, shared, status: filter === "all" ? undefined : filter })
+      }
+      filters={[
+        { value: "all", label: t("home.all") },
+        ...STATUS_FILTERS.map((value) => ({ value, label: statusText(value) })),
+      ]}
+      columns={columns}
+      details={details}
+      empty={t(shared ? "home.noneShared" : "home.noRecords")}
+      buttons={{
+        before: [{ key: "n", label: t("home.new"), run: () => edit(ui, place, { new: true }) }],
+        after: [{ key: "S", label: t("home.server"), run: place.changeServer }],
+      }}
+      actions={actions}
+      onChanged={onChanged}
+    />
+  );
+}

@@ -1,0 +1,38 @@
+import { type RepoRequest, requestParties } from "../../sdk/index.js";
+import { type Look, t, textByCode } from "../parts/index.js";
+
+export const REQUEST_LOOKS: Record<string, Look> = { accepted: "success", declined: "error", expired: "warning" };
+
+const KINDS: Record<string, "submission" | "inclusion" | "access" | "deletion"> = {
+  "community-submission": "submission",
+  "community-inclusion": "inclusion",
+  "user-access-request": "access",
+  "guest-access-request": "access",
+  "record-deletion": "deletion",
+};
+
+/** A kind that is not known here shows as the server names it. */
+export function kindOf({ type }: RepoRequest): string {
+  const kind = KINDS[type];
+  return kind ? t(`request.kinds.${kind}`) : type;
+}
+
+/** What accepting it does, where that is known. */
+export function effectOf({ type }: RepoRequest): string | undefined {
+  const kind = KINDS[type];
+  return kind && t(`request.effects.${kind}`);
+}
+
+/** Whether accepting it can never be taken back. */
+export function isFinal({ type }: RepoRequest): boolean {
+  return KINDS[type] === "submission" || KINDS[type] === "deletion";
+}
+
+export function stateOf({ status }: Pick<RepoRequest, "status">): string {
+  return textByCode(`request.states.${status}`) ?? status;
+}
+
+export function partiesOf(request: RepoRequest): { from: string; to: string } {
+  const { from, to } = requestParties(request);
+  return { from, to: Object.keys(request.receiver ?? {}).length > 0 ? to : t("request.staff") };
+}

@@ -1,0 +1,17 @@
+import type { Connection, EditorTarget, Host } from "../host.js";
+import { t, type Ui } from "../parts/index.js";
+
+/** What the parts of the home screen work with. */
+export interface Workplace {
+  connection: Connection;
+  host: Host;
+  stateDir: string;
+  changeServer(): unknown;
+}
+
+/** Resolves when the editor is left. Its code is loaded only now. */
+export async function edit(ui: Ui, { connection, host, stateDir }: Workplace, target: EditorTarget): Promise<void> {
+  const { EditorScreen } = await ui.busy(t("frame.loading"), () => import("../editor/index.js"));
+  const props = { connection, profile: connection.client.profile, host, stateDir, target };
+  await ui.screen((close) => <EditorScreen {...props} onClose={() => close()} />);
+}

@@ -1,0 +1,109 @@
+import { Box } from "ink";
+import { useState } from "react";
+import { GRANT_PERMISSIONS, type Grantee, type Permission } from "../../sdk/index.js";
+import { clamp, Dialog, Form, Line, showList, Typeahead, t, useKeys, useRoom } from "../parts/index.js";
+import { levelChoice, type TabProps } from "./tab.js";
+
+interface AddProps extends TabProps {
+  type: Grantee["type"];
+  /** Those who have access already. */
+  holders: readonly Grantee[];
+  /** Given how many were added. */
+  close(added?: number): void;
+}
+
+interface Values {
+  permission: Permission;
+  notify: boolean;
+  message: string;
+}
+
+/** What tells two of the same name apart. */
+export function describeGrantee(grantee: Grantee): string {
+  const facts = grantee.type === "person" ? [grantee.username, grantee.affiliation] : [grantee.description];
+  return facts.filter(Boolean).join(" · ");
+}
+
+/** The search box, the two lines of names, and the gap under them. */
+const FIXED_ROWS = 4;
+const FORM_ROWS = 10;
+
+function Body({ client, sharing, write, type, holders, close }: AddProps) {
+  const room = useRoom();
+  const [chosen, setChosen] = useState<Grantee[]>([]);
+  const [searching, setSearching] = useState(true);
+  useKeys([searching && { key: ["tab", "down", "shift+tab"], label: t("frame.next"), run: () => setSearching(false) }]);
+  const among = (list: readonly Grantee[], { id }: Grantee) => list.some((other) => other.id === id);
+  const search = async (text: string, signal: AbortSignal) => {
+    const found: Grantee[] =
+      type === "person"
+        ? (await client.users.search(text, { signal })).map((user) => ({ type, ...user }))
+        : (await client.groups.search(text, { signal })).map((group) => ({ type, ...group }));
+    // With no text, the list shows those who are chosen, so that they can be dropped again.
+    const listed = text ? found : [...chosen, ...found.filter((one) => !among(chosen, one))];
+    return listed.map((value) => ({
+      value,
+      label: value.name,
+      detail: describeGrantee(value),
+      disabled: among(holders, value) ? t("share.hasAccess") : undefined,
+    }));
+  };
+  const add = async ({ permission, notify, message }: Values) => {
+    const mail = type === "person" && notify ? { notify, message: message.trim() || undefined } : {};
+    await write((signal) => client.grants.add(sharing.record, chosen, { permission, ...mail, signal }));
+    close(chosen.length);
+  };
+  const names = (list: readonly Grantee[]) => ({ names: showList(list.map(({ name }) => name)) || "—" });
+  const listRows = clamp(room.height - FIXED_ROWS - FORM_ROWS, 2, 10);
+  return (
+    <>
+      <Typeahead
+        search={search}
+        ticked={(one) => among(chosen, one)}
+        onChoose={(one, box) => {
+          setChosen(among(chosen, one) ? chosen.filter(({ id }) => id !== one.id) : [...chosen, one]);
+          if (!among(chosen, one)) box.clear();
+        }}
+        placeholder={t(`share.${type}.search`)}
+        empty={type === "person" ? t("share.person.notFound") : undefined}
+        active={searching}
+        height={listRows}
+      />
+      <Box flexDirection="column" marginBottom={1} flexShrink={0}>
+        <Line look="strong">{t("share.chosen", names(chosen))}</Line>
+        <Line look="muted">{t("share.holders", names(holders))}</Line>
+      </Box>
+      <Form<Values>
+        // A draft shows nothing to someone who can only view.
+        initial={{ permission: sharing.record.is_published ? "view" : "preview", notify: true, message: "" }}
+        fields={({ permission, notify }) => [
+          {
+            kind: "choice",
+            name: "permission",
+            label: t("share.access"),
+            help: t(`share.allows.${permission}`),
+            choices: GRANT_PERMISSIONS.map(levelChoice),
+          },
+          type === "person" && { kind: "check", name: "notify", label: t("share.person.notify") },
+          type === "person" && notify && { kind: "long", name: "message", label: t("frame.message") },
+        ]}
+        actions={[
+          { label: t("share.add"), run: add, disabled: () => (chosen.length > 0 ? undefined : t("share.chooseFirst")) },
+        ]}
+        onCancel={() => close()}
+        onLeave={() => setSearching(true)}
+        active={!searching}
+        height={room.height - FIXED_ROWS - listRows}
+      />
+    </>
+  );
+}
+
+/** Finds several people or groups, and gives them all one level. */
+export function AddDialog(props: AddProps) {
+  return (
+    <Dialog title={t(`share.${props.type}.add`)} onClose={props.close}>
+      <Body {...props} />
+    </Dialog>
+  );
+}

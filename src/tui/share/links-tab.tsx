@@ -1,0 +1,125 @@
+import { useState } from "react";
+import {
+  expiryRefusal,
+  LINK_PERMISSIONS,
+  type LinkPermission,
+  linkPermissionRefusal,
+  type SecretLink,
+} from "../../sdk/index.js";
+import {
+  COPIED_MS,
+  type Column,
+  confirm,
+  graphemes,
+  refusalText,
+  showAddress,
+  showDate,
+  showForm,
+  showMenu,
+  t,
+  useUi,
+  widthOf,
+} from "../parts/index.js";
+import { levelChoice, ShareTable, type TabProps, useRowMarks } from "./tab.js";
+
+const NAME_LENGTH = 60;
+
+function nameOf({ name }: SecretLink): string {
+  const characters = [...graphemes(name)];
+  return characters.length > NAME_LENGTH
+    ? `${characters.slice(0, NAME_LENGTH).join("")}…`
+    : name || t("share.link.unnamed");
+}
+
+function expiryOf({ expires, expired }: SecretLink): string {
+  return expired ? t("share.link.expired") : expires ? showDate(expires) : t("share.never");
+}
+
+/** The record's secret links. An address is drawn only when it is asked for. */
+export function LinksTab({ client, sharing: { record, links }, write }: TabProps) {
+  const ui = useUi();
+  const [index, setIndex] = useState(-1);
+  const { marks, show, follow } = useRowMarks();
+  const choices = LINK_PERMISSIONS.map((level) => ({
+    ...levelChoice(level),
+    disabled: refusalText(linkPermissionRefusal(record, level)),
+  }));
+  const rows = links.toSorted((a, b) => b.created.localeCompare(a.created));
+
+  const create = async () => {
+    const made = await showForm<{ name: string; expires: string; permission: LinkPermission }>(ui, {
+      title: t("share.link.create"),
+      action: t("share.link.create"),
+      failure: t("share.link.failed"),
+      initial: { name: "", expires: "", permission: choices.find(({ disabled }) => !disabled)?.value ?? "preview" },
+      fields: ({ permission }) => [
+        { kind: "text", name: "name", label: t("share.name"), placeholder: t("frame.optional") },
+        {
+          kind: "text",
+          name: "expires",
+          label: t("share.link.expires"),
+          placeholder: t("share.never"),
+          help: t("share.link.expiresHelp"),
+        },
+        {
+          kind: "choice",
+          name: "permission",
+          label: t("share.access"),
+          choices,
+          help: t(`share.allows.${permission}`),
+        },
+      ],
+      validate: ({ expires }) => ({ expires: refusalText(expiryRefusal(expires)) }),
+      submit: (values) => write((signal) => client.links.create(record, { ...values, signal })),
+    });
+    if (!made) return;
+    setIndex(0);
+    ui.flash(t("share.link.made"));
+  };
+  const copy = (link: SecretLink) => {
+    ui.terminal.copy(link.url);
+    show(link.id, { text: t("frame.copied"), look: "success" }, COPIED_MS);
+  };
+  const changeLevel = async (link: SecretLink) => {
+    const permission = await showMenu(ui, { title: nameOf(link), choices, current: link.permission });
+    if (!permission || permission === link.permission) return;
+    await follow(link.id, () => write((signal) => client.links.update(record, link.id, { permission, signal })));
+  };
+  const remove = async (link: SecretLink) => {
+    const text = [t("share.link.deleteText")];
+    if (!(await confirm(ui, { title: nameOf(link), text, action: t("frame.delete"), danger: true }))) return;
+    await write((signal) => client.links.delete(record, link.id, { signal }));
+    ui.flash(t("share.link.deleted"));
+  };
+
+  const columns: Column<SecretLink>[] = [
+    { title: t("share.name"), cell: nameOf, width: "grow" },
+    { title: t("share.link.created"), cell: ({ created }) => showDate(created) },
+    { title: t("share.link.expires"), cell: expiryOf, look: ({ expired }) => (expired ? "warning" : undefined) },
+    { title: t("share.access"), cell: ({ permission }) => t(`share.level.${permission}`) },
+    {
+      cell: ({ id }) => marks.get(id)?.text ?? "",
+      width: widthOf(t("frame.copied")),
+      look: ({ id }) => marks.get(id)?.look,
+    },
+  ];
+  const actions = (link: SecretLink) => [
+    { key: "c", label: t("frame.copy"), run: () => copy(link) },
+    { key: "v", label: t("share.link.show"), run: () => showAddress(ui, nameOf(link), link.url) },
+    { key: "l", label: t("share.changeLevel"), run: () => changeLevel(link) },
+    { key: ["d", "delete"], label: t("frame.delete"), run: () => remove(link) },
+  ];
+  return (
+    <ShareTable
+      add={{ key: "a", label: t("share.link.create"), run: create }}
+      rows={rows}
+      columns={columns}
+      empty={t("share.link.none")}
+      nameOf={nameOf}
+      actions={actions}
+      note={(link) => t(link ? `share.allows.${link.permission}` : "share.link.about")}
+      index={index}
+      onIndex={setIndex}
+    />
+  );
+}
