@@ -15,6 +15,7 @@ import {
 import { deleteDraftRefusal, enforce, opensAccess, publishRefusal, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { noteDropped } from "../state/dropped.js";
+import { publishedSide } from "./access.js";
 import { asRecord, locate, type RecordRef, readSide } from "./locate.js";
 import { droppedError, type SaveResult, saveDraft } from "./save.js";
 import { link, RecordSchema, type RepoRecord } from "./wire.js";
@@ -84,9 +85,8 @@ export class Drafts {
     const body = applyPatch(base, input.patch);
     assertValid([...input.problems, ...newProblems(body, base, { profile, existing: record })], input);
     assertValid(await checkVocabularies(session, body, { known: base, signal }), input);
-    if (record?.is_published && body.access && opensAccess(record.access, body.access) && !openAccess) {
-      enforce(refuse("opens_access"));
-    }
+    const published = record && input.patch.access && !openAccess && (await publishedSide(session, record, { signal }));
+    if (published && body.access && opensAccess(published.access, body.access)) enforce(refuse("opens_access"));
     const unused = (["community", "share", "doi"] as const).filter((key) => input[key] !== undefined);
     if (unused.length > 0)
       session.notify({ code: "unused", message: `Only a deposit applies ${unused.join(" and ")}.` });

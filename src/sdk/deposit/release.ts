@@ -1,6 +1,7 @@
 import { StateError } from "../errors.js";
 import type { RecordBody } from "../metadata/index.js";
 import {
+  type CommunityFacts,
   canPublishDirectly,
   communityRefusal,
   enforce,
@@ -31,6 +32,8 @@ interface Facts {
   changes: boolean;
 }
 
+const slugOf = ({ slug, id }: CommunityFacts) => slug ?? id;
+
 export function planRelease(intent: Intent, remote: Remote, facts: Facts): Release {
   const { community, latest } = remote;
   const release = latest ? laterRelease(intent, remote, facts) : firstRelease(intent, remote, facts);
@@ -57,7 +60,7 @@ function firstRelease(intent: Intent, { community }: Remote, { target: { record 
     if (record) enforce(setReviewRefusal(record));
     // What was declined goes back to the same curators only once it has changed.
     if (record && community.id === chosen && !changes) enforce(submitRefusal(record));
-    early.push({ type: "set-community", community: community.slug });
+    early.push({ type: "set-community", community: slugOf(community) });
   }
 
   if (record && status === "in_review") {
@@ -76,7 +79,7 @@ function firstRelease(intent: Intent, { community }: Remote, { target: { record 
     return { early, last: [{ type: "publish" }], notes: [] };
   }
   const reviewed = submit && !(publish && canPublishDirectly(community));
-  return { early, last: [{ type: reviewed ? "submit" : "publish", community: community.slug }], notes: [] };
+  return { early, last: [{ type: reviewed ? "submit" : "publish", community: slugOf(community) }], notes: [] };
 }
 
 /** Communities belong to the whole chain, so a correction or a next version is published with no review. */
@@ -97,10 +100,10 @@ function laterRelease(
   }
   const release: Release = { early: [], last: unpublished && publish ? [{ type: "publish" }] : [], notes: [] };
   if (!community || latest?.record.parent.communities?.ids?.includes(community.id)) return release;
-  if (inclusionOpen) release.notes.push(`${community.slug} has been asked to include the record.`);
+  if (inclusionOpen) release.notes.push(`${slugOf(community)} has been asked to include the record.`);
   else if (publish || submit) {
     const review = Boolean(submit) && !(publish && canPublishDirectly(community));
-    release.last.push({ type: "add-to-community", community: community.slug, review });
-  } else release.notes.push(`The record is not in ${community.slug}. --submit asks the community to include it.`);
+    release.last.push({ type: "add-to-community", community: slugOf(community), review });
+  } else release.notes.push(`The record is not in ${slugOf(community)}. --submit asks the community to include it.`);
   return release;
 }
