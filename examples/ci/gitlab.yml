@@ -1,0 +1,40 @@
+# Add to .gitlab-ci.yml, and set these under Settings > CI/CD > Variables:
+#   RDM_REPO_PACKAGE  where npm gets rdm-repo: a git URL, or the address of a tarball
+#   INVENIO_URL       the server
+#   INVENIO_TOKEN     masked and protected
+#   INVENIO_RECORD    unset for the first release, which prints the value
+archive:
+  stage: deploy
+  image: node:22
+  rules:
+    - if: $CI_COMMIT_TAG
+  # A record has one draft at a time, so releases must take turns.
+  resource_group: archive
+  interruptible: false
+  script:
+    - work=$(mktemp -d)
+    - npm install --prefix "$work" --no-audit --no-fund "${RDM_REPO_PACKAGE:?}"
+    - name=$(printf '%s-%s' "$CI_PROJECT_NAME" "$CI_COMMIT_TAG" | tr -c 'A-Za-z0-9._+-' -)
+    - TZ=UTC git archive --format=zip --prefix="$name/" --output="$work/$name.zip" HEAD
+    - |
+      "$work/node_modules/.bin/repo" deposit "$work/$name.zip" --meta record.yaml --set "version=$CI_COMMIT_TAG" \
+        ${INVENIO_RECORD:+"--record=$INVENIO_RECORD"} --prune --publish --json | tee "$work/result.json"
+    - |
+      node -e '
+        const result = JSON.parse(fs.readFileSync(0, "utf8"));
+        if (result.error) process.exit(1);
+        for (const key of ["id", "doi", "concept_doi", "url"])
+          console.log(`ARCHIVE_${key.toUpperCase()}=${(result[key] ?? "").replace(/\s/g, "")}`);
+        if (!process.env.INVENIO_RECORD) console.error(`Set INVENIO_RECORD to ${result.id} for later releases.`);
+      ' < "$work/result.json" > archive.env
+  artifacts:
+    reports:
+      dotenv: archive.env
+
+announce:
+  stage: .post
+  needs: [archive]
+  rules:
+    - if: $CI_COMMIT_TAG
+  script:
+    - echo "Archived as $ARCHIVE_DOI at $ARCHIVE_URL"
