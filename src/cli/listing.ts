@@ -65,6 +65,3 @@ export function recordBrief(record: RepoRecord) {
 export function recordName({ id, metadata }: RepoRecord): string {
   return metadata.title ? `${id} ("${metadata.title.replace(/\s+/g, " ")}")` : id;
 }
-
-/** What `<record>` stands for in every command's help. */
-export const RECORD_HELP = "its id, DOI or URL";

@@ -15,8 +15,9 @@ import {
   type Visibility,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { RECORD_HELP, recordName } from "../listing.js";
+import { recordName } from "../listing.js";
 import { type Define, examples } from "../program.js";
+import { RECORD_ARGUMENT } from "../record-text.js";
 import { requestBrief } from "../request-brief.js";
 import { table } from "../table.js";
 
@@ -77,7 +78,7 @@ function defineSet(command: Command, context: Context): void {
   const set = command
     .command("set")
     .description("change who can see a record and its files")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .addOption(visibility("--record", "the whole record; restricting it restricts its files"))
     .addOption(visibility("--files", "only the files"))
     .option("--embargo <date>", "the day, as YYYY-MM-DD, on which what is restricted becomes public")
@@ -111,7 +112,7 @@ function defineRequest(command: Command, context: Context): void {
   const request = command
     .command("request")
     .description("ask a record's owner for its restricted files")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .option("--message <text>", "what you need them for")
     .option("--name <name>", "your full name (default: your profile's)")
     .option("--email <address>", "where a guest, who has no token, gets the link")
@@ -139,7 +140,7 @@ export const define: Define = (command, context) => {
   const show = command
     .command("show")
     .description("show who can see a record and its files")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .action(async (ref: string) => {
       const repo = await context.client(ref);
       const current = await repo.records.current(ref, { signal });

@@ -8,10 +8,10 @@ import {
   requestUrl,
   type SubmitOptions,
 } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList, RECORD_HELP } from "../listing.js";
+import { gather, type ListFlags, listFlags, printList } from "../listing.js";
 import { type Define, examples } from "../program.js";
+import { factLines, RECORD_ARGUMENT } from "../record-text.js";
 import { requestBrief } from "../request-brief.js";
-import { table } from "../table.js";
 
 const COMMUNITY_HELP = "its slug, id or URL";
 
@@ -68,7 +68,7 @@ export const define: Define = (command, context) => {
       const { communities } = await context.client();
       const community = await communities.get(ref, { signal });
       const shown = communityJson({ ...community, role: await communities.roleIn(community, { signal }) });
-      const rows = [
+      const rows: [string, string | null | undefined][] = [
         ["Title", `${shown.title}${shown.verified ? " (verified)" : ""}`],
         ["Slug", shown.slug],
         ["Id", shown.id],
@@ -78,14 +78,14 @@ export const define: Define = (command, context) => {
         ["Page", shown.url],
         ["About", shown.description],
       ];
-      out.result(shown, table(rows.filter(([, value]) => value)));
+      out.result(shown, factLines(rows));
     });
   examples(show, "repo community show open-science");
 
   const add = command
     .command("add")
     .description("ask a community to include a published record")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .argument("<community>", COMMUNITY_HELP)
     .option("--message <text>", "a message to the curators")
     .option("--publish", "include it at once, where the community allows you that")

@@ -16,8 +16,9 @@ import {
   requestUrl,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { RECORD_HELP, recordName } from "../listing.js";
+import { recordName } from "../listing.js";
 import { type Define, examples } from "../program.js";
+import { RECORD_ARGUMENT } from "../record-text.js";
 import { requestBrief } from "../request-brief.js";
 import { table } from "../table.js";
 
@@ -103,7 +104,7 @@ async function deletePublished(context: Context, repo: RepoClient, record: RepoR
 
 export const define: Define = (command, context) => {
   command
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .option("--reason <id>", "why a published record must go; `repo vocab removal-reasons` lists them")
     .option("--comment <text>", `an explanation for the staff, of at least ${DELETION_COMMENT_LENGTH} characters`)
     .option("--answer <name=no>", "answer a question of the server's checklist; can be repeated", parseAnswer)

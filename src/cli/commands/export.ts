@@ -1,11 +1,11 @@
 import { Option } from "commander";
 import { EXPORT_FORMATS, type ExportFormat } from "../../sdk/index.js";
-import { RECORD_HELP } from "../listing.js";
 import { type Define, examples } from "../program.js";
+import { RECORD_ARGUMENT } from "../record-text.js";
 
 export const define: Define = (command, context) => {
   command
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .addOption(
       new Option("-f, --format <format>", "what to print").choices(Object.keys(EXPORT_FORMATS)).default("citation"),
     )

@@ -7,8 +7,9 @@ import {
   type SecretLink,
   withoutSecret,
 } from "../../sdk/index.js";
-import { printList, RECORD_HELP } from "../listing.js";
+import { printList } from "../listing.js";
 import { type Define, examples } from "../program.js";
+import { RECORD_ARGUMENT } from "../record-text.js";
 
 const LINK_HELP = "its name or id";
 const EXPIRES_HELP = "the day on which it stops working, or a span such as 30d";
@@ -29,7 +30,7 @@ export const define: Define = (command, context) => {
   const create = command
     .command("create")
     .description("make a link and print the address to hand out")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .addOption(levelOption())
     .option("--name <name>", "what to call it in lists")
     .option("--expires <when>", `${EXPIRES_HELP} (default: never)`)
@@ -47,7 +48,7 @@ export const define: Define = (command, context) => {
   const list = command
     .command("ls")
     .description("list a record's links")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .option("--show-secrets", "print each link's address too")
     .action(async (ref: string, { showSecrets }: { showSecrets?: boolean }) => {
       const links = await (await context.client(ref)).links.list(ref, { signal });
@@ -70,7 +71,7 @@ export const define: Define = (command, context) => {
   const set = command
     .command("set")
     .description("change a link's level or name, or bring its expiry forward")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .argument("<link>", LINK_HELP)
     .addOption(levelOption())
     .option("--name <name>", "its new name")
@@ -89,7 +90,7 @@ export const define: Define = (command, context) => {
   const remove = command
     .command("rm")
     .description("revoke a link, for good")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .argument("<link>", LINK_HELP)
     .action(async (ref: string, which: string) => {
       const repo = await context.client(ref);

@@ -1,11 +1,11 @@
 import { previewUrl, recordUrl } from "../../sdk/index.js";
 import { openInBrowser } from "../browser.js";
-import { RECORD_HELP } from "../listing.js";
 import { type Define, examples } from "../program.js";
+import { RECORD_ARGUMENT } from "../record-text.js";
 
 export const define: Define = (command, context) => {
   command
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .option("--preview", "the landing page as the draft would make it")
     .option("--print", "only print the address")
     .action(async (ref: string, { preview, print }: { preview?: boolean; print?: boolean }) => {

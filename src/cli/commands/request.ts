@@ -7,10 +7,10 @@ import {
   requestParties,
   type TimelineEntry,
 } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList, RECORD_HELP } from "../listing.js";
+import { gather, type ListFlags, listFlags, printList } from "../listing.js";
 import { type Define, examples } from "../program.js";
+import { factLines } from "../record-text.js";
 import { requestBrief } from "../request-brief.js";
-import { table } from "../table.js";
 
 const EXAMPLE_ID = "6f1c2a9e-0b7d-4c58-9a31-5e8d7c4b2f10";
 
@@ -58,7 +58,7 @@ export const define: Define = (command, context) => {
     .addOption(new Option("--state <state>", "which to list").choices(["open", "closed", "all"]).default("open"))
     .option("--type <type>", `only one kind: ${Object.keys(KINDS).join(", ")}`)
     .option("--community <slug>", "only those sent to this community")
-    .option("--record <record>", `only those about this record: ${RECORD_HELP}`)
+    .option("--record <record>", "only those about this record")
     .action(async (words: string[], { state, limit, ...filters }: Filters) => {
       const repo = await context.client(filters.record);
       const query = { ...filters, open: state === "all" ? undefined : state === "open", text: words.join(" "), signal };
@@ -83,24 +83,21 @@ export const define: Define = (command, context) => {
     const request = await requests.get(ref, { signal });
     const timeline = await requests.timeline(request, { signal });
     const [brief, details] = [requestBrief(request), detailsOf(request)];
-    const rows = [
+    const rows: [string, string | null | undefined][] = [
       ["Title", brief.title],
       ["Type", brief.type],
       ["Status", brief.status],
       ["Record", brief.record],
       ["From", brief.from],
       ["To", brief.to],
-      ...Object.entries(details).map(([key, value]) => [
+      ...Object.entries(details).map(([key, value]): [string, string] => [
         key.replace("_", " ").replace(/^./, (first) => first.toUpperCase()),
         value,
       ]),
       ["You may", brief.actions.join(", ")],
       ["Page", brief.url],
     ];
-    out.result({ ...brief, details, timeline }, [
-      ...table(rows.filter(([, value]) => value)),
-      ...timeline.flatMap(entryLines),
-    ]);
+    out.result({ ...brief, details, timeline }, [...factLines(rows), ...timeline.flatMap(entryLines)]);
   });
 
   verb("comment", "add a comment to a request", ' "Could you add a licence?"')

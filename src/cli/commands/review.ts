@@ -1,42 +1,64 @@
 import {
+  accessInCommunity,
+  cancelReviewRefusal,
   communityName,
   communityOf,
   communityRefusal,
+  deleteDraftRefusal,
   doiOf,
   enforce,
   NetworkError,
+  passGate,
+  publishRefusal,
   type Review,
   recordUrl,
+  removeReviewRefusal,
   requestUrl,
   STATUSES,
   StateError,
   type SubmitOptions,
+  setReviewRefusal,
   submitRefusal,
+  summarize,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { positiveInteger } from "../flags.js";
-import { RECORD_HELP, recordBrief, recordName } from "../listing.js";
+import { recordBrief, recordName } from "../listing.js";
+import { summaryLines } from "../plan-text.js";
 import { type Define, examples } from "../program.js";
+import { factLines, RECORD_ARGUMENT } from "../record-text.js";
 import { requestBrief } from "../request-brief.js";
-import { table } from "../table.js";
+
+/** Each command with the rule that decides whether it can be run. */
+const VERBS = {
+  publish: publishRefusal,
+  "review set": setReviewRefusal,
+  "review submit": submitRefusal,
+  "review cancel": cancelReviewRefusal,
+  "review rm": removeReviewRefusal,
+  "draft delete": deleteDraftRefusal,
+};
 
 function print(context: Context, { record, status, community, request }: Review, more: object = {}): void {
   const { label, message } = STATUSES[status];
+  const allows = Object.entries(VERBS).flatMap(([name, rule]) => (rule(record) ? [] : name));
   const submitted = request && request.status !== "created" ? request : undefined;
-  const rows = [
+  const rows: [string, string | null | undefined][] = [
     ["Community", community && communityName(community)],
     ["Request", submitted && (requestUrl(submitted) ?? submitted.id)],
     ["DOI", doiOf(record)],
     ["Record", recordUrl(record)],
+    ["You may", allows.join(", ")],
   ];
   context.out.result(
     {
       ...recordBrief(record),
       community: community ? { id: community.id, slug: community.slug, title: communityName(community) } : null,
       request: request ? requestBrief(request) : null,
+      allows,
       ...more,
     },
-    [`${label}. ${message}`, ...table(rows.filter(([, value]) => value))],
+    [`${label}. ${message}`, ...factLines(rows)],
   );
 }
 
@@ -63,7 +85,7 @@ export const define: Define = (command, context) => {
   const verb = (name: string, description: string, ...lines: string[]) =>
     examples(command.command(name), ...lines)
       .description(description)
-      .argument("<record>", RECORD_HELP);
+      .argument("<record>", RECORD_ARGUMENT);
 
   verb(
     "set",
@@ -94,10 +116,14 @@ export const define: Define = (command, context) => {
     .action(async (ref: string, { community: target, message, publish }: SubmitOptions & { community?: string }) => {
       const repo = await context.client(ref);
       const draft = await repo.records.current(ref, { signal });
-      if (target === undefined) enforce(submitRefusal(draft));
+      enforce(target === undefined ? submitRefusal(draft) : setReviewRefusal(draft));
       const community = await repo.communities.get(target ?? communityOf(draft)?.id ?? "", { signal });
       enforce(communityRefusal(community, { publish }));
       if (publish && message) out.warn("There is no review with --publish, so the message is not sent.");
+      if (out.interactive && !context.options.yes) {
+        const summary = summarize(await passGate(repo.session, draft, { signal }));
+        out.note(summaryLines({ ...summary, access: accessInCommunity(summary.access, community) }).join("\n"));
+      }
       await context.confirm(
         publish
           ? `Publish ${recordName(draft)} in ${communityName(community)}? Its files can never change afterwards.`

@@ -15,8 +15,8 @@ import {
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { collect } from "../flags.js";
-import { RECORD_HELP } from "../listing.js";
 import { type Define, examples } from "../program.js";
+import { RECORD_ARGUMENT } from "../record-text.js";
 import { table } from "../table.js";
 
 const LEVELS = `\nLevels:\n${table(Object.entries(PERMISSION_MEANINGS).map(([level, meaning]) => [`  ${level}`, meaning])).join("\n")}`;
@@ -25,7 +25,7 @@ type WhoFlags = { group?: string[] };
 
 function whoArguments(command: Command): Command {
   return command
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .argument("[people...]", "by user name, e-mail address or id")
     .option("-g, --group <name>", "a group; can be repeated", collect);
 }
@@ -116,7 +116,7 @@ function defineGrants(command: Command, context: Context): void {
       const grants = await (await context.client(ref)).grants.delete(ref, who, { signal });
       out.result(
         grants,
-        grants.map((grant) => `${called(grant)} can no longer ${grant.permission} it.`),
+        grants.map((grant) => `${called(grant)} no longer has the level ${grant.permission}.`),
       );
     });
   examples(remove, "repo share rm abcde-12345 colleague --group lab");
@@ -134,7 +134,7 @@ function defineSettings(command: Command, context: Context): void {
   const settings = command
     .command("settings")
     .description("show who may ask for the restricted files, or change what is named")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .option("--user-requests", "let users ask for access")
     .option("--no-user-requests", "do not let them")
     .option("--guest-requests", "let guests ask, who get a secret link if you accept")
@@ -174,7 +174,7 @@ export const define: Define = (command, context) => {
   const ls = command
     .command("ls")
     .description("list the owner, people, groups, links and settings")
-    .argument("<record>", RECORD_HELP)
+    .argument("<record>", RECORD_ARGUMENT)
     .action((ref: string) => list(context, ref));
   examples(ls, "repo share ls abcde-12345");
   defineGrants(command, context);

@@ -1,7 +1,8 @@
 import { count, type RepoClient, type RepoRecord, recordUrl, toBody, withDefaults } from "../../sdk/index.js";
-import { printList, RECORD_HELP, recordBrief } from "../listing.js";
+import { printList, recordBrief } from "../listing.js";
 import { type MetaFlags, metaFlags } from "../meta.js";
 import { type Define, examples } from "../program.js";
+import { RECORD_ARGUMENT } from "../record-text.js";
 
 /** The server leaves a new version without a date, and it could not be published like that. */
 async function dated(repo: RepoClient, draft: RepoRecord, signal: AbortSignal): Promise<RepoRecord> {
@@ -14,7 +15,7 @@ export const define: Define = (command, context) => {
 
   const start = metaFlags(command.command("new"))
     .description("start the next version as a draft, with the files of the last one")
-    .argument("<record>", `any version: ${RECORD_HELP}`)
+    .argument("<record>", `${RECORD_ARGUMENT}, in any version`)
     .option("--no-files", "start without the last version's files")
     .action(async (ref: string, { files, meta = [], set = [] }: MetaFlags & { files: boolean }) => {
       const repo = await context.client(ref);
@@ -47,7 +48,7 @@ export const define: Define = (command, context) => {
   const list = command
     .command("ls")
     .description("list the published versions, newest first")
-    .argument("<record>", `any version: ${RECORD_HELP}`)
+    .argument("<record>", `${RECORD_ARGUMENT}, in any version`)
     .action(async (ref: string) => {
       const repo = await context.client(ref);
       const versions = await repo.versions.list(ref, { signal });

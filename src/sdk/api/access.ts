@@ -8,8 +8,10 @@ import {
   changeAccess,
   enforce,
   linkExpirationRefusal,
+  manageRefusal,
   opensAccess,
   refuse,
+  refused,
   shareRefusal,
 } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
@@ -19,7 +21,7 @@ import { type Grant, Grants } from "./grants.js";
 import { type SecretLink, SecretLinks } from "./links.js";
 import { locate, type RecordRef, readSide, sessionFor } from "./locate.js";
 import { Users } from "./people.js";
-import { findOpenRequest, madeRequest } from "./request-parts.js";
+import { askOnce, madeRequest } from "./request-parts.js";
 import { differingFields, droppedError, saveDraft } from "./save.js";
 import { OptionalText, type RepoRequest, RequestSchema, type User } from "./schemas.js";
 import { link, RecordSchema, type RepoRecord } from "./wire.js";
@@ -115,7 +117,13 @@ export class RecordAccess {
     const published = await publishedSide(session, current, { signal });
     const access = changeAccess(current.access, change);
     const record = current.is_published ? published : current;
-    enforce(accessRefusal(access, { profile: session.profile, record, community: communityOf(current) }));
+    const facts = {
+      profile: session.profile,
+      record,
+      community: communityOf(current),
+      hasFiles: current.files.enabled,
+    };
+    enforce(accessRefusal(access, facts));
     // What the draft opened before was agreed to then, unless this is what publishes it.
     const opens =
       published && opensAccess(published.access, access) && (publish || opensAccess(current.access, access));
@@ -123,9 +131,9 @@ export class RecordAccess {
 
     const body = { ...toBody(current), access };
     if (publish) {
-      if (!current.is_published || !published) enforce(refuse("first_publication"));
-      const asked = published && { ...toBody(published), access: changeAccess(published.access, change) };
-      const fields = asked ? differingFields(asked, body) : [];
+      if (!current.is_published || !published) throw refused(refuse("first_publication"));
+      enforce(manageRefusal(current));
+      const fields = differingFields({ ...toBody(published), access: changeAccess(published.access, change) }, body);
       if (fields.length > 0) enforce(refuse("pending_correction", { fields: fields.join(", ") }));
     }
     let result = current;
@@ -172,14 +180,11 @@ export class RecordAccess {
     const post = { method: "POST", url: link(record, "access_request"), json, signal };
     if (!me) return void (await http.text(post));
     const wanted = { type: "user-access-request", record: record.id, user: me.id };
-    const pending = await findOpenRequest(session, wanted, { signal });
-    return (
-      pending ??
-      http.once(
-        () => http.json(post, RequestSchema),
-        () => madeRequest(session, wanted, { signal }),
-        signal,
-      )
+    return askOnce(
+      session,
+      () => http.json(post, RequestSchema),
+      () => madeRequest(session, wanted, { signal }),
+      { signal },
     );
   }
 

@@ -5,7 +5,7 @@ import type { CallOptions, Session } from "../session.js";
 import { locate, type RecordRef, readSide } from "./locate.js";
 import { everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
 import { Users } from "./people.js";
-import { commentBody, findOpenRequest, madeRequest } from "./request-parts.js";
+import { askOnce, commentBody, madeRequest } from "./request-parts.js";
 import { type Community, CommunitySchema, type RepoRequest, RequestSchema, type User } from "./schemas.js";
 import { link, optionalLink, pageOf } from "./wire.js";
 
@@ -112,8 +112,6 @@ export class Communities {
     if (isIn(record)) return { community, included: true };
     enforce(manageRefusal(record) ?? communityRefusal(community, { access: record.access, publish }));
     const wanted = { type: "community-inclusion", record: record.id, community: community.id };
-    const pending = await findOpenRequest(session, wanted, { signal });
-    if (pending) return { community, included: false, request: pending };
 
     const json = { communities: [{ id: community.id, require_review: !publish, comment: commentBody(message) }] };
     const act = async (): Promise<Inclusion> => {
@@ -129,6 +127,6 @@ export class Communities {
       const request = await madeRequest(session, wanted, { signal });
       return request && { community, included: false, request };
     };
-    return session.http.once(act, look, signal);
+    return askOnce(session, act, look, { signal });
   }
 }

@@ -2,7 +2,7 @@ import { AuthError, InputError, NotFoundError, StateError } from "../errors.js";
 import { type DeletionForm, deletionFormRefusal, deletionRefusal, enforce } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { asRecord, locate, type RecordRef, readSide } from "./locate.js";
-import { findOpenRequest, madeRequest } from "./request-parts.js";
+import { askOnce, findOpenRequest, madeRequest } from "./request-parts.js";
 import { type RepoRequest, RequestSchema } from "./schemas.js";
 import { Vocabularies, type VocabularyEntry } from "./vocabularies.js";
 import { link } from "./wire.js";
@@ -45,8 +45,7 @@ export class Deletion {
     const record = await locate(session, ref, ["published"], { signal });
     const { id } = record;
     enforce(deletionRefusal(record, profile) ?? deletionFormRefusal(form, { record, profile }));
-    const [reasons, pending] = await Promise.all([this.reasons({ signal }), this.pending(record, { signal })]);
-    if (pending) return { id, outcome: "requested", request: pending };
+    const reasons = await this.reasons({ signal });
     if (!reasons.some((reason) => reason.id === form.reason)) {
       throw new InputError("bad_reason", `"${form.reason}" is not a reason that the server takes.`, {
         hint: `Choose from ${reasons.map((reason) => reason.id).join(", ")}.`,
@@ -72,7 +71,7 @@ export class Deletion {
       const request = await madeRequest(session, { type: TYPE, record: id }, { signal });
       return request && { id, outcome: "requested", request };
     };
-    return http.once(act, look, signal);
+    return askOnce(session, act, look, { signal });
   }
 }
 

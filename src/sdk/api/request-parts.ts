@@ -1,3 +1,4 @@
+import { InputError } from "../errors.js";
 import { textToHtml } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { untilIndexed } from "./own-records.js";
@@ -32,4 +33,20 @@ export async function findOpenRequest(
 /** The same after a write whose answer was lost, which the index may not show at once. */
 export function madeRequest(session: Session, wanted: Wanted, options: CallOptions): Promise<RepoRequest | undefined> {
   return untilIndexed(Date.now(), () => findOpenRequest(session, wanted, options), options);
+}
+
+/** `http.once` for opening a request. The server refuses a second one, and then the first is the answer. */
+export async function askOnce<T>(
+  { http }: Session,
+  act: () => Promise<T>,
+  look: () => Promise<T | undefined>,
+  { signal }: CallOptions,
+): Promise<T> {
+  try {
+    return await http.once(act, look, signal);
+  } catch (error) {
+    const earlier = error instanceof InputError && error.code === "rejected" ? await look() : undefined;
+    if (earlier === undefined) throw error;
+    return earlier;
+  }
 }

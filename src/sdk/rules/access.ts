@@ -89,6 +89,8 @@ export interface AccessContext {
   /** The record as it is on the server. Of one under correction, give the published side if you have it. */
   record?: RepoRecord;
   community?: CommunityFacts;
+  /** `false` for a metadata-only record, where restricting the files holds nothing back. */
+  hasFiles?: boolean;
   now?: Date;
 }
 
@@ -102,8 +104,12 @@ export function restrictRefusal({ profile, record, now }: AccessContext): Refusa
 }
 
 /** Whether an embargo can apply at all. */
-export function embargoRefusal(access: AccessFacts, community?: CommunityFacts): Refusal | undefined {
+export function embargoRefusal(
+  access: AccessFacts,
+  { community, hasFiles = true }: Pick<AccessContext, "community" | "hasFiles"> = {},
+): Refusal | undefined {
   if (isRestrictedCommunity(community)) return refuse("embargo_restricted_community");
+  if (access.record === "public" && !hasFiles) return refuse("embargo_without_files");
   return accessStatus(access) === "public" ? refuse("embargo_restricts_nothing") : undefined;
 }
 
@@ -115,5 +121,5 @@ export function accessRefusal(access: AccessFacts, context: AccessContext): Refu
   const refusal = restricted ? restrictRefusal(context) : community && visibilityRefusal(community, access);
   if (refusal || !access.embargo?.active) return refusal;
   const { until } = access.embargo;
-  return embargoRefusal(access, community) ?? (until ? futureDayRefusal(until, now) : refuse("embargo_needs_date"));
+  return embargoRefusal(access, context) ?? (until ? futureDayRefusal(until, now) : refuse("embargo_needs_date"));
 }

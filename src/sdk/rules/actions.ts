@@ -115,7 +115,7 @@ export function recordActions(facts: FormFacts) {
     filesAccess: action(
       access.record === "public" && files.enabled && files.count > 0 && !isRestrictedCommunity(community),
     ),
-    embargo: action(true, embargoRefusal(access, community)),
+    embargo: action(true, embargoRefusal(access, { community, hasFiles: files.enabled })),
 
     reserveDoi: action(doi === "managed" && !hasMintedDoi(record), reserveDoiRefusal(record, profile), busy),
     discardDoi: action(!discardDoiRefusal(record), busy),

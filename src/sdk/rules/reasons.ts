@@ -88,6 +88,10 @@ export const REFUSALS = {
     "The record and its files are public, so an embargo would hold nothing back.",
     "Restrict the files or the whole record as well.",
   ),
+  embargo_without_files: input(
+    "The record is public and has no files, so an embargo would hold nothing back.",
+    "Restrict the whole record as well.",
+  ),
   embargo_restricted_community: state(
     "A record in a restricted community never opens, so it takes no embargo.",
     "Drop the embargo, or choose a public community.",

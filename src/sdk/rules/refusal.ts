@@ -1,4 +1,4 @@
-import { AuthError, InputError, StateError } from "../errors.js";
+import { AuthError, InputError, type RepoError, StateError } from "../errors.js";
 
 /** Why something is not allowed. The SDK throws it, a command prints it, and a screen greys its button with it. */
 export interface Refusal {
@@ -13,9 +13,12 @@ export interface Refusal {
 
 const ERRORS = { state: StateError, input: InputError, permission: AuthError };
 
+/** A refusal as the error to throw. */
+export function refused({ code, reason, hint, params, kind = "state" }: Refusal): RepoError {
+  return new ERRORS[kind](code, reason, { hint, params });
+}
+
 /** Throws a rule's refusal, if it returned one. */
 export function enforce(refusal: Refusal | undefined): void {
-  if (!refusal) return;
-  const { code, reason, hint, params, kind = "state" } = refusal;
-  throw new ERRORS[kind](code, reason, { hint, params });
+  if (refusal) throw refused(refusal);
 }
