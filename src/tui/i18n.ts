@@ -95,10 +95,6 @@ export function textByCode(key: string, params: TextParams = {}): string | undef
   return complete ? text : undefined;
 }
 
-export function isEnglish(): boolean {
-  return formats.split("-")[0] === "en";
-}
-
 export function showNumber(value: number): string {
   return new Intl.NumberFormat(formats).format(value);
 }

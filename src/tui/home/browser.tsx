@@ -44,10 +44,10 @@ interface BrowserProps<T, F> {
   details(item: T): Passage[];
   /** Shown when there is nothing, and no search or filter is the cause. */
   empty: string;
-  /** The buttons before and after the filter's. The list is read again after each, as after `actions`. */
-  buttons: { before: Action[]; after: Action[] };
+  /** The buttons before and after the filter's. `refresh` reads the list again. */
+  buttons(refresh: () => void): { before: Action[]; after: Action[] };
   /** What can be done with a row. One of them has Enter. */
-  actions(item: T): Binding[];
+  actions(item: T, refresh: () => void): Binding[];
   onChanged(): void;
 }
 
@@ -81,14 +81,10 @@ export function Browser<T, F>({ search, filters, columns, details, empty, ...pro
   const item = hits[index];
   const focus = zone === "list" && !item && !stale ? "buttons" : zone;
 
-  const thenReload = <B extends Binding>(binding: B): B => ({
-    ...binding,
-    run: async () => {
-      await binding.run();
-      reload();
-      props.onChanged();
-    },
-  });
+  const refresh = () => {
+    reload();
+    props.onChanged();
+  };
   const type = (text: string) => {
     setTyped(text);
     setCursor(0);
@@ -102,8 +98,9 @@ export function Browser<T, F>({ search, filters, columns, details, empty, ...pro
   };
   const shown = t("home.showing", { filter: filters.find(({ value }) => value === filter)?.label });
   const filterAction = { key: "f", label: t("home.filter"), run: chooseFilter };
-  const [before, after] = [props.buttons.before.map(thenReload), props.buttons.after];
+  const { before, after } = props.buttons(refresh);
   const toList = useWhenLoaded(stale, () => setZone("list"));
+  // Keys wait for a page that was turned to, or a held arrow would run on over rows that are not there yet.
   const hold = useWhenLoaded(stale, () => {});
   const [turned, setTurned] = useState(false);
   const turn = (to: number) => {
@@ -117,13 +114,13 @@ export function Browser<T, F>({ search, filters, columns, details, empty, ...pro
   });
   const inList = focus === "list";
   useKeys([
-    ...(inList && item && !stale ? props.actions(item).map(thenReload) : []),
+    ...(inList && item && !stale ? props.actions(item, refresh) : []),
     ...before,
     focus !== "search" && { key: "/", label: t("home.search"), run: () => setZone("search") },
     filterAction,
     hasNext && { key: ["]", "pagedown"], label: t("home.nextPage"), quiet: true, run: () => turn(start + size) },
     start > 0 && { key: ["[", "pageup"], label: t("home.previousPage"), quiet: true, run: () => turn(start - size) },
-    { key: "r", label: t("frame.reload"), quiet: true, run: thenReload({ run() {} }).run },
+    { key: "r", label: t("frame.reload"), quiet: true, run: refresh },
     ...after.map((action) => ({ ...action, quiet: true })),
     inList && hasNext && { key: "down", run: () => turn(start + size) },
     inList && { key: "up", run: () => (start > 0 ? turn(start - 1) : setZone("search")) },

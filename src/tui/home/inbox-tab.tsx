@@ -37,8 +37,10 @@ export function InboxTab({ place, onChanged }: { place: Workplace; onChanged(): 
         ),
       ]}
       empty={t("request.none")}
-      buttons={{ before: [], after: [{ key: "S", label: t("home.server"), run: place.changeServer }] }}
-      actions={(request) => [{ key: "enter", label: t("request.read"), run: () => open(request) }]}
+      buttons={() => ({ before: [], after: [{ key: "S", label: t("home.server"), run: place.changeServer }] })}
+      actions={(request, refresh) => [
+        { key: "enter", label: t("request.read"), run: () => open(request).then(refresh) },
+      ]}
       onChanged={onChanged}
     />
   );

@@ -55,11 +55,11 @@ function details(record: RepoRecord): Passage[] {
 export function RecordsTab({ place, shared, onChanged }: { place: Workplace; shared: boolean; onChanged(): void }) {
   const ui = useUi();
   const { connection } = place;
-  const actions = (record: RepoRecord): Binding[] => {
+  const actions = (record: RepoRecord, refresh: () => void): Binding[] => {
     const share = () =>
       ui.screen((close) => <ShareScreen connection={connection} record={record.id} onClose={close} />);
     const all = [
-      { key: "e", label: t("home.edit"), run: () => edit(ui, place, { record: record.id }) },
+      { key: "e", label: t("home.edit"), run: () => edit(ui, place, { record: record.id }).then(refresh) },
       { key: "s", label: t("home.share"), disabled: refusalText(shareRefusal(record)), run: share },
       { key: "o", label: t("home.browse"), quiet: true, run: () => browse(ui, place.host, recordUrl(record)) },
       { key: "c", label: t("home.copyAddress"), quiet: true, run: () => copyText(ui, recordUrl(record)) },
@@ -88,10 +88,10 @@ export function RecordsTab({ place, shared, onChanged }: { place: Workplace; sha
       columns={columns}
       details={details}
       empty={t(shared ? "home.noneShared" : "home.noRecords")}
-      buttons={{
-        before: [{ key: "n", label: t("home.new"), run: () => edit(ui, place, { new: true }) }],
+      buttons={(refresh) => ({
+        before: [{ key: "n", label: t("home.new"), run: () => edit(ui, place, { new: true }).then(refresh) }],
         after: [{ key: "S", label: t("home.server"), run: place.changeServer }],
-      }}
+      })}
       actions={actions}
       onChanged={onChanged}
     />

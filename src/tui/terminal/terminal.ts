@@ -27,6 +27,8 @@ export class Terminal extends EventEmitter {
   readonly #stdout: Streams["stdout"];
   readonly #decoder = new KeyDecoder();
   #open = false;
+  /** Whether it is with another program, and to be taken back afterwards. */
+  #lent = false;
   #frame = "";
   #painted: string[] | undefined;
   #painting: NodeJS.Immediate | undefined;
@@ -58,6 +60,7 @@ export class Terminal extends EventEmitter {
 
   /** Puts the terminal back as it was. Safe to call twice, and on a terminal that is gone. */
   readonly close = (): void => {
+    this.#lent = false;
     if (!this.#open) return;
     this.#open = false;
     clearTimeout(this.#escape);
@@ -81,10 +84,11 @@ export class Terminal extends EventEmitter {
   /** Lends the terminal to another program. */
   async suspend<T>(work: () => Promise<T>): Promise<T> {
     this.close();
+    this.#lent = true;
     try {
       return await work();
     } finally {
-      this.open();
+      if (this.#lent) this.open();
     }
   }
 
