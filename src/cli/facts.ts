@@ -66,6 +66,7 @@ export const FACTS: { [Key in keyof Profile]-?: Fact<NonNullable<Profile[Key]>> 
         .map((pair) => pair.join("="))
         .join(",") || "none",
   },
+  legacyTerms: toggle("the server has Zenodo's old terms, such as legacy:subjects and other-open"),
   immediateDeletionDays: whole(0, "days after publishing within which the owner can delete at once"),
   deletionRequests: toggle("a later deletion opens a request"),
   deletionChecklist: {

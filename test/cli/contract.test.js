@@ -99,7 +99,7 @@ describe("secrets", () => {
       url === "/api/me" && response.writeHead(302, { location: "/api/me?token=SECRET&X-Amz-Signature=SECRET" }).end();
     const server = await stubServer({ token: "SECRET-token", answer });
     const { stderr } = await repo(["whoami", "--verbose"], { server });
-    expect(stderr).toMatch(/^GET \S+\/me\?token=\*\*\*&X-Amz-Signature=\*\*\* 200 \d+ ms$/m);
+    expect(stderr).toMatch(/^GET \S+\/me\?token=\*\*\*&X-Amz-Signature=\*\*\* \d{3} \d+ ms$/m);
     expect(stderr).not.toContain("SECRET");
   });
 

@@ -28,11 +28,11 @@ _rdm_repo() {
     _files
   fi
 }
-if [[ $zsh_eval_context[-1] == loadautofunc ]]; then
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
+compdef _rdm_repo repo rdm-repo
+# From the function path, this file is first read in the middle of a completion.
+if (( $+compstate )); then
   _rdm_repo "$@"
-else
-  (( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
-  compdef _rdm_repo repo rdm-repo
 fi`,
   },
   fish: {
