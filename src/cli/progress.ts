@@ -1,4 +1,3 @@
-import stringWidth from "string-width";
 import { formatSize, plainLine, type TransferEvent } from "../sdk/index.js";
 import type { Context } from "./context.js";
 import { type ActiveFile, Tally } from "./tally.js";
@@ -18,7 +17,7 @@ function describe({ phase, bytes, size }: ActiveFile): string {
 }
 
 /** Keeps the end of a text, which tells files apart, within so many columns. */
-function tail(text: string, columns: number): string {
+function tail(text: string, columns: number, stringWidth: (text: string) => number): string {
   const characters = [...plainLine(text)];
   if (stringWidth(characters.join("")) <= columns) return characters.join("");
   while (characters.length > 0 && stringWidth(characters.join("")) >= columns) characters.shift();
@@ -37,6 +36,7 @@ function plainLines({ out }: Context, tally: Tally): () => void {
 /** A bar for each file under way and one for all. They are on screen only while something moves. */
 async function bars({ io, out }: Context, tally: Tally): Promise<() => void> {
   const { MultiBar, Format, Presets } = (await import("cli-progress")).default;
+  const { default: stringWidth } = await import("string-width");
   let shown: InstanceType<typeof MultiBar> | undefined;
   let rows: ReturnType<InstanceType<typeof MultiBar>["create"]>[] = [];
   const hide = () => {
@@ -61,7 +61,9 @@ async function bars({ io, out }: Context, tally: Tally): Promise<() => void> {
           const columns = (io.stderr.columns || 80) - 1;
           const bar = Format.BarFormat(progress, { ...options, barsize: columns < 79 ? 10 : 20 });
           const head = `${bar} ${String(Math.floor(progress * 100)).padStart(3)}%  ${text}`.slice(0, columns);
-          return key && columns - head.length > 3 ? `${head}  ${tail(key, columns - head.length - 2)}` : head;
+          return key && columns - head.length > 3
+            ? `${head}  ${tail(key, columns - head.length - 2, stringWidth)}`
+            : head;
         },
       },
       Presets.shades_classic,

@@ -47,6 +47,8 @@ export function undiciTransport(proxy: string | false | undefined): Transport {
       // Plain http is loopback only, and a proxy would see its token.
       httpProxy: "",
       httpsProxy: proxyAddress(proxy),
+      // gunicorn closes an idle connection after 2 s and does not say so. A request that meets that is lost.
+      keepAliveTimeout: 1500,
       headersTimeout: 0,
       bodyTimeout: 0,
     });

@@ -1,3 +1,4 @@
+import { readSide } from "../api/locate.js";
 import type { RepoRecord } from "../api/wire.js";
 import { InputError } from "../errors.js";
 import { refuse } from "../rules/reasons.js";
@@ -11,7 +12,7 @@ import { byKey } from "./keys.js";
 import { ServerLimits } from "./limits.js";
 import { UnverifiedMarks } from "./marks.js";
 import type { LocalFile, TransferOptions, UploadedFile } from "./types.js";
-import { UploadRun } from "./upload-run.js";
+import { type Job, UploadRun } from "./upload-run.js";
 
 export const TRANSFER_MODES = ["auto", "single", "multipart"] as const;
 
@@ -19,6 +20,17 @@ export const TRANSFER_MODES = ["auto", "single", "multipart"] as const;
 export async function assertTransferable(session: Session, files: readonly LocalFile[], options: TransferOptions = {}) {
   const limits = await ServerLimits.load(session, options);
   for (const file of files) limits.plan(file);
+}
+
+/** The server forgets the default preview when that file is deleted, which replacing it takes. */
+async function restorePreview({ session, draft, signal }: UploadRun, jobs: readonly Job[]): Promise<void> {
+  const preview = draft.files.default_preview;
+  const job = preview ? byKey(jobs)(preview) : undefined;
+  if (!job?.started || !job.checksum || signal.aborted) return;
+  const fresh = await readSide(session, draft.id, "draft", { signal });
+  if (fresh.files.default_preview) return;
+  const { patchDraft } = await import("../api/drafts.js");
+  await patchDraft(session, fresh, { files: { default_preview: job.key } }, { signal });
 }
 
 /**
@@ -46,12 +58,13 @@ export async function uploadFiles(
     run.emit({ type: "planned", direction: "upload", files: files.map(({ key, size }) => ({ key, size })) });
     await run.marks.add(keys);
     await run.open(jobs, keys.some(byKey(Object.values(draft.files.entries ?? {}))));
-    return run.each(jobs, async (job): Promise<UploadedFile> => {
+    const uploaded = run.each(jobs, async (job): Promise<UploadedFile> => {
       const { key, size } = job;
       const checksum = await deliver(run, job);
       run.emit({ type: "completed", key, size, checksum, kept: !job.started });
       return { key, size, checksum, action: job.started ? "uploaded" : "kept" };
     });
+    return uploaded.finally(() => restorePreview(run, jobs));
   });
 }
 

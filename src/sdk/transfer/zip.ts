@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { crc32 } from "node:zlib";
-import { CHUNK } from "./source.js";
+import { CHUNK, readSmall } from "./source.js";
 import type { LocalFile } from "./types.js";
 
 // Zip libraries write a stream from its start. Parallel parts, resuming and pieces all need any range of the archive
@@ -73,6 +74,18 @@ function ending(members: number, start: number, length: number): Buffer {
   return Buffer.concat([wide, plain]);
 }
 
+const SMALL_MEMBER = 64 * 1024;
+
+/** The content of a small member, whose CRC comes from the same read. */
+function smallContent(member: Member): Buffer | undefined {
+  const [source] = member.file.sources;
+  if (!source || source.size > SMALL_MEMBER) return undefined;
+  const content = readSmall(source);
+  member.crc ??= crc32(content);
+  return content;
+}
+
+/** It goes in the header before the content, so a large member is read once more for it. */
 function crcOf(member: Member): number | Promise<number> {
   member.crc ??= (async () => {
     let crc = 0;
@@ -117,6 +130,7 @@ export function zipFolder(key: string, path: string, files: readonly LocalFile[]
 
   async function* read(start: number, end: number): AsyncGenerator<Uint8Array> {
     let position = 0;
+    let visited = 0;
     /** Steps over the next `length` bytes of the archive, and returns the range of them that is wanted. */
     const wanted = (length: number): [number, number] | undefined => {
       const [from, to] = [Math.max(start - position, 0), Math.min(end - position, length)];
@@ -127,9 +141,12 @@ export function zipFolder(key: string, path: string, files: readonly LocalFile[]
       for (const member of members) {
         if (position >= end) return;
         const head = wanted(headerLength(member, central));
+        const range = central ? undefined : wanted(member.file.size);
+        if (!head && !range) continue;
+        if (++visited % 100 === 0) await setImmediate();
+        const small = range || member.crc === undefined ? smallContent(member) : undefined;
         if (head) yield header(member, await crcOf(member), central).subarray(...head);
-        const content = central ? undefined : wanted(member.file.size);
-        if (content) yield* member.file.read(...content);
+        if (range) yield* small ? [small.subarray(...range)] : member.file.read(...range);
       }
     }
     const last = wanted(tail.length);
