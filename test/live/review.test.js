@@ -58,6 +58,7 @@ test("after a decline the depositor starts again, or publishes without the commu
   await expect
     .poll(async () => (await done(owner, "ls", "--status", "declined")).map((hit) => hit.id), INDEXED)
     .toContain(id);
+  expect((await done(owner, "ls", "--status", "in_review")).map((hit) => hit.id)).not.toContain(id);
 
   const again = await done(owner, "review", "submit", id, "--community", "open-science");
   expect([again.status, again.request.id === request.id]).toEqual(["in_review", false]);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { repo } from "../support/cli.js";
+import { writeConfig } from "../support/config.js";
 import { command, done, draftOn, INDEXED, losingAnswer, publishedOn, statusFor } from "../support/records.js";
 import { realServer } from "../support/servers.js";
 
@@ -120,6 +121,18 @@ describe("deleting a published record", () => {
       expect((await command(user, "delete", id, ...flags)).error).toBe(error);
     expect(await statusFor(guest, id)).toBe(200);
     expect(await done(owner, "delete", id, ...WHY, "--yes")).toEqual({ id, outcome: "deleted", request: null });
+    expect(await statusFor(guest, id)).toBe(410);
+  });
+
+  test("where the profile says that it is immediate, a reason is enough once the checklist is answered", async () => {
+    const deletionChecklist = [{ name: "files", label: "Do you want other files?", message: "Make a version." }];
+    writeConfig({ profiles: { live: { url: owner.url, settings: { immediateDeletionDays: 30, deletionChecklist } } } });
+    const { id } = await publishedOn(owner);
+    const remove = (...flags) => command(owner, "delete", id, "--reason", "test-record", "--yes", ...flags);
+    expect((await remove()).json.error.hint).toContain("--answer files=no");
+    expect((await remove("--answer", "files=yes")).json.error.message).toContain("Make a version.");
+    expect(await statusFor(guest, id)).toBe(200);
+    expect((await remove("--answer", "files=no")).json.outcome).toBe("deleted");
     expect(await statusFor(guest, id)).toBe(410);
   });
 

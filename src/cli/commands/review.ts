@@ -120,14 +120,15 @@ export const define: Define = (command, context) => {
       const community = await repo.communities.get(target ?? communityOf(draft)?.id ?? "", { signal });
       enforce(communityRefusal(community, { publish }));
       if (publish && message) out.warn("There is no review with --publish, so the message is not sent.");
+      // Curators can read a draft once their community is chosen, so one that is not ready must stop before that.
+      const summary = summarize(await passGate(repo.session, draft, { signal }));
       if (out.interactive && !context.options.yes) {
-        const summary = summarize(await passGate(repo.session, draft, { signal }));
         out.note(summaryLines({ ...summary, access: accessInCommunity(summary.access, community) }).join("\n"));
       }
       await context.confirm(
         publish
           ? `Publish ${recordName(draft)} in ${communityName(community)}? Its files can never change afterwards.`
-          : `Submit ${recordName(draft)} to ${communityName(community)}? Its curators can then see and edit it, and publish it for good.`,
+          : `Submit ${recordName(draft)} to ${communityName(community)}? Its curators can then edit it, and publish it for good.`,
       );
       if (target !== undefined) await repo.reviews.set(draft, community, { signal });
       print(context, await repo.reviews.submit(draft, { message, publish, signal }));

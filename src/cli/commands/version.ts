@@ -17,7 +17,9 @@ export const define: Define = (command, context) => {
     .description("start the next version as a draft, with the files of the last one")
     .argument("<record>", `${RECORD_ARGUMENT}, in any version`)
     .option("--no-files", "start without the last version's files")
-    .action(async (ref: string, { files, meta = [], set = [] }: MetaFlags & { files: boolean }) => {
+    .option("--open-access", "allow --meta or --set to open what the last version restricts")
+    .action(async (ref: string, flags: MetaFlags & { files: boolean; openAccess?: boolean }) => {
+      const { files, openAccess, meta = [], set = [] } = flags;
       const repo = await context.client(ref);
       const named = await repo.records.current(ref, { signal });
       const latest =
@@ -32,7 +34,7 @@ export const define: Define = (command, context) => {
           ? `The next version was started before, as draft ${draft.id}. ${holds}`
           : `Started draft ${draft.id}. ${holds}`,
       );
-      if (meta.length + set.length > 0) draft = await repo.drafts.update(draft, meta, { set, signal });
+      if (meta.length + set.length > 0) draft = await repo.drafts.update(draft, meta, { set, openAccess, signal });
       out.note(`Nothing is public until \`repo publish ${draft.id}\`. ${recordUrl(draft)}`);
       out.result(
         {

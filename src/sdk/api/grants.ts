@@ -25,6 +25,8 @@ export interface GrantOptions extends CallOptions {
   notify?: boolean;
   /** Plain text for that mail. Giving it implies `notify`. */
   message?: string;
+  /** The same as HTML, in place of `message`. */
+  messageHtml?: string;
 }
 
 const WIRE = {
@@ -132,9 +134,11 @@ export class Grants {
     return grantees.map((grantee) => ({ ...grantee, permission }));
   }
 
-  async #create(record: RepoRecord, grantees: Grantee[], { permission, notify, message, signal }: GrantOptions) {
+  async #create(record: RepoRecord, grantees: Grantee[], options: GrantOptions) {
+    const { permission, notify, signal } = options;
+    const message = options.messageHtml || (options.message ? textToHtml(options.message) : undefined);
     const { http } = this.#session;
-    const mail = (notify ?? Boolean(message)) && { notify: true, message: message ? textToHtml(message) : undefined };
+    const mail = (notify ?? Boolean(message)) && { notify: true, message };
     const grants = grantees.map(({ type, id }) => ({ subject: { type: WIRE[type].type, id }, permission, ...mail }));
     const look = async () => {
       const held = await this.list(record, { signal });

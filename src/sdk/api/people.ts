@@ -1,5 +1,5 @@
-import { InputError, ifFound, NotFoundError } from "../errors.js";
-import { enforce, groupsRefusal } from "../rules/index.js";
+import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
+import { enforce, groupsRefusal, refuse, refused } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { whoAmI } from "./me.js";
 import { wordsQuery } from "./paging.js";
@@ -95,7 +95,12 @@ export class Groups {
   async search(text: string, { signal }: CallOptions = {}): Promise<Group[]> {
     enforce(groupsRefusal(this.#session.profile));
     const request = { url: "/api/groups", query: { q: wordsQuery(text, "name") }, signal };
-    return (await this.#session.http.json(request, pageOf(GroupSchema))).hits.hits;
+    try {
+      return (await this.#session.http.json(request, pageOf(GroupSchema))).hits.hits;
+    } catch (error) {
+      // Any user may search groups, so a refusal means that this server has them switched off.
+      throw error instanceof AuthError && error.code === "forbidden" ? refused(refuse("no_groups")) : error;
+    }
   }
 
   /** The group with exactly this id or name. Anything less throws, and lists the candidates. */

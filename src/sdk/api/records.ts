@@ -1,9 +1,10 @@
-import { InputError } from "../errors.js";
+import { InputError, ifFound } from "../errors.js";
 import type { RecordStatus } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { Communities } from "./communities.js";
 import { locate, type RecordRef, sessionFor } from "./locate.js";
 import { allOf, everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
+import { RequestSchema } from "./schemas.js";
 import { link, phrase, RecordSchema, type RepoRecord } from "./wire.js";
 
 export interface RecordQuery extends PageOptions {
@@ -31,7 +32,8 @@ export interface MineOptions extends RecordQuery {
   shared?: boolean;
 }
 
-// `status` is not in the search index, but what it is made from is.
+// `status` is not in the search index, but what it is made from is. A decided review may still be
+// indexed as submitted: see `withDecisions`.
 const review = (status: string) => `is_published:false AND parent.review.status:${status}`;
 const STATUS_QUERIES: Record<NonNullable<MineOptions["status"]>, string> = {
   draft:
@@ -39,8 +41,8 @@ const STATUS_QUERIES: Record<NonNullable<MineOptions["status"]>, string> = {
   new_version_draft: "is_published:false AND NOT versions.index:1",
   draft_with_review: review("created"),
   in_review: review("submitted"),
-  declined: review("declined"),
-  expired: review("expired"),
+  declined: review("(declined OR submitted)"),
+  expired: review("(expired OR submitted)"),
   published: "is_published:true",
   unpublished: "is_published:false",
 };
@@ -109,7 +111,14 @@ export class Records {
     }
     const q = allOf(options.q, wordsQuery(text, "metadata.title"), status && STATUS_QUERIES[status]);
     const sort = options.sort ?? (text?.trim() ? "bestmatch" : "updated-desc");
-    return this.#page("/api/user/records", { ...options, q, sort }, { shared_with_me: shared || undefined });
+    const page = await this.#page(
+      "/api/user/records",
+      { ...options, q, sort },
+      { shared_with_me: shared || undefined },
+    );
+    const current = await withDecisions(this.#session, page.hits, options);
+    const hits = current.filter((hit) => !status || status === "unpublished" || hit.status === status);
+    return { ...page, hits, total: page.total - (page.hits.length - hits.length) };
   }
 
   /** A published record as text in another format. */
@@ -142,4 +151,20 @@ export class Records {
     };
     return fetchPage(this.#session, { url, query }, RecordSchema, options);
   }
+}
+
+/** A decline reaches the index of records only through a background queue, but that of requests at once. */
+async function withDecisions(session: Session, hits: RepoRecord[], { signal }: CallOptions): Promise<RepoRecord[]> {
+  const reviewOf = (hit: RepoRecord) => (hit.status === "in_review" ? hit.parent.review?.id : undefined);
+  const ids = hits.flatMap((hit) => reviewOf(hit) ?? []);
+  if (ids.length === 0) return hits;
+  // By the first part of each id, which keeps the address short enough for a page of a hundred.
+  const query = { q: `uuid:(${ids.map((id) => `${id.slice(0, 8)}*`).join(" ")})`, is_open: false };
+  const decided = await fetchPage(session, { url: "/api/requests", query }, RequestSchema, { signal });
+  const current: RepoRecord[] = [];
+  for (const hit of hits) {
+    const isStale = decided.hits.some(({ id, is_open }) => id === reviewOf(hit) && !is_open);
+    current.push((isStale && (await ifFound(locate(session, hit, ["draft", "published"], { signal })))) || hit);
+  }
+  return current;
 }
