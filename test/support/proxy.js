@@ -1,5 +1,6 @@
 // A loopback proxy that misbehaves on demand. Plain Node, so that the benchmark can use it too.
 import http from "node:http";
+import https from "node:https";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -152,12 +153,13 @@ async function relay({ request, response, seen, target, agent, rewrite, signal }
  *
  * `rule(request)` returns (or resolves to) an `Action`, or nothing to let the request pass; `proxy.rule` can be
  * replaced later. `store` is the address of the server's S3 store, which then gets a port of its own under the same
- * rule. `port` fixes the proxy's port. `idle()` resolves once no request is under way.
+ * rule. `port` fixes the proxy's port, and `tls` (a `key` and a `cert`) makes it https.
+ * `idle()` resolves once no request is under way.
  *
  * @param {string} targetUrl
- * @param {{ rule?: (request: Seen) => Action | undefined | Promise<Action | undefined>, store?: string, port?: number }} [options]
+ * @param {{ rule?: (request: Seen) => Action | undefined | Promise<Action | undefined>, store?: string, port?: number, tls?: object }} [options]
  */
-export async function startProxy(targetUrl, { rule, store, port = 0 } = {}) {
+export async function startProxy(targetUrl, { rule, store, port = 0, tls } = {}) {
   // A fresh connection each time: one that the server closes while idle would be a fault that nobody asked for.
   const agent = new http.Agent({ keepAlive: false });
   const origins = new Map();
@@ -190,13 +192,14 @@ export async function startProxy(targetUrl, { rule, store, port = 0 } = {}) {
 
   async function listen(address, onPort) {
     const target = new URL(address);
-    const server = http.createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, (request, response) => {
+    const options = { ...tls, requestTimeout: 0, keepAliveTimeout: 120_000 };
+    const server = (tls ? https : http).createServer(options, (request, response) => {
       const work = handle(request, response, target).finally(() => underWay.delete(work));
       underWay.add(work);
     });
     await new Promise((resolve, reject) => server.on("error", reject).listen(onPort, "127.0.0.1", resolve));
     servers.push(server);
-    origins.set(target.origin, `http://127.0.0.1:${server.address().port}`);
+    origins.set(target.origin, `${tls ? "https" : "http"}://127.0.0.1:${server.address().port}`);
     return origins.get(target.origin);
   }
 

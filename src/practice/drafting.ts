@@ -1,0 +1,139 @@
+import { anything, boolean, day, list, object, oneOf, Reading, text } from "./fields.js";
+import { type FieldError, invalid, rejected, type Site } from "./http.js";
+import { CUSTOM_FIELDS, METADATA } from "./metadata.js";
+import { isObject, type Json, now, type Pids, type Side, today, type Version, type Work } from "./model.js";
+
+/** Saving and publishing a draft. */
+
+const visibility = oneOf("public", "restricted");
+const ACCESS = object(
+  {
+    record: visibility,
+    files: visibility,
+    embargo: object({ active: boolean, until: day, reason: text }, { nullable: ["active", "until", "reason"] }),
+  },
+  { ignored: ["status"], nullable: ["embargo"] },
+);
+const FILES = object(
+  { enabled: boolean, default_preview: anything, order: list(text) },
+  { ignored: ["count", "total_bytes", "entries"], nullable: ["default_preview"] },
+);
+const PID = object({ identifier: text, provider: text, client: text }, { required: ["identifier"] });
+const PIDS = object({ doi: PID, oai: PID });
+
+export function emptyDraft(): Side {
+  const time = now();
+  return {
+    created: time,
+    updated: time,
+    // The real server writes a new draft several times before it answers.
+    revision: 5,
+    metadata: {},
+    customFields: {},
+    access: { record: "public", files: "public", embargo: { active: false, reason: null } },
+    pids: {},
+    filesEnabled: true,
+    order: [],
+    files: [],
+  };
+}
+
+export function managedDoi(site: Site, id: string): Pids[string] {
+  return { identifier: site.traits.doiStem + id, provider: "datacite", client: "datacite" };
+}
+
+function saveAccess(draft: Side, given: unknown, reading: Reading): void {
+  const { record, files, embargo } = ACCESS(given, "access", reading) ?? {};
+  if (!record || !files) throw invalid("access", record ? "'files'" : "'record'");
+  if (record === "restricted" && !reading.traits.restrictedRecords) {
+    throw invalid("access", "You don't have permissions to manage record access.");
+  }
+  draft.access = {
+    record,
+    files: record === "restricted" ? record : files,
+    embargo: { active: embargo?.active ?? false, until: embargo?.until, reason: embargo?.reason ?? null },
+  };
+}
+
+function saveFiles(draft: Side, given: unknown, reading: Reading): void {
+  const { enabled = true, default_preview: preview, order = [] } = FILES(given ?? {}, "files", reading) ?? {};
+  if (!enabled && !reading.traits.metadataOnly) {
+    reading.drop("files.enabled", "You don't have permissions to manage files options.");
+  } else if (!enabled && draft.files.length > 0) {
+    reading.drop("files.enabled", "You must first delete all files to set the record to be metadata-only.");
+  } else {
+    draft.filesEnabled = enabled;
+  }
+  const previewed = draft.files.find((file) => file.key === preview);
+  if (preview && !previewed) reading.drop("files.default_preview", `No file with key "${preview}"`);
+  else draft.defaultPreview = previewed?.key;
+  draft.order = order;
+}
+
+/** What is remarked on but stored all the same, and then stands in the way of publishing. */
+function checkStored(site: Site, { id, published }: Version, draft: Side, reading: Reading): void {
+  const { active, until } = draft.access.embargo;
+  const ahead = (until ?? "") > today();
+  if (active && !ahead) reading.drop("access.embargo.until", "Embargo end date must be set to a future date.");
+  if (!active && ahead) reading.drop("access.embargo.until", "Embargo end date must be unset or in the past.");
+
+  const { identifier = "", provider } = draft.pids.doi ?? {};
+  const isElsewhere = (version: Version) => version.id !== id && version.published?.pids.doi?.identifier === identifier;
+  if (provider === "external") {
+    if (identifier.startsWith("10.5072/")) reading.drop("pids.doi", "The prefix '10.5072' is managed by this server.");
+    else if (!/^10\.\d+(\.\d+)*\/.+/.test(identifier)) reading.drop("pids.doi", "Invalid DOI identifier.");
+    else if (published?.pids.doi?.provider === "datacite") reading.drop("pids.doi", "A registered DOI cannot change.");
+    else if (site.store.all().some((work) => work.versions.some(isElsewhere))) {
+      reading.drop("pids.doi", `doi:${identifier} already exists.`);
+    }
+  } else {
+    if (draft.pids.doi && identifier !== managedDoi(site, id).identifier) {
+      reading.drop("pids.doi", "Only a DOI that was reserved here can have this provider.");
+    }
+    if (!draft.metadata.publisher) {
+      reading.drop("metadata.publisher", "Missing publisher field required for DOI registration.");
+    }
+  }
+}
+
+/** Saves what is valid of `body`, and returns what was not. `access` and `pids` stay as they are if left out. */
+export function saveDraft(site: Site, version: Version, draft: Side, body: Json): FieldError[] {
+  const reading = new Reading(site.traits);
+  draft.metadata = body.metadata === undefined ? {} : (METADATA(body.metadata, "metadata", reading) ?? {});
+  draft.customFields = CUSTOM_FIELDS(body.custom_fields ?? {}, "custom_fields", reading) ?? {};
+  if (body.access !== undefined) saveAccess(draft, body.access, reading);
+  if (isObject(body.pids)) draft.pids = { ...PIDS(body.pids, "pids", reading) } as Pids;
+  saveFiles(draft, body.files, reading);
+  checkStored(site, version, draft, reading);
+  return reading.errors;
+}
+
+/** Throws what keeps a draft from being published or submitted. */
+export function assertComplete(site: Site, version: Version, draft: Side): void {
+  const reading = new Reading(site.traits);
+  METADATA(draft.metadata, "metadata", reading);
+  checkStored(site, version, draft, reading);
+  if (reading.errors.length > 0) throw rejected(reading.errors);
+  if (draft.filesEnabled && draft.files.length === 0) {
+    throw invalid("files.enabled", "Missing uploaded files. Mark the record as metadata-only to do without.");
+  }
+  if (draft.files.some((file) => !file.completed)) {
+    throw invalid("files", "One or more files have not completed their transfer, please wait.");
+  }
+}
+
+export function publish(site: Site, work: Work, version: Version, draft: Side): Side {
+  assertComplete(site, version, draft);
+  const before = version.published;
+  const doi = draft.pids.doi ?? before?.pids.doi ?? managedDoi(site, version.id);
+  if (doi.provider !== "external") work.doi ??= managedDoi(site, work.id).identifier;
+  version.draft = undefined;
+  version.published = {
+    ...draft,
+    created: before?.created ?? now(),
+    updated: now(),
+    revision: (before?.revision ?? 2) + 2,
+    pids: { doi, oai: { identifier: `oai:practice:${version.id}`, provider: "oai" } },
+  };
+  return version.published;
+}

@@ -1,0 +1,253 @@
+import { randomUUID } from "node:crypto";
+import type { Context } from "hono";
+import { type Community, communityById, expandedCommunity, ME, permissionsIn, userView } from "../directory.js";
+import { assertComplete, publish } from "../drafting.js";
+import { MISSING } from "../fields.js";
+import { sanitise } from "../html.js";
+import {
+  answer,
+  crashed,
+  denied,
+  flag,
+  invalid,
+  noContent,
+  notFound,
+  pageOf,
+  Refused,
+  type Routes,
+  readObject,
+  requireUser,
+  type Site,
+} from "../http.js";
+import { isObject, type Json, now, reviewOf, type Submission, type Work } from "../model.js";
+import { compileQuery } from "../query.js";
+import { changing, type Found, owned } from "../reach.js";
+
+/** Submitting to a community, from the submitter's side. No curator works here, so a review waits until cancelled. */
+
+function requestView(c: Context, site: Site, request: Submission, moreLinks: Json = {}): Json {
+  const { id, type, status, title, created, updated, record, community } = request;
+  const self = `${site.url}/api/requests/${id}`;
+  const expanded = { created_by: userView(site, ME), receiver: expandedCommunity(site, community) };
+  return {
+    ...{ id, type, status, title, created, updated, number: String(Number.parseInt(id.slice(0, 4), 16)) },
+    is_open: status === "submitted",
+    is_closed: status === "accepted" || status === "cancelled",
+    is_expired: false,
+    expires_at: null,
+    created_by: { user: ME },
+    receiver: { community },
+    topic: { record },
+    links: {
+      self,
+      self_html: `${site.url}/me/requests/${id}`,
+      comments: `${self}/comments`,
+      timeline: `${self}/timeline`,
+      actions: status === "submitted" ? { cancel: `${self}/actions/cancel` } : {},
+      ...moreLinks,
+    },
+    expanded: flag(c, "expand") ? expanded : undefined,
+  };
+}
+
+function eventView(c: Context, site: Site, event: Submission["events"][number]): Json {
+  const expanded = flag(c, "expand") ? { created_by: userView(site, ME) } : undefined;
+  return { ...event, created_by: { user: ME }, parent_id: null, links: {}, expanded };
+}
+
+function addEvent(request: Submission, type: "C" | "L", payload: Json) {
+  const event = { id: randomUUID(), created: now(), type, payload: { ...payload, format: "html" } };
+  request.events.push(event);
+  request.updated = event.created;
+  return event;
+}
+
+/** Adds the comment in `body`, if it has one. */
+function addComment(request: Submission, body: unknown) {
+  const content = isObject(body) && isObject(body.payload) ? body.payload.content : undefined;
+  return typeof content === "string" && content ? addEvent(request, "C", { content: sanitise(content) }) : undefined;
+}
+
+function close(work: Work, request: Submission, status: "accepted" | "cancelled"): void {
+  request.status = status;
+  addEvent(request, "L", { event: status });
+  if (work.review === request.id) work.review = undefined;
+  if (status === "accepted") work.communities.push(request.community);
+}
+
+function openRequest(site: Site, { work, version }: Found, type: Submission["type"], community: string): Submission {
+  const id = site.store.newId("uuid", work.id);
+  const times = { created: now(), updated: now() };
+  const request: Submission = {
+    id,
+    type,
+    status: "created",
+    ...times,
+    title: "",
+    record: version.id,
+    community,
+    events: [],
+  };
+  work.requests.push(request);
+  return request;
+}
+
+/** Submits, and returns whether it was accepted at once, which needs no asking where the user may include directly. */
+function submit({ work, side }: Found, request: Submission, community: Community, asked: Json, comment: unknown) {
+  Object.assign(request, { status: "submitted", title: side.metadata.title, updated: now() });
+  addComment(request, comment);
+  const direct = permissionsIn(community).can_include_directly && asked.require_review !== true;
+  if (direct) close(work, request, "accepted");
+  return direct;
+}
+
+function removeReview(work: Work): void {
+  if (reviewOf(work)?.status === "submitted") throw new Refused(400, "An open review cannot be deleted.");
+  work.requests = work.requests.filter(({ id }) => id !== work.review);
+  work.review = undefined;
+}
+
+function existingReview(work: Work): Submission {
+  const review = reviewOf(work);
+  if (!review) throw notFound("Review for draft not found");
+  return review;
+}
+
+function inclusionRefusal({ work, side }: Found, community: Community): string | undefined {
+  const isOpen = (request: Submission) => request.status === "submitted" && request.community === community.id;
+  if (work.communities.includes(community.id)) return "The record is already included in this community.";
+  if (work.requests.some(isOpen)) return "There is already an open inclusion request for this community.";
+  if (!permissionsIn(community).can_submit_record) return "Permission denied.";
+  if (community.access.visibility === "restricted" && side.access.record === "public") {
+    return "A public record cannot be included in a restricted community.";
+  }
+  return undefined;
+}
+
+const submissionRoutes: Routes = (app, site) => {
+  const base = "/api/records/:id/draft/review";
+
+  app.get(base, (c) => answer(requestView(c, site, existingReview(owned(c, site, "draft").work))));
+
+  app.put(base, async (c) => {
+    const { receiver, type } = await readObject(c);
+    return changing(c, site, "draft", (found) => {
+      const { work, version } = found;
+      if (version.published || version.index > 1) throw new Refused(400, "Only a first draft can be reviewed.");
+      if (type !== "community-submission") throw invalid("type", "Invalid review type.");
+      const community = communityById(site, isObject(receiver) && receiver.community);
+      if (!community) throw notFound();
+      removeReview(work);
+      const request = openRequest(site, found, type, community.id);
+      work.review = request.id;
+      return answer(requestView(c, site, request));
+    });
+  });
+
+  app.delete(base, (c) =>
+    changing(c, site, "draft", ({ work }) => {
+      existingReview(work);
+      removeReview(work);
+      return noContent();
+    }),
+  );
+
+  app.post("/api/records/:id/draft/actions/submit-review", async (c) => {
+    const body = await readObject(c);
+    return changing(c, site, "draft", (found) => {
+      const { work, version, side } = found;
+      const request = existingReview(work);
+      const community = communityById(site, request.community);
+      if (!community || request.status !== "created") throw crashed();
+      if (!permissionsIn(community).can_submit_record) throw denied();
+      assertComplete(site, version, side);
+      const direct = submit(found, request, community, body, body);
+      if (direct) publish(site, work, version, side);
+      const next_html = site.url + (direct ? `/records/${version.id}` : `/me/requests/${request.id}`);
+      return answer(requestView(c, site, request, { next_html }), 202);
+    });
+  });
+
+  app.post("/api/records/:id/communities", async (c) => {
+    const { communities } = await readObject(c);
+    if (!Array.isArray(communities)) throw invalid("communities", MISSING);
+    return changing(c, site, "published", (found) => {
+      const [processed, errors]: [Json[], Json[]] = [[], []];
+      for (const asked of communities.filter(isObject)) {
+        const community = communityById(site, asked.id);
+        const message = community ? inclusionRefusal(found, community) : "The community does not exist.";
+        if (!community || message) {
+          errors.push({ community_id: asked.id, message });
+          continue;
+        }
+        const request = openRequest(site, found, "community-inclusion", community.id);
+        submit(found, request, community, asked, asked.comment);
+        processed.push({ community_id: community.id, request_id: request.id, request: requestView(c, site, request) });
+      }
+      if (processed.length === 0) return answer({ errors }, 400);
+      return answer({ processed, errors: errors.length > 0 ? errors : undefined });
+    });
+  });
+};
+
+export const reviewRoutes: Routes = (app, site) => {
+  const { store } = site;
+  submissionRoutes(app, site);
+
+  function named(c: Context): { work: Work; request: Submission } {
+    requireUser(c);
+    const work = store.find(c.req.param("id") ?? "");
+    const request = work?.requests.find(({ id }) => id === c.req.param("id"));
+    if (!work || !request) throw notFound();
+    return { work, request };
+  }
+
+  async function changeRequest(c: Context, change: (work: Work, request: Submission, body: Json) => Response) {
+    const body = await readObject(c);
+    return store.exclusively(() => {
+      const { work, request } = named(c);
+      const result = change(work, request, body);
+      store.save(work);
+      return result;
+    });
+  }
+
+  app.on("GET", ["/api/requests", "/api/user/requests"], (c) => {
+    requireUser(c);
+    const matches = compileQuery(c.req.query("q"), ["title"]);
+    const fits = (name: string, value: string) => (c.req.query(name) ?? value) === value;
+    const hits = store
+      .all()
+      .flatMap((work) => work.requests)
+      .filter(({ status }) => status !== "created" && flag(c, "is_open") !== (status !== "submitted"))
+      .filter(({ type, record }) => fits("type", type) && fits("topic", `record:${record}`))
+      .filter(({ community }) => fits("receiver", `community:${community}`) && fits("created_by", `user:${ME}`))
+      .sort((a, b) => b.created.localeCompare(a.created))
+      .map((request) => requestView(c, site, request));
+    return answer(pageOf(c, site, hits.filter(matches)));
+  });
+
+  app.get("/api/requests/:id", (c) => answer(requestView(c, site, named(c).request)));
+
+  app.get("/api/requests/:id/timeline", (c) =>
+    answer(pageOf(c, site, named(c).request.events, (event) => eventView(c, site, event))),
+  );
+
+  app.post("/api/requests/:id/comments", (c) =>
+    changeRequest(c, (_work, request, body) => {
+      const event = addComment(request, body);
+      if (!event) throw invalid("payload.content", MISSING);
+      return answer(eventView(c, site, event), 201);
+    }),
+  );
+
+  app.post("/api/requests/:id/actions/:action", (c) =>
+    changeRequest(c, (work, request, body) => {
+      if (c.req.param("action") !== "cancel") throw denied();
+      if (request.status !== "submitted") throw new Refused(400, "Error for action 'cancel': the request is not open.");
+      close(work, request, "cancelled");
+      addComment(request, body);
+      return answer(requestView(c, site, request));
+    }),
+  );
+};
