@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { NetworkError, RepoError, systemCode, throwIfAborted } from "../errors.js";
 import { sleep } from "./retry.js";
 import type { Incoming, Outgoing, Transport } from "./transport.js";
@@ -117,6 +118,8 @@ export async function exchange(
     }
   }
 
+  // One signal serves many parallel requests, which Node would warn of as a leak.
+  if (signal) setMaxListeners(0, signal);
   signal?.addEventListener("abort", abort);
   const body = typeof request.body === "object" ? sending(request.body) : request.body;
   expectWithin(typeof body === "object" ? stallMs : answerMs);

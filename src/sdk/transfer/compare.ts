@@ -6,14 +6,23 @@ import { type DigestOptions, digestsOf, isComparable, matches } from "./digests.
 import { type FileEntry, isCompleted, listEntries } from "./entries.js";
 import { byKey, inKeyOrder } from "./keys.js";
 import { UnverifiedMarks } from "./marks.js";
+import { SMALLEST_PART } from "./parts.js";
 import { knownChecksum, serverChecksum } from "./server-digest.js";
 import type { FileComparison, LocalFile } from "./types.js";
+
+/**
+ * A record shows no status. A checksum means "committed", except on a multipart upload that another client began with
+ * one; such a file has no `metadata` yet, which the server adds soon after a commit.
+ */
+function isSettled(file: { size?: number | null; checksum?: string | null; metadata?: unknown }): boolean {
+  return isComparable(file.checksum) && (file.metadata !== null || (file.size ?? 0) <= SMALLEST_PART);
+}
 
 /** A record's files, without links where the record itself shows each to be committed and hashed. */
 export async function storedFiles(session: Session, record: RepoRecord, options: CallOptions): Promise<FileEntry[]> {
   const { entries, count } = record.files;
   const shown = Object.values(entries ?? {});
-  const enough = (entries !== undefined || count === 0) && shown.every(({ checksum }) => isComparable(checksum));
+  const enough = (entries !== undefined || count === 0) && shown.every(isSettled);
   if (!enough) return listEntries(session, record, options);
   return shown.map(({ key, size, checksum, id }) => {
     return { key, size, checksum, file_id: typeof id === "string" ? id : undefined, status: "completed", links: {} };

@@ -1,0 +1,234 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { AbortedError, ChecksumError, removeFiles } from "../../src/sdk/index.js";
+import { repo as cli } from "../support/cli.js";
+import { folder, writeFiles } from "../support/folder.js";
+import { gatewayError } from "../support/proxy.js";
+import { eachServer } from "../support/servers.js";
+import { draftBehindProxy, failure, isCommit, isInit, isStream, md5, noise, on } from "../support/transfers.js";
+
+const numbered = (count) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`f${n}.txt`, `file ${n}`]));
+const ofKey = (test, key) => (request) => test(request) && request.path.includes(`/${key}/`);
+
+eachServer("uploading single streams", (server) => {
+  test("odd keys arrive, with one init and two requests each, and a second run reads and sends nothing", async () => {
+    const { id, repo, proxy, stored } = await draftBehindProxy(server);
+    const content = { "a b#?%2F.txt": "1", "sub/cafe\u0301.csv": "22", "d/content": "333", A: "4", a: "5", empty: "" };
+    const dir = folder(content);
+    const events = [];
+    const files = await repo.files.upload(id, dir, { onProgress: (event) => events.push(event) });
+    expect(proxy.requests).toHaveLength(2 + 2 * files.length);
+    for (const [name, text] of Object.entries(content)) {
+      const key = name.normalize();
+      expect(files).toContainEqual({ key, size: text.length, checksum: md5(text), action: "uploaded" });
+      expect(await stored(key)).toBe(md5(text));
+    }
+    const types = events.filter(({ key }) => key === undefined || key === "a").map(({ type }) => type);
+    expect(types).toEqual(["planned", "started", "progress", "verifying", "completed"]);
+
+    proxy.requests.length = 0;
+    const again = await repo.files.upload(id, dir, { onProgress: expect.unreachable });
+    expect(again).toEqual(files.map((file) => ({ ...file, action: "kept" })));
+    expect(proxy.requests).toHaveLength(1);
+  });
+
+  test.each([
+    ["a cut in the content", isStream, { cut: 100_000 }],
+    ["a corrupted byte", isStream, { corrupt: 7 }],
+    ["a lost answer to the init", isInit, { lose: true }],
+    ["a lost answer to the content", isStream, { lose: gatewayError(504) }],
+    ["a lost answer to the commit", isCommit, { lose: true }],
+  ])("%s is got over", async (_, which, action) => {
+    const { id, repo, proxy, stored, sent } = await draftBehindProxy(server);
+    const bytes = noise(300_000);
+    proxy.rule = on(which, action);
+    await repo.files.upload(id, folder({ f: bytes }));
+    expect(sent((request) => request.action)).toHaveLength(1);
+    expect(await stored("f")).toBe(md5(bytes));
+    expect(await repo.files.list(id)).toMatchObject([{ status: "completed", unverified: false }]);
+  });
+
+  test("a file that was committed meanwhile is not sent again, which would delete it", async () => {
+    const { id, repo, proxy, api, stored, sent } = await draftBehindProxy(server);
+    proxy.rule = async (request) => {
+      if (isStream(request)) return { lose: true };
+      if (sent(isStream).length > 0) await api("/files/f/commit", { method: "POST" });
+    };
+    await repo.files.upload(id, folder({ f: "text" }));
+    expect(sent(isStream)).toHaveLength(1);
+    expect(await stored("f")).toBe(md5("text"));
+    expect(await failure(repo.files.content(id, "f", "other"))).toMatchObject({ code: "file_exists" });
+  });
+});
+
+eachServer(
+  "a draft's files",
+  (server) => {
+    test("at most `concurrency` contents are in flight, and commits do not hold the next ones up", async () => {
+      const { id, repo, proxy, sent } = await draftBehindProxy(server);
+      let most = 0;
+      proxy.rule = async (request) => {
+        most = Math.max(most, sent((other) => isStream(other) && !other.status).length);
+        if (isStream(request)) await expect.poll(() => sent(isStream).length).toBeGreaterThan(1);
+        if (isCommit(request)) await expect.poll(() => sent(isStream).length, { timeout: 30_000 }).toBe(6);
+      };
+      await repo.files.upload(id, folder(numbered(6)), { concurrency: 2 });
+      expect(most).toBe(2);
+    });
+
+    test("one stream is asked for without `transfer`, which version 12 refuses, and no init has a checksum", async () => {
+      const { id } = await draftBehindProxy(server);
+      const inits = [];
+      const repo = server.client({
+        fetch(url, init) {
+          if (isInit({ method: init.method, path: url })) inits.push(...JSON.parse(init.body));
+          return fetch(url, init);
+        },
+      });
+      await repo.files.upload(id, folder({ one: "x" }));
+      await repo.files.upload(id, folder({ parts: "x" }), { transfer: "multipart" });
+      expect(inits).toEqual([
+        { key: "one", size: 1 },
+        { key: "parts", size: 1, transfer: { type: "M", parts: 1, part_size: 5 * 2 ** 20 } },
+      ]);
+    });
+
+    test("a 200 that reports a failed transfer is not taken for success", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      proxy.rule = on(isStream, { lose: { status: 200, body: { key: "f", errors: "File upload transfer failed." } } });
+      await repo.files.upload(id, folder({ f: "text" }));
+      expect(sent(isStream)).toHaveLength(2);
+      expect(await stored("f")).toBe(md5("text"));
+    });
+
+    test("a file that is always damaged does not stop the others, and blocks publishing from anywhere", async () => {
+      const { id, repo, proxy, stored } = await draftBehindProxy(server);
+      proxy.rule = on(ofKey(isStream, "f0.txt"), { corrupt: 0 }, 99);
+      expect(await failure(repo.files.upload(id, folder(numbered(3)), { concurrency: 1 }))).toBeInstanceOf(
+        ChecksumError,
+      );
+      expect(await stored("f2.txt")).toBe(md5("file 2"));
+      const elsewhere = server.client({ stateDir: folder() });
+      expect(await failure(elsewhere.drafts.publish(id))).toMatchObject({ code: "files_pending" });
+    });
+
+    test.each([
+      ["whole", undefined, "kept"],
+      ["damaged", { corrupt: 0 }, "uploaded"],
+    ])("a file committed %s but never checked blocks publishing until the next run", async (_, fault, action) => {
+      const { id, repo, proxy, stored } = await draftBehindProxy(server);
+      const dir = folder({ f: "text" });
+      proxy.rule = (request) => (isStream(request) ? fault : isCommit(request) && { lose: gatewayError() });
+      expect(await failure(repo.files.upload(id, dir))).toMatchObject({ code: "server_error" });
+      proxy.rule = undefined;
+      expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_unverified" });
+      expect(await repo.files.upload(id, dir)).toMatchObject([{ action }]);
+      expect(await stored("f")).toBe(md5("text"));
+      expect((await repo.drafts.publish(id)).is_published).toBe(true);
+    });
+
+    test("a file that changes while it is read is never committed", async () => {
+      const { id, repo, sent } = await draftBehindProxy(server);
+      const dir = folder({ f: noise(4 * 2 ** 20) });
+      const onProgress = ({ type }) => type === "progress" && appendFileSync(path.join(dir, "f"), "x");
+      expect(await failure(repo.files.upload(id, dir, { onProgress }))).toMatchObject({ code: "file_changed" });
+      expect(sent(isCommit)).toEqual([]);
+    });
+
+    test("a key that differs needs --replace, and stays the default preview", async () => {
+      const { id, direct, stored } = await draftBehindProxy(server);
+      const dir = folder({ f: "old" });
+      await direct.files.upload(id, dir);
+      await direct.drafts.update(id, { files: { default_preview: "f" } });
+      writeFileSync(path.join(dir, "f"), "new");
+      const refused = await cli(["files", "add", id, dir], { server });
+      expect(refused).toMatchObject({ code: 5, stderr: expect.stringContaining("--replace") });
+      expect(await stored("f")).toBe(md5("old"));
+      const replaced = await cli(["files", "add", id, dir, "--replace", "--json"], { server });
+      expect(replaced.json).toEqual({ files: [{ key: "f", size: 3, checksum: md5("new"), action: "uploaded" }] });
+      expect((await direct.drafts.get(id)).files.default_preview).toBe("f");
+    });
+
+    test("at the file limit a file can be replaced, and one more is refused before any write", async () => {
+      const { id, repo, direct, proxy, stored } = await draftBehindProxy(server);
+      const dir = folder({ f: "old" });
+      await direct.files.upload(id, dir);
+      const fillers = Object.keys(numbered(99)).map((key) => ({ key, size: 1 }));
+      await direct.files.init(id, fillers);
+      expect(await failure(repo.files.upload(id, folder({ more: "x" })))).toMatchObject({ code: "too_many_files" });
+      expect(proxy.requests.filter(({ method }) => method !== "GET")).toEqual([]);
+      await repo.files.upload(id, writeFiles(dir, { f: "newer" }), { replace: true });
+      expect(await stored("f")).toBe(md5("newer"));
+    });
+
+    test("a key that the server spells decomposed is the same file", async () => {
+      const { id, direct } = await draftBehindProxy(server);
+      await direct.files.init(id, [{ key: "e\u0301", size: 1 }]);
+      await direct.files.content(id, "e\u0301", "x");
+      expect(await direct.files.commit(id, "e\u0301")).toMatchObject({ checksum: md5("x") });
+      expect(await direct.files.upload(id, folder({ "\u00e9": "x" }))).toMatchObject([{ action: "kept" }]);
+      expect(await direct.files.delete(id, "\u00e9")).toMatchObject([{ key: "e\u0301" }]);
+    });
+
+    test("a published record points to a new version before any init, and that version imports its files", async () => {
+      const { id, direct, through, sent } = await draftBehindProxy(server);
+      await direct.files.upload(id, folder({ f: "x" }));
+      await direct.drafts.publish(id);
+      await direct.drafts.edit(id);
+      for (const args of [
+        ["add", id, folder({ g: "y" })],
+        ["rm", id, "f", "--yes"],
+      ]) {
+        const run = await cli(["files", ...args], { server: through });
+        expect(run).toMatchObject({ code: 5, stderr: expect.stringContaining(`repo version new ${id}`) });
+      }
+      expect(sent(({ method }) => method !== "GET")).toEqual([]);
+      const next = await direct.versions.create(id, { importFiles: false });
+      expect(await direct.files.importPrevious(next)).toMatchObject([{ key: "f", checksum: md5("x") }]);
+    });
+
+    test("calls run side by side on one draft, and cancelling one leaves the others", async () => {
+      const { id, repo, proxy, stored } = await draftBehindProxy(server);
+      const dir = folder(numbered(4));
+      const cancel = new AbortController();
+      proxy.rule = (request) => ofKey(isStream, "f0.txt")(request) && (cancel.abort() ?? { stall: 0 });
+      const upload = (key) => repo.files.upload(id, path.join(dir, key), key === "f0.txt" ? cancel : {});
+      const [cancelled] = await Promise.all([
+        failure(upload("f0.txt")),
+        ...[1, 2, 3, 3].map((n) => upload(`f${n}.txt`)),
+      ]);
+      expect(cancelled).toBeInstanceOf(AbortedError);
+      const draft = await repo.drafts.get(id);
+      await Promise.all(["f0.txt", "f1.txt", "none"].map((key) => removeFiles(repo.session, draft, [key])));
+      expect((await repo.files.list(id)).map(({ key }) => key)).toEqual(["f2.txt", "f3.txt"]);
+      expect(await stored("f3.txt")).toBe(md5("file 3"));
+    });
+
+    test("a draft that is deleted meanwhile stops the whole upload", async () => {
+      const { id, repo, proxy, api } = await draftBehindProxy(server);
+      let deleting;
+      proxy.rule = async (request) => {
+        if (isStream(request)) deleting ??= api("", { method: "DELETE" });
+        await deleting;
+      };
+      expect(await failure(repo.files.upload(id, folder(numbered(5))))).toMatchObject({ code: "draft_gone" });
+    });
+
+    test("`files ls` and `files rm`", async () => {
+      const { id, direct } = await draftBehindProxy(server);
+      const added = await cli(["files", "add", id, folder({ a: "x", b: "yy" })], { server });
+      expect(added.stdout).toBe("2 files uploaded (3 B).\n");
+      expect(added.stderr.split("\n").sort()).toEqual(["", "Uploaded a (1 B)", "Uploaded b (2 B)"]);
+      await direct.files.init(id, [{ key: "c", size: 1 }]);
+      expect((await cli(["files", "rm", id, "a"], { server })).code).toBe(2);
+      expect((await cli(["files", "rm", id, "a", "typo", "--yes"], { server })).code).toBe(4);
+      expect((await cli(["files", "rm", id, "b", "--yes"], { server })).stdout).toBe("1 file removed.\n");
+      expect((await cli(["files", "ls", id, "--json"], { server })).json.files).toMatchObject([
+        { key: "a", size: 1, checksum: md5("x"), status: "completed" },
+        { key: "c", checksum: null, status: "pending" },
+      ]);
+    });
+  },
+  { ports: ["disk"] },
+);

@@ -1,0 +1,278 @@
+import { appendFileSync, readdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { AbortedError } from "../../src/sdk/index.js";
+import { folder, writeFiles } from "../support/folder.js";
+import { gatewayError } from "../support/proxy.js";
+import { eachServer } from "../support/servers.js";
+import {
+  draftBehindProxy,
+  failure,
+  isCommit,
+  isInit,
+  isStream,
+  MiB,
+  md5,
+  noise,
+  on,
+  partOf,
+} from "../support/transfers.js";
+
+const BYTES = noise(10 * MiB + 1000);
+const LARGE = noise(33 * MiB);
+const PARTS = { transfer: "multipart", connections: 1 };
+const TOO_LARGE = { answer: gatewayError(413) };
+const isPart = (part) => (request) => partOf(request) === part;
+
+/** Sends the first two of three parts, and is interrupted in the third. */
+async function interrupted(server) {
+  const draft = await draftBehindProxy(server);
+  const dir = folder({ f: BYTES });
+  const stop = new AbortController();
+  draft.proxy.rule = (request) => partOf(request) === 3 && (stop.abort() ?? { stall: 0 });
+  const error = await failure(draft.repo.files.upload(draft.id, dir, { ...PARTS, signal: stop.signal }));
+  expect(error).toBeInstanceOf(AbortedError);
+  draft.proxy.rule = undefined;
+  const journals = path.join(draft.repo.session.state.dir, "journals");
+  /** Runs it again, checks the server's copy, and returns the parts that were sent. */
+  async function resume(bytes = BYTES) {
+    draft.proxy.requests.length = 0;
+    await draft.repo.files.upload(draft.id, dir, PARTS);
+    expect(await draft.stored("f")).toBe(md5(bytes));
+    expect(readdirSync(journals)).toEqual([]);
+    return draft.sent(partOf).map(partOf);
+  }
+  return { ...draft, dir, resume, journal: path.join(journals, readdirSync(journals)[0]) };
+}
+
+/** A proxy rule under which the server seems never to hash a file. */
+function hidingChecksums({ method, path }) {
+  const hide = (json) => JSON.parse(JSON.stringify(json), (name, value) => (name === "checksum" ? null : value));
+  return method !== "DELETE" && method !== "PUT" && !path.endsWith("/content") && { editAnswer: hide };
+}
+
+eachServer("multipart", (server) => {
+  test("a large file goes in parallel parts, each with its MD5, and the token stays at home", async () => {
+    const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+    proxy.rule = async (request) => {
+      if (partOf(request)) await expect.poll(() => sent(partOf).length, { timeout: 30_000 }).toBe(7);
+    };
+    const dir = folder({ f: LARGE });
+    expect(await repo.files.upload(id, dir)).toMatchObject([{ checksum: md5(LARGE) }]);
+    expect(await stored("f")).toBe(md5(LARGE));
+    for (const request of sent(partOf)) {
+      const part = LARGE.subarray((partOf(request) - 1) * 5 * MiB).subarray(0, 5 * MiB);
+      expect(`md5:${Buffer.from(request.headers["content-md5"], "base64").toString("hex")}`).toBe(md5(part));
+      expect("authorization" in request.headers).toBe(server.kind !== "s3");
+    }
+    expect(await repo.files.upload(id, dir, { onProgress: expect.unreachable })).toMatchObject([{ action: "kept" }]);
+    expect(await server.client({ stateDir: folder() }).files.upload(id, dir)).toMatchObject([{ action: "kept" }]);
+  });
+
+  test("an interrupted upload goes on, past a torn line in its journal", async () => {
+    const { id, repo, journal, resume } = await interrupted(server);
+    expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_pending" });
+    appendFileSync(journal, "\n3 0a1b");
+    expect(await resume()).toEqual([3]);
+  });
+
+  test("of a source that changed meanwhile, the parts that differ are sent", async () => {
+    const { dir, resume, told } = await interrupted(server);
+    const changed = Buffer.from(BYTES).fill(0, 100, 200);
+    writeFiles(dir, { f: changed });
+    expect(await resume(changed)).toEqual([1, 3]);
+    expect(told()).toContain("source_changed");
+  });
+
+  test.each([
+    ["a damaged journal", ({ journal }) => writeFileSync(journal, noise(200))],
+    ["a source of another size", ({ dir }) => appendFileSync(path.join(dir, "f"), "x"), Buffer.from("x")],
+    ["a deleted entry", ({ api }) => api("/files/f", { method: "DELETE" })],
+  ])("%s starts the file again", async (_, harm, added = Buffer.alloc(0)) => {
+    const draft = await interrupted(server);
+    await harm(draft);
+    expect(await draft.resume(Buffer.concat([BYTES, added]))).toEqual([1, 2, 3]);
+  });
+
+  test.each([
+    ["cut", { cut: MiB }],
+    ["answered with a 502", { answer: gatewayError() }],
+    ["taken, but its answer lost", { lose: true }],
+  ])("only the part that is %s is sent again", async (_, action) => {
+    const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+    proxy.rule = on(isPart(2), action);
+    await repo.files.upload(id, folder({ f: BYTES }), PARTS);
+    expect(sent(partOf).map(partOf)).toEqual([1, 2, 2, 3]);
+    expect(await stored("f")).toBe(md5(BYTES));
+  });
+
+  test("a corrupted part is caught: by S3 at once, on disk by the file's digest", async () => {
+    const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+    proxy.rule = on(isPart(2), { corrupt: 9 });
+    await repo.files.upload(id, folder({ f: BYTES }), PARTS);
+    expect(sent(partOf).map(partOf)).toEqual(server.kind === "s3" ? [1, 2, 2, 3] : [1, 2, 3, 1, 2, 3]);
+    expect(await stored("f")).toBe(md5(BYTES));
+  });
+
+  test("a part that was answered but never stored cannot end as a hole", async () => {
+    const { id, repo, proxy, stored } = await draftBehindProxy(server);
+    const dir = folder({ f: BYTES });
+    proxy.rule = on(isPart(2), { answer: { status: 200 } });
+    // S3 only answers the commit with a 500, as a passing fault would: the parts are given up after two runs.
+    for (const _ of server.kind === "s3" ? [1, 2] : []) {
+      expect(await failure(repo.files.upload(id, dir, PARTS))).toMatchObject({ status: 500 });
+    }
+    await repo.files.upload(id, dir, PARTS);
+    expect(await stored("f")).toBe(md5(BYTES));
+  });
+
+  test("addresses that have expired are refreshed before use", async () => {
+    const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+    const expire = (json) => {
+      for (const link of json.entries[0].links.parts) Object.assign(link, { expiration: "2020-01-01T00:00:00Z" });
+      for (const link of json.entries[0].links.parts) link.url = `${proxy.url}/expired`;
+      return json;
+    };
+    proxy.rule = on(isInit, { editAnswer: expire });
+    await repo.files.upload(id, folder({ f: BYTES }), { transfer: "multipart" });
+    expect(sent(({ path }) => path === "/expired")).toEqual([]);
+    expect(await stored("f")).toBe(md5(BYTES));
+  });
+});
+
+eachServer(
+  "multipart on an awkward server",
+  (server) => {
+    test("a signed address that is refused is replaced, and not taken for a refusal of multipart", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      const sign = (json) => {
+        json.entries[0].links.parts[0].url = `${proxy.url}/store?X-Amz-Signature=old`;
+        return json;
+      };
+      const body = "<Error><Code>AccessDenied</Code><Message>Request has expired</Message></Error>";
+      proxy.rule = (r) => (isInit(r) ? { editAnswer: sign } : r.path === "/store" && { answer: { status: 403, body } });
+      await repo.files.upload(id, folder({ f: BYTES }), PARTS);
+      expect(sent(({ path }) => path === "/store")).toHaveLength(1);
+      expect(await stored("f")).toBe(md5(BYTES));
+    });
+
+    const unknownField = { status: 400, body: { errors: [{ field: "0.transfer", messages: ["Unknown field."] }] } };
+    test.each([
+      ["at init", () => on(isInit, { answer: unknownField })],
+      ["at the first part", () => on(partOf, { answer: { status: 403, body: { message: "Permission denied." } } }, 99)],
+    ])("refused %s, it goes as one stream, says so, and is not tried again", async (_, rule) => {
+      const { id, repo, proxy, sent, stored, told } = await draftBehindProxy(server);
+      proxy.rule = rule();
+      await repo.files.upload(id, folder({ f: LARGE }));
+      expect(await stored("f")).toBe(md5(LARGE));
+      expect(told()).toEqual(["cannot_resume"]);
+      proxy.requests.length = 0;
+      await server.client({ url: proxy.url }).files.upload(id, folder({ g: LARGE }));
+      expect([sent(isInit).length, sent(partOf).length, sent(isStream).length]).toEqual([1, 0, 1]);
+    });
+
+    test("a missing right is not remembered as a refusal of multipart", async () => {
+      const { id, repo, proxy, sent } = await draftBehindProxy(server);
+      const dir = folder({ f: LARGE });
+      proxy.rule = on(isInit, { answer: { status: 403, body: { message: "Permission denied." } } }, 2);
+      expect(await failure(repo.files.upload(id, dir))).toMatchObject({ code: "forbidden" });
+      await repo.files.upload(id, dir);
+      expect(sent(partOf)).toHaveLength(7);
+    });
+
+    test("a 413 leads from one stream to parts, and to smaller parts", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      const bytes = LARGE.subarray(0, 28 * MiB);
+      proxy.rule = ({ length }) => length > 6 * MiB && TOO_LARGE;
+      await repo.files.upload(id, folder({ f: bytes }), { connections: 1 });
+      expect(sent(({ method }) => method === "PUT").map(({ length }) => length / MiB)).toEqual([
+        28, 7, 5, 5, 5, 5, 5, 3,
+      ]);
+      expect(await stored("f")).toBe(md5(bytes));
+    });
+
+    test.each([
+      ["parts are too large as well", {}, 2],
+      ["there is no multipart", { multipart: false }, 1],
+    ])("a 413 where %s stops at once with the way out, which works", async (_, profile, puts) => {
+      const { id, repo, proxy, sent } = await draftBehindProxy(server, { profile });
+      const dir = folder({ f: BYTES });
+      proxy.rule = ({ length }) => length > 4 * MiB && TOO_LARGE;
+      const error = await failure(repo.files.upload(id, dir, { connections: 1 }));
+      expect(error).toMatchObject({ code: "too_large", hint: expect.stringContaining("--split") });
+      expect(sent(({ method }) => method === "PUT")).toHaveLength(puts);
+      expect(await repo.files.upload(id, dir, { split: 4 * MiB })).toHaveLength(3);
+      expect(await repo.files.list(id)).toHaveLength(3);
+    });
+
+    test("a large stream whose answer was lost is committed, not sent again", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      proxy.rule = on(isStream, { lose: gatewayError(504) });
+      await repo.files.upload(id, folder({ f: LARGE }), { transfer: "single" });
+      expect(sent(isStream)).toHaveLength(1);
+      expect(await stored("f")).toBe(md5(LARGE));
+    });
+
+    test("a part keeps its retries while other parts get through", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server, { retryDelaysMs: [0] });
+      const until = (test) => expect.poll(test, { timeout: 30_000 }).toBe(true);
+      // Part 1 fails three times, each after another part has got through.
+      proxy.rule = async (request) => {
+        const [part, tries] = [partOf(request), sent(isPart(1)).length];
+        if (part > 1 && part < 5) await until(() => sent(isPart(1)).length >= part - 1);
+        if (part !== 1 || tries > 3) return undefined;
+        await until(() => sent(isPart(tries + 2)).length > 0);
+        return { answer: gatewayError() };
+      };
+      await repo.files.upload(id, folder({ f: LARGE }), { connections: 2 });
+      expect(sent(isPart(1))).toHaveLength(4);
+      expect(await stored("f")).toBe(md5(LARGE));
+    });
+
+    test("where no checksum ever comes, the file is read back, once on each machine", async () => {
+      const { id, proxy, sent } = await draftBehindProxy(server);
+      const dir = folder({ f: BYTES });
+      const machine = () => server.client({ url: proxy.url, stateDir: folder(), timeoutMs: 6000 });
+      const reads = () => sent(({ method, path }) => method === "GET" && path.endsWith("/content")).length;
+      proxy.rule = hidingChecksums;
+      const [first, second] = [machine(), machine()];
+      expect(await first.files.upload(id, dir, PARTS)).toMatchObject([{ checksum: md5(BYTES) }]);
+      expect(await first.files.upload(id, dir)).toMatchObject([{ action: "kept" }]);
+      expect(reads()).toBe(1);
+      expect(await failure(second.drafts.publish(id))).toMatchObject({ code: "files_unverified" });
+      expect(await second.files.verify(id, dir)).toMatchObject({ ok: true });
+      expect((await second.drafts.publish(id)).is_published).toBe(true);
+    });
+
+    test("a machine with no state sees a hole that was committed, and starts a stranger's upload afresh", async () => {
+      const { id, api, dir, stored } = await interrupted(server);
+      await api("/files/f/commit", { method: "POST" });
+      const fresh = server.client({ stateDir: folder() });
+      expect((await fresh.files.verify(id, dir)).files).toMatchObject([{ state: "differs" }]);
+      await fresh.files.upload(id, dir, { replace: true });
+      expect(await stored("f")).toBe(md5(BYTES));
+
+      // Its checksum would be echoed for ever, right or wrong.
+      const transfer = { type: "M", parts: 3, part_size: 5 * MiB };
+      const body = JSON.stringify([{ key: "g", size: BYTES.length, checksum: md5("wrong"), transfer }]);
+      await api("/files", { method: "POST", body });
+      await fresh.files.upload(id, folder({ g: BYTES }), PARTS);
+      expect((await fresh.files.list(id))[1]).toMatchObject({ status: "completed", checksum: md5(BYTES) });
+    });
+
+    test("a `multipart:` checksum is compared without sending or fetching a byte", async () => {
+      const { id, repo, direct, proxy, sent } = await draftBehindProxy(server);
+      const dir = folder({ f: BYTES });
+      await server.client({ stateDir: folder() }).files.upload(id, dir);
+      const halves = [BYTES.subarray(0, 6 * MiB), BYTES.subarray(6 * MiB)].map((part) => md5(part).slice(4));
+      const checksum = `multipart:${md5(Buffer.from(halves.join(""), "hex")).slice(4)}-2-${6 * MiB}`;
+      proxy.rule = () => ({ editAnswer: (json) => JSON.parse(JSON.stringify(json).replace(md5(BYTES), checksum)) });
+      expect(await repo.files.verify(id, dir)).toMatchObject({ ok: true });
+      writeFiles(dir, { f: Buffer.from(BYTES).fill(0, 0, 9) });
+      expect(await repo.files.verify(id, dir)).toMatchObject({ ok: false, files: [{ checksum }] });
+      expect(sent((request) => isCommit(request) || request.path.endsWith("/content"))).toEqual([]);
+      expect(await direct.files.list(id)).toHaveLength(1);
+    });
+  },
+  { ports: ["disk"] },
+);
