@@ -95,8 +95,17 @@ export function textByCode(key: string, params: TextParams = {}): string | undef
   return complete ? text : undefined;
 }
 
+const formatters = new Map<string, unknown>();
+
+/** Making a formatter takes far longer than using one, and a list uses one for each row. */
+function formatter<F, O>(Kind: new (locale: string, options?: O) => F, options?: NoInfer<O>): F {
+  const key = JSON.stringify([Kind.name, formats, options]);
+  if (!formatters.has(key)) formatters.set(key, new Kind(formats, options));
+  return formatters.get(key) as F;
+}
+
 export function showNumber(value: number): string {
-  return new Intl.NumberFormat(formats).format(value);
+  return formatter(Intl.NumberFormat).format(value);
 }
 
 const SIZE_UNITS = ["byte", "kilobyte", "megabyte", "gigabyte", "terabyte", "petabyte"];
@@ -105,7 +114,7 @@ const SIZE_UNITS = ["byte", "kilobyte", "megabyte", "gigabyte", "terabyte", "pet
 export function showSize(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes * 1.00005, 1)) / 3), SIZE_UNITS.length - 1);
   const unit = { unit: SIZE_UNITS[power], unitDisplay: power === 0 ? "long" : "short" } as const;
-  return new Intl.NumberFormat(formats, { style: "unit", ...unit, maximumFractionDigits: 1 }).format(
+  return formatter(Intl.NumberFormat, { style: "unit", ...unit, maximumFractionDigits: 1 }).format(
     bytes / 1000 ** power,
   );
 }
@@ -120,7 +129,7 @@ export function showDate(iso: string): string {
   const date = instant(iso);
   if (!/^\d{4}-\d\d-\d\d(T|$)/.test(iso) || Number.isNaN(date.getTime())) return plainLine(iso);
   const timeZone = iso.includes("T") ? undefined : "UTC";
-  return new Intl.DateTimeFormat(formats, { dateStyle: "medium", timeZone }).format(date);
+  return formatter(Intl.DateTimeFormat, { dateStyle: "medium", timeZone }).format(date);
 }
 
 const SECONDS_IN = { year: 31_536_000, month: 2_592_000, day: 86_400, hour: 3600, minute: 60 };
@@ -131,16 +140,16 @@ export function showAgo(iso: string, now = Date.now()): string {
   if (Number.isNaN(seconds)) return plainLine(iso);
   const [unit, length] = Object.entries(SECONDS_IN).find(([, size]) => Math.abs(seconds) >= size) ?? [];
   return length === undefined
-    ? new Intl.RelativeTimeFormat(formats, { numeric: "auto" }).format(0, "second")
-    : new Intl.RelativeTimeFormat(formats).format(Math.trunc(seconds / length), unit as keyof typeof SECONDS_IN);
+    ? formatter(Intl.RelativeTimeFormat, { numeric: "auto" }).format(0, "second")
+    : formatter(Intl.RelativeTimeFormat).format(Math.trunc(seconds / length), unit as keyof typeof SECONDS_IN);
 }
 
 /** `a, b and c`. */
 export function showList(items: readonly string[]): string {
-  return new Intl.ListFormat(formats).format(items.map(plainLine));
+  return formatter(Intl.ListFormat).format(items.map(plainLine));
 }
 
 /** `6 months`. */
 export function showSpan(amount: number, unit: "day" | "month" | "year"): string {
-  return new Intl.NumberFormat(formats, { style: "unit", unit, unitDisplay: "long" }).format(amount);
+  return formatter(Intl.NumberFormat, { style: "unit", unit, unitDisplay: "long" }).format(amount);
 }

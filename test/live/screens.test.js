@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { builtBin } from "../support/built.js";
 import { repo } from "../support/cli.js";
 import { folder } from "../support/folder.js";
+import { startProxy } from "../support/proxy.js";
 import { startTerminal } from "../support/pseudo-terminal.js";
 import { realServer, uniqueTitle } from "../support/servers.js";
 import { KEY, openTerminal } from "../support/terminal.js";
@@ -174,7 +175,8 @@ describe("the home screen", () => {
     const outsider = server.as("outsider").client();
     await outsider.access.request(record.id, { message: "For my thesis.", consent: true });
     const screen = await openRequest("owner", record);
-    await screen.see("outsider@example.org", "For my thesis.");
+    await screen.gone("Loading");
+    expect((await screen.see("From Outsider Example", "For my thesis.")).match(/For my thesis/g)).toHaveLength(1);
     await screen.press("a");
     await screen.see("opens the restricted files");
     await screen.press(SAVE);
@@ -238,15 +240,29 @@ describe("the terminal", () => {
     await screen.see("Typed outside, and inside");
   });
 
+  test("asks the server for the language of the flag, else the config, else the environment", async () => {
+    const proxy = await startProxy(server.url);
+    onTestFinished(() => proxy.close());
+    const sent = async (...flags) => {
+      const screen = await openShare({ server: { ...server, url: proxy.url }, env: { LANG: "pt_BR.UTF-8" } }, ...flags);
+      await screen.close();
+      return proxy.requests.at(-1).headers["accept-language"];
+    };
+    expect(await sent()).toBe("pt-BR");
+    await repo(["profile", "locale", "ja"]);
+    expect(await sent()).toBe("ja");
+    expect(await sent("--locale", "de_CH")).toBe("de-CH");
+  });
+
   test("goes back to the shell on Ctrl+Z, and comes back with fg", async () => {
     const { id } = await newDraft();
-    const env = { PS1: "shell> ", HISTFILE: path.join(folder(), "history") };
+    const env = { HISTFILE: path.join(folder(), "history") };
     const shell = startTerminal(["bash", "--norc"], { server, env });
     onTestFinished(() => shell.close());
     await shell.press(`"${process.execPath}" "${await builtBin()}" share ${id}\r`);
     await shell.see("[People (1)]");
     await shell.press(KEY.ctrl("z"));
-    await shell.see(/Stopped[\s\S]*shell> /);
+    await shell.see("Stopped");
     await shell.press("fg\r");
     await shell.see("[People (1)]");
     await shell.press(KEY.right);

@@ -73,5 +73,5 @@ export function startTerminal(command, { server, env, cwd, columns = 80, rows = 
     screen.output += text;
     emulator.write(text);
   });
-  return watchable(screen, 60_000);
+  return watchable(screen, 40_000);
 }

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { REFUSALS, STATUSES } from "../../src/sdk/index.js";
+import { loadLocale, t } from "../../src/tui/i18n.js";
 import { PROJECT } from "../support/built.js";
 
 const LOCALES = path.join(PROJECT, "src/tui/locales");
@@ -40,6 +41,15 @@ describe.each(folders)("the catalogue %s", (locale) => {
     expect([...texts.keys()].filter((key) => !wanted.includes(key))).toEqual([]);
     // A region's folder may hold only what differs from its language's.
     if (!region || !folders.includes(language)) expect(wanted.filter((key) => !texts.has(key))).toEqual([]);
+  });
+
+  test("is what loads for its locale, and for another region of its language", async () => {
+    for (const tag of [locale.replace("_", "-"), ...(region ? [] : [`${language}-AQ`])]) {
+      await loadLocale(tag);
+      for (const [key, text] of texts) if (!text.includes("{{")) expect(t(key), key).toBe(text);
+      const form = texts.get(`share.person.added_${new Intl.PluralRules(language).select(5)}`);
+      if (form) expect(t("share.person.added", { count: 5 })).toBe(form.replace(/\{\{.*?\}\}/, "5"));
+    }
   });
 
   test("has the English placeholders, and no empty text", () => {

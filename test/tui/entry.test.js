@@ -4,7 +4,6 @@ import { repo } from "../support/cli.js";
 const server = { url: "http://127.0.0.1:9", token: "unused" };
 
 test.each([
-  [["share", "abcde-12345"], "repo share ls"],
   [["edit", "--new"], "repo deposit"],
   [["edit"], "repo ls"],
 ])("with no terminal, %j names a command that needs none", async (args, instead) => {

@@ -80,6 +80,16 @@ describe("people and groups", () => {
   });
 });
 
+test("a notification is written in Markdown", async () => {
+  const { screen, client } = await openShare();
+  await screen.press("acy\r\t\t\tSee **this**", KEY.ctrl("s"));
+  await screen.see("1 person added.");
+  expect(client.grants.add.mock.calls[0][2]).toMatchObject({
+    notify: true,
+    messageHtml: expect.stringContaining("<strong>this</strong>"),
+  });
+});
+
 describe("links", () => {
   test("a draft takes no view link, and says why", async () => {
     const { screen } = await openShare();

@@ -30,15 +30,17 @@ import {
 import { effectOf, isFinal, kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-words.js";
 import { edit, type Workplace } from "./workplace.js";
 
-/** What the asker wrote into the request itself, which the timeline does not repeat. */
-function opening(request: RepoRequest): Passage[] {
+/** What the asker wrote into the request itself. The server repeats some of it as the first comment. */
+function opening(request: RepoRequest, entries: readonly TimelineEntry[]): Passage[] {
   const field = (name: string) => (typeof request.payload?.[name] === "string" ? request.payload[name] : "");
   const who = [
     field("full_name") || partiesOf(request).from,
     field("email"),
     request.created && showAgo(request.created),
   ];
-  const said = [field("reason"), htmlToText(field("message") || field("comment"))].filter(Boolean);
+  const said = [field("reason"), htmlToText(field("message") || field("comment"))].filter(
+    (text) => text && text !== entries[0]?.text,
+  );
   if (said.length === 0 && !field("email")) return [];
   return [{ text: who.filter(Boolean).join(" · "), look: "strong" }, ...said.map((text) => ({ text, indent: 2 })), ""];
 }
@@ -132,7 +134,7 @@ export function RequestScreen({ place, request: listed, onClose }: RequestProps)
   const passages = useMemo(() => {
     const entries = timeline.value ?? [];
     const pending = written.filter(({ id }) => !entries.some((entry) => entry.id === id));
-    return [...opening(request), ...[...entries, ...pending].flatMap(passagesOf)].slice(0, -1);
+    return [...opening(request, entries), ...[...entries, ...pending].flatMap(passagesOf)].slice(0, -1);
   }, [request, timeline.value, written]);
   const error = current.error ?? timeline.error;
   return (

@@ -140,7 +140,7 @@ export function Form<V extends object>(props: FormProps<V>) {
   const needed = heights.reduce((sum, height) => sum + height, 0);
   const free = (props.height ?? room.height) - buttonRows(buttons, room.width) - 1 - (noteRows && noteRows + 1);
   const introRows = Math.min(passageRows(intro, room.width - 1).length, Math.max(free - needed - 1, 3));
-  const fieldRoom = Math.min(needed, free - (introRows && introRows + 1));
+  const fieldRoom = Math.min(needed, Math.max(free - (introRows && introRows + 1), 1));
   const [first, end] = useFieldWindow(heights, focus, fieldRoom);
   const labels = fields.map((f) => (f.kind === "check" ? 0 : widthOf(f.label) + (f.required ? 2 : 0)));
   const labelWidth = Math.min(Math.max(0, ...labels), Math.floor(room.width * 0.4));

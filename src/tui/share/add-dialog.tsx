@@ -1,6 +1,6 @@
 import { Box } from "ink";
 import { useState } from "react";
-import { GRANT_PERMISSIONS, type Grantee, type Permission } from "../../sdk/index.js";
+import { GRANT_PERMISSIONS, type Grantee, markdownToHtml, type Permission } from "../../sdk/index.js";
 import { clamp, Dialog, Form, Line, showList, Typeahead, t, useKeys, useRoom } from "../parts/index.js";
 import { levelChoice, type TabProps } from "./tab.js";
 
@@ -49,8 +49,10 @@ function Body({ client, sharing, write, type, holders, close }: AddProps) {
     }));
   };
   const add = async ({ permission, notify, message }: Values) => {
-    const mail = type === "person" && notify ? { notify, message: message.trim() || undefined } : {};
-    await write((signal) => client.grants.add(sharing.record, chosen, { permission, ...mail, signal }));
+    await write(async (signal) => {
+      const mail = type === "person" && notify && { notify, messageHtml: await markdownToHtml(message) };
+      await client.grants.add(sharing.record, chosen, { permission, ...mail, signal });
+    });
     close(chosen.length);
   };
   const names = (list: readonly Grantee[]) => ({ names: showList(list.map(({ name }) => name)) || "—" });
@@ -85,7 +87,14 @@ function Body({ client, sharing, write, type, holders, close }: AddProps) {
             choices: GRANT_PERMISSIONS.map(levelChoice),
           },
           type === "person" && { kind: "check", name: "notify", label: t("share.person.notify") },
-          type === "person" && notify && { kind: "long", name: "message", label: t("frame.message") },
+          type === "person" &&
+            notify && {
+              kind: "long",
+              name: "message",
+              label: t("frame.message"),
+              placeholder: t("share.person.message"),
+              extension: "md",
+            },
         ]}
         actions={[
           { label: t("share.add"), run: add, disabled: () => (chosen.length > 0 ? undefined : t("share.chooseFirst")) },
