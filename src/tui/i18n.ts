@@ -104,6 +104,11 @@ function formatter<F, O>(Kind: new (locale: string, options?: O) => F, options?:
   return formatters.get(key) as F;
 }
 
+/** The two or three letters of the language that the texts are in. */
+export function uiLanguage(): string {
+  return new Intl.Locale(formats).language;
+}
+
 export function showNumber(value: number): string {
   return formatter(Intl.NumberFormat).format(value);
 }

@@ -200,11 +200,12 @@ interface FormOptions<V> extends Omit<FormProps<V>, "actions" | "onCancel"> {
   action: string;
   /** Runs before the dialog closes, which it does only if this succeeds. */
   submit?(values: V): Promise<unknown>;
+  disabled?: FormAction<V>["disabled"];
 }
 
 /** Asks for a form's values in a dialog. Cancel and Esc give `undefined`. */
 export function showForm<V extends object>(ui: Ui, options: FormOptions<V>): Promise<V | undefined> {
-  const { title, action, submit, ...form } = options;
+  const { title, action, submit, disabled, ...form } = options;
   return ui.dialog<V>((close) => {
     const run = async (values: V) => {
       await submit?.(values);
@@ -212,7 +213,7 @@ export function showForm<V extends object>(ui: Ui, options: FormOptions<V>): Pro
     };
     return (
       <Dialog title={title} onClose={close}>
-        <Form {...form} actions={[{ label: action, run }]} onCancel={() => close()} />
+        <Form {...form} actions={[{ label: action, run, disabled }]} onCancel={() => close()} />
       </Dialog>
     );
   });

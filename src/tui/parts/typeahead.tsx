@@ -7,11 +7,12 @@ import { errorText } from "../wording.js";
 import { type Column, List } from "./list.js";
 import type { Choice } from "./menu.js";
 import { Dialog } from "./page.js";
-import { Banner, styleOf, useSpinner } from "./text.js";
+import { Banner, Paragraph, styleOf, useSpinner } from "./text.js";
 import { TextField } from "./text-field.js";
 import { useLoad, useWhenLoaded } from "./use-load.js";
 
 export const TYPING_PAUSE_MS = 200;
+const ABOUT_ROWS = 4;
 
 interface SearchBoxProps {
   value: string;
@@ -43,6 +44,8 @@ export interface TypeaheadProps<T> {
   onChoose(value: T, box: { clear(): void }): unknown;
   /** Draws a checkbox before each choice. */
   ticked?(value: T): boolean;
+  /** More about the choice under the cursor, below the list. */
+  about?(value: T): string;
   /** Searches again when it changes: the chosen tab, say. */
   scope?: string;
   initial?: string;
@@ -99,6 +102,13 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
         empty={empty}
         height={props.height}
       />
+      {props.about && (
+        <Box height={ABOUT_ROWS + 1} paddingTop={1} flexShrink={0}>
+          <Paragraph look="muted" rows={ABOUT_ROWS}>
+            {choices[index] ? props.about(choices[index].value) : ""}
+          </Paragraph>
+        </Box>
+      )}
     </Box>
   );
 }

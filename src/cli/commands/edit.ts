@@ -1,0 +1,36 @@
+import { statSync } from "node:fs";
+import path from "node:path";
+import { findRecordFiles, InputError } from "../../sdk/index.js";
+import { type Define, examples } from "../program.js";
+
+const RECORD_FILE = /\.(ya?ml|json|cff)$/i;
+
+/** The record file that `typed` names, which need not exist yet. A folder stands for the one in it. */
+async function fileOf(typed: string): Promise<string | undefined> {
+  const found = statSync(typed, { throwIfNoEntry: false });
+  // A download may have left a folder that is named after the record's id.
+  if (found?.isDirectory() && !/^([a-z\d]{5}-[a-z\d]{5}|\d+)$/.test(typed)) {
+    const own = (await findRecordFiles([typed])).find((file) => /^record\./i.test(path.basename(file)));
+    return own ?? path.join(typed, "record.yaml");
+  }
+  const address = /^(https?:\/\/|doi:|10\.\d{4,}\/)/i.test(typed);
+  return found?.isFile() || (RECORD_FILE.test(typed) && !address) ? typed : undefined;
+}
+
+export const define: Define = (command, context) => {
+  command
+    .argument("[record]", "a record's id, DOI or URL, or a record file; with neither, the list of your records")
+    .option("--new", "start a new draft")
+    .action(async (typed: string | undefined, flags: { new?: boolean }) => {
+      if (typed !== undefined && flags.new) {
+        throw new InputError("usage", "--new starts a draft from nothing, so it takes no record.", {
+          hint: "Keep one of the two.",
+        });
+      }
+      const { openEditor, openHome } = await import("../screens.js");
+      if (typed === undefined) return flags.new ? openEditor(context, { new: true }) : openHome(context);
+      const file = await fileOf(typed);
+      await openEditor(context, file === undefined ? { record: typed } : { file });
+    });
+  examples(command, "repo edit --new --practice", "repo edit abcde-12345", "repo edit record.yaml");
+};

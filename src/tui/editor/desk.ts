@@ -1,0 +1,39 @@
+import type { RepoClient, RepoRecord } from "../../sdk/index.js";
+import type { Connection, EditorTarget, Host } from "../host.js";
+import type { Store, Ui } from "../parts/index.js";
+import type { ServerBacking } from "./model/backing.js";
+import type { Editor } from "./model/editor.js";
+import type { SectionName } from "./model/fields.js";
+import type { Recovery } from "./model/recovery.js";
+import type { Uploads } from "./model/uploads.js";
+
+/** Where the cursor is. */
+export interface Cursor {
+  pane: "sections" | "fields" | "flash";
+  section: SectionName;
+  row: number;
+}
+
+/** All that the editor's actions and dialogs work with. */
+export interface Desk {
+  ui: Ui;
+  host: Host;
+  editor: Editor;
+  recovery: Recovery;
+  cursor: Store<Cursor>;
+  /** Left out where a file is edited. */
+  server?: { connection: Connection; client: RepoClient; backing: ServerBacking; uploads: Uploads };
+  /** Puts another record in this one's place, or this one read anew. */
+  open(target: EditorTarget): void;
+  close(): void;
+}
+
+export type ServerDesk = Desk & Required<Pick<Desk, "server">>;
+
+export const isOnServer = (desk: Desk): desk is ServerDesk => desk.server !== undefined;
+
+/** For an action that is offered only once the draft exists. */
+export function savedRecord({ editor }: Desk): RepoRecord {
+  if (!editor.state.record) throw new Error("The draft is not saved yet.");
+  return editor.state.record;
+}

@@ -1,0 +1,130 @@
+import { useState } from "react";
+import {
+  accessInCommunity,
+  accessRefusal,
+  type Community,
+  communityName,
+  communityRefusal,
+  communityWarning,
+} from "../../../sdk/index.js";
+import {
+  Banner,
+  Dialog,
+  errorText,
+  Line,
+  List,
+  Paragraph,
+  refusalText,
+  SearchBox,
+  Tabs,
+  TYPING_PAUSE_MS,
+  t,
+  textByCode,
+  useKeys,
+  useLoad,
+  useWhenLoaded,
+} from "../../parts/index.js";
+import type { ServerDesk } from "../desk.js";
+import { accessOf } from "../model/work.js";
+
+const PAGE = 5;
+
+export function communityMarks(community: Pick<Community, "theme" | "access" | "role">): string[] {
+  const { theme, access, role } = community;
+  return [
+    theme?.enabled ? `✓ ${t("editor:community.verified")}` : "",
+    access?.visibility === "restricted" ? t("editor:access.restricted") : "",
+    role ? (textByCode(`editor:community.role.${role}`) ?? role) : "",
+  ].filter(Boolean);
+}
+
+function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; close(community?: Community): void }) {
+  const [query, setQuery] = useState({ tab: "all" as "all" | "mine", text: "", page: 1 });
+  const [index, setIndex] = useState(0);
+  const { tab, text, page } = query;
+  const found = useLoad(
+    (signal) =>
+      server.client.communities.searchPage({ text, mine: tab === "mine", roles: true, page, size: PAGE, signal }),
+    [query],
+    text ? TYPING_PAUSE_MS : 0,
+  );
+  const ask = (change: Partial<typeof query>, at = 0) => {
+    setQuery({ ...query, page: 1, ...change });
+    setIndex(at);
+  };
+  const hits = found.value?.hits ?? [];
+  const current = hits[Math.min(index, hits.length - 1)];
+  const refusalOf = (community: Community) => {
+    const access = accessInCommunity(accessOf(editor.work), community);
+    const context = { profile: editor.profile, record: editor.state.record, community };
+    return communityRefusal(community, { access }) ?? accessRefusal({ ...access, embargo: undefined }, context);
+  };
+  const choose = useWhenLoaded(
+    found.loading,
+    () => current && ui.perform({ disabled: refusalText(refusalOf(current)), run: () => close(current) }),
+  );
+  const [hasNext, hasPrevious] = [!found.loading && Boolean(found.value?.hasNext), !found.loading && page > 1];
+  useKeys([
+    { key: "enter", label: t("frame.choose"), run: choose },
+    hasNext && { key: ["pagedown", "down"], label: t("home.nextPage"), run: () => ask({ page: page + 1 }) },
+    hasPrevious && {
+      key: ["pageup", "up"],
+      label: t("home.previousPage"),
+      run: () => ask({ page: page - 1 }, PAGE - 1),
+    },
+  ]);
+  const why = current && refusalText(refusalOf(current) ?? communityWarning(current));
+  const from = ((found.value?.page ?? 1) - 1) * PAGE;
+  const look = (community: Community) => (refusalOf(community) ? "muted" : undefined);
+  return (
+    <Dialog
+      title={t("editor:action.selectCommunity")}
+      aside={
+        hits.length > 0 ? t("home.range", { from: from + 1, to: from + hits.length, total: found.value?.total }) : ""
+      }
+      onClose={close}
+      height={14}
+    >
+      <Tabs
+        keys="tab"
+        tabs={[
+          { id: "all", label: t("home.all") },
+          { id: "mine", label: t("editor:community.mine") },
+        ]}
+        value={tab}
+        onChange={(id) => ask({ tab: id })}
+      />
+      <SearchBox value={text} onChange={(typed) => ask({ text: typed })} loading={found.loading} />
+      <Line />
+      <List
+        items={hits}
+        columns={[
+          {
+            cell: (community) => (refusalOf(community) ? `(${communityName(community)})` : communityName(community)),
+            look,
+          },
+          { cell: ({ slug = "" }) => slug, width: "grow", look: () => "muted" },
+          { cell: (community) => communityMarks(community).join(" · "), look: () => "info" },
+        ]}
+        index={index}
+        onIndex={setIndex}
+        height={PAGE}
+        empty={found.loading || found.error ? "" : t("frame.noMatch")}
+      />
+      <Line />
+      {found.error || why ? (
+        <Banner tone={found.error ? "error" : "warning"} rows={3}>
+          {found.error ? errorText(found.error) : (why ?? "")}
+        </Banner>
+      ) : (
+        <Paragraph look="muted" rows={3}>
+          {current?.metadata.description ?? ""}
+        </Paragraph>
+      )}
+    </Dialog>
+  );
+}
+
+export function pickCommunity(desk: ServerDesk): Promise<Community | undefined> {
+  return desk.ui.dialog<Community>((close) => <Picker desk={desk} close={close} />);
+}

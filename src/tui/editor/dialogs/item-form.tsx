@@ -1,0 +1,220 @@
+import { useEffect, useState } from "react";
+import { IDENTIFIER_SCHEMES, inferScheme, type Problem, schemeLabel } from "../../../sdk/index.js";
+import { confirm, Dialog, Form, type FormErrors, type FormField, Store, t } from "../../parts/index.js";
+import type { Desk } from "../desk.js";
+import { type Field, isOrganisation } from "../model/fields.js";
+import { htmlOf, isShown, itemOf, type Prose, proseOf, type Values, valuesOf } from "../model/item-values.js";
+import { isSame, isWithin, joinPath, listAt, type Path, textAt, valueAt, withValue } from "../model/paths.js";
+import { problemText } from "../model/problems.js";
+import { choiceText, hintOf, labelOf, valueText } from "../model/summary.js";
+import { editList } from "./list.js";
+import { namesMode, pickParty, pickTerm } from "./search.js";
+
+const ADDED_MS = 2000;
+
+export interface ItemForm {
+  title: string;
+  fields: readonly Field[];
+  item: unknown;
+  /** What is wrong with an item, by paths from the item. */
+  check(item: unknown): Problem[];
+  keep(item: unknown): void;
+  /** Offers "save and add another", which starts again from this. */
+  blank?: unknown;
+  party?: boolean;
+}
+
+/** The form's field that a problem is shown under. */
+function ownerOf(fields: readonly Field[], item: unknown, path: Path): Field | undefined {
+  const holds = (field: Field) => {
+    if (field.kind !== "text" || typeof field.spelling !== "object")
+      return field.path === "" || isWithin(path, field.path);
+    const { scheme } = field.spelling;
+    return isWithin(
+      path,
+      joinPath(
+        field.path,
+        listAt(item, field.path).findIndex((one) => textAt(one, "scheme") === scheme),
+      ),
+    );
+  };
+  return fields.findLast(holds) ?? (path === "" ? fields[0] : undefined);
+}
+
+function formField(desk: Desk, field: Field, item: unknown, prose: Prose): FormField<Values> {
+  const { name, required } = field;
+  const common = { name, required, label: labelOf(field), help: hintOf(field) };
+  const shown = valueText(field, item, desk.editor.terms);
+  switch (field.kind) {
+    case "html":
+      return { ...common, kind: "long", rows: 6, extension: prose.format, help: t(`editor:prose.${prose.format}`) };
+    case "choice":
+      return {
+        ...common,
+        kind: "choice",
+        choices: field.options.map((value) => ({ value, label: choiceText(value) })),
+      };
+    case "scheme": {
+      const found = inferScheme(textAt(item, "identifier"));
+      const automatic = found
+        ? t("editor:form.recognised", { scheme: schemeLabel(found) })
+        : t("editor:form.automatic");
+      const schemes = [...new Set([...IDENTIFIER_SCHEMES.work, textAt(item, field.path)])].filter(Boolean);
+      const choices = [
+        { value: "", label: automatic },
+        ...schemes.map((value) => ({ value, label: schemeLabel(value) })),
+      ];
+      return { ...common, required: false, kind: "choice", choices };
+    }
+    case "term": {
+      const pick = async () => {
+        const funder = field.source === "awards" ? textAt(item, "funder.id") || undefined : undefined;
+        const picked = await pickTerm(desk, common.label, { ...field, funder });
+        const { id, name: title } = picked?.entry?.funder ?? {};
+        if (id && title) desk.editor.terms.names.set(`funders ${id}`, title);
+        // An award brings its funder along.
+        return picked && { [name]: picked.value, ...(id && { funder: { id } }) };
+      };
+      return { ...common, kind: "pick", shown, pick, clear: { [name]: undefined } };
+    }
+    case "list": {
+      const pick = async () => {
+        const items = new Store(listAt(item, field.path));
+        await editList(desk, field, { items, change: (next) => items.set(next) });
+        return { [name]: items.get() };
+      };
+      return { ...common, kind: "pick", shown, pick, clear: { [name]: undefined } };
+    }
+    default:
+      return { ...common, kind: "text" };
+  }
+}
+
+/** A person's form, with a search under its first field. Where names come from suggestions only, none can be typed. */
+function withLookUp(
+  desk: Desk,
+  form: FormField<Values>[],
+  fields: readonly Field[],
+  item: unknown,
+): FormField<Values>[] {
+  const mode = namesMode(desk);
+  if (mode === "off") return form;
+  const pick = async () => {
+    const party = await pickParty(desk, isOrganisation(item));
+    return party && valuesOf(fields, withValue(party, "role", valueAt(item, "role")));
+  };
+  const search: FormField<Values> = {
+    kind: "pick",
+    name: "lookUp",
+    label: t("editor:form.lookUp"),
+    shown: "",
+    placeholder: t("editor:form.lookUpHint"),
+    pick,
+  };
+  const isName = ({ name }: FormField<Values>) => fields.some((field) => field.name === name && field.kind === "text");
+  const fixed = form.map((one) =>
+    mode === "search_only" && isName(one) ? { ...one, disabled: t("editor:form.searchOnly") } : one,
+  );
+  return fixed.toSpliced(1, 0, search);
+}
+
+function ItemDialog({
+  desk,
+  form,
+  prose: firstProse,
+  close,
+}: {
+  desk: Desk;
+  form: ItemForm;
+  prose: Prose;
+  close(): void;
+}) {
+  const { title, fields, check, keep, blank } = form;
+  const long = fields.find(({ kind }) => kind === "html");
+  const start = (item: unknown, prose: Prose) => ({
+    item,
+    prose,
+    values: { ...valuesOf(fields, item), ...(long && { [long.name]: prose.text }) },
+  });
+  const [origin, setOrigin] = useState(() => start(form.item, firstProse));
+  const [typed, setTyped] = useState<Values>(origin.values);
+  const [added, setAdded] = useState(0);
+  useEffect(() => {
+    const timer = added ? setTimeout(() => setAdded(0), ADDED_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [added]);
+
+  const draftOf = (values: Values) => itemOf(fields, origin.item, values);
+  const finished = async (values: Values) => {
+    if (!long) return draftOf(values);
+    const text = String(values[long.name]);
+    const html = text === origin.prose.text ? valueAt(origin.item, long.path) : await htmlOf(text, origin.prose.format);
+    return draftOf({ ...values, [long.name]: html });
+  };
+  const validate = (values: Values) => {
+    const item = draftOf(values);
+    const errors: FormErrors<Values> = {};
+    const shown = fields.filter((field) => isShown(field, item));
+    for (const problem of check(item).filter(({ severity }) => severity === "error")) {
+      const owner = ownerOf(shown, item, problem.field);
+      if (owner) errors[owner.name] ??= problemText(problem);
+    }
+    return errors;
+  };
+  const formFields = (values: Values) => {
+    const item = draftOf(values);
+    const shown = fields
+      .filter((field) => isShown(field, item))
+      .map((field) => formField(desk, field, item, origin.prose));
+    return form.party ? withLookUp(desk, shown, fields, item) : shown;
+  };
+  const done = async (values: Values) => {
+    keep(await finished(values));
+    close();
+  };
+  const another = async (values: Values, { reset }: { reset(values: Values): void }) => {
+    keep(await finished(values));
+    const next = start(blank, { text: "", format: "md" });
+    setOrigin(next);
+    reset(next.values);
+    setAdded(added + 1);
+  };
+  const cancel = async () => {
+    const question = { title, text: [t("editor:form.abandon")], action: t("editor:leave.discard") };
+    if (isSame(typed, origin.values) || (await confirm(desk.ui, question))) close();
+  };
+  const actions = [
+    { label: t("frame.save"), run: done },
+    ...(blank === undefined ? [] : [{ label: t(added ? "editor:form.added" : "editor:form.another"), run: another }]),
+  ];
+  return (
+    <Dialog title={title} onClose={cancel} width={90}>
+      <Form<Values>
+        initial={origin.values}
+        fields={formFields}
+        validate={validate}
+        actions={actions}
+        onChange={setTyped}
+        onCancel={cancel}
+        checkAtOnce={blank === undefined}
+      />
+    </Dialog>
+  );
+}
+
+export async function showItemForm(desk: Desk, form: ItemForm): Promise<void> {
+  const long = form.fields.find(({ kind }) => kind === "html");
+  const prose = await desk.ui.busy("", () => proseOf(long ? textAt(form.item, long.path) : ""));
+  await desk.ui.dialog((close) => <ItemDialog desk={desk} form={form} prose={prose} close={close} />);
+}
+
+/** The check for a form whose item stands at `path` of a record: the SDK's rules, on a record that has nothing else. */
+export function checkAt({ editor }: Desk, path: Path, wrap: (item: unknown) => unknown = (item) => item) {
+  const at = Array.isArray(wrap(undefined)) ? joinPath(path, 0) : path;
+  return (item: unknown): Problem[] => {
+    const [section = "", ...rest] = path.split(".");
+    const nested = rest.reduceRight((inner, key) => ({ [key]: inner }), wrap(item));
+    const problems = editor.validate({ metadata: {}, [section]: nested }).filter(({ field }) => isWithin(field, at));
+    return problems.map((problem) => ({ ...problem, field: problem.field.slice(at.length + 1) }));
+  };
+}

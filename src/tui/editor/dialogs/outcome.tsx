@@ -1,0 +1,43 @@
+import { Box } from "ink";
+import { useState } from "react";
+import { Buttons, browse, copyText, Dialog, Paragraph, t, useKeys } from "../../parts/index.js";
+import type { Desk } from "../desk.js";
+
+interface Outcome {
+  title: string;
+  text: string;
+  doi?: string;
+  url?: string;
+}
+
+export function visit({ ui, host }: Desk, url: string): Promise<void> {
+  return browse(ui, host, url);
+}
+
+function OutcomeDialog({ desk, title, text, doi, url, close }: Outcome & { desk: Desk; close(): void }) {
+  const [index, setIndex] = useState(0);
+  const cited = doi && `https://doi.org/${doi}`;
+  const buttons = [
+    { label: t("frame.close"), run: () => close() },
+    ...(cited ? [{ label: t("editor:doi.copy"), run: () => copyText(desk.ui, cited) }] : []),
+    ...(url ? [{ label: t("home.browse"), run: () => visit(desk, url) }] : []),
+  ];
+  useKeys([{ key: "tab", run: () => setIndex((index + 1) % buttons.length) }]);
+  return (
+    <Dialog title={title} onClose={close}>
+      <Box flexDirection="column" marginBottom={1}>
+        <Paragraph look="strong" rows={3}>
+          {text}
+        </Paragraph>
+        {cited && <Paragraph look="success">{cited}</Paragraph>}
+        {url && <Paragraph>{url}</Paragraph>}
+      </Box>
+      <Buttons buttons={buttons} index={index} onIndex={setIndex} />
+    </Dialog>
+  );
+}
+
+/** Where the web form would go to another page, this tells its address. */
+export async function showOutcome(desk: Desk, outcome: Outcome): Promise<void> {
+  await desk.ui.dialog((close) => <OutcomeDialog {...outcome} desk={desk} close={close} />);
+}

@@ -1,0 +1,131 @@
+import { useState } from "react";
+import { IDENTIFIER_SCHEMES, LICENSE_TAGS, type Party, splitName, type VocabularyEntry } from "../../../sdk/index.js";
+import { type Choice, clip, Dialog, showSearch, Tabs, Typeahead, t } from "../../parts/index.js";
+import type { Desk } from "../desk.js";
+import type { Source } from "../model/fields.js";
+import { textAt } from "../model/paths.js";
+
+const LONGEST_DESCRIPTION = 300;
+
+function detailOf({
+  title,
+  id,
+  acronym,
+  number,
+  country,
+  scheme,
+  funder,
+  affiliations = [],
+  identifiers = [],
+}: VocabularyEntry) {
+  const person = affiliations.length > 0 ? [identifiers[0]?.identifier, ...affiliations.map(({ name }) => name)] : [];
+  return (
+    [number, acronym, country, scheme, funder?.name, ...person].filter(Boolean).join(" · ") || (id === title ? "" : id)
+  );
+}
+
+export interface TermSearch {
+  source: Source;
+  free?: string;
+  /** For awards. */
+  funder?: string;
+}
+
+export interface Picked {
+  /** As the record holds it. */
+  value: Record<string, string>;
+  entry?: VocabularyEntry;
+}
+
+/** How names and affiliations are entered: by the profile, or by hand where there is nothing to search. */
+export function namesMode({ editor }: Desk) {
+  return editor.terms.has("names") ? editor.profile.autocompleteNames : "off";
+}
+
+/** The props of a typeahead over one vocabulary. */
+export function termSearch(desk: Desk, { source, free, funder }: TermSearch) {
+  const { terms } = desk.editor;
+  const mode = source === "affiliations" ? namesMode(desk) : terms.has(source) ? "search" : "off";
+  return {
+    placeholder: mode === "off" ? t("editor:form.typeIt") : undefined,
+    async search(text: string, signal: AbortSignal): Promise<Choice<Picked>[]> {
+      const found = mode === "off" ? [] : await terms.search(source, text, { signal, funder });
+      return found.map((entry) => ({
+        value: { value: { id: entry.id }, entry },
+        label: entry.title,
+        detail: detailOf(entry),
+      }));
+    },
+    custom: (text: string): Choice<Picked> | undefined =>
+      free && mode !== "search_only"
+        ? { value: { value: { [free]: text } }, label: t("editor:form.useTyped", { text }) }
+        : undefined,
+  };
+}
+
+export function pickTerm(desk: Desk, title: string, search: TermSearch): Promise<Picked | undefined> {
+  return showSearch(desk.ui, { title, ...termSearch(desk, search) });
+}
+
+/** A person or an organisation from the server's lists, with the identifiers and affiliations that it knows. */
+export function pickParty(desk: Desk, organisation: boolean): Promise<Party | undefined> {
+  const { terms } = desk.editor;
+  const partyOf = (entry: VocabularyEntry): Party => {
+    const identifiers = entry.identifiers?.filter(({ scheme }) => IDENTIFIER_SCHEMES.party.includes(scheme));
+    if (organisation) return { person_or_org: { type: "organizational", name: entry.title, identifiers } };
+    const { family_name = entry.title, given_name } = entry.family_name ? entry : (splitName(entry.title) ?? entry);
+    for (const { id, name } of entry.affiliations ?? []) if (id && name) terms.names.set(`affiliations ${id}`, name);
+    const named = new Map(entry.affiliations?.map(({ id, name }) => [id ?? name, id ? { id } : { name }]));
+    return {
+      person_or_org: { type: "personal", family_name, given_name, identifiers },
+      affiliations: [...named.values()],
+    };
+  };
+  return showSearch(desk.ui, {
+    title: t("editor:form.lookUp"),
+    async search(text, signal) {
+      const found = await terms.search(organisation ? "affiliations" : "names", text, { signal });
+      return found.map((entry) => ({ value: partyOf(entry), label: entry.title, detail: detailOf(entry) }));
+    },
+  });
+}
+
+type Tag = (typeof LICENSE_TAGS)[number];
+
+function LicencePicker({ desk, close }: { desk: Desk; close(choice?: VocabularyEntry | null): void }) {
+  const [tag, setTag] = useState<Tag>("recommended");
+  const { terms, file } = desk.editor;
+  // The built-in list knows which licences are recommended, but not what each is meant for.
+  const tags = file === undefined ? LICENSE_TAGS : LICENSE_TAGS.slice(0, 2);
+  const search = async (text: string, signal: AbortSignal): Promise<Choice<VocabularyEntry | null>[]> => {
+    const inTab = await terms.search("licenses", text, { tags: tag, signal });
+    const found =
+      inTab.length === 0 && tag !== "all" ? await terms.search("licenses", text, { tags: "all", signal }) : inTab;
+    const choices = found.map((value) => ({ value, label: value.title }));
+    return [...choices, { value: null, label: t("editor:list.customLicence") }];
+  };
+  return (
+    <Dialog title={t("editor:field.licences")} onClose={close} width={100} height={20}>
+      <Tabs
+        keys="tab"
+        tabs={tags.map((id) => ({ id, label: t(`editor:licenceTag.${id}`) }))}
+        value={tag}
+        onChange={setTag}
+      />
+      <Typeahead
+        search={search}
+        scope={tag}
+        onChoose={(choice) => close(choice)}
+        about={(entry) => clip([entry?.id, entry?.description].filter(Boolean).join(" · "), LONGEST_DESCRIPTION)}
+      />
+    </Dialog>
+  );
+}
+
+/** Gives a standard licence, or `null` for a custom one. */
+export function pickLicence(desk: Desk) {
+  return desk.ui.dialog<VocabularyEntry | null>((close) => <LicencePicker desk={desk} close={close} />);
+}
+
+export const isSameTerm = (a: unknown, b: unknown) =>
+  textAt(a, "id") ? textAt(a, "id") === textAt(b, "id") : JSON.stringify(a) === JSON.stringify(b);

@@ -1,0 +1,77 @@
+import { type RecordAction, recordUrl } from "../../../sdk/index.js";
+import { type Binding, refusalText, t, textByCode } from "../../parts/index.js";
+import { ShareScreen } from "../../share/index.js";
+import { type Desk, isOnServer, type ServerDesk, savedRecord } from "../desk.js";
+import { visit } from "../dialogs/outcome.js";
+import { isDirty } from "../model/state.js";
+import { changeCommunity, selectCommunity } from "./community.js";
+import { discardDoi, reserveDoi } from "./doi.js";
+import { addFiles, importFiles } from "./files.js";
+import { cancelReview, deleteDraft, newVersion, preview, requestDeletion } from "./lifecycle.js";
+import { release } from "./release.js";
+import { refresh, save } from "./save.js";
+
+/** A control: a key, a row and a line of the help at once. */
+export interface Command extends Binding {
+  label: string;
+  about?: string;
+}
+
+function share(desk: ServerDesk) {
+  const { id } = savedRecord(desk);
+  return desk.ui.screen((close) => <ShareScreen connection={desk.server.connection} record={id} onClose={close} />);
+}
+
+function viewRequest(desk: ServerDesk) {
+  return visit(desk, `${desk.server.client.url}/me/requests/${savedRecord(desk).parent.review?.id}`);
+}
+
+/** What each of the rules' controls does. */
+const ON_SERVER = {
+  submitReview: { key: "p", run: (desk) => release(desk, "submitReview") },
+  publishToCommunity: { run: (desk) => release(desk, "publishToCommunity") },
+  publish: { key: "p", run: (desk) => release(desk, "publish") },
+  publishWithoutCommunity: { run: (desk) => release(desk, "publishWithoutCommunity") },
+  changeFiles: { key: "f", run: (desk) => addFiles(desk) },
+  importFiles: { run: importFiles },
+  selectCommunity: { key: "c", run: selectCommunity },
+  changeCommunity: { key: "c", run: changeCommunity },
+  removeCommunity: { run: ({ editor }) => editor.set("community", undefined) },
+  viewRequest: { run: viewRequest },
+  cancelReview: { run: cancelReview },
+  reserveDoi: { run: reserveDoi },
+  discardDoi: { run: discardDoi },
+  share: { key: "s", run: share },
+  newVersion: { run: newVersion },
+  deleteDraft: { run: deleteDraft },
+  requestDeletion: { run: requestDeletion },
+} satisfies Partial<Record<RecordAction, { key?: string; run(desk: ServerDesk): unknown }>>;
+
+export type CommandName = keyof typeof ON_SERVER | "save" | "preview" | "reload" | "undo" | "browse";
+
+function command(name: string, binding: Binding): Command {
+  return { ...binding, label: textByCode(`editor:action.${name}`) ?? name, about: textByCode(`editor:about.${name}`) };
+}
+
+/** The commands that are shown now. Whether one is, and why it is disabled, is for the SDK's rules to say. */
+export function commandsOf(desk: Desk): Partial<Record<CommandName, Command>> {
+  const { editor } = desk;
+  const { record, history } = editor.state;
+  const commands: Partial<Record<CommandName, Command>> = {
+    save: { key: "ctrl+s", label: t("frame.save"), run: () => save(desk) },
+    preview: command("preview", { key: "v", run: () => preview(desk) }),
+    undo:
+      history.length > 0 ? command("undo", { key: "u", run: () => editor.dispatch({ type: "undone" }) }) : undefined,
+    reload: { key: "r", label: t("frame.reload"), run: () => refresh(desk) },
+  };
+  if (!isOnServer(desk)) return commands;
+  if (record) commands.browse = { key: "o", label: t("home.browse"), run: () => visit(desk, recordUrl(record)) };
+  const [now, onceSaved] = [editor.actions(), editor.actions({ saved: isDirty(editor.state) })];
+  for (const name of Object.keys(ON_SERVER) as (keyof typeof ON_SERVER)[]) {
+    const { shown, refusal } = (name === "publish" ? onceSaved : now)[name];
+    const label = name === "deleteDraft" && record?.is_published ? "discardChanges" : name;
+    const { run, ...keyed } = ON_SERVER[name];
+    if (shown) commands[name] = command(label, { ...keyed, disabled: refusalText(refusal), run: () => run(desk) });
+  }
+  return commands;
+}

@@ -1,0 +1,56 @@
+import { type DoiChoice, doiChoiceOf, doiOf, hasMintedDoi, normalIdentifier } from "../../../sdk/index.js";
+import { confirm, showForm, t } from "../../parts/index.js";
+import { type Desk, isOnServer, type ServerDesk, savedRecord } from "../desk.js";
+import { problemsAt, problemText } from "../model/problems.js";
+import { isDirty } from "../model/state.js";
+import { edited, type Work } from "../model/work.js";
+import { adopt, attempt, store } from "./save.js";
+
+const withOwnDoi = (work: Work, typed: string) =>
+  edited(edited(work, "doi", undefined), "pids.doi", {
+    provider: "external",
+    identifier: normalIdentifier("doi", typed),
+  });
+
+export function reserveDoi(desk: ServerDesk): Promise<void> {
+  const { editor, server } = desk;
+  return attempt(desk, "editor:failed.reserveDoi", async () => {
+    if ((isDirty(editor.state) || !editor.state.record) && !(await store(desk))) return;
+    await adopt(desk, t("frame.saving"), (signal) => server.client.dois.reserve(savedRecord(desk), { signal }));
+  });
+}
+
+export function discardDoi(desk: ServerDesk): Promise<void> {
+  const record = savedRecord(desk);
+  return attempt(desk, "editor:failed.discardDoi", async () => {
+    const label = t("editor:action.discardDoi");
+    const text = [doiOf(record) ?? "", t("editor:about.discardDoi")];
+    if (!(await confirm(desk.ui, { title: label, text, action: label, danger: true }))) return;
+    await adopt(desk, t("frame.saving"), (signal) => desk.server.client.dois.discard(record, { signal }));
+  });
+}
+
+export async function chooseDoi(desk: Desk, choice: DoiChoice): Promise<void> {
+  const { ui, editor } = desk;
+  if (choice === editor.doiChoice && choice !== "external") return;
+  if (hasMintedDoi(editor.work) && isOnServer(desk)) {
+    await discardDoi(desk);
+    if (hasMintedDoi(editor.work)) return;
+  }
+  if (choice !== "external") {
+    const work = edited(editor.work, "pids.doi", undefined);
+    // What a server does anyway is no change, unless the file said otherwise.
+    const usual = choice === doiChoiceOf(work, editor.profile) && editor.state.base.doi === undefined;
+    return editor.edit(edited(work, "doi", usual ? undefined : choice));
+  }
+  const values = await showForm(ui, {
+    title: t("editor:doi.external"),
+    action: t("editor:form.done"),
+    initial: { doi: editor.work.pids?.doi?.identifier ?? "" },
+    fields: () => [{ kind: "text", name: "doi", label: "DOI", required: true, placeholder: "10.1234/abcd" }],
+    validate: ({ doi }) => ({
+      doi: problemsAt(editor.validate(withOwnDoi({ metadata: {} }, doi)), "pids.doi").map(problemText)[0],
+    }),
+  });
+  if (values) editor.edit(withOwnDoi(editor.work, values.doi));
+}

@@ -1,0 +1,155 @@
+import { existsSync, realpathSync } from "node:fs";
+import path from "node:path";
+import {
+  AuthError,
+  applyPatch,
+  checkVocabularies,
+  communityOf,
+  InputError,
+  lostFields,
+  NotFoundError,
+  type Profile,
+  passGate,
+  type RepoClient,
+  type RepoRecord,
+  readRecord,
+  type ShareInput,
+  StateError,
+  statusOf,
+  toBody,
+  withDefaults,
+  writeRecordFile,
+} from "../../../sdk/index.js";
+import type { Path } from "./paths.js";
+import type { EditorState, Stored } from "./state.js";
+import { bodyOf, changedUnits, type ShareLists, type Work } from "./work.js";
+
+/** Where the work is saved: a draft on a server, or a record file. */
+export interface Backing {
+  /** Names the unsaved work of this record or file. */
+  key(state?: EditorState): string[];
+  /** What is there now. Without `state`, for the first time. */
+  read(state: EditorState | undefined, signal: AbortSignal): Promise<Stored>;
+  /** Throws `conflict` if what is there is no longer `state.base`. `held` are the fields that did not arrive. */
+  write(state: EditorState, signal: AbortSignal): Promise<{ stored: Stored; held: Path[] }>;
+}
+
+/** The code of a value that an earlier run lost on the server. */
+export const DROPPED_EARLIER = "dropped_earlier";
+
+const conflict = () => new StateError("conflict", "It was changed meanwhile.");
+
+export class ServerBacking implements Backing {
+  constructor(
+    private readonly client: RepoClient,
+    private readonly ref: string | undefined,
+  ) {}
+
+  key(state?: EditorState): string[] {
+    return state?.record ? ["record", state.record.id] : ["new"];
+  }
+
+  async read(state: EditorState | undefined, signal: AbortSignal): Promise<Stored> {
+    const ref = state?.record ?? this.ref;
+    if (ref === undefined) return { work: state?.base ?? withDefaults({ metadata: {} }, this.client.profile) };
+    const record = await this.client.records.current(ref, { signal });
+    const stored = await this.storedOf(record, state, signal);
+    if (state || !record.is_draft) return stored;
+    // Only the gate knows what an earlier run lost. Its other objections show by themselves.
+    const lost = await passGate(this.client.session, record, { signal }).then(
+      () => [],
+      (error) => (error instanceof StateError && error.code === "fields_dropped" && error.problems) || [],
+    );
+    return {
+      ...stored,
+      problems: lost.map(({ message, ...mark }) => ({ ...mark, message, code: DROPPED_EARLIER, params: { message } })),
+    };
+  }
+
+  /** Only a community that was fetched by itself tells what this user may do in it. */
+  async storedOf(record: RepoRecord, state: EditorState | undefined, signal: AbortSignal): Promise<Stored> {
+    statusOf(record);
+    const named = communityOf(record);
+    const fetch = (id: string) =>
+      this.client.communities.get(id, { signal }).catch((error) => {
+        if (error instanceof AuthError || error instanceof NotFoundError) return named;
+        throw error;
+      });
+    const community = named && (state?.communities[named.id] ?? (await fetch(named.id)));
+    // The server keeps a DOI, but not the wish for one.
+    return { work: { ...toBody(record), community: community?.id, doi: state?.base.doi }, record, community };
+  }
+
+  async write(state: EditorState, signal: AbortSignal) {
+    const { client } = this;
+    const { work, base, record } = state;
+    const open = record && (await client.drafts.edit(record, { signal }));
+    if (open && !record.is_draft && changedUnits(toBody(record), toBody(open)).length > 0) throw conflict();
+    // The server keeps the `pids` of a save that names none.
+    const body = { ...bodyOf(work), pids: work.pids ?? {}, custom_fields: work.custom_fields ?? {} };
+    const saved = await client.drafts.save(open, body, { signal }).catch(async (error) => {
+      // A wrong vocabulary id fails the whole save, and the server does not say where it is.
+      if (error instanceof InputError && !error.problems) {
+        error.problems = await checkVocabularies(client.session, body, { known: bodyOf(base), signal });
+      }
+      throw error;
+    });
+    const stored: Stored = {
+      work: { ...toBody(saved.draft), community: communityOf(saved.draft)?.id, doi: work.doi },
+      record: saved.draft,
+      // That files are missing is for the rules to say, since it stops being true with the first upload.
+      problems: saved.problems.filter(
+        (problem) => problem.field !== "files.enabled" || saved.dropped.includes(problem),
+      ),
+    };
+    const held = saved.dropped.map(({ field }) => field);
+    return { stored, held: work.community === base.community ? held : [...held, "community"] };
+  }
+}
+
+function shareLists({ people = {}, groups = {}, links = [] }: ShareInput = {}): ShareLists {
+  const listed = (levels: Record<string, string>) =>
+    Object.entries(levels).map(([name, permission]) => ({ name, permission }));
+  return { people: listed(people), groups: listed(groups), links };
+}
+
+function shareInput({ people = [], groups = [], links }: ShareLists = {}): ShareInput {
+  const named = (list: typeof people) => Object.fromEntries(list.map(({ name, permission }) => [name, permission]));
+  return { people: named(people), groups: named(groups), links } as ShareInput;
+}
+
+export class FileBacking implements Backing {
+  constructor(
+    readonly file: string,
+    private readonly profile: Profile,
+  ) {}
+
+  key(): string[] {
+    return ["file", existsSync(this.file) ? realpathSync(this.file) : path.resolve(this.file)];
+  }
+
+  /** No default is filled in, so that saving adds nothing that was not typed. */
+  async read(): Promise<Stored> {
+    if (!existsSync(this.file)) return { work: { metadata: {} }, problems: [] };
+    const { patch, record, community, doi, share, problems } = await readRecord([this.file], { profile: this.profile });
+    return {
+      work: { ...applyPatch({ metadata: {} }, patch), record, community, doi, share: shareLists(share) },
+      problems,
+    };
+  }
+
+  async write({ work, base }: EditorState) {
+    if (changedUnits(base, (await this.read()).work).length > 0) throw conflict();
+    // An extra that is left out stays in the file, and an empty one goes.
+    const extra = (name: "record" | "community") => (work[name] === base[name] ? undefined : (work[name] ?? ""));
+    const body: Work = { ...bodyOf(work), files: { enabled: true, ...work.files } };
+    const extras = {
+      record: extra("record") ?? undefined,
+      community: extra("community"),
+      share: shareInput(work.share),
+    };
+    await writeRecordFile(this.file, body, { ...extras, doi: work.doi === "external" ? undefined : work.doi });
+    const stored = await this.read();
+    return { stored, held: lostFields(bodyOf(work), bodyOf(stored.work)) };
+  }
+}

@@ -1,0 +1,98 @@
+import {
+  doiChoiceOf,
+  type Problem,
+  type Profile,
+  recordActions,
+  validateRecord,
+  withDefaults,
+} from "../../../sdk/index.js";
+import { Store } from "../../parts/index.js";
+import { type Backing, FileBacking } from "./backing.js";
+import { isWithin, type Path } from "./paths.js";
+import { joinProblems } from "./problems.js";
+import { chosenCommunity, type EditorEvent, type EditorState, reduce } from "./state.js";
+import type { Terms } from "./terms.js";
+import { accessOf, bodyOf, changedUnits, edited, type Work } from "./work.js";
+
+/** The state of one open record or file, and all that follows from it. */
+export class Editor {
+  readonly store: Store<EditorState>;
+  #found: { inputs: unknown[]; problems: Problem[] } | undefined;
+
+  constructor(
+    initial: EditorState,
+    readonly backing: Backing,
+    readonly terms: Terms,
+    readonly profile: Profile,
+  ) {
+    this.store = new Store(initial);
+    terms.learn(initial.record);
+  }
+
+  get state(): EditorState {
+    return this.store.get();
+  }
+
+  get work(): Work {
+    return this.state.work;
+  }
+
+  /** The record file, if that is what is being edited. */
+  get file(): string | undefined {
+    return this.backing instanceof FileBacking ? this.backing.file : undefined;
+  }
+
+  readonly dispatch = (event: EditorEvent): void => {
+    if ("stored" in event) this.terms.learn(event.stored.record);
+    this.store.set(reduce(this.state, event));
+  };
+
+  edit(work: Work, from?: Work): void {
+    this.dispatch({ type: "edited", work: edited(work, "metadata", work.metadata), from });
+  }
+
+  set(path: Path, value: unknown): void {
+    this.edit(edited(this.work, path, value));
+  }
+
+  get doiChoice() {
+    const { work } = this;
+    return work.pids?.doi?.identifier ? doiChoiceOf(work, this.profile) : (work.doi ?? doiChoiceOf(work, this.profile));
+  }
+
+  /** What the rules say of every control. With `saved`, as they will once the work is saved. */
+  actions({ saved = false } = {}) {
+    const { work, record, files } = this.state;
+    return recordActions({
+      profile: this.profile,
+      // Saving a change to a published record opens its draft.
+      record: record && saved ? { ...record, is_draft: true } : record,
+      community: chosenCommunity(this.state),
+      access: accessOf(work),
+      doi: this.doiChoice,
+      files: {
+        enabled: work.files?.enabled ?? true,
+        count: files.length,
+        unfinished: files.filter(({ status }) => status !== "done").length,
+      },
+    });
+  }
+
+  /** A file may leave out what a deposit fills in. */
+  validate(work: Work): Problem[] {
+    const { profile } = this;
+    const body = this.file === undefined ? bodyOf(work) : withDefaults(bodyOf(work), profile);
+    return validateRecord(body, { profile, existing: this.state.record });
+  }
+
+  /** All that is wrong now. It is worked out again only when the work changes, not for every key or byte sent. */
+  get problems(): Problem[] {
+    const { work, base, reported, checked, record } = this.state;
+    const inputs = [work, base, reported, checked, record];
+    if (this.#found?.inputs.every((input, at) => input === inputs[at])) return this.#found.problems;
+    const touched = changedUnits(base, work);
+    const found = this.validate(work).filter(({ field }) => checked || touched.some((unit) => isWithin(field, unit)));
+    this.#found = { inputs, problems: joinProblems(found, reported) };
+    return this.#found.problems;
+  }
+}

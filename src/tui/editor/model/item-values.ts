@@ -1,0 +1,54 @@
+import { faithfulMarkdown, inferScheme, markdownToHtml, normalIdentifier } from "../../../sdk/index.js";
+import type { Field } from "./fields.js";
+import { textAt, valueAt, withValue } from "./paths.js";
+import { textOf, withText } from "./texts.js";
+
+/** What a form holds for an item, by field name: text where it is typed, and else the value itself. */
+export type Values = Record<string, unknown>;
+
+/** HTML is edited as Markdown where that loses nothing, and else as it is. */
+export interface Prose {
+  text: string;
+  format: "md" | "html";
+}
+
+export async function proseOf(html: string): Promise<Prose> {
+  const markdown = html ? await faithfulMarkdown(html) : "";
+  return markdown === undefined ? { text: html, format: "html" } : { text: markdown, format: "md" };
+}
+
+export async function htmlOf(text: string, format: Prose["format"]): Promise<string> {
+  return format === "md" ? markdownToHtml(text) : text.trim();
+}
+
+export const isShown = (field: Field, item: unknown) => field.when?.(item) ?? true;
+
+export function valuesOf(fields: readonly Field[], item: unknown): Values {
+  const held = (field: Field) => {
+    if (field.kind === "text") return textOf(field, item);
+    if (field.kind !== "scheme") return valueAt(item, field.path);
+    // A scheme that the identifier shows by itself follows it when it is changed.
+    const scheme = textAt(item, field.path);
+    return scheme === inferScheme(textAt(item, "identifier")) ? "" : scheme;
+  };
+  return Object.fromEntries(fields.map((field) => [field.name, held(field)]));
+}
+
+function withField(field: Field, item: unknown, value: unknown, original: unknown): unknown {
+  if (field.kind === "text") return withText(field, item, String(value ?? ""));
+  if (field.kind !== "scheme") return withValue(item, field.path, value);
+  const typed = textAt(item, "identifier");
+  const scheme = String(value ?? "") || inferScheme(typed);
+  const untouched = typed === textAt(original, "identifier") && scheme === textAt(original, field.path);
+  return untouched
+    ? item
+    : withValue(withValue(item, field.path, scheme), "identifier", normalIdentifier(scheme ?? "", typed));
+}
+
+/** `original` with a form's values. What the form does not show stays as it is, but for what a change has hidden. */
+export function itemOf(fields: readonly Field[], original: unknown, values: Values): unknown {
+  return fields.reduce((item, field) => {
+    if (isShown(field, item)) return withField(field, item, values[field.name], original);
+    return isShown(field, original) ? withField(field, item, undefined, original) : item;
+  }, original);
+}

@@ -1,0 +1,50 @@
+import type { Problem } from "../../../sdk/index.js";
+import { refusalText, t, textByCode } from "../../parts/index.js";
+import { SECTIONS, type SectionName } from "./fields.js";
+import { isWithin, type Path } from "./paths.js";
+
+/** The section that shows a field. What belongs to none is listed with the actions, which it stands in the way of. */
+export function sectionOf(field: Path): SectionName {
+  const related = (path: Path) => isWithin(field, path) || (field.includes(".") && isWithin(path, field));
+  const section = SECTIONS.find(({ fields, holds = [] }) =>
+    [...fields.map(({ path }) => path), ...holds].some(related),
+  );
+  return section?.name ?? "actions";
+}
+
+export function problemsAt(problems: readonly Problem[], path: Path): Problem[] {
+  return problems.filter(({ field }) => isWithin(field, path));
+}
+
+export interface Tally {
+  errors: number;
+  warnings: number;
+}
+
+export function tallyBySection(problems: readonly Problem[]): Map<SectionName, Tally> {
+  const tallies = new Map(SECTIONS.map(({ name }) => [name, { errors: 0, warnings: 0 }]));
+  for (const { field, severity } of problems) {
+    const tally = tallies.get(sectionOf(field));
+    if (tally) tally[severity === "error" ? "errors" : "warnings"]++;
+  }
+  return new Map([...tallies].filter(([, { errors, warnings }]) => errors + warnings > 0));
+}
+
+/** The server repeats in its own words much of what was found here, so each field is spoken of once. */
+export function joinProblems(found: readonly Problem[], reported: readonly Problem[]): Problem[] {
+  const errors = found.filter(({ severity }) => severity === "error");
+  const isNews = ({ field }: Problem) =>
+    !errors.some((own) => isWithin(own.field, field) || isWithin(field, own.field));
+  return [...found, ...reported.filter((problem) => problem.field === "" || isNews(problem))];
+}
+
+/** Under its own label, a missing value needs no more words than this. */
+const MISSING = /^(?!scheme_)(\w+_)?required$/;
+
+export function problemText({ code = "", params, message, line }: Problem): string {
+  const own =
+    textByCode(`editor:problem.${code}`, { ...params, count: params?.least ?? params?.most }) ??
+    (MISSING.test(code) ? t("frame.required") : undefined);
+  const text = own ?? refusalText({ code, params, reason: message });
+  return line === undefined ? text : t("editor:problem.onLine", { line, text });
+}

@@ -1,0 +1,146 @@
+import type { CommunityFacts, LocalFile, Problem, RepoRecord } from "../../../sdk/index.js";
+import { isWithin, type Path } from "./paths.js";
+import { changedUnits, taking, type Work } from "./work.js";
+
+/** What the server, or the file, holds. */
+export interface Stored {
+  work: Work;
+  /** Left out for a file, and before a new draft's first save. */
+  record?: RepoRecord;
+  community?: CommunityFacts;
+  /** What was wrong when it was read or saved. */
+  problems?: Problem[];
+}
+
+export interface FileRow {
+  key: string;
+  size: number;
+  /** `pending` was left unfinished by another run. */
+  status: "waiting" | "uploading" | "verifying" | "done" | "failed" | "pending";
+  bytes?: number;
+  error?: unknown;
+  checksum?: string;
+  /** What it is sent from, until it is done. */
+  local?: LocalFile;
+}
+
+/** The outcome of the last action. */
+export interface Flash {
+  tone: "success" | "info" | "warning" | "error";
+  text: string;
+}
+
+export interface EditorState {
+  work: Work;
+  /** What `work` started from: the changes are the difference. */
+  base: Work;
+  record?: RepoRecord;
+  /** Every community that was met, by id. */
+  communities: Record<string, CommunityFacts>;
+  /** What the server or the file's reader said. Each stays until its field is changed or saved. */
+  reported: Problem[];
+  /** Until then, a blank form does not complain of what is still missing. */
+  checked: boolean;
+  history: { before: Work; units: Path[] }[];
+  files: FileRow[];
+  flash?: Flash;
+}
+
+export type EditorEvent =
+  /** With `from`, it carries on the edit that began there, so that typing is undone as a whole. */
+  | { type: "edited"; work: Work; from?: Work; community?: CommunityFacts }
+  | { type: "undone" }
+  /** Another state is the base now, and `work` is what merging with it gave. */
+  | { type: "rebased"; stored: Stored; work: Work }
+  /** The `held` fields did not arrive, so they stay on screen as they were typed. */
+  | { type: "saved"; sent: Work; stored: Stored; held: Path[] }
+  | { type: "checked"; problems?: Problem[] }
+  | { type: "flashed"; flash?: Flash }
+  | { type: "filesListed"; files: FileRow[] }
+  | { type: "filesQueued"; files: LocalFile[] }
+  | { type: "fileChanged"; key: string; change: Partial<FileRow> }
+  | { type: "fileGone"; key: string };
+
+const UNDO_STEPS = 100;
+
+function knowing({ communities }: Pick<EditorState, "communities">, community: CommunityFacts | undefined) {
+  return community ? { ...communities, [community.id]: community } : communities;
+}
+
+export function initialState({ work, record, community, problems = [] }: Stored, checked: boolean): EditorState {
+  const communities = knowing({ communities: {} }, community);
+  return { work, base: work, record, communities, reported: problems, checked, history: [], files: [] };
+}
+
+function withWork(state: EditorState, work: Work): EditorState {
+  const units = changedUnits(state.work, work);
+  const reported = state.reported.filter(({ field }) => !units.some((unit) => isWithin(field, unit)));
+  return { ...state, work, reported: reported.length === state.reported.length ? state.reported : reported };
+}
+
+function withBase(state: EditorState, { work, record, community, problems }: Stored): EditorState {
+  const communities = knowing(state, community);
+  return { ...state, base: work, record, communities, reported: problems ?? state.reported };
+}
+
+/** The server spells a key in its own normal form. */
+export const isKey = (key: string) => (row: { key: string }) => row.key.normalize() === key.normalize();
+
+export const isRunning = ({ status }: FileRow) => ["waiting", "uploading", "verifying"].includes(status);
+
+export function reduce(state: EditorState, event: EditorEvent): EditorState {
+  switch (event.type) {
+    case "edited": {
+      const before = event.from ?? state.work;
+      const earlier = state.history.filter((step) => step.before !== event.from);
+      const units = changedUnits(before, event.work);
+      const history = units.length > 0 ? [...earlier, { before, units }].slice(-UNDO_STEPS) : earlier;
+      const flash = state.flash?.tone === "success" ? undefined : state.flash;
+      return { ...withWork(state, event.work), history, flash, communities: knowing(state, event.community) };
+    }
+    case "undone": {
+      const step = state.history.at(-1);
+      if (!step) return state;
+      return { ...withWork(state, taking(state.work, step.before, step.units)), history: state.history.slice(0, -1) };
+    }
+    case "rebased": {
+      // Undoing past someone else's change would take that change back too.
+      const theirs = changedUnits(state.base, event.stored.work);
+      const history = state.history.filter(({ units }) => !units.some((unit) => theirs.includes(unit)));
+      return { ...withBase(withWork(state, event.work), event.stored), history };
+    }
+    case "saved": {
+      const { sent, stored, held } = event;
+      const lost = changedUnits(stored.work, sent).filter((unit) => held.some((field) => isWithin(field, unit)));
+      const work = taking(stored.work, state.work, [...lost, ...changedUnits(sent, state.work)]);
+      return { ...withBase(state, stored), work };
+    }
+    case "checked":
+      return { ...state, checked: true, reported: event.problems ?? state.reported };
+    case "flashed":
+      return { ...state, flash: event.flash };
+    case "filesListed": {
+      const own = state.files.filter(({ local }) => local);
+      return { ...state, files: [...event.files.filter(({ key }) => !own.some(isKey(key))), ...own] };
+    }
+    case "filesQueued": {
+      const queued = event.files.map(
+        (local): FileRow => ({ key: local.key, size: local.size, status: "waiting", local }),
+      );
+      const kept = state.files.map((row) => queued.find(isKey(row.key)) ?? row);
+      return { ...state, files: [...new Set([...kept, ...queued])] };
+    }
+    case "fileChanged":
+      return { ...state, files: state.files.map((row) => (row.key === event.key ? { ...row, ...event.change } : row)) };
+    case "fileGone":
+      return { ...state, files: state.files.filter((row) => row.key !== event.key) };
+  }
+}
+
+export function isDirty({ base, work }: EditorState): boolean {
+  return changedUnits(base, work).length > 0;
+}
+
+export function chosenCommunity({ work, communities }: EditorState): CommunityFacts | undefined {
+  return work.community ? (communities[work.community] ?? { id: work.community }) : undefined;
+}

@@ -1,0 +1,82 @@
+import { htmlToText, partyName, schemeLabel } from "../../../sdk/index.js";
+import { t, textByCode } from "../../parts/index.js";
+import { FILE_FIELDS, type Field, type FieldOf, type Item, SECTIONS } from "./fields.js";
+import { isEmpty, listAt, type Path, textAt, valueAt } from "./paths.js";
+import type { Terms } from "./terms.js";
+import { textOf } from "./texts.js";
+
+/** A summary names this many items before it counts the rest. */
+const NAMED = 3;
+
+export function labelOf(field: Field): string {
+  const scheme = field.kind === "text" && typeof field.spelling === "object" ? field.spelling.scheme : undefined;
+  return scheme ? schemeLabel(scheme) : (textByCode(`editor:field.${field.name}`) ?? field.name);
+}
+
+export function hintOf(field: Field): string | undefined {
+  return textByCode(`editor:hint.${field.name}`);
+}
+
+export function choiceText(word: string): string {
+  return textByCode(`editor:choice.${word}`) ?? textByCode(`share.level.${word}`) ?? word;
+}
+
+export function fieldAt(path: Path): Field | undefined {
+  const fields = [...SECTIONS.flatMap((section) => section.fields), ...Object.values(FILE_FIELDS).flat()];
+  return fields.find((field) => field.path === path || field.path === `${path}.features`);
+}
+
+/** A field's value as one text. */
+export function valueText(field: Field, owner: unknown, terms: Terms): string {
+  const value = valueAt(owner, field.path);
+  if (isEmpty(value)) return "";
+  switch (field.kind) {
+    case "text":
+      return textOf(field, owner);
+    case "html":
+      return htmlToText(textAt(value, ""));
+    case "scheme":
+      return schemeLabel(textAt(value, ""));
+    case "choice":
+      return choiceText(textAt(value, ""));
+    case "term":
+      return terms.nameOf(field.source, value);
+    case "group":
+      return partsOf(field.fields, value, terms).join(" · ");
+    case "list":
+      return someOf(listAt(value, ""), (item) => itemText(field.item, item, terms).name).join("; ");
+  }
+}
+
+function partsOf(fields: readonly Field[], owner: unknown, terms: Terms): string[] {
+  return fields.map((field) => (field.when?.(owner) === false ? "" : valueText(field, owner, terms))).filter(Boolean);
+}
+
+/** What an item is called, and what else it holds. */
+export function itemText(item: Item, value: unknown, terms: Terms): { name: string; detail: string } {
+  const { fields = [], source, special } = item;
+  if (special === "party") {
+    const rest = fields.filter(({ path }) => !/^person_or_org\.(type|\w*name)$/.test(path));
+    const name = partyName(valueAt(value, "person_or_org") ?? {});
+    return { name, detail: partsOf(rest, value, terms).reverse().join(" · ") };
+  }
+  if (source && (fields.length === 0 || textAt(value, "id"))) return { name: terms.nameOf(source, value), detail: "" };
+  const [name = "", ...rest] = partsOf(fields, value, terms);
+  return { name, detail: rest.join(" · ") };
+}
+
+/** The first few items, then "and N others". */
+export function someOf<T>(items: readonly T[], textOfItem: (item: T) => string, most = NAMED): string[] {
+  const named = items.slice(0, most).map((item) => textOfItem(item));
+  return items.length > most ? [...named, t("editor:list.others", { count: items.length - most })] : named;
+}
+
+/** A list in a few lines. */
+export function listLines(field: FieldOf<"list">, owner: unknown, terms: Terms, most?: number): string[] {
+  const items = listAt(owner, field.path);
+  const line = (item: unknown) =>
+    Object.values(itemText(field.item, item, terms))
+      .filter(Boolean)
+      .join(" · ");
+  return someOf(items, line, most);
+}

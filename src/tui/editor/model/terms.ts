@@ -1,0 +1,108 @@
+import {
+  RECOMMENDED_LICENCES,
+  type RepoClient,
+  STOCK_TERMS,
+  type StockVocabulary,
+  stockTermLabel,
+  type VocabularyEntry,
+  type VocabularyQuery,
+} from "../../../sdk/index.js";
+import { uiLanguage } from "../../parts/index.js";
+import { type Field, SECTIONS, type Source } from "./fields.js";
+import { isObject, listAt, textAt, valueAt } from "./paths.js";
+
+/** These are searched on the server. The others are small, so they are fetched once and searched here. */
+const LARGE: readonly string[] = ["languages", "licenses", "subjects", "affiliations", "funders", "awards", "names"];
+
+const isStock = (source: string): source is StockVocabulary => source in STOCK_TERMS;
+const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** The entries that have every word of `text`, those that start with it first. */
+export function matching<T>(entries: readonly T[], text: string, namesOf: (entry: T) => string[]): T[] {
+  const typed = folded(text);
+  const words = typed.split(/\s+/);
+  const ranked = entries.flatMap((entry) => {
+    const names = namesOf(entry).map(folded);
+    if (!words.every((word) => names.some((name) => name.includes(word)))) return [];
+    return [{ entry, rank: names.includes(typed) ? 0 : names.some((name) => name.startsWith(typed)) ? 1 : 2 }];
+  });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry);
+}
+
+export function inMyLanguage(texts: unknown): string {
+  if (!isObject(texts)) return textAt(texts, "");
+  return textAt(texts, uiLanguage()) || textAt(texts, "en") || textAt(Object.values(texts)[0], "");
+}
+
+/** Finds vocabulary entries, and remembers what each is called, since a record's body holds only their ids. */
+export class Terms {
+  readonly names = new Map<string, string>();
+  readonly #whole = new Map<string, VocabularyEntry[]>();
+
+  /** With `stock`, the server is asked only for what is not built in, so that a file can be edited off the network. */
+  constructor(
+    private readonly client: RepoClient | undefined,
+    private readonly stock: boolean,
+  ) {}
+
+  /** Whether there is anything to search. */
+  has(source: Source | "names"): boolean {
+    return this.client !== undefined || isStock(source);
+  }
+
+  /** What to call an entry, or the free text that stands in its place. */
+  nameOf(source: Source, entry: unknown): string {
+    const id = textAt(entry, "id");
+    if (!id) return this.#titleOf(entry);
+    return this.names.get(`${source} ${id}`) ?? (isStock(source) ? stockTermLabel(source, id) : id);
+  }
+
+  /** Notes the names that a record, as the server gives it, has beside its ids. */
+  learn(owner: unknown, fields: readonly Field[] = SECTIONS.flatMap((section) => section.fields)): void {
+    const note = (source: Source, entry: unknown) => {
+      const [id, title] = [textAt(entry, "id"), this.#titleOf(entry)];
+      if (id && title) this.names.set(`${source} ${id}`, title);
+    };
+    for (const field of fields) {
+      if (field.kind === "term") note(field.source, valueAt(owner, field.path));
+      if (field.kind !== "list") continue;
+      for (const item of listAt(owner, field.path)) {
+        if (field.item.source) note(field.item.source, item);
+        this.learn(item, field.item.fields ?? []);
+      }
+    }
+  }
+
+  async search(source: Source | "names", text: string, query: VocabularyQuery): Promise<VocabularyEntry[]> {
+    const found = await this.#find(source, text, query);
+    for (const { id, title } of found) this.names.set(`${source} ${id}`, title);
+    return found;
+  }
+
+  async #find(source: Source | "names", text: string, query: VocabularyQuery): Promise<VocabularyEntry[]> {
+    const among = (entries: VocabularyEntry[]) => matching(entries, text, ({ id, title }) => [title, id]);
+    if (this.stock && isStock(source)) {
+      const ids: readonly string[] = query.tags === "recommended" ? RECOMMENDED_LICENCES : STOCK_TERMS[source];
+      return among(ids.map((id) => ({ id, title: stockTermLabel(source, id) })));
+    }
+    if (!this.client) return [];
+    if (LARGE.includes(source)) {
+      return text || query.tags || query.funder
+        ? this.client.vocabularies.suggest(source, text, { size: 20, ...query })
+        : [];
+    }
+    const tags = source === "resourcetypes" ? "depositable" : undefined;
+    const whole = this.#whole.get(source) ?? (await this.client.vocabularies.all(source, { ...query, tags }));
+    this.#whole.set(source, whole);
+    return among(whole.toSorted((a, b) => a.title.localeCompare(b.title)));
+  }
+
+  #titleOf(entry: unknown): string {
+    return (
+      textAt(entry, "name") ||
+      textAt(entry, "subject") ||
+      inMyLanguage(valueAt(entry, "title")) ||
+      textAt(entry, "number")
+    );
+  }
+}

@@ -1,0 +1,103 @@
+import { Box, Text } from "ink";
+import { useState } from "react";
+import { communityName, type RecordStatus, statusOf } from "../../../sdk/index.js";
+import {
+  Buttons,
+  buttonRows,
+  clip,
+  type Look,
+  MARKS,
+  statusText,
+  styleOf,
+  t,
+  widthOf,
+  wrapText,
+} from "../../parts/index.js";
+import type { Desk } from "../desk.js";
+import { communityMarks } from "../dialogs/communities.js";
+import { tallyBySection } from "../model/problems.js";
+import { chosenCommunity } from "../model/state.js";
+import { goToProblem } from "./sections.js";
+import { tallyText } from "./sidebar.js";
+
+const LOOKS: Partial<Record<RecordStatus, Look>> = {
+  in_review: "warning",
+  declined: "error",
+  expired: "error",
+  published: "success",
+};
+
+function statusOfDesk({ editor }: Desk): { label: string; text: string; look: Look } {
+  const { record } = editor.state;
+  if (editor.file !== undefined)
+    return { label: t("editor:banner.fileLabel"), text: t("editor:banner.file"), look: "info" };
+  const status = record ? statusOf(record) : "draft";
+  if (record?.is_published && record.is_draft)
+    return { label: statusText("correction"), text: t("editor:banner.correction"), look: "warning" };
+  return { label: statusText(status), text: t(`editor:banner.${status}`), look: LOOKS[status] ?? "info" };
+}
+
+export const HEADER_ROWS = 2;
+
+/** The status with what it means, and the community. */
+export function Header({ desk, width }: { desk: Desk; width: number }) {
+  const { label, text, look } = statusOfDesk(desk);
+  const community = chosenCommunity(desk.editor.state);
+  const name = community ? [communityName(community), ...communityMarks(community)].join(" · ") : t("editor:form.none");
+  const practice = desk.server?.connection.practice ? ` ${t("editor:banner.practice")} ` : "";
+  const line = clip(
+    t("editor:form.pair", { label: t("editor:section.community"), value: name }),
+    width - 2 - widthOf(practice),
+  );
+  return (
+    <Box flexDirection="column" height={HEADER_ROWS} flexShrink={0}>
+      <Text wrap="truncate">
+        <Text {...styleOf(look)} bold>{` ${label}`}</Text>
+        {` · ${clip(text, width - widthOf(label) - 5)}`}
+      </Text>
+      <Box justifyContent="space-between">
+        <Text dimColor={!community}>{` ${line}`}</Text>
+        <Text {...styleOf("warning")}>{practice}</Text>
+      </Box>
+    </Box>
+  );
+}
+
+/** The flash banner's lines, and a link to each section that has problems. */
+export function flashOf(desk: Desk, width: number) {
+  const { flash } = desk.editor.state;
+  const lines = flash ? wrapText(flash.text, width - 4, 3) : [];
+  const tallies = flash && flash.tone !== "success" ? [...tallyBySection(desk.editor.problems)] : [];
+  const links = tallies.map(([section, tally]) => ({
+    label: `${t(`editor:section.${section}`)} ${tallyText(tally)}`,
+    run: () => goToProblem(desk, { section }),
+  }));
+  return {
+    tone: flash?.tone ?? "info",
+    lines,
+    links,
+    rows: lines.length + (links.length > 0 ? buttonRows(links, width - 2) : 0),
+  };
+}
+
+export function FlashBanner({
+  flash: { tone, lines, links, rows },
+  active,
+}: {
+  flash: ReturnType<typeof flashOf>;
+  active: boolean;
+}) {
+  const [index, setIndex] = useState(0);
+  return (
+    <Box flexDirection="column" height={rows} flexShrink={0}>
+      {lines.length > 0 && (
+        <Text {...styleOf(tone)}>{lines.map((line, at) => ` ${at === 0 ? MARKS[tone] : " "} ${line}`).join("\n")}</Text>
+      )}
+      {links.length > 0 && (
+        <Box paddingLeft={2}>
+          <Buttons buttons={links} index={active ? index : undefined} onIndex={setIndex} />
+        </Box>
+      )}
+    </Box>
+  );
+}

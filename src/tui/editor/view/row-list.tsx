@@ -1,0 +1,162 @@
+import { Box, Text } from "ink";
+import { useRef, useState } from "react";
+import {
+  clamp,
+  fit,
+  type Look,
+  MARKS,
+  POINTER,
+  scrollMark,
+  styleOf,
+  TextField,
+  t,
+  useKeys,
+  widthOf,
+  wrapText,
+} from "../../parts/index.js";
+import type { Desk } from "../desk.js";
+import type { FieldOf } from "../model/fields.js";
+import { problemText } from "../model/problems.js";
+import { textOf, withText } from "../model/texts.js";
+import { isStop, type Row } from "./rows.js";
+
+interface DrawnLine {
+  row: number;
+  first?: boolean;
+  label?: string;
+  text: string;
+  look?: Look;
+}
+
+const MOST_PROBLEMS = 2;
+
+function labelWidthOf(rows: readonly Row[], width: number): number {
+  const widest = Math.max(0, ...rows.map(({ label = "", required }) => widthOf(label) + (required ? 2 : 0)));
+  return Math.min(widest, Math.floor(width * 0.45));
+}
+
+/** Every row as the lines that it takes in `width` columns. The one being typed in takes a single line. */
+export function layOutRows(rows: readonly Row[], width: number, typing?: number): DrawnLine[] {
+  const labelWidth = labelWidthOf(rows, width);
+  return rows.flatMap((entry, row) => {
+    const { label, required, lines, wrap = 1, problems = [], path = "" } = entry;
+    const room = Math.max(width - 3 - (label === undefined ? 0 : labelWidth + 2), 4);
+    const texts = row === typing ? [""] : lines.flatMap((line) => wrapText(line, room, wrap));
+    const blank = label === undefined ? undefined : "";
+    const values =
+      texts.length > 0 || label === undefined
+        ? texts.map((text) => ({ text, look: entry.look }))
+        : [{ text: "—", look: "muted" as const }];
+    const faults = problems.slice(0, MOST_PROBLEMS).flatMap((problem) => {
+      const item = Number.parseInt(problem.field.slice(path.length + 1), 10) + 1;
+      const text =
+        path && item ? t("editor:problem.inItem", { item, text: problemText(problem) }) : problemText(problem);
+      return wrapText(text, room - 2, 3).map((line, at) => ({
+        text: `${at === 0 ? MARKS[problem.severity] : " "} ${line}`,
+        look: problem.severity,
+      }));
+    });
+    const rest = problems.length - MOST_PROBLEMS;
+    const more = rest > 0 ? [{ text: `  ${t("editor:list.others", { count: rest })}`, look: "error" as const }] : [];
+    const drawn = [...values, ...faults, ...more].map(
+      (line, at): DrawnLine => ({
+        ...line,
+        row,
+        first: at === 0,
+        label: at === 0 && label ? label + (required ? " *" : "") : blank,
+      }),
+    );
+    return entry.gap && row > 0 ? [{ row: -1, text: "" }, ...drawn] : drawn;
+  });
+}
+
+/** Types straight into the work, so that saving or a dropped line in the middle of a word loses nothing. */
+function InPlace({ desk: { editor }, field, onDone }: { desk: Desk; field: FieldOf<"text">; onDone(): void }) {
+  const [from] = useState(editor.work);
+  const [text, setText] = useState(() => textOf(field, from));
+  const change = (next: string) => {
+    setText(next);
+    editor.edit(withText(field, from, next), from);
+  };
+  const cancel = () => {
+    editor.edit(from, from);
+    onDone();
+  };
+  const leave = () => {
+    onDone();
+    return false;
+  };
+  useKeys([
+    { key: "enter", label: t("editor:form.done"), run: onDone },
+    { key: "escape", label: t("frame.cancel"), run: cancel },
+    { key: ["up", "down", "pageup", "pagedown", "tab", "shift+tab", "ctrl+s", "ctrl+c", "f1"], run: leave },
+  ]);
+  return <TextField value={text} onChange={change} />;
+}
+
+interface RowListProps {
+  desk: Desk;
+  rows: readonly Row[];
+  /** The row under the cursor, if it is here. */
+  index: number | undefined;
+  onIndex(index: number): void;
+  active: boolean;
+  width: number;
+  height: number;
+}
+
+/** A section's rows. They scroll by lines, and an arrow past either end is passed on. */
+export function RowList({ desk, rows, index, onIndex, active, width, height }: RowListProps) {
+  const [typing, setTyping] = useState<FieldOf<"text">>();
+  const top = useRef(0);
+  const current = index === undefined ? undefined : rows[index];
+  const field = active && typing === current?.typed ? typing : undefined;
+  const lines = layOutRows(rows, width, field && index);
+  const stops = rows.flatMap((row, at) => (isStop(row) ? [at] : []));
+  const go = (to: number | undefined) => to !== undefined && to !== index && void onIndex(to);
+  const enter = current?.typed ? { label: t("home.edit"), run: () => setTyping(current.typed) } : current?.enter;
+  useKeys(
+    [
+      { key: "down", run: () => go(stops.find((at) => at > (index ?? -1))) },
+      { key: "up", run: () => go(stops.findLast((at) => at < (index ?? 0))) },
+      { key: ["home", "pageup"], run: () => go(stops[0]) },
+      { key: ["end", "pagedown"], run: () => go(stops.at(-1)) },
+      ...(field ? [] : [enter && { ...enter, key: ["enter", "space"] }, ...(current?.keys ?? [])]),
+    ],
+    { active },
+  );
+  // The notes before the first stop and after the last come into sight with it.
+  const from = index === stops[0] ? 0 : lines.findIndex(({ row }) => row === index);
+  const to = index === stops.at(-1) ? lines.length - 1 : lines.findLastIndex(({ row }) => row === index);
+  const own = lines.findIndex(({ row }) => row === index);
+  if (own >= 0) top.current = clamp(clamp(top.current, to - height + 1, from), own - height + 1, own);
+  const first = clamp(own >= 0 ? top.current : 0, 0, lines.length - height);
+  const labelWidth = labelWidthOf(rows, width);
+  return (
+    <Box flexDirection="column" height={height} flexShrink={0}>
+      {lines.slice(first, first + height).map((line, at) => {
+        const here = active && line.row === index && line.first === true;
+        const changed = line.first && rows[line.row]?.changed;
+        const label = line.label === undefined ? "" : `${fit(line.label, labelWidth)} ${changed ? "•" : " "}`;
+        const room = width - 3 - widthOf(label);
+        return (
+          <Box key={here ? "here" : first + at} height={1} flexShrink={0}>
+            <Box width={widthOf(label) + 2} flexShrink={0}>
+              <Text {...styleOf(here ? "accent" : "muted")}>{`${here ? POINTER : " "} ${label}`}</Text>
+            </Box>
+            <Box width={room} flexShrink={0}>
+              {here && field ? (
+                <InPlace desk={desk} field={field} onDone={() => setTyping(undefined)} />
+              ) : (
+                <Text {...styleOf(line.look)} inverse={here}>
+                  {fit(line.text, room)}
+                </Text>
+              )}
+            </Box>
+            <Text dimColor>{scrollMark(at, first, height, lines.length)}</Text>
+          </Box>
+        );
+      })}
+    </Box>
+  );
+}
