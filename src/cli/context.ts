@@ -11,6 +11,7 @@ export class Context {
   exitCode = 0;
   /** The tokens in use, to be kept out of whatever is reported. */
   readonly secrets: (string | undefined)[];
+  private warnedOfProfile = false;
 
   constructor(
     readonly io: Io,
@@ -22,18 +23,20 @@ export class Context {
   }
 
   /** The server that was named, if any. `record` counts where it is a URL and no flag or variable names one. */
-  server(record?: string): Promise<Server | undefined> {
-    return chooseServer(this.options, this.io.env, record);
+  async server(record?: string): Promise<Server | undefined> {
+    const server = await chooseServer(this.options, this.io.env, record);
+    if (server?.overruled && !this.warnedOfProfile) {
+      const winner = this.options.url ? "--url" : "INVENIO_URL";
+      this.out.warn(`${winner} comes before --profile ${server.overruled}, so the server is ${server.url}.`);
+      this.warnedOfProfile = true;
+    }
+    return server;
   }
 
   /** The client for the server that was named. Pass the command's record argument, if it has one. */
   async client(record?: string): Promise<RepoClient> {
     const server = await this.server(record);
     if (!server) throw noServer();
-    if (server.overruled) {
-      const winner = this.options.url ? "--url" : "INVENIO_URL";
-      this.out.warn(`${winner} comes before --profile ${server.overruled}, so the server is ${server.url}.`);
-    }
     if (server.practice) this.out.note("Practice repository: nothing here is really published.");
     return this.connect(server);
   }

@@ -44,10 +44,3 @@ export async function defineCommand(command: Command, context: Context): Promise
 export function examples(command: Command, ...lines: string[]): Command {
   return command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`);
 }
-
-/** The whole program, for what describes it: completion, the manual and their tests. */
-export async function wholeProgram(context: Context): Promise<Command> {
-  const program = outline();
-  await Promise.all(program.commands.map((command) => defineCommand(command, context)));
-  return program;
-}

@@ -70,7 +70,7 @@ eachServer(
     test("logout forgets one profile's token, or all", async () => {
       for (const name of ["a", "b", "c"]) await login(["--profile", name]);
       const tokens = () => Object.values(savedConfig().profiles).map(({ token }) => Boolean(token));
-      await repo(["logout", "--profile", "b"]);
+      await repo(["logout", "--profile", "b"], { env: { INVENIO_URL: "https://elsewhere.example.org" } });
       expect(tokens()).toEqual([true, false, true]);
       await repo(["logout", "--all"]);
       expect(tokens()).toEqual([false, false, false]);

@@ -104,9 +104,7 @@ async function reach({ signal }: Context, client: RepoClient, server: Server): P
     if (!(error instanceof RepoError && ["no_token", "bad_token"].includes(error.code))) throw error;
   }
   const name = server.practice ? "The practice repository" : client.url;
-  const message = `${name} answered in ${Math.round(performance.now() - started)} ms`;
-  if (!server.overruled) return { message };
-  return { status: "warning", message, hint: `Its address comes before --profile ${server.overruled}.` };
+  return { message: `${name} answered in ${Math.round(performance.now() - started)} ms` };
 }
 
 async function token({ io, signal }: Context, client: RepoClient, server: Server): Promise<Finding> {

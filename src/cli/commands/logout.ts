@@ -1,12 +1,14 @@
 import { tokenPage } from "../account.js";
 import { Config } from "../config.js";
 import { type Define, examples } from "../program.js";
-import { noServer } from "../server.js";
+import { chooseServer, noServer } from "../server.js";
 
 export const define: Define = (command, context) => {
   command.option("--all", "forget the tokens of all profiles").action(async ({ all }: { all?: boolean }) => {
     const { out, io } = context;
-    const server = all ? undefined : await context.server();
+    // Nothing is sent, and whoever names a profile means its token, wherever INVENIO_URL points.
+    const env = context.options.profile ? { ...io.env, INVENIO_URL: undefined } : io.env;
+    const server = all ? undefined : await chooseServer(context.options, env);
     if (!all && !server) throw noServer();
     const config = await Config.open(io.env);
     const held = Object.entries(config.profiles)
