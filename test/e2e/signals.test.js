@@ -26,12 +26,12 @@ eachServer("a real process", (server) => {
     const parts = () => sent(partOf).map(partOf);
 
     for (const [round, signal] of ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"].entries()) {
-      // One more part gets through each time, and the next two hang half sent.
+      // One more part gets through each time, and the next two hang before their last byte.
       const first = round + 1;
       proxy.requests.length = 0;
-      proxy.rule = (request) => partOf(request) > first && { stall: MiB };
+      proxy.rule = (request) => partOf(request) > first && { stall: request.length - 1 };
       const { child, ended } = await start(through, args);
-      await expect.poll(() => sent((r) => r.action && r.bytes === MiB).length, { timeout: 50_000 }).toBe(2);
+      await expect.poll(() => sent((r) => r.action && r.bytes === r.length - 1).length, { timeout: 50_000 }).toBe(2);
       if (signal === "SIGKILL") {
         const second = await (await start(through, ["files", "rm", id, "f", "--yes"])).ended;
         expect(second).toMatchObject({ code: 5, stderr: expect.stringContaining(`process ${child.pid}`) });

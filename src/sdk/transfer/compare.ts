@@ -15,7 +15,7 @@ import type { FileComparison, LocalFile } from "./types.js";
  * one; such a file has no `metadata` yet, which the server adds soon after a commit.
  */
 function isSettled(file: { size?: number | null; checksum?: string | null; metadata?: unknown }): boolean {
-  return isComparable(file.checksum) && (file.metadata !== null || (file.size ?? 0) <= SMALLEST_PART);
+  return isComparable(file.checksum) && (Boolean(file.metadata) || (file.size ?? 0) <= SMALLEST_PART);
 }
 
 /** A record's files, without links where the record itself shows each to be committed and hashed. */

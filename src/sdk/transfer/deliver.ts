@@ -63,6 +63,9 @@ function send(run: UploadRun, job: Job): Promise<Sent | undefined> {
       const sending = partSize ? new Multipart(run, job, entry, partSize).send() : sendStream(run, job, entry);
       return { entry, digests: await sending, readAt };
     } catch (error) {
+      if (error instanceof RepoError && error.status === 400 && /quota|size limit/i.test(error.message)) {
+        error.hint = "Its quota is lower than the one checked for. Ask its operators for more, or send less.";
+      }
       if (!(error instanceof NotFoundError)) throw error;
       // S3 can forget an upload whose entry is still pending.
       if (partSize) await run.discard(job);
@@ -107,13 +110,14 @@ async function confirm(run: UploadRun, job: Job, { entry, digests, readAt }: Sen
 export async function deliver(run: UploadRun, job: Job): Promise<string> {
   const { session, limits } = run;
   for (let sends = 0; !job.checksum; ) {
+    let sent: Sent | undefined;
     try {
-      const sent = await run.fileSlot(() => send(run, job));
+      sent = await run.fileSlot(() => send(run, job));
       run.advance();
       if (sent) job.checksum = await confirm(run, job, sent);
     } catch (error) {
       if (!(error instanceof RepoError)) throw error;
-      const spoiled = error instanceof ChecksumError || error.code === "upload_lost";
+      const spoiled = error instanceof ChecksumError || (sent !== undefined && error.code === "upload_lost");
       if (!spoiled && !(error instanceof PartsRefused) && error.status !== 413) throw error;
       await run.discard(job);
       if (error instanceof PartsRefused) run.giveUpMultipart(error);

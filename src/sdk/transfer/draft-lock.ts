@@ -15,6 +15,8 @@ export function fileChangeRefusal(record: RepoRecord): Refusal | undefined {
 /** The calls of this process that are at work on one draft. */
 interface Holders {
   lock: Promise<Lock>;
+  /** Ends the wait for the lock once no call wants it. */
+  unwanted: AbortController;
   calls: Set<{ keys: Set<string>; done: Promise<unknown> }>;
 }
 
@@ -39,7 +41,8 @@ export async function withDraftFiles<T>(
   throwIfAborted(signal);
   const name = ["files", draft.id];
   const id = session.state.pathOf("locks", name);
-  const holders: Holders = held.get(id) ?? { lock: takeLock(session, name, { signal }), calls: new Set() };
+  const unwanted = new AbortController();
+  const holders: Holders = held.get(id) ?? { lock: takeLock(session, name, unwanted), unwanted, calls: new Set() };
   held.set(id, holders);
   const own = new Set(keys.map(normalKey));
   const earlier = [...holders.calls].filter((other) => [...own].some((key) => other.keys.has(key)));
@@ -52,6 +55,7 @@ export async function withDraftFiles<T>(
     holders.calls.delete(call);
     if (holders.calls.size === 0) {
       held.delete(id);
+      holders.unwanted.abort();
       await (await holders.lock.catch(() => undefined))?.release();
     }
   }

@@ -15,6 +15,7 @@ const EntrySchema = z.looseObject({
   mimetype: z.string().nullish(),
   file_id: z.string().nullish(),
   created: z.string().nullish(),
+  updated: z.string().nullish(),
   transfer: z.looseObject({ type: z.string().optional(), part_size: z.number().nullish() }).nullish(),
   links: Links,
 });
@@ -75,7 +76,9 @@ export async function initEntries(
 
 /** The server no longer has the entry that was being filled, so the file starts again. */
 export function entryLost(key: string): NetworkError {
-  return new NetworkError("upload_lost", `The server dropped the upload of ${key}.`, { hint: "Run it again." });
+  return new NetworkError("upload_lost", `The server dropped the upload of ${key}.`, {
+    hint: "Run it again. If it happens every time, check the record's quota on the server.",
+  });
 }
 
 type Bytes = Pick<HttpRequest, "url" | "body" | "headers" | "signal">;

@@ -14,9 +14,10 @@ export async function knownChecksum(session: Session, entry: FileEntry): Promise
   return read ? read.md5 : isComparable(checksum) ? checksum : undefined;
 }
 
-/** How long the server's background job gets: a sixth of the timeout to start, then a slow disk's pace. */
-function patienceMs(session: Session, size: number): number {
-  return session.http.timeoutMs / 6 + size / 25_000;
+/** How much longer the server's background job gets: a sixth of the timeout to start, then a slow disk's pace. */
+function patienceMs({ http }: Session, { size, updated }: FileEntry): number {
+  const age = Date.now() + http.rateLimit.clockSkewMs - Date.parse(updated ?? "");
+  return http.timeoutMs / 6 + (size ?? 0) / 25_000 - Math.max(age || 0, 0);
 }
 
 /** Downloads a file only to hash it. */
@@ -43,7 +44,7 @@ export async function readBack(session: Session, entry: FileEntry, options: Call
 export async function serverChecksum(session: Session, record: RepoRecord, entry: FileEntry, options: CallOptions) {
   const known = await knownChecksum(session, entry);
   if (known) return known;
-  const patience = entry.checksum ? 0 : patienceMs(session, entry.size ?? 0);
+  const patience = entry.checksum ? 0 : patienceMs(session, entry);
   for (let waited = 0; waited < patience; ) {
     const pause = Math.min(Math.max(waited / 10, 100), 10_000);
     await sleep(pause, options.signal);
