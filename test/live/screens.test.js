@@ -120,7 +120,7 @@ describe("the home screen", () => {
     await screen.see("1–1 of 1", id);
     await screen.press(KEY.enter, KEY.enter);
     await screen.gone("[My records]");
-    await screen.see(metadata.title, "Creators");
+    await screen.see(metadata.title, "Resource type");
     await screen.press(KEY.escape);
     await screen.see("[My records]");
     await screen.press("s");
@@ -145,7 +145,7 @@ describe("the home screen", () => {
     const screen = await openRequest("curator", draft, { columns: 140, rows: 40 });
     await screen.see("Twelve stations.", "From Owner Example to open-science");
     await screen.press(KEY.enter);
-    await screen.see("Creators");
+    await screen.see("Resource type");
     await screen.press(KEY.escape);
     await screen.see("Timeline");
     await screen.press("c", "Is 1 < 2?", SAVE);

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { render } from "ink";
+import { Box, type DOMElement, render } from "ink";
 import { AbortedError, throwIfAborted } from "../../sdk/index.js";
 import type { FirstScreen } from "../launch.js";
 import type { Terminal } from "../terminal/terminal.js";
@@ -41,6 +41,35 @@ class FrameOutput extends EventEmitter {
   }
 }
 
+/** The least time between the end of one frame and the start of the next, in which keys are handled. */
+const FRAME_GAP_MS = 25;
+
+/**
+ * Ink turns every commit into text, which costs more than handling the key behind it. This makes it wait until the
+ * commits at hand are through. Ink's own limit would draw the first at once, before its parts have measured themselves.
+ */
+function paceFrames(box: DOMElement | null): (() => void) | undefined {
+  const root = box?.parentNode;
+  const draw = root?.onRender;
+  if (!root || !draw) return undefined;
+  let timer: NodeJS.Timeout | undefined;
+  let drawnAt = 0;
+  root.onRender = () => {
+    timer ??= setTimeout(
+      () => {
+        timer = undefined;
+        draw();
+        drawnAt = performance.now();
+      },
+      Math.max(drawnAt + FRAME_GAP_MS - performance.now(), 0),
+    );
+  };
+  return () => {
+    clearTimeout(timer);
+    root.onRender = draw;
+  };
+}
+
 export async function mount<P>(terminal: Terminal, first: FirstScreen<P>, signal: AbortSignal): Promise<string[]> {
   const ui = new Ui(terminal);
   const { Screen, props } = await first(ui);
@@ -48,13 +77,18 @@ export async function mount<P>(terminal: Terminal, first: FirstScreen<P>, signal
   const interrupt = () => ui.end(new AbortedError());
   signal.addEventListener("abort", interrupt);
   terminal.on("hangup", interrupt).open();
-  const ink = render(<App ui={ui} />, {
-    stdin: new WidgetInput() as unknown as NodeJS.ReadStream,
-    stdout: new FrameOutput(terminal) as unknown as NodeJS.WriteStream,
-    debug: true,
-    exitOnCtrlC: false,
-    patchConsole: false,
-  });
+  const ink = render(
+    <Box ref={paceFrames}>
+      <App ui={ui} />
+    </Box>,
+    {
+      stdin: new WidgetInput() as unknown as NodeJS.ReadStream,
+      stdout: new FrameOutput(terminal) as unknown as NodeJS.WriteStream,
+      debug: true,
+      exitOnCtrlC: false,
+      patchConsole: false,
+    },
+  );
   try {
     ui.screen(() => <Screen {...props} onClose={() => ui.end()} />);
     // Ink ends by itself only when drawing throws.

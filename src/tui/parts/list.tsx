@@ -17,7 +17,7 @@ export interface Column<T> {
 interface ListProps<T> {
   items: readonly T[];
   columns: readonly Column<T>[];
-  /** The row under the cursor. */
+  /** The row under the cursor. An inactive list with -1 shows none. */
   index: number;
   onIndex(index: number): void;
   /** Whether it takes keys and shows its cursor in full. */
@@ -103,7 +103,7 @@ export function List<T>({ items, columns, index, onIndex, active = true, empty =
             {shown.map(([item, at]) => (
               <Text key={at} wrap="truncate">
                 <Text inverse={active && at === cursor}>
-                  {at !== cursor ? "  " : active ? `${POINTER} ` : "› "}
+                  {at !== cursor || index < 0 ? "  " : active ? `${POINTER} ` : "› "}
                   {columns.map((column, place) => (
                     <Text key={place} {...styleOf(active && at === cursor ? undefined : column.look?.(item, at))}>
                       {cell(column.cell(item, at), place)}

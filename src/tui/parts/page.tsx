@@ -53,26 +53,24 @@ export function Panel({ title = "", aside = "", focused = false, width, height, 
       height={height === "content" ? undefined : height}
       {...size}
     >
-      <Box height={1} flexShrink={0}>
-        <Box position="absolute" width={box.width}>
-          <Text wrap="truncate">
-            <Text {...border}>{`${left}${line}`}</Text>
-            <Text {...styleOf(focused ? "accent" : "strong")}>{start}</Text>
-            <Text {...border}>{`${rule}${end}${line}${right}`}</Text>
-          </Text>
-        </Box>
-      </Box>
       <Box
         flexDirection="column"
         flexGrow={1}
         flexBasis={height === "content" ? undefined : 0}
         paddingX={1}
         borderStyle={focused ? "bold" : "round"}
-        borderTop={false}
         borderColor={focused ? "cyan" : undefined}
         borderDimColor={!focused}
       >
         {children}
+      </Box>
+      {/* Drawn over the top border. Ink forgets `borderTop={false}` when the border's style changes. */}
+      <Box position="absolute" width={box.width}>
+        <Text wrap="truncate">
+          <Text {...border}>{`${left}${line}`}</Text>
+          <Text {...styleOf(focused ? "accent" : "strong")}>{start}</Text>
+          <Text {...border}>{`${rule}${end}${line}${right}`}</Text>
+        </Text>
       </Box>
     </Box>
   );
