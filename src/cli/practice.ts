@@ -1,11 +1,15 @@
 import path from "node:path";
 import type { PracticeFlavor } from "../practice/index.js";
 import { InputError, KNOWN_SERVERS, systemCode, userFolders } from "../sdk/index.js";
+import { Config } from "./config.js";
 import type { Io } from "./io.js";
 
-/** With a built-in profile, the practice repository takes on that server's differences. */
-export function practiceFlavor(profile: string | undefined): PracticeFlavor {
-  return profile !== undefined && Object.hasOwn(KNOWN_SERVERS, profile) ? "zenodo" : "stock";
+/** With a profile of Zenodo's, the practice repository takes on that server's differences. */
+export async function practiceProfile(env: Io["env"], name: string | undefined) {
+  const saved = name ? (await Config.open(env)).profile(name) : undefined;
+  const known = Object.values(KNOWN_SERVERS).find((server) => server.url === saved?.url);
+  const flavor: PracticeFlavor = known ? "zenodo" : "stock";
+  return { flavor, profile: { publisher: "Practice repository", ...known?.profile, ...saved?.settings } };
 }
 
 /** The folder that `--practice` and `repo practice` share. */

@@ -35,6 +35,7 @@ export function emptyDraft(): Side {
     filesEnabled: true,
     order: [],
     files: [],
+    indexedFiles: [],
   };
 }
 
@@ -108,15 +109,18 @@ export function saveDraft(site: Site, version: Version, draft: Side, body: Json)
   return reading.errors;
 }
 
+export function lackOfFiles({ filesEnabled, files }: Side): FieldError[] {
+  const messages = ["Missing uploaded files. Mark the record as metadata-only to do without."];
+  return filesEnabled && files.length === 0 ? [{ field: "files.enabled", messages }] : [];
+}
+
 /** Throws what keeps a draft from being published or submitted. */
 export function assertComplete(site: Site, version: Version, draft: Side): void {
   const reading = new Reading(site.traits);
   METADATA(draft.metadata, "metadata", reading);
   checkStored(site, version, draft, reading);
   if (reading.errors.length > 0) throw rejected(reading.errors);
-  if (draft.filesEnabled && draft.files.length === 0) {
-    throw invalid("files.enabled", "Missing uploaded files. Mark the record as metadata-only to do without.");
-  }
+  if (lackOfFiles(draft).length > 0) throw rejected(lackOfFiles(draft));
   if (draft.files.some((file) => !file.completed)) {
     throw invalid("files", "One or more files have not completed their transfer, please wait.");
   }
@@ -130,6 +134,7 @@ export function publish(site: Site, work: Work, version: Version, draft: Side): 
   version.draft = undefined;
   version.published = {
     ...draft,
+    indexedFiles: undefined,
     created: before?.created ?? now(),
     updated: now(),
     revision: (before?.revision ?? 2) + 2,

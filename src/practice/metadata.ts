@@ -13,6 +13,7 @@ import {
   text,
   textThat,
 } from "./fields.js";
+import { crashed } from "./http.js";
 import { isObject, type Json } from "./model.js";
 
 /** Schemes that are recognised and stored bare: the form of the id, and what may stand before it. */
@@ -81,6 +82,12 @@ const localised: Field = (value, path, reading) =>
     ? value
     : reading.drop(path, "Not a valid mapping type.");
 
+const awardFields = object({ number: text, title: localised, identifiers: list(identified()) });
+const customAward: Field<Json> = (value, path, reading) => {
+  if (isObject(value) && ("acronym" in value || "program" in value)) throw crashed();
+  return awardFields(value, path, reading);
+};
+
 export const METADATA = object(
   {
     resource_type: term("resourcetypes"),
@@ -126,10 +133,7 @@ export const METADATA = object(
       object(
         {
           funder: named("funders"),
-          award: termOr(
-            term("awards", "number", "acronym"),
-            object({ number: text, title: localised, acronym: text, identifiers: list(identified()) }),
-          ),
+          award: termOr(term("awards", "number", "acronym"), customAward),
         },
         { required: ["funder"] },
       ),

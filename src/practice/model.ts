@@ -43,6 +43,8 @@ export interface Side {
   defaultPreview?: string;
   order: string[];
   files: StoredFile[];
+  /** A draft's files as a search shows them: an upload does not reach the index. */
+  indexedFiles?: StoredFile[];
 }
 
 export interface Version {
@@ -104,6 +106,7 @@ export function today(): string {
 export function touch(side: Side): void {
   side.updated = now();
   side.revision += 2;
+  side.indexedFiles = structuredClone(side.files);
 }
 
 export function latestPublished(work: Work): Version | undefined {

@@ -7,7 +7,7 @@ type Test = (document: unknown) => boolean;
 
 const TOKEN = /\s*([()]|[-+](?=\S)|"(?:\\.|[^"\\])*"|(?:\\.|[^\s()":\\])+:?)/suy;
 /** Fields that match as a whole. All others match by their words. */
-const KEYWORD = /(^|\.)(id|ids|identifier|slug|status|type|user_id|username|version|files|record|provider)$/;
+const KEYWORD = /(^|\.)(id|uuid|ids|identifier|slug|status|type|user_id|username|version|files|record|provider)$/;
 const FLAGS = new Set(["true", "false"]);
 
 export class QuerySyntaxError extends Refused {

@@ -154,7 +154,7 @@ async function relay({ request, response, seen, target, agent, rewrite, signal }
  * `rule(request)` returns (or resolves to) an `Action`, or nothing to let the request pass; `proxy.rule` can be
  * replaced later. `store` is the address of the server's S3 store, which then gets a port of its own under the same
  * rule. `port` fixes the proxy's port, and `tls` (a `key` and a `cert`) makes it https.
- * `idle()` resolves once no request is under way.
+ * `idle()` breaks the lines that are stalled, and resolves once no request is under way.
  *
  * @param {string} targetUrl
  * @param {{ rule?: (request: Seen) => Action | undefined | Promise<Action | undefined>, store?: string, port?: number, tls?: object }} [options]
@@ -165,6 +165,8 @@ export async function startProxy(targetUrl, { rule, store, port = 0, tls } = {})
   const origins = new Map();
   const rewrite = (text) => [...origins].reduce((result, [real, ours]) => result.replaceAll(real, ours), text);
   const underWay = new Set();
+  // A stalled line is not being read, so it may never show that its client has left.
+  const stalled = new Set();
   const servers = [];
 
   async function handle(request, response, target) {
@@ -183,10 +185,13 @@ export async function startProxy(targetUrl, { rule, store, port = 0, tls } = {})
     proxy.requests.push(seen);
     // Outside the `try`: a rule that throws is a fault in the test, and must not pass for one of the line.
     seen.action = (await proxy.rule?.(seen)) || undefined;
+    if (seen.action?.stall !== undefined) stalled.add(response);
     try {
       await relay({ request, response, seen, target, agent, rewrite, signal: left.signal });
     } catch {
       response.destroy();
+    } finally {
+      stalled.delete(response);
     }
   }
 
@@ -210,7 +215,10 @@ export async function startProxy(targetUrl, { rule, store, port = 0, tls } = {})
     url: await listen(targetUrl, port),
     storeUrl: store && (await listen(store, 0)),
     async idle() {
-      while (underWay.size > 0) await Promise.all(underWay);
+      while (underWay.size > 0) {
+        for (const response of stalled) response.destroy();
+        await Promise.race([...underWay, sleep(50)]);
+      }
     },
     async close() {
       const closed = servers.map((server) => new Promise((done) => server.close(done)));

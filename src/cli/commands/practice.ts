@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { InvalidArgumentError } from "commander";
 import { InputError, systemCode } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { practiceFlavor, practiceFolder, withPracticeFolder } from "../practice.js";
+import { practiceFolder, practiceProfile, withPracticeFolder } from "../practice.js";
 import { type Define, examples } from "../program.js";
 
 interface Flags {
@@ -25,8 +25,10 @@ function listenError(error: unknown, port: number): unknown {
 }
 
 async function practice(context: Context, flags: Flags): Promise<void> {
+  if (flags.dir?.trim() === "")
+    throw new InputError("usage", "--dir is empty.", { hint: "Name a folder, or leave it out." });
   const { emptyPractice, practicePort, startPractice } = await import("../../practice/index.js");
-  const flavor = flags.zenodo ? "zenodo" : practiceFlavor(context.options.profile);
+  const flavor = flags.zenodo ? "zenodo" : (await practiceProfile(context.io.env, context.options.profile)).flavor;
   const dir = flags.dir ?? practiceFolder(context.io.env, flavor);
   if (flags.empty) {
     const removed = await withPracticeFolder(dir, () => emptyPractice(dir));

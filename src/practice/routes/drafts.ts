@@ -1,4 +1,4 @@
-import { emptyDraft, managedDoi, publish, saveDraft } from "../drafting.js";
+import { emptyDraft, lackOfFiles, managedDoi, publish, saveDraft } from "../drafting.js";
 import {
   answer,
   denied,
@@ -54,7 +54,7 @@ export const draftRoutes: Routes = (app, site) => {
       }
       const errors = saveDraft(site, version, side, body);
       touch(side);
-      return recordAnswer(c, site, found, 200, errors);
+      return recordAnswer(c, site, found, 200, [...errors, ...lackOfFiles(side)]);
     });
   });
 

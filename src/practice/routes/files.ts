@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { Readable } from "node:stream";
 import type { Context } from "hono";
 import { answer, crashed, denied, noContent, notFound, notServed, Refused, type Routes, type Site } from "../http.js";
+import { touch } from "../model.js";
 import { changing, type Found, readable } from "../reach.js";
 import { filesView, fileView } from "../views.js";
 import { bucketLocked, commitFile, fileIn, initFiles, putContent, putPart, removeFile } from "./uploads.js";
@@ -81,6 +82,7 @@ export const fileRoutes: Routes = (app, site) => {
       const file = fileIn(found, target(c, /$/).key);
       if (found.version.published && file.completed) throw bucketLocked();
       removeFile(found, file);
+      touch(found.side);
       return noContent();
     }),
   );

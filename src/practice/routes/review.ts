@@ -113,14 +113,11 @@ function existingReview(work: Work): Submission {
   return review;
 }
 
-function inclusionRefusal({ work, side }: Found, community: Community): string | undefined {
+function inclusionRefusal({ work }: Found, community: Community): string | undefined {
   const isOpen = (request: Submission) => request.status === "submitted" && request.community === community.id;
   if (work.communities.includes(community.id)) return "The record is already included in this community.";
   if (work.requests.some(isOpen)) return "There is already an open inclusion request for this community.";
   if (!permissionsIn(community).can_submit_record) return "Permission denied.";
-  if (community.access.visibility === "restricted" && side.access.record === "public") {
-    return "A public record cannot be included in a restricted community.";
-  }
   return undefined;
 }
 
@@ -212,7 +209,9 @@ export const reviewRoutes: Routes = (app, site) => {
     });
   }
 
-  app.on("GET", ["/api/requests", "/api/user/requests"], (c) => {
+  app.get("/api/requests", (c) => c.redirect(`${site.url}/api/requests/${new URL(c.req.url).search}`, 308));
+
+  app.on("GET", ["/api/requests/", "/api/user/requests"], (c) => {
     requireUser(c);
     const matches = compileQuery(c.req.query("q"), ["title"]);
     const fits = (name: string, value: string) => (c.req.query(name) ?? value) === value;
@@ -224,7 +223,8 @@ export const reviewRoutes: Routes = (app, site) => {
       .filter(({ community }) => fits("receiver", `community:${community}`) && fits("created_by", `user:${ME}`))
       .sort((a, b) => b.created.localeCompare(a.created))
       .map((request) => requestView(c, site, request));
-    return answer(pageOf(c, site, hits.filter(matches)));
+    const found = hits.filter((hit) => matches({ ...hit, uuid: hit.id }));
+    return answer(pageOf(c, site, found));
   });
 
   app.get("/api/requests/:id", (c) => answer(requestView(c, site, named(c).request)));

@@ -113,7 +113,7 @@ function uploadTarget(c: Context, site: Site, key: string) {
   return { found, file };
 }
 
-/** One stream. If it fails, or the file takes none, the answer is 200 and the file is gone. */
+/** One stream. If the file takes none, the answer is 200 and the file is gone. */
 export async function putContent(c: Context, site: Site, key: string): Promise<Response> {
   const { found: before, file: target } = uploadTarget(c, site, key);
   if ([...key].length > LONGEST_KEY) throw new Refused(400, "Filename is too long.");
@@ -123,11 +123,12 @@ export async function putContent(c: Context, site: Site, key: string): Promise<R
   const md5 = createHash("md5");
   try {
     const size = await receive(c, fs.createWriteStream(scratch), room, (chunk) => md5.update(chunk));
+    if (size === undefined) throw new Refused(400, "The request broke off, or is over the quota.");
     return await changing(c, site, "draft", (found) => {
       const file = fileIn(found, key);
       // The entry was replaced, or committed by another request, while this one was under way.
       if (file.id !== target.id || file.completed !== target.completed) return failedUpload(site, found, target);
-      if (size === undefined || file.completed || file.multipart) {
+      if (file.completed || file.multipart) {
         removeFile(found, file);
         return failedUpload(site, found, file);
       }
