@@ -97,7 +97,11 @@ function filesOf({ filesEnabled, defaultPreview, order, files }: Side): Json {
   const shown = files.map((file) => (file.completed || file.multipart ? file : { ...file, received: undefined }));
   const entries = shown.map(({ id, key, size, checksum, completed, multipart }) => [
     key,
-    completed || multipart ? { id, key, size, checksum, mimetype: "application/octet-stream" } : { key },
+    {
+      key,
+      metadata: completed ? {} : null,
+      ...((completed || multipart) && { id, size, checksum, mimetype: "application/octet-stream" }),
+    },
   ]);
   return {
     enabled: true,
