@@ -19,12 +19,17 @@ function canonical(value: unknown, path: string): Canonical | undefined {
   if (typeof value === "number" || typeof value === "boolean") return value;
   if (typeof value === "string") {
     if (path.endsWith("resource_type.id")) return lookUp(TYPE_ALIASES, value) ?? value;
+    const standardNumber = /^custom_fields\.(?:journal:journal|imprint:imprint)\.(is[sb]n)$/.exec(path)?.[1];
+    if (standardNumber) return identifierKey(standardNumber, value) || undefined;
     // An instance's own field may hold HTML, which it sanitises like a description.
     const html = HTML_FIELDS.test(path) || (/^custom_fields\.[^.]+$/.test(path) && /<\/[a-z]+>/i.test(value));
     return (html ? htmlKey(value) : textKey(value)) || undefined;
   }
   if (Array.isArray(value)) {
     const items = value.map((item) => canonical(item, path)).filter((item) => item !== undefined);
+    // A person has one identifier of each scheme, in no order that matters.
+    if (path.endsWith("person_or_org.identifiers"))
+      items.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1));
     return items.length > 0 ? items : undefined;
   }
   if (!isObject(value)) return undefined;

@@ -18,7 +18,7 @@ export {
 } from "./values/identifiers.js";
 export { faithfulMarkdown, htmlToMarkdown, markdownToHtml } from "./values/markdown.js";
 export { partyName, splitName } from "./values/names.js";
-export { RECOMMENDED_LICENCES } from "./values/stock.js";
+export { LINK_ONLY_TYPES, RECOMMENDED_LICENCES } from "./values/stock.js";
 export { languageName, STOCK_TERMS, type StockVocabulary, stockTermId, stockTermLabel } from "./values/terms.js";
 export { checkVocabularies } from "./vocabularies.js";
 export { initRecordFile, readRecordFileIfAny, recordJsonSchema, shortRecord, writeRecordFile } from "./write.js";

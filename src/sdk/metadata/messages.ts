@@ -24,6 +24,8 @@ export const PROBLEM_MESSAGES = {
   scheme_repeated: "There is more than one {{scheme}} identifier here. Keep one.",
   name_ambiguous:
     'It is not clear which part of "{{value}}" is the family name. Write it as "Family, Given", or use `organization:`.',
+  name_split:
+    '"{{first}}" and "{{second}}" are read as two people. If they are one, write "{{first}}, {{second}}" in quotes.',
   person_and_organization: "This names both a person and an organisation. Use `affiliation:` for a person's employer.",
   grid_dropped: "GRID ids are no longer taken, so {{value}} is left out. Give `ror:` instead.",
   // Dates
@@ -46,14 +48,17 @@ export const PROBLEM_MESSAGES = {
   one_language: "The server takes this text in one language only. Keep one.",
   funder_required: "Funding needs a funder. Add `funder:` with its name or ROR id.",
   award_incomplete: "An award needs a number or a title. Add one.",
+  award_extra: "The server fails on the {{key}} of an award that is not in its list. Put it into the title.",
   location_empty: "A location needs a place, a description, an identifier or coordinates. Add one.",
   coordinates_invalid: "Give `lat` from -90 to 90 and `lon` from -180 to 180, both as numbers.",
   // Vocabularies
   unknown_term: '"{{value}}" is not a {{kind}} that a stock server knows.{{suggestion}}',
+  type_refused: 'The server has the type "{{value}}", but does not allow it here. Choose another, such as other.',
   term_refused: 'The server has no {{kind}} "{{value}}".{{suggestion}} {{fix}}',
   // Reading a file
   syntax: "{{reason}}",
   unknown_key: 'There is no key "{{key}}" here.{{suggestion}}',
+  stray_text: '"{{key}}" is read as a key. If it belongs to the text before the comma, put that whole text in quotes.',
   duplicate_key: '"{{key}}" is given twice{{where}}. Keep one.',
   same_field: '"{{key}}" and "{{other}}" set the same thing. Keep one.',
   wrong_shape: "This should be {{expected}}, but is {{found}}.{{fix}}",

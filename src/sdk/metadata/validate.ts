@@ -17,6 +17,7 @@ import {
   urlFault,
 } from "./values/identifiers.js";
 import { didYouMean } from "./values/nearest.js";
+import { LINK_ONLY_TYPES, ZENODO_LICENCES } from "./values/stock.js";
 import { isStockTerm, nearestStockTerm, STOCK_TERMS, type StockVocabulary } from "./values/terms.js";
 import { textKey } from "./values/unicode.js";
 
@@ -160,6 +161,9 @@ class Validation extends Findings {
       if (!award || award.id) return;
       if (blank(award.number) && Object.values(award.title ?? {}).every(blank))
         this.error(`${at}.award`, "award_incomplete");
+      // The server answers these with a 500.
+      for (const key of ["acronym", "program"])
+        if (key in award) this.error(`${at}.award.${key}`, "award_extra", { key });
       this.identifiers(`${at}.award.identifiers`, award.identifiers, "award");
     });
   }
@@ -231,7 +235,11 @@ class Validation extends Findings {
     for (const { vocabulary, id, field } of termUses(body)) {
       if (!(vocabulary in STOCK_TERMS)) continue;
       const stock = vocabulary as StockVocabulary;
-      if (isStockTerm(stock, id) || Object.hasOwn(profile.resourceTypeAliases, id)) continue;
+      if (field === "metadata.resource_type" && LINK_ONLY_TYPES.includes(id)) {
+        this.warn(field, "unknown_term", { value: id, kind: "type for the record itself", suggestion: "" });
+      }
+      const legacy = profile.legacyTerms && (id === "notes" || Object.hasOwn(ZENODO_LICENCES, id));
+      if (legacy || isStockTerm(stock, id) || Object.hasOwn(profile.resourceTypeAliases, id)) continue;
       const key = `${vocabulary} ${id}`;
       const suggestion = suggestions.get(key) ?? didYouMean(nearestStockTerm(stock, id));
       suggestions.set(key, suggestion);

@@ -3,12 +3,12 @@ import { pageOf, phrase } from "../api/wire.js";
 import { AuthError, ifFound, type Problem } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
 import { Findings } from "./messages.js";
-import { termUses, type UsedVocabulary, VOCABULARY_FIELDS } from "./term-uses.js";
+import { type TermUse, termUses, type UsedVocabulary, VOCABULARY_FIELDS } from "./term-uses.js";
 import type { RecordBody } from "./types.js";
 import { didYouMean, lookUp, nearest } from "./values/nearest.js";
 import { nearestStockTerm, STOCK_TERMS, type StockVocabulary } from "./values/terms.js";
 
-const Page = pageOf(z.looseObject({ id: z.string() }));
+const Page = pageOf(z.looseObject({ id: z.string(), tags: z.array(z.string()).optional() }));
 
 /** These have addresses of their own, and take free text where they lack an entry. */
 const FREE_TEXT: Partial<Record<UsedVocabulary, string>> = {
@@ -38,16 +38,16 @@ function batches(ids: string[]): string[][] {
   return result;
 }
 
-/** Those of `ids` that the server has, or `undefined` where it will not say. */
+/** Those of `ids` that the server has, with their tags, or `undefined` where it will not say. */
 async function existing(session: Session, vocabulary: UsedVocabulary, ids: string[], { signal }: CallOptions) {
   const url = vocabulary in FREE_TEXT ? `/api/${vocabulary}` : `/api/vocabularies/${vocabulary}`;
-  const found = new Set<string>();
+  const found = new Map<string, string[] | undefined>();
   try {
     for (const batch of batches(ids)) {
       const query = { q: `id:(${batch.map(phrase).join(" OR ")})`, size: batch.length };
       // A server that lacks the whole vocabulary has none of its ids.
       const page = await ifFound(session.http.json({ url, query, signal }, Page));
-      for (const { id } of page?.hits.hits ?? []) found.add(id);
+      for (const { id, tags } of page?.hits.hits ?? []) found.set(id, tags);
     }
   } catch (error) {
     if (error instanceof AuthError && error.code !== "bad_token") return undefined;
@@ -70,8 +70,9 @@ export async function checkVocabularies(
   body: RecordBody,
   { known, signal }: { known?: RecordBody } & CallOptions = {},
 ): Promise<Problem[]> {
-  const accepted = new Set(known && termUses(known).map(({ vocabulary, id }) => `${vocabulary} ${id}`));
-  const uses = termUses(body).filter(({ vocabulary, id }) => !accepted.has(`${vocabulary} ${id}`));
+  const key = ({ field, id }: TermUse) => `${field.replace(/\.\d+/g, "")} ${id}`;
+  const accepted = new Set(known && termUses(known).map(key));
+  const uses = termUses(body).filter((use) => !accepted.has(key(use)));
   const checks = [...new Set(uses.map((use) => use.vocabulary))].map(async (vocabulary) => {
     const own = uses.filter((use) => use.vocabulary === vocabulary);
     const aliases = vocabulary === "resourcetypes" ? session.profile.resourceTypeAliases : {};
@@ -82,6 +83,10 @@ export async function checkVocabularies(
     const found = await existing(session, vocabulary, [...asked], { signal });
     const findings = new Findings();
     for (const { id, field } of own) {
+      const tags = vocabulary === "resourcetypes" ? found?.get(stored(id)) : undefined;
+      if (tags && !tags.includes(field === "metadata.resource_type" ? "depositable" : "linkable")) {
+        findings.error(field, "type_refused", { value: id });
+      }
       if (!found || found.has(stored(id))) continue;
       const guess = guesses.get(id);
       findings.error(field, "term_refused", {

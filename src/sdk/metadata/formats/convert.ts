@@ -24,7 +24,7 @@ export async function convert(
   const conversion =
     format === ".zenodo.json"
       ? fromZenodo(fields, {
-          legacyTerms: profile === undefined || ("legacyTerms" in profile && profile.legacyTerms === true),
+          legacyTerms: profile?.legacyTerms ?? true,
           folderLicence: file === undefined ? undefined : (await folderLicence(path.dirname(file)))?.id,
         })
       : { "CITATION.cff": fromCff, CodeMeta: fromCodeMeta, DataCite: fromDataCite }[format](fields);

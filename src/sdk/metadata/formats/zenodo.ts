@@ -1,6 +1,7 @@
 import { type Branch, isBranch, Leaf, type Tree } from "../read/tree.js";
 import { normalIdentifier, organisationId } from "../values/identifiers.js";
 import { lookUp, squash } from "../values/nearest.js";
+import { ZENODO_LICENCES } from "../values/stock.js";
 import { anyOf, type Conversion, type Fields, joinedText, leaveOutDoi } from "./fields.js";
 
 // Zenodo's older deposit format, as Zenodo itself converts it.
@@ -28,16 +29,6 @@ const LICENCES: Record<string, string> = {
   "odc-by": "odc-by-1.0",
   "odc-odbl": "odbl-1.0",
   "odc-pddl": "pddl-1.0",
-};
-
-/** Ids that only Zenodo has, with the title that they get as a custom licence elsewhere. */
-export const ZENODO_LICENCES: Record<string, string> = {
-  "other-open": "Other (Open)",
-  "other-closed": "Other (Not Open)",
-  "other-pd": "Other (Public Domain)",
-  "other-at": "Other (Attribution)",
-  "other-nc": "Other (Non-Commercial)",
-  notspecified: "License Not Specified",
 };
 
 const EUROPEAN_COMMISSION = "00k4n6c32";

@@ -1,6 +1,7 @@
 import { Composer, CST, type Document, isAlias, isMap, isScalar, isSeq, Lexer, type Node, Parser } from "yaml";
 import type { Findings } from "../messages.js";
 import type { Place } from "../types.js";
+import { takeLongLists } from "./long-list.js";
 import { addKey, assertShallow, MOST_DEPTH, placer, unreadable } from "./parse.js";
 import { type Branch, isBranch, Leaf, placed, put, type Tree } from "./tree.js";
 
@@ -19,8 +20,7 @@ const FIXES: Record<string, string> = {
 };
 
 /** Parses token by token, so that deep nesting is refused before it costs time or the stack. */
-export function yamlDocument(text: string, file: string | undefined): Document.Parsed {
-  const at = placer(text, file);
+export function yamlDocument(text: string, at = placer(text, undefined)): Document.Parsed {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
@@ -40,7 +40,7 @@ export function yamlDocument(text: string, file: string | undefined): Document.P
     ({ contents }) => contents && !(isScalar(contents) && contents.value === null),
   );
   if (second) throw unreadable(at(second.range[0]), "A second document starts here. Keep one record in a file.");
-  if (!first) throw unreadable({ file }, "The file is empty.");
+  if (!first) throw unreadable(at(0), "The file is empty.");
   return first;
 }
 
@@ -54,8 +54,9 @@ function openQuote(text: string): number | undefined {
   return undefined;
 }
 
-export function parseYaml(text: string, file: string | undefined, findings: Findings): Tree {
-  const at = placer(text, file);
+export function parseYaml(source: string, file: string | undefined, findings: Findings): Tree {
+  const { rest: text, lists } = takeLongLists(source, file);
+  const at = placer(source, file);
   const anchors = new Map<string, Node>();
   let aliased = 0;
   const startOf = (node: unknown, otherwise: Place) => {
@@ -86,7 +87,7 @@ export function parseYaml(text: string, file: string | undefined, findings: Find
     if (isScalar(node)) {
       const { value, source, type, comment } = node;
       // `title: Run #3` loses its end to a comment, and nobody would write a comment like that.
-      if (type === "PLAIN" && comment && /^[^\s#]/.test(comment) && /^ #/.test(text.substr(node.range?.[1] ?? 0, 2))) {
+      if (type === "PLAIN" && comment && /^[^\s#]/.test(comment) && text.startsWith(" #", node.range?.[1])) {
         findings.warn("", "comment_cut", { rest: `#${comment.split("\n")[0]}` }, place);
       }
       if (value === null || typeof value === "string") return new Leaf(value, place);
@@ -98,7 +99,7 @@ export function parseYaml(text: string, file: string | undefined, findings: Find
       const keyPlace = startOf(key, place);
       if (!isScalar(key))
         throw unreadable(keyPlace, "A key must be a word. If this is text with braces, put it in quotes.");
-      const tree = convert(value, keyPlace, depth + 1, viaAlias);
+      const tree = (depth === 0 && lists.get(key.source ?? "")) || convert(value, keyPlace, depth + 1, viaAlias);
       if (key.source === "<<") merged.push(...(Array.isArray(tree) ? tree : [tree]));
       else addKey(branch, key.source ?? "", tree, findings);
     }
@@ -108,6 +109,6 @@ export function parseYaml(text: string, file: string | undefined, findings: Find
     return branch;
   }
 
-  const { contents } = yamlDocument(text, file);
+  const { contents } = yamlDocument(text, at);
   return convert(contents, startOf(contents, at(0)), 0, false);
 }

@@ -46,6 +46,14 @@ export function placer(text: string, file: string | undefined): (offset: number)
   };
 }
 
+/** Text pasted from a web page has no-break spaces where the syntax needs plain ones. Offsets stay as they are. */
+export function withPlainSpaces(text: string): string {
+  if (!text.includes("\u00a0")) return text;
+  return text.replace(/^[ \u00a0]*(?:-[ \u00a0]+)*(?:"?[\w@-]+"?:[ \u00a0]+)?/gm, (lead) =>
+    lead.replaceAll("\u00a0", " "),
+  );
+}
+
 /** Whether a file is JSON. YAML can start with a brace too, but then does not quote its first key. */
 export function isJson(text: string, file: string): boolean {
   return /^\s*(\/[/*]|\{\s*("|\}|\/[/*]))/.test(text) || (/\.json(ld)?$/i.test(file) && /^\s*[{[]/.test(text));
@@ -53,8 +61,11 @@ export function isJson(text: string, file: string): boolean {
 
 /** Reads YAML or JSON. A syntax error is thrown; what leaves the rest readable goes to `findings`. */
 export async function parseText(source: string, file: string, findings: Findings): Promise<Tree> {
-  const text = source.replace(/\r\n?/g, "\n");
-  if (text.includes("\0")) throw unreadable({ file }, "This is not a text file. Give a YAML or JSON file.");
+  const text = withPlainSpaces(source.replace(/\r\n?/g, "\n"));
+  if (text.includes("\0")) {
+    const place = placer(text, file)(text.indexOf("\0"));
+    throw unreadable(place, "There is a zero byte here, which no text has. Remove it, or name a YAML or JSON file.");
+  }
   if (!isJson(text, file)) return (await import("./parse-yaml.js")).parseYaml(text, file, findings);
   return (await import("./parse-json.js")).parseJson(text, file, findings);
 }

@@ -39,6 +39,7 @@ const MEANT: Record<string, string> = {
   grants: "funding",
 };
 const CHOICES: Record<string, string> = {
+  open: "public",
   organisational: "organizational",
   person: "personal",
   organization: "organizational",
@@ -189,7 +190,9 @@ export class Shaper {
         if (key === undefined) {
           const meant = keyIn(schema, lookUp(MEANT, squash(typed)) ?? "");
           const suggestion = didYouMean(meant ?? nearest(typed, Object.keys(schema.shape)));
-          this.findings.error(field, "unknown_key", { key: typed, suggestion }, placeOf(value));
+          // In `{name: Doe, Jane}`, the comma ends the name.
+          const stray = !suggestion && path !== "" && isNull(value);
+          this.findings.error(field, stray ? "stray_text" : "unknown_key", { key: typed, suggestion }, placeOf(value));
         } else if (Object.hasOwn(result, key)) reportDuplicate(field, typed, result[key], value, this.findings);
         else result[key] = this.#fit(value, schema.shape[key], field);
       }

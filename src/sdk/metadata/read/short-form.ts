@@ -21,9 +21,11 @@ const READ_ONLY = new Set(
 );
 
 /** One text with commas or semicolons as a list. */
-function splitUp<T>(given: Leaf | T): Leaf[] | Leaf | T {
+function splitUp<T>(given: Leaf | T, separator?: RegExp): Leaf[] | Leaf | T {
   if (!(given instanceof Leaf) || isNull(given)) return given;
-  const parts = given.text.split(given.text.includes(";") ? /[;\n]/ : /[,\n]/).map((part) => part.trim());
+  const parts = given.text
+    .split(separator ?? (given.text.includes(";") ? /[;\n]/ : /[,\n]/))
+    .map((part) => part.trim());
   return parts.filter(Boolean).map((part) => given.with(part));
 }
 
@@ -106,15 +108,13 @@ class ShortForm {
     return {
       title: given.title,
       resource_type: type instanceof Leaf && isNull(type) ? type : entry.term("resourcetypes", type),
-      creators: this.list("creators", given.creators, (party, at) => entry.party(party, "creatorsroles", at)),
-      contributors: this.list("contributors", given.contributors, (party, at) =>
-        entry.party(party, "contributorsroles", at),
-      ),
+      creators: this.parties("creators", given.creators),
+      contributors: this.parties("contributors", given.contributors),
       description: (await prose(given.description)) ?? (await this.descriptionFile(given.description_file)),
       publication_date: entry.date(pick("date", "publication_date")),
       version: given.version,
       publisher: given.publisher,
-      rights: this.list("rights", splitUp(pick("license", "rights")), entry.licence),
+      rights: this.list("rights", splitUp(pick("license", "rights"), /[,;]| OR | AND /), entry.licence),
       copyright: isHtml || !copyright?.text ? copyright : copyright.with(lineToHtml(copyright.text)),
       subjects: joined(
         this.list("subjects", splitUp(given.keywords), (subject) => ({ subject })),
@@ -157,6 +157,16 @@ class ShortForm {
       sizes: this.list("sizes", given.sizes, (size) => size),
       formats: this.list("formats", given.formats, (format) => format),
     };
+  }
+
+  parties(name: "creators" | "contributors", given: ShapedMetadata["creators"]): Tree {
+    // In `[Doe, Jane]`, the comma parts two entries.
+    const [first, second] = Array.isArray(given) ? given : [];
+    const isWord = (item: Tree): item is Leaf => item instanceof Leaf && !/[\s,]/.test(item.text);
+    if (isWord(first) && isWord(second) && first.place.line && first.place.line === second.place.line) {
+      this.findings.warn(`metadata.${name}`, "name_split", { first: first.text, second: second.text }, first.place);
+    }
+    return this.list(name, splitUp(given, /;/), (party, at) => entry.party(party, `${name}roles`, at));
   }
 
   /** A list whose entries are all maps, so that a leaf can only be the `null` that clears it. */
@@ -256,7 +266,8 @@ class ShortForm {
     const links = listOf(share.links).map((link, i) => {
       const field = `share.links.${i}`;
       for (const name of ["name", "permission"] as const) {
-        if (!link[name]) this.findings.error(`${field}.${name}`, "required", { name }, placeOf(link));
+        const unread = this.findings.problems.some((problem) => problem.field === `${field}.${name}`);
+        if (!link[name] && !unread) this.findings.error(`${field}.${name}`, "required", { name }, placeOf(link));
       }
       const { name } = link;
       if (name && names.has(name.text))

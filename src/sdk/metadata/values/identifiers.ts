@@ -14,13 +14,13 @@ interface Scheme {
 
 const compact = (text: string) => text.replace(/[\s\u2010-\u2015-]/g, "").toUpperCase();
 const digits = (text: string) => [...compact(text)].map((digit) => (digit === "X" ? 10 : Number(digit)));
-const weighted = (text: string, weight: (i: number) => number) =>
-  digits(text).reduce((sum, digit, i) => sum + digit * weight(i), 0);
+const weighted = (text: string, weight: (i: number, length: number) => number) =>
+  digits(text).reduce((sum, digit, i, all) => sum + digit * weight(i, all.length), 0);
 const inFours = (text: string) => compact(text).replace(/(.{4})(?=.)/g, "$1-");
 
 /** ISO 7064 MOD 11-2, which ORCID and ISNI use. */
 const mod11_2 = (text: string) => weighted(text, (i) => 2 ** (15 - i)) % 11 === 1;
-const mod11 = (text: string) => weighted(text, (i) => compact(text).length - i) % 11 === 0;
+const mod11 = (text: string) => weighted(text, (i, length) => length - i) % 11 === 0;
 const mod10 = (text: string) => weighted(text, (i) => (i % 2 ? 3 : 1)) % 10 === 0;
 
 function prefix(label: string, address?: string): RegExp {
@@ -241,7 +241,8 @@ const FUNDER_RORS: Record<string, string> = {
 
 /** The vocabulary id of an organisation that is given by its ROR id, or of a well-known funder by its DOI. */
 export function organisationId(typed: string): string | undefined {
-  if (inferScheme(typed, "party") === "ror") return normalIdentifier("ror", typed);
-  const [, funder] = /^10\.13039\/(\d+)$/.exec(normalIdentifier("doi", typed)) ?? [];
+  if (/\bror(\.org\/|:)|^0[a-z\d]{6}\d\d$/i.test(typed) && inferScheme(typed, "party") === "ror")
+    return normalIdentifier("ror", typed);
+  const [, funder] = /\b10\.13039\/(\d+)$/.exec(typed) ?? [];
   return funder === undefined ? undefined : FUNDER_RORS[funder];
 }

@@ -13,6 +13,9 @@ export const RESOURCE_TYPES = words(`
   publication-standard publication-studyregistration publication-taxonomictreatment publication-technicalnote
   publication-workingpaper software software-computationalnotebook video workflow`);
 
+/** Types that a related work can have, but not the record itself. */
+export const LINK_ONLY_TYPES = ["instrument", "project"];
+
 export const TITLE_TYPES = words(`
   alternative-title other subtitle translated-title`);
 
@@ -213,3 +216,13 @@ export const PHRASES = words(`
   registration-authority related-person research-group rights-holder series-information software-documentation
   study-registration table-of-contents taxonomic-treatment technical-info technical-note translated-title
   work-package-leader working-paper`);
+
+/** Ids that only Zenodo has, with the title that they get as a custom licence elsewhere. */
+export const ZENODO_LICENCES: Record<string, string> = {
+  "other-open": "Other (Open)",
+  "other-closed": "Other (Not Open)",
+  "other-pd": "Other (Public Domain)",
+  "other-at": "Other (Attribution)",
+  "other-nc": "Other (Non-Commercial)",
+  notspecified: "License Not Specified",
+};

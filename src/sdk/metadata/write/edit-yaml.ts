@@ -53,6 +53,28 @@ function replacing(old: unknown, value: unknown): Node {
   });
 }
 
+/** For each item of a list, the old one that it stems from: an equal one, one that starts alike, or one in its place. */
+function origins(was: unknown[], items: unknown[]): (number | undefined)[] {
+  const found: (number | undefined)[] = items.map(() => undefined);
+  const taken = new Set<number | undefined>();
+  const marks = [
+    (item: unknown) => JSON.stringify(item),
+    (item: unknown) => JSON.stringify(isObject(item) ? Object.values(item)[0] : item),
+    (_: unknown, i: number) => String(i),
+  ];
+  for (const mark of marks) {
+    const free = new Map<string, number[]>();
+    for (const [i, item] of was.entries()) {
+      if (!taken.has(i)) free.set(mark(item, i), [...(free.get(mark(item, i)) ?? []), i]);
+    }
+    for (const [i, item] of items.entries()) {
+      found[i] ??= free.get(mark(item, i))?.shift();
+      taken.add(found[i]);
+    }
+  }
+  return found;
+}
+
 /** Changes as little of `node` as makes it say `value`, given that it says `was`. */
 function merged(node: unknown, was: unknown, value: unknown): unknown {
   if (isNode(node) && isDeepStrictEqual(was, value)) return node;
@@ -60,16 +82,10 @@ function merged(node: unknown, was: unknown, value: unknown): unknown {
     const [first] = node.items;
     // The parser gives a comment above the first item to the list.
     if (isNode(first) && !node.flow) [first.commentBefore, node.commentBefore] = [node.commentBefore, undefined];
-    const unused = new Map<string, number[]>();
-    for (const [i, item] of was.entries())
-      unused.set(JSON.stringify(item), [...(unused.get(JSON.stringify(item)) ?? []), i]);
-    const same = value.map((item) => unused.get(JSON.stringify(item))?.shift());
-    const changed = [...unused.values()].flat().sort((a, b) => a - b);
     const olds = node.items;
-    node.items = value.map((item, i) => {
-      const from = same[i] ?? changed.shift();
-      return from === undefined ? fresh(item) : merged(olds[from], was[from], item);
-    });
+    node.items = origins(was, value).map((from, i) =>
+      from === undefined ? fresh(value[i]) : merged(olds[from], was[from], value[i]),
+    );
     return node;
   }
   if (isMap(node) && isObject(was) && isObject(value) && node.items.every((pair) => Object.hasOwn(was, keyOf(pair)))) {
@@ -111,7 +127,7 @@ function expandAliases(document: Document): boolean {
 
 /** Makes the edits. The text of each top-level key that no edit names stays as it is, byte for byte. */
 export function editYaml(text: string, edits: Edit[]): string {
-  const document: Document = yamlDocument(text, undefined);
+  const document: Document = yamlDocument(text);
   const map = isMap(document.contents) ? document.contents : new YAMLMap();
   const whole = expandAliases(document) || map.flow || (map.range && text[map.range[0] - 1] === " ");
   visit(document, {

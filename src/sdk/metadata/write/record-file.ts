@@ -3,7 +3,7 @@ import path from "node:path";
 import { InputError, systemCode } from "../../errors.js";
 import { formatOf } from "../formats/detect.js";
 import { Findings } from "../messages.js";
-import { isJson, parseText } from "../read/parse.js";
+import { isJson, parseText, withPlainSpaces } from "../read/parse.js";
 import { readTextFile } from "../read/text-file.js";
 import { isBranch, isNull, plain } from "../read/tree.js";
 import { readRecord } from "../read.js";
@@ -66,7 +66,7 @@ export async function inputIfAny(file: string): Promise<RecordInput | undefined>
 
 export async function updateRecordFile(file: string, body: RecordBody, extras: RecordExtras): Promise<void> {
   const original = await textIfAny(file);
-  const text = original?.replace(/\r\n?/g, "\n") ?? "";
+  const text = withPlainSpaces(original?.replace(/\r\n?/g, "\n") ?? "");
   const edits = await planEdits((await standing(file, text)) ?? BLANK, body, extras);
   if (original !== undefined && edits.length === 0) return;
   const json = text.trim() ? isJson(text, file) : /\.json$/i.test(file);
