@@ -9,6 +9,7 @@ import {
   formatSize,
   listSome,
   type PublicSummary,
+  totalSize,
 } from "../sdk/index.js";
 import { factLines } from "./record-text.js";
 
@@ -62,7 +63,7 @@ export function partiesText(names: readonly string[]): string {
 
 /** What publishing makes public, to read before saying yes. */
 export function summaryLines({ title, creators, version, doi, licences, access, files }: PublicSummary): string[] {
-  const size = formatSize(files.reduce((sum, file) => sum + file.size, 0));
+  const size = formatSize(totalSize(files));
   return factLines([
     ["Title", title],
     ["Creators", partiesText(creators)],

@@ -242,11 +242,12 @@ eachServer(
       expect([run.writes.filter(creates).length, run.writes.filter(publishes).length]).toEqual([1, 1]);
     });
 
-    test("saves once more when the answer to a save is lost", async () => {
+    test("takes its own saves, whose answers were lost, for no conflict", async () => {
       const p = await project(server);
       const { id } = await p.deposited();
       p.describe({ version: "2" });
-      p.proxy.rule = once(({ method }) => method === "PUT", { lose: true });
+      let lost = 0;
+      p.proxy.rule = ({ method }) => method === "PUT" && lost++ < 3 && { lose: true };
       expect(await p.deposited()).toMatchObject({ id, version: "2" });
     });
 

@@ -4,7 +4,7 @@ import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources } from "../meta.js";
 import { stepText, summaryLines } from "../plan-text.js";
 import { type Define, examples } from "../program.js";
-import { showProgress } from "../progress.js";
+import { withProgress } from "../progress.js";
 import { recordLines } from "../record-text.js";
 import { type TransferFlags, transferFlags, transferOptions } from "../transfer-flags.js";
 
@@ -36,23 +36,21 @@ export const define: Define = (command, context) => {
 };
 
 async function run(context: Context, paths: string[], flags: Flags): Promise<void> {
-  const { out, signal } = context;
+  const { out } = context;
   const repo = await context.client(flags.record);
   const folders = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
   const sources = await metaSources(context, flags, folders);
-  const progress = await showProgress(context);
-  const result = await repo
-    .deposit({
+  const result = await withProgress(context, (progress) =>
+    repo.deposit({
       ...flags,
       ...sources,
       ...transferOptions(flags),
+      ...progress,
       paths,
-      signal,
-      onProgress: progress.onProgress,
       onPlan: (plan) => present(context, plan, flags),
       onEvent: (event) => out.note(event.type === "record" ? `Record ${event.id}: ${event.url}` : stepText(event.step)),
-    })
-    .finally(progress.stop);
+    }),
+  );
   if ("dry_run" in result) {
     const lines = result.plan.map((step, i) => `${i + 1}. ${stepText(step)}`);
     const heading = result.id ? `Plan for record ${result.id}:` : "Plan:";

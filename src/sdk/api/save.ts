@@ -93,23 +93,22 @@ function create(session: Session, body: RecordBody, { signal }: CallOptions): Pr
   return http.once(() => http.json(request, RecordSchema), look, signal);
 }
 
-async function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal }: CallOptions) {
+function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal }: CallOptions): Promise<RepoRecord> {
   // A save without `files` would turn them back on.
   const json = { files: toBody(draft).files, ...body };
   const put = (revision: number) => {
     // The bare revision: the server refuses its own quoted ETag.
     const headers = { "if-match": String(revision) };
     const request = { method: "PUT", url: link(draft, "self"), query: { expand: 1 }, headers, json, signal };
-    return session.http.json({ ...request, repeatable: true }, RecordSchema);
+    return session.http.json(request, RecordSchema);
   };
-  try {
-    return await put(draft.revision_id);
-  } catch (error) {
+  const putOverOurOwn = async (error: unknown) => {
     if (!(error instanceof StateError && error.code === "conflict")) throw error;
     // The revision also moves when no field changes, and by our own save whose answer was lost.
     const current = await readSide(session, draft.id, "draft", { signal });
     const unlikeOurs = differingFields(toBody(current), json);
     if (differingFields(toBody(current), toBody(draft)).some((field) => unlikeOurs.includes(field))) throw error;
     return put(current.revision_id);
-  }
+  };
+  return session.http.retry(() => put(draft.revision_id).catch(putOverOurOwn), signal);
 }

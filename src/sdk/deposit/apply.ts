@@ -4,7 +4,7 @@ import { editRecord, patchDraft, publishChecked } from "../api/drafts.js";
 import { Files } from "../api/files.js";
 import { readSide } from "../api/locate.js";
 import { Reviews } from "../api/reviews.js";
-import { droppedError, saveDraft } from "../api/save.js";
+import { differingFields, droppedError, saveDraft } from "../api/save.js";
 import { Versions } from "../api/versions.js";
 import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
@@ -13,8 +13,9 @@ import type { Session } from "../session.js";
 import { applyShare } from "../sharing/shares.js";
 import { noteDropped } from "../state/dropped.js";
 import { listSome } from "../text.js";
-import { assertUnchanged, compareFiles, removeFiles, uploadFiles } from "../transfer/index.js";
-import { changedFields, PER_VERSION, PREVIEW } from "./fields.js";
+import { assertUnchanged, compareFiles, normalKey, removeFiles, uploadFiles } from "../transfer/index.js";
+import { byKey } from "../transfer/keys.js";
+import { PER_VERSION, PREVIEW } from "./fields.js";
 import { passGate } from "./gate.js";
 import type { Intent } from "./intent.js";
 import { rememberFields } from "./memory.js";
@@ -105,7 +106,8 @@ export class Applier {
         return this.#upload();
       case "set-preview": {
         const draft = await this.#reread();
-        this.#assertSame(changedFields(toBody(draft), this.#expected));
+        this.#assertSame(differingFields(toBody(draft), this.#expected));
+        if (draft.files.default_preview === step.key) return this.#took(draft);
         return this.#took(await patchDraft(session, draft, { files: { default_preview: step.key } }, call));
       }
       case "share":
@@ -148,7 +150,7 @@ export class Applier {
 
   /** The server returns an open draft in place of a new one, so it may be one that was started since we looked. */
   async #opened(draft: RepoRecord, reset: readonly string[]): Promise<void> {
-    const differing = changedFields(
+    const differing = differingFields(
       withDefaults(toBody(draft), this.session.profile),
       withDefaults(this.run.plan.target.base, this.session.profile),
     );
@@ -171,14 +173,14 @@ export class Applier {
   }
 
   async #upload(): Promise<void> {
-    const byKey = new Map(this.files.map((file) => [file.key.normalize(), file]));
+    const planned = byKey(this.files);
     for (const { key, checksum } of await uploadFiles(
       this.session,
       this.#current,
       this.run.plan.uploads,
       this.options,
     )) {
-      const file = byKey.get(key.normalize());
+      const file = planned(key);
       if (file) file.checksum = checksum;
     }
   }
@@ -191,17 +193,17 @@ export class Applier {
     const compared = await compareFiles(this.session, files, draft, { signal });
     await assertUnchanged(files);
     const planned = new Map(
-      this.files.filter(({ action }) => action !== "removed").map((file) => [file.key.normalize(), file]),
+      this.files.filter(({ action }) => action !== "removed").map((file) => [normalKey(file.key), file]),
     );
     const surprises = compared.filter(({ key, state, checksum }) => {
-      const file = planned.get(key.normalize());
-      planned.delete(key.normalize());
+      const file = planned.get(normalKey(key));
+      planned.delete(normalKey(key));
       // The server replaces a multipart digest by an MD5 in its own time.
       const replaced = file?.checksum?.startsWith("md5:") && file.checksum !== checksum;
       return state === "extra" ? !file || replaced : state !== "same";
     });
     this.#assertSame([
-      ...changedFields(toBody(draft), this.#expected),
+      ...differingFields(toBody(draft), this.#expected),
       ...surprises.map(({ key }) => key),
       ...planned.keys(),
     ]);

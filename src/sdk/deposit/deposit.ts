@@ -6,6 +6,7 @@ import { RepoError } from "../errors.js";
 import { checkVocabularies, toBody } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { withLock } from "../state/lock.js";
+import { assertTransferable } from "../transfer/index.js";
 import { Applier } from "./apply.js";
 import { findRecord } from "./find.js";
 import { type Intent, readIntent } from "./intent.js";
@@ -36,7 +37,8 @@ async function planAndApply(session: Session, user: string, intent: Intent, opti
   try {
     const remote = await survey(session, intent, found, options);
     const planned = plan(intent, remote);
-    const { target, body, uploads: _, ...shown } = planned;
+    const { target, body, uploads, ...shown } = planned;
+    await assertTransferable(session, uploads, options);
     const terms = await checkVocabularies(session, body, { known: target.base, signal });
     await options.onPlan?.({ ...shown, warnings: [...shown.warnings, ...assertValid(terms, intent.input)] });
     if (options.dryRun) return preview(planned);

@@ -1,4 +1,3 @@
-import { differingFields } from "../api/save.js";
 import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
 import { applyPatch, placeProblems, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
@@ -29,12 +28,7 @@ export function wantedBody({ input, files, profile }: Intent, base: RecordBody):
   return applyPatch(base, patch);
 }
 
-/** The fields that the input would change. The server does not store `files.order`, so that never counts. */
-export function changedFields(base: RecordBody, wanted: RecordBody): string[] {
-  return differingFields(base, wanted).filter((field) => field !== "files.order");
-}
-
-/** The revision at which the server hands out a new draft. Every save raises it; uploads do not. */
+/** The highest revision of a new draft. Saving it or deleting a file raises it; uploads do not. */
 const FIRST_REVISION = 5;
 
 /** Whether nobody has saved this draft since it was made. */

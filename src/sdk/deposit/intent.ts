@@ -1,7 +1,13 @@
 import { realpath } from "node:fs/promises";
 import { InputError } from "../errors.js";
-import { inputProblems } from "../metadata/check.js";
-import { applyPatch, type RecordBody, type RecordInput, readRecord, withDefaults } from "../metadata/index.js";
+import {
+  applyPatch,
+  inputProblems,
+  type RecordBody,
+  type RecordInput,
+  readRecord,
+  withDefaults,
+} from "../metadata/index.js";
 import type { Profile } from "../profile.js";
 import type { Session } from "../session.js";
 import { type LocalFile, scanFiles } from "../transfer/index.js";

@@ -1,10 +1,10 @@
-import { InputError, type Problem, StateError } from "../errors.js";
+import { differingFields } from "../api/save.js";
+import { StateError } from "../errors.js";
 import { applyPatch, type RecordBody } from "../metadata/index.js";
 import {
   accessInCommunity,
   communityName,
   communityWarning,
-  doiChoiceRefusal,
   enforce,
   hasMintedDoi,
   opensAccess,
@@ -12,15 +12,17 @@ import {
 } from "../rules/index.js";
 import { describeShare } from "../sharing/shares.js";
 import { count, listSome } from "../text.js";
-import { type FileComparison, type LocalFile, quotaRefusal } from "../transfer/index.js";
-import { assertNoEdits, changedFields, PREVIEW, wantedBody } from "./fields.js";
+import { type FileComparison, type LocalFile, totalSize } from "../transfer/index.js";
+import { byKey } from "../transfer/keys.js";
+import { checkOutcome } from "./check.js";
+import { assertNoEdits, PREVIEW, wantedBody } from "./fields.js";
 import type { Intent } from "./intent.js";
 import { planRelease } from "./release.js";
 import { summarizeBody } from "./summary.js";
 import type { Remote } from "./survey.js";
 import { chooseTarget, type Target } from "./target.js";
 import type { DepositFile, DepositOutcome, DepositPlan, DepositStep } from "./types.js";
-import { assertValid, missingFields, newProblems } from "./validity.js";
+import { assertValid } from "./validity.js";
 
 /** The plan, with what applying it needs beside the steps. */
 export interface Plan extends DepositPlan {
@@ -38,9 +40,9 @@ export function plan(intent: Intent, remote: Remote): Plan {
   const files = planFiles(intent, target, notes);
   const held = files.filter(({ action }) => action !== "removed");
   const wanted = kind === "published" ? base : planBody(intent, remote, target, held, notes);
-  const changed = changedFields(base, wanted);
+  const changed = differingFields(base, wanted);
   if (target.baseline) assertNoEdits(intent, target.baseline, changed);
-  const warnings = check(intent, remote, target, wanted, held);
+  const warnings = checkOutcome(intent, remote, target, wanted, held);
 
   const keysOf = (action: DepositFile["action"]) =>
     files.filter((file) => file.action === action).map(({ key }) => key);
@@ -70,7 +72,7 @@ export function plan(intent: Intent, remote: Remote): Plan {
     uploads.length > 0 && {
       type: "upload",
       keys: keysOf("uploaded"),
-      bytes: uploads.reduce((sum, { size }) => sum + size, 0),
+      bytes: totalSize(uploads),
     },
     latePreview !== undefined && { type: "set-preview", key: latePreview },
   );
@@ -137,47 +139,14 @@ function planBody(
     const warning = communityWarning(community);
     if (warning) notes.push(warning.reason);
   }
-  const preview = body.files?.default_preview?.normalize();
-  const file = held.find(({ key }) => key.normalize() === preview);
+  const preview = body.files?.default_preview;
+  const file = preview ? byKey(held)(preview) : undefined;
   // Before the files exist, as with `--reserve-doi`, the preview waits for the run that brings them.
   if (!file && intent.input.patch.files?.default_preview && held.length > 0) {
     const message = `There is no file "${preview}". The files are: ${listSome(held.map(({ key }) => key))}.`;
     assertValid([{ field: PREVIEW, message, severity: "error" }], intent.input);
   }
   return preview ? applyPatch(body, { files: { default_preview: file?.key ?? null } }) : body;
-}
-
-/** Throws for all that would fail later, or be lost. Returns the warnings. */
-function check(intent: Intent, { latest }: Remote, target: Target, body: RecordBody, held: DepositFile[]): Problem[] {
-  const { profile, input } = intent;
-  const { kind, record, base } = target;
-  if (kind === "published") return assertValid(input.problems, input);
-  const leaving = intent.publish || intent.submit;
-  const against = { profile, existing: latest?.record ?? record };
-  const problems = [...input.problems, ...newProblems(body, base, against)];
-  if (leaving || !against.existing) problems.push(...missingFields(body, against));
-  const ownDoi = body.pids?.doi?.provider === "external" ? body.pids.doi.identifier?.toLowerCase() : undefined;
-  if (kind === "new-version" && ownDoi && ownDoi === latest?.record.pids.doi?.identifier?.toLowerCase()) {
-    const message = "This is the DOI of the last version. Give the new version its own.";
-    problems.push({ field: "pids.doi", message, severity: "error" });
-  }
-  const warnings = assertValid(problems, input);
-
-  if (ownDoi && intent.reserveDoi) {
-    throw new InputError("usage", "The record has its own DOI, so there is none to reserve.", {
-      hint: "Drop --reserve-doi.",
-    });
-  }
-  const choice = ownDoi ? "external" : intent.reserveDoi ? "managed" : input.doi;
-  if (choice) enforce(doiChoiceRefusal(choice, profile, record));
-  if (body.files?.enabled === false) {
-    if (held.length > 0)
-      enforce({ ...refuse("has_files"), hint: "Add --prune to remove them and make it metadata-only." });
-  } else if (held.length === 0 && (leaving || !(against.existing || intent.reserveDoi))) {
-    enforce({ ...refuse("no_files"), kind: "input", hint: "Name a file or a folder, or set `metadata_only: true`." });
-  }
-  if (held.some(({ action }) => action === "uploaded")) enforce(quotaRefusal(profile, held));
-  return warnings;
 }
 
 function planOpening({ openAccess }: Intent, { latest }: Remote, { kind }: Target, { access: after }: RecordBody) {

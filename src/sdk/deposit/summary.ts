@@ -1,5 +1,6 @@
 import type { RepoRecord } from "../api/wire.js";
 import { type Access, partyName, type RecordBody, toBody } from "../metadata/index.js";
+import { inKeyOrder } from "../transfer/keys.js";
 
 /** What publishing makes public, to be shown before it is confirmed. */
 export interface PublicSummary {
@@ -21,7 +22,7 @@ export function summarizeBody({ metadata, access, pids }: RecordBody, files: Pub
     doi: pids?.doi?.identifier,
     licences: (metadata.rights ?? []).map(({ id, title }) => id ?? Object.values(title ?? {})[0] ?? ""),
     access: access ?? { record: "public", files: "public" },
-    files: files.map(({ key, size }) => ({ key, size })).sort((a, b) => (a.key < b.key ? -1 : 1)),
+    files: files.map(({ key, size }) => ({ key, size })).sort(inKeyOrder),
   };
 }
 

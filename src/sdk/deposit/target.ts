@@ -1,10 +1,11 @@
+import { differingFields } from "../api/save.js";
 import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
 import { type RecordBody, toBody, withDefaults } from "../metadata/index.js";
 import { enforce, newVersionRefusal } from "../rules/index.js";
 import { listSome } from "../text.js";
 import type { FileComparison } from "../transfer/index.js";
-import { type Baseline, changedFields, inheritedBody, neverEdited, PER_VERSION, wantedBody } from "./fields.js";
+import { type Baseline, inheritedBody, neverEdited, PER_VERSION, wantedBody } from "./fields.js";
 import { blankBody, type Intent } from "./intent.js";
 import { fieldDigests, fingerprint } from "./memory.js";
 import type { Remote, Seen } from "./survey.js";
@@ -79,7 +80,7 @@ function inChain(intent: Intent, remote: Remote, latest: Seen): Target {
     version === undefined ? undefined : version === versionOf(latest.record) ? latest : remote.sameVersion;
   const compared = released ?? latest;
   const base = toBody(compared.record);
-  const fields = changedFields(base, wantedBody(intent, base));
+  const fields = differingFields(base, wantedBody(intent, base));
   const files = differingFiles(intent, compared);
   const otherFiles = files.length > 0 || fields.includes("files.enabled");
   if (released && otherFiles) {
@@ -120,8 +121,8 @@ function inChain(intent: Intent, remote: Remote, latest: Seen): Target {
 
 /** The fields in which a draft departs from where it started, other than as this input would have it. */
 function foreignEdits(intent: Intent, start: RecordBody, draft: RepoRecord): string[] {
-  const unlikeOurs = changedFields(toBody(draft), wantedBody(intent, start));
-  return changedFields(toBody(draft), start).filter((field) => unlikeOurs.includes(field));
+  const unlikeOurs = differingFields(toBody(draft), wantedBody(intent, start));
+  return differingFields(toBody(draft), start).filter((field) => unlikeOurs.includes(field));
 }
 
 function foreignDraft({ id }: RepoRecord, kind: string, signs: string[]): StateError {
