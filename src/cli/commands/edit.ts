@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import path from "node:path";
-import { findRecordFiles, InputError } from "../../sdk/index.js";
+import { findRecordFiles, InputError, RECORD_FILE_NAMES } from "../../sdk/index.js";
 import { type Define, examples } from "../program.js";
 
-const RECORD_FILE = /\.(ya?ml|json|cff)$/i;
+const RECORD_FILE = /\.(ya?ml|json)$/i;
+const FOREIGN = RECORD_FILE_NAMES.filter((name) => !name.startsWith("record."));
 
 /** The record file that `typed` names, which need not exist yet. A folder stands for the one in it. */
 async function fileOf(typed: string): Promise<string | undefined> {
@@ -30,6 +31,11 @@ export const define: Define = (command, context) => {
       const { openEditor, openHome } = await import("../screens.js");
       if (typed === undefined) return flags.new ? openEditor(context, { new: true }) : openHome(context);
       const file = await fileOf(typed);
+      if (file !== undefined && FOREIGN.includes(path.basename(file))) {
+        throw new InputError("foreign_format", `${file} can be read, but is never written.`, {
+          hint: "`repo init` makes a record.yaml from it. Edit that.",
+        });
+      }
       await openEditor(context, file === undefined ? { record: typed } : { file });
     });
   examples(command, "repo edit --new --practice", "repo edit abcde-12345", "repo edit record.yaml");

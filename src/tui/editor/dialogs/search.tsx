@@ -27,6 +27,7 @@ function detailOf({
 export interface TermSearch {
   source: Source;
   free?: string;
+  tags?: string;
   /** For awards. */
   funder?: string;
 }
@@ -43,13 +44,13 @@ export function namesMode({ editor }: Desk) {
 }
 
 /** The props of a typeahead over one vocabulary. */
-export function termSearch(desk: Desk, { source, free, funder }: TermSearch) {
+export function termSearch(desk: Desk, { source, free, tags, funder }: TermSearch) {
   const { terms } = desk.editor;
   const mode = source === "affiliations" ? namesMode(desk) : terms.has(source) ? "search" : "off";
   return {
     placeholder: mode === "off" ? t("editor:form.typeIt") : undefined,
     async search(text: string, signal: AbortSignal): Promise<Choice<Picked>[]> {
-      const found = mode === "off" ? [] : await terms.search(source, text, { signal, funder });
+      const found = mode === "off" ? [] : await terms.search(source, text, { signal, tags, funder });
       return found.map((entry) => ({
         value: { value: { id: entry.id }, entry },
         label: entry.title,

@@ -2,9 +2,8 @@ import { type DoiChoice, doiChoiceOf, doiOf, hasMintedDoi, normalIdentifier } fr
 import { confirm, showForm, t } from "../../parts/index.js";
 import { type Desk, isOnServer, type ServerDesk, savedRecord } from "../desk.js";
 import { problemsAt, problemText } from "../model/problems.js";
-import { isDirty } from "../model/state.js";
 import { edited, type Work } from "../model/work.js";
-import { adopt, attempt, store } from "./save.js";
+import { adopt, attempt, storeIfNeeded } from "./save.js";
 
 const withOwnDoi = (work: Work, typed: string) =>
   edited(edited(work, "doi", undefined), "pids.doi", {
@@ -13,9 +12,9 @@ const withOwnDoi = (work: Work, typed: string) =>
   });
 
 export function reserveDoi(desk: ServerDesk): Promise<void> {
-  const { editor, server } = desk;
+  const { server } = desk;
   return attempt(desk, "editor:failed.reserveDoi", async () => {
-    if ((isDirty(editor.state) || !editor.state.record) && !(await store(desk))) return;
+    if (!(await storeIfNeeded(desk))) return;
     await adopt(desk, t("frame.saving"), (signal) => server.client.dois.reserve(savedRecord(desk), { signal }));
   });
 }

@@ -2,14 +2,15 @@ import { changeAccess, enforce, type LocalFile, quotaRefusal, scanFiles } from "
 import { confirm, t } from "../../parts/index.js";
 import { type Desk, type ServerDesk, savedRecord } from "../desk.js";
 import { browseFiles } from "../dialogs/browser.js";
-import { type FileRow, isDirty, isKey, isRunning } from "../model/state.js";
+import type { Unsaved } from "../model/recovery.js";
+import { type FileRow, isKey, isRunning } from "../model/state.js";
 import { someOf } from "../model/summary.js";
 import { accessOf, edited } from "../model/work.js";
 import { withAccess } from "./access.js";
-import { attempt, flash, reload, store } from "./save.js";
+import { attempt, flash, reload, storeIfNeeded } from "./save.js";
 
 /** Starts these uploads, but for names that are taken. An unfinished file of the same name is carried on. */
-export async function sendFiles(desk: ServerDesk, files: LocalFile[]): Promise<void> {
+async function sendFiles(desk: ServerDesk, files: LocalFile[]): Promise<void> {
   const { editor, server } = desk;
   const rows = editor.state.files;
   const taken = files.filter(({ key }) =>
@@ -19,7 +20,7 @@ export async function sendFiles(desk: ServerDesk, files: LocalFile[]): Promise<v
   if (fresh.length > 0) {
     enforce(editor.actions().changeFiles.refusal);
     enforce(quotaRefusal(editor.profile, [...rows.filter(({ key }) => !fresh.some(isKey(key))), ...fresh]));
-    if ((isDirty(editor.state) || !editor.state.record) && !(await store(desk))) return;
+    if (!(await storeIfNeeded(desk))) return;
     server.uploads.start(savedRecord(desk), fresh);
   }
   if (taken.length > 0) {
@@ -46,18 +47,26 @@ export function addFiles(desk: ServerDesk, typed = ""): Promise<void> {
   });
 }
 
-/** The source is looked at again, since a change to it may be why the upload failed. */
-export function retryFile(desk: ServerDesk, { key, local }: FileRow): Promise<void> {
-  if (!local) return addFiles(desk);
+/** Goes on with unfinished uploads. Each source is looked at again, since a change to it may be why it failed. */
+export function resumeUploads(desk: ServerDesk, uploads: Unsaved["uploads"]): Promise<void> {
+  const { session } = desk.server.client;
   return attempt(desk, "editor:failed.upload", async () => {
-    const files = await desk.ui.busy(t("editor:busy.scanning"), (signal) =>
-      scanFiles(desk.server.client.session, [local.path], { zip: local.kind === "zip", signal }),
+    const scan = async ({ key, path, zip }: (typeof uploads)[number], signal: AbortSignal) =>
+      (await scanFiles(session, [path], { zip, signal })).map((file) => ({ ...file, key }));
+    const scans = await desk.ui.busy(t("editor:busy.scanning"), (signal) =>
+      Promise.allSettled(uploads.map((one) => scan(one, signal))),
     );
     await sendFiles(
       desk,
-      files.map((file) => ({ ...file, key })),
+      scans.flatMap((result) => (result.status === "fulfilled" ? result.value : [])),
     );
+    for (const result of scans) if (result.status === "rejected") throw result.reason;
   });
+}
+
+/** Of a file that another run left, the source is not known, so it is asked for. */
+export function retryFile(desk: ServerDesk, { key, local }: FileRow): Promise<void> {
+  return local ? resumeUploads(desk, [{ key, path: local.path, zip: local.kind === "zip" }]) : addFiles(desk);
 }
 
 export function removeFile(desk: ServerDesk, file: FileRow): Promise<void> {
@@ -75,7 +84,7 @@ export function removeFile(desk: ServerDesk, file: FileRow): Promise<void> {
 export function importFiles(desk: ServerDesk): Promise<void> {
   const { client, uploads } = desk.server;
   return attempt(desk, "editor:failed.import", async () => {
-    if (isDirty(desk.editor.state) && !(await store(desk))) return;
+    if (!(await storeIfNeeded(desk))) return;
     await desk.ui.busy(t("frame.loading"), async (signal) => {
       await client.files.importPrevious(savedRecord(desk), { signal });
       await uploads.list(savedRecord(desk), signal);

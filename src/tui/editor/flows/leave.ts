@@ -1,12 +1,11 @@
-import { scanFiles } from "../../../sdk/index.js";
 import { ask, showAgo, showList, t } from "../../parts/index.js";
 import { type Desk, isOnServer } from "../desk.js";
 import { unitLabel } from "../dialogs/clashes.js";
 import type { Unsaved } from "../model/recovery.js";
 import { isDirty, isRunning } from "../model/state.js";
 import { changedUnits } from "../model/work.js";
-import { sendFiles } from "./files.js";
-import { attempt, flash, save, takeIn } from "./save.js";
+import { resumeUploads } from "./files.js";
+import { flash, save, takeIn } from "./save.js";
 
 /** Asks first if there is unsaved work or a running upload. */
 export async function mayLeave(desk: Desk): Promise<boolean> {
@@ -75,22 +74,4 @@ export async function offerUnsaved(desk: Desk, unsaved: Unsaved): Promise<boolea
   flash(desk, "success", t("editor:recover.restored"));
   if (isOnServer(desk) && uploads.length > 0) void resumeUploads(desk, uploads);
   return true;
-}
-
-function resumeUploads(desk: Parameters<typeof sendFiles>[0], uploads: Unsaved["uploads"]): Promise<void> {
-  const { session } = desk.server.client;
-  return attempt(desk, "editor:failed.upload", async () => {
-    const scans = await desk.ui.busy(t("editor:busy.scanning"), (signal) =>
-      Promise.allSettled(
-        uploads.map(async ({ key, path, zip }) =>
-          (await scanFiles(session, [path], { zip, signal })).map((file) => ({ ...file, key })),
-        ),
-      ),
-    );
-    await sendFiles(
-      desk,
-      scans.flatMap((scan) => (scan.status === "fulfilled" ? scan.value : [])),
-    );
-    for (const scan of scans) if (scan.status === "rejected") throw scan.reason;
-  });
 }

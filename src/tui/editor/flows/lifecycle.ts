@@ -4,14 +4,13 @@ import { type Desk, type ServerDesk, savedRecord } from "../desk.js";
 import { askDeletion } from "../dialogs/deletion.js";
 import { showOutcome } from "../dialogs/outcome.js";
 import { showPreview } from "../dialogs/preview.js";
-import { isDirty } from "../model/state.js";
 import { mayLeave } from "./leave.js";
-import { adopt, attempt, flash, store } from "./save.js";
+import { adopt, attempt, flash, storeIfNeeded } from "./save.js";
 
 export function preview(desk: Desk): Promise<void> {
   const { editor, server } = desk;
   return attempt(desk, "editor:failed.preview", async () => {
-    if (server && (isDirty(editor.state) || !editor.state.record) && !(await store(desk))) return;
+    if (server && !(await storeIfNeeded(desk))) return;
     const { record } = editor.state;
     await showPreview(desk, record && previewUrl(record));
   });

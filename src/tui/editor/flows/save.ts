@@ -3,7 +3,7 @@ import { errorText, showList, type TextKey, t } from "../../parts/index.js";
 import { type Desk, isOnServer, type ServerDesk, savedRecord } from "../desk.js";
 import { settleClashes, unitLabel } from "../dialogs/clashes.js";
 import { DROPPED_EARLIER } from "../model/backing.js";
-import type { Flash, Stored } from "../model/state.js";
+import { type Flash, isDirty, type Stored } from "../model/state.js";
 import { merge, taking, type Work } from "../model/work.js";
 
 export function flash({ editor }: Desk, tone: Flash["tone"], text: string): void {
@@ -76,12 +76,9 @@ export async function store(desk: Desk, { asked = false } = {}): Promise<string[
     try {
       const { stored, held } = await ui.busy(t("frame.saving"), (signal) => editor.backing.write(state, signal));
       const earlier = asked ? [] : state.reported.filter(({ code }) => code === DROPPED_EARLIER);
-      const problems = [
-        ...earlier,
-        ...(state.checked || asked
-          ? (stored.problems ?? [])
-          : (stored.problems ?? []).filter(({ field }) => held.includes(field))),
-      ];
+      // A save that only makes room for an upload or a DOI is too early to complain of what is missing.
+      const said = stored.problems?.filter(({ field }) => state.checked || asked || held.includes(field)) ?? [];
+      const problems = [...earlier, ...said];
       editor.dispatch({ type: "saved", sent: state.work, stored: { ...stored, problems }, held });
       break;
     } catch (error) {
@@ -101,6 +98,12 @@ export async function store(desk: Desk, { asked = false } = {}): Promise<string[
   return taken;
 }
 
+/** For an action that needs the draft on the server as it is on the screen. Gives `false` if the user backed out. */
+export async function storeIfNeeded(desk: Desk): Promise<boolean> {
+  const { state } = desk.editor;
+  return (state.record !== undefined && !isDirty(state)) || (await store(desk)) !== undefined;
+}
+
 export function takenText(taken: readonly string[]): string {
   return t("editor:flash.taken", { fields: showList([...new Set(taken.map(unitLabel))]) });
 }
@@ -108,6 +111,9 @@ export function takenText(taken: readonly string[]): string {
 export function save(desk: Desk): Promise<void> {
   const { editor } = desk;
   return attempt(desk, "editor:failed.save", async () => {
+    // Saving nothing must not open a correction of a published record.
+    if (editor.state.record?.is_draft === false && !isDirty(editor.state))
+      return flash(desk, "success", t("editor:flash.upToDate"));
     const taken = await store(desk, { asked: true });
     if (!taken) return flash(desk, "warning", t("editor:failed.save"));
     editor.dispatch({ type: "checked" });

@@ -39,7 +39,7 @@ export type Field = Common &
     /** One of a few fixed words, each labelled `choice.WORD`. */
     | { kind: "choice"; options: readonly string[] }
     /** A vocabulary entry. With `free`, typed text may stand under that key instead of an id. */
-    | { kind: "term"; source: Source; free?: string }
+    | { kind: "term"; source: Source; free?: string; tags?: string }
     | { kind: "group"; fields: Field[] }
     | { kind: "list"; item: Item }
   );
@@ -75,7 +75,7 @@ const list = (name: string, path: Path, item: Item, more?: More): Field => ({
   item,
   ...more,
 });
-const term = (name: string, path: Path, source: Source, more?: More & { free?: string }): Field => ({
+const term = (name: string, path: Path, source: Source, more?: More & { free?: string; tags?: string }): Field => ({
   kind: "term",
   name,
   path,
@@ -119,7 +119,7 @@ const party = (role: Field): Item => ({
 
 const BASICS: Field[] = [
   text("title", "metadata.title", REQUIRED),
-  term("resourceType", "metadata.resource_type", "resourcetypes", REQUIRED),
+  term("resourceType", "metadata.resource_type", "resourcetypes", { ...REQUIRED, tags: "depositable" }),
   date("publicationDate", "metadata.publication_date", REQUIRED),
   { kind: "html", name: "description", path: "metadata.description" },
   list("licences", "metadata.rights", {
@@ -183,7 +183,7 @@ const RELATED: Field[] = [
     fields: [
       term("relation", "relation_type", "relationtypes", REQUIRED),
       ...IDENTIFIER,
-      term("resourceType", "resource_type", "resourcetypes"),
+      term("resourceType", "resource_type", "resourcetypes", { tags: "linkable" }),
     ],
   }),
   list("references", "metadata.references", { fields: [text("reference", "reference", REQUIRED)] }),

@@ -106,7 +106,9 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
     case "rebased": {
       // Undoing past someone else's change would take that change back too.
       const theirs = changedUnits(state.base, event.stored.work);
-      const history = state.history.filter(({ units }) => !units.some((unit) => theirs.includes(unit)));
+      // Nor can it go back past a submission or a publication.
+      const sent = event.stored.record?.status === "in_review" || event.stored.record?.is_draft === false;
+      const history = sent ? [] : state.history.filter(({ units }) => !units.some((unit) => theirs.includes(unit)));
       return { ...withBase(withWork(state, event.work), event.stored), history };
     }
     case "saved": {

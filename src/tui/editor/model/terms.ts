@@ -1,4 +1,5 @@
 import {
+  LINK_ONLY_TYPES,
   RECOMMENDED_LICENCES,
   type RepoClient,
   STOCK_TERMS,
@@ -17,14 +18,15 @@ const LARGE: readonly string[] = ["languages", "licenses", "subjects", "affiliat
 const isStock = (source: string): source is StockVocabulary => source in STOCK_TERMS;
 const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** The entries that have every word of `text`, those that start with it first. */
+/** The entries that have every word of `text`, first those that start with it, from the shortest. */
 export function matching<T>(entries: readonly T[], text: string, namesOf: (entry: T) => string[]): T[] {
   const typed = folded(text);
   const words = typed.split(/\s+/);
   const ranked = entries.flatMap((entry) => {
     const names = namesOf(entry).map(folded);
     if (!words.every((word) => names.some((name) => name.includes(word)))) return [];
-    return [{ entry, rank: names.includes(typed) ? 0 : names.some((name) => name.startsWith(typed)) ? 1 : 2 }];
+    const starting = names.filter((name) => name.startsWith(typed)).map(({ length }) => length);
+    return [{ entry, rank: typed ? Math.min(...starting, Number.MAX_SAFE_INTEGER) : 0 }];
   });
   return ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry);
 }
@@ -83,7 +85,8 @@ export class Terms {
     const among = (entries: VocabularyEntry[]) => matching(entries, text, ({ id, title }) => [title, id]);
     if (this.stock && isStock(source)) {
       const ids: readonly string[] = query.tags === "recommended" ? RECOMMENDED_LICENCES : STOCK_TERMS[source];
-      return among(ids.map((id) => ({ id, title: stockTermLabel(source, id) })));
+      const fitting = ids.filter((id) => query.tags !== "depositable" || !LINK_ONLY_TYPES.includes(id));
+      return among(fitting.map((id) => ({ id, title: stockTermLabel(source, id) })));
     }
     if (!this.client) return [];
     if (LARGE.includes(source)) {
@@ -91,9 +94,9 @@ export class Terms {
         ? this.client.vocabularies.suggest(source, text, { size: 20, ...query })
         : [];
     }
-    const tags = source === "resourcetypes" ? "depositable" : undefined;
-    const whole = this.#whole.get(source) ?? (await this.client.vocabularies.all(source, { ...query, tags }));
-    this.#whole.set(source, whole);
+    const key = `${source} ${query.tags}`;
+    const whole = this.#whole.get(key) ?? (await this.client.vocabularies.all(source, query));
+    this.#whole.set(key, whole);
     return among(whole.toSorted((a, b) => a.title.localeCompare(b.title)));
   }
 

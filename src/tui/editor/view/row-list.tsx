@@ -40,7 +40,7 @@ export function layOutRows(rows: readonly Row[], width: number, typing?: number)
   const labelWidth = labelWidthOf(rows, width);
   return rows.flatMap((entry, row) => {
     const { label, required, lines, wrap = 1, problems = [], path = "" } = entry;
-    const room = Math.max(width - 3 - (label === undefined ? 0 : labelWidth + 2), 4);
+    const room = Math.max(width - 3 - (label === undefined ? 0 : labelWidth + 3), 4);
     const texts = row === typing ? [""] : lines.flatMap((line) => wrapText(line, room, wrap));
     const blank = label === undefined ? undefined : "";
     const values =
@@ -137,7 +137,7 @@ export function RowList({ desk, rows, index, onIndex, active, width, height }: R
       {lines.slice(first, first + height).map((line, at) => {
         const here = active && line.row === index && line.first === true;
         const changed = line.first && rows[line.row]?.changed;
-        const label = line.label === undefined ? "" : `${fit(line.label, labelWidth)} ${changed ? "•" : " "}`;
+        const label = line.label === undefined ? "" : `${fit(line.label, labelWidth)} ${changed ? "•" : " "} `;
         const room = width - 3 - widthOf(label);
         return (
           <Box key={here ? "here" : first + at} height={1} flexShrink={0}>

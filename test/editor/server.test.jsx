@@ -1,0 +1,280 @@
+import path from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createClient, toBody } from "../../src/sdk/index.js";
+import { folder } from "../support/folder.js";
+import { gatewayError, startProxy } from "../support/proxy.js";
+import { practiceServer } from "../support/servers.js";
+import { completeDraft, KEY, openEditor, SAVE, times } from "./stage.jsx";
+
+const { enter, tab, down, escape: esc } = KEY;
+const server = practiceServer();
+
+async function openDraft(more, client = server.client()) {
+  const { id } = await completeDraft(client, more);
+  return {
+    id,
+    client,
+    screen: await openEditor(client, { record: id }),
+    read: () => server.client().records.current(id),
+  };
+}
+
+async function through(rule) {
+  const proxy = await startProxy(server.url, { rule });
+  onTestFinished(() => proxy.close());
+  return createClient({ url: proxy.url, token: server.token, retryDelaysMs: [] });
+}
+
+const isContent = ({ method, path }) => method === "PUT" && path.endsWith("/content");
+
+describe("saving", () => {
+  test("leaves untouched fields exactly as they were", async () => {
+    const { screen, read } = await openDraft({
+      metadata: {
+        description: '<table><tbody><tr><td>1 &lt; 2</td></tr></tbody></table><p><a href="https://a.org">a</a></p>',
+      },
+      custom_fields: { "code:codeRepository": "https://example.org/code" },
+      license: "CC-BY-4.0",
+    });
+    const before = toBody(await read());
+    await screen.press(...times(3, down), enter);
+    await screen.see("HTML, since");
+    await screen.press("x", KEY.backspace, esc, "4", ...times(3, down), enter, "2.0", SAVE);
+    await screen.see("Saved.");
+    expect(toBody(await read())).toEqual({ ...before, metadata: { ...before.metadata, version: "2.0" } });
+  });
+
+  test("keeps a dropped value on screen with its error, and will not publish", async () => {
+    const { screen, read } = await openDraft();
+    await screen.press("6", KEY.end, enter, "made:up", tab, "precious", SAVE);
+    await screen.see("precious");
+    await screen.press("1", SAVE);
+    await screen.see("[ Appeared in ✗1 ]", "unsaved");
+    await screen.press(tab, enter);
+    await screen.see(/❯ made:up +precious/, /✗ \w/);
+    await screen.press("p");
+    await screen.see("Not published.");
+    expect(await read()).toMatchObject({ is_published: false, custom_fields: {} });
+  });
+
+  test("will not publish past a value that an earlier run lost", async () => {
+    const client = server.client();
+    const draft = await completeDraft(client);
+    await client.drafts.save(draft, { ...toBody(draft), custom_fields: { "made:up": "x" } });
+    const screen = await openEditor(client, { record: draft.id });
+    await screen.press("p");
+    await screen.see("Not published.", "An earlier save lost");
+  });
+
+  test("asks whose value stays, and keeps both sides' other changes", async () => {
+    const { screen, read, client, id } = await openDraft({ title: "Start" });
+    await screen.press(enter, " mine", enter, "4", ...times(3, down), enter, "7", enter);
+    await client.drafts.update(id, { title: "Start theirs", keywords: ["tides"] });
+    await screen.press(SAVE);
+    await screen.see("Changed meanwhile: Title", "Start theirs", "Start mine");
+    await screen.press(esc);
+    await screen.see("Not saved.");
+    expect((await read()).metadata.version).toBeUndefined();
+    await screen.press(SAVE);
+    await screen.see("Keep yours");
+    await screen.press(KEY.left, enter);
+    await screen.see("Saved.", "Keywords.");
+    expect((await read()).metadata).toMatchObject({
+      title: "Start mine",
+      version: "7",
+      subjects: [{ subject: "tides" }],
+    });
+  });
+
+  test("offers the work of a failed save next time, merged with what came since", async () => {
+    let down = false;
+    const client = await through(() => (down ? { answer: gatewayError() } : undefined));
+    const { screen, id, read } = await openDraft({ title: "Start" }, client);
+    down = true;
+    await screen.press(enter, " rescued", SAVE);
+    await screen.see("Not saved.", "502");
+    await screen.press(KEY.ctrl("c"), KEY.right, enter);
+    await expect.poll(() => screen.closed).toBe(true);
+    down = false;
+    await client.drafts.update(id, { version: "9" });
+    const again = await openEditor(client, { record: id });
+    await again.see("Unsaved work");
+    await again.press(enter);
+    await again.see("is back");
+    await again.press(SAVE);
+    await again.see("Saved.");
+    expect((await read()).metadata).toMatchObject({ title: "Start rescued", version: "9" });
+  });
+
+  test("opens no correction of a published record until something is changed", async () => {
+    const client = server.client();
+    const { id } = await client.drafts.publish(await completeDraft(client));
+    const screen = await openEditor(client, { record: id });
+    await screen.press(SAVE);
+    await screen.see("Published ·", "Up to date.");
+    expect((await client.records.current(id)).is_draft).toBe(false);
+  });
+});
+
+describe("files", () => {
+  const drop = (screen, ...paths) => screen.press(KEY.paste(paths.map((one) => `'${one}'`).join(" ")), enter);
+
+  test("takes dropped paths, skips a name that is taken, and sets the default preview", async () => {
+    const dir = folder({ "a b.csv": "1", "c.csv": "22" });
+    const { screen, read } = await openDraft({ metadata_only: false });
+    await drop(screen, path.join(dir, "a b.csv"), path.join(dir, "c.csv"));
+    await screen.see(/a b\.csv.*done/, /c\.csv.*done/, "Files: 2 of 100");
+    await drop(screen, path.join(dir, "c.csv"));
+    await screen.see("already has this file");
+    await screen.press(down, enter);
+    await screen.see("The draft already has files.");
+    await screen.press(down, down, " ", SAVE);
+    await screen.see("Saved.");
+    expect((await read()).files).toMatchObject({ count: 2, default_preview: "c.csv" });
+    await screen.press("d", KEY.left, enter);
+    await screen.gone("c.csv");
+    await screen.gone("unsaved");
+    expect(Object.keys((await read()).files.entries)).toEqual(["a b.csv"]);
+  });
+
+  test("refuses what is over the quota before anything is sent", async () => {
+    const { screen, read } = await openDraft({ metadata_only: false }, server.client({ profile: { maxFiles: 1 } }));
+    await drop(screen, ...["a", "b"].map((name) => path.join(folder({ [name]: "1" }), name)));
+    await screen.see("The limit is 1");
+    expect((await read()).files.count).toBe(0);
+  });
+
+  test("goes on uploading behind the form, asks before leaving, and cancels", async () => {
+    const client = await through((request) => (isContent(request) ? { stall: true } : undefined));
+    const { screen, read, id } = await openDraft({ metadata_only: false }, client);
+    await drop(screen, path.join(folder({ "slow.bin": "12345" }), "slow.bin"));
+    await screen.see("░", "(p Publish)");
+    await screen.press("1", enter, "!", SAVE);
+    await screen.see("Saved.");
+    await screen.press("q");
+    await screen.see("1 upload is running");
+    await screen.press(esc, "3", down, down, "d", KEY.left, enter);
+    await screen.see("No files yet.");
+    expect(await server.client().files.list(id)).toEqual([]);
+    expect((await read()).metadata.title).toMatch(/!$/);
+  });
+
+  test("shows why an upload failed, and tries it again", async () => {
+    let failing = true;
+    const client = await through((request) => (failing && isContent(request) ? { answer: gatewayError() } : undefined));
+    const { screen, id } = await openDraft({ metadata_only: false }, client);
+    await drop(screen, path.join(folder({ "a.txt": "a" }), "a.txt"));
+    await screen.see("✗ failed");
+    await screen.press(down, down);
+    await screen.see("502");
+    failing = false;
+    await screen.press(enter, enter);
+    await screen.see("✓ done");
+    expect(await client.files.list(id)).toMatchObject([
+      { key: "a.txt", checksum: "md5:0cc175b9c0f1b6a831c399e269772661" },
+    ]);
+  });
+});
+
+describe("releasing", () => {
+  test("publishes only with the box ticked", async () => {
+    const { screen, read } = await openDraft({ license: "MIT" });
+    await screen.press("p");
+    await screen.see("Carberry, Josiah", "Licences: MIT", "Anyone can see");
+    await screen.press(SAVE);
+    await screen.see("Tick this to go on.");
+    expect((await read()).is_published).toBe(false);
+    await screen.press(enter, SAVE);
+    await screen.see("https://doi.org/10.");
+    expect(await read()).toMatchObject({ is_published: true, is_draft: false });
+  });
+
+  test("does not publish what someone else changed behind the confirmation", async () => {
+    const { screen, read, client, id } = await openDraft();
+    await screen.press("p");
+    await screen.see("cannot be undone");
+    await client.drafts.update(id, { title: "Slipped in" });
+    await screen.press(enter, SAVE);
+    await screen.see("Someone else has just changed", "Slipped in");
+    expect((await read()).is_published).toBe(false);
+  });
+
+  test("tells why a community cannot be chosen, and that a restricted one restricts", async () => {
+    const { screen, read } = await openDraft();
+    await screen.press("c", "members", enter);
+    await screen.see("from its members only");
+    await screen.press(KEY.ctrl("u"), tab, "private", enter);
+    await screen.see("will be restricted too");
+    await screen.press(enter, SAVE);
+    await screen.see("Saved.", "Community: Private Lab", "Not submitted");
+    expect(await read()).toMatchObject({
+      status: "draft_with_review",
+      access: { record: "restricted", files: "restricted" },
+    });
+  });
+
+  test("greys the restriction once the grace period is over", async () => {
+    const client = server.client({ profile: { gracePeriodDays: 0 } });
+    const screen = await openEditor(client, { record: (await client.drafts.publish(await completeDraft(client))).id });
+    await screen.press("8", down, enter);
+    await screen.see("can no longer be restricted", "(•) Public");
+  });
+
+  test("reserves a DOI, and discards it for one's own", async () => {
+    const { screen, read } = await openDraft();
+    await screen.press("7", KEY.end, enter);
+    await screen.see("Reserved.");
+    await screen.see((await read()).pids.doi.identifier);
+    await screen.press(KEY.home, enter, KEY.left, enter);
+    await screen.see("DOI *");
+    await screen.press("10.9999/mine", enter, SAVE);
+    await screen.see("Saved.");
+    expect((await read()).pids.doi).toMatchObject({ provider: "external", identifier: "10.9999/mine" });
+    await screen.press(down, enter, SAVE);
+    await screen.see("Saved.", "(•) No, I need one");
+    expect((await read()).pids).toEqual({});
+  });
+
+  test("deletes a draft, but not on a stray Enter", async () => {
+    const { screen, read } = await openDraft();
+    await screen.press("0", KEY.end, enter, enter);
+    expect((await read()).is_draft).toBe(true);
+    await screen.press(enter, KEY.left, enter);
+    await expect.poll(() => screen.closed).toBe(true);
+    await expect(read()).rejects.toMatchObject({ code: "not_found" });
+  });
+});
+
+describe("what a server's profile and a record's status change", () => {
+  test.each([
+    ["search", true, false],
+    ["search_only", true, true],
+    ["off", false, false],
+  ])("names in the mode %s", async (autocompleteNames, searches, locked) => {
+    const { screen } = await openDraft({}, server.client({ profile: { autocompleteNames } }));
+    await screen.press("2", "a");
+    await screen.see("Family name");
+    expect(screen.text().includes("Look up")).toBe(searches);
+    await screen.press(...times(searches ? 2 : 1, tab), "Curie");
+    expect(screen.text().includes("Curie")).toBe(!locked);
+  });
+
+  test.each([
+    ["draft", "Draft · Publish it, or", ["[ Publish ]", "[ Delete draft ]"]],
+    ["new_version_draft", "New version · Publish it when", ["[ Publish ]"]],
+    ["draft_with_review", "Not submitted · Submit it", ["[ Submit for review ]", "[ Publish without community ]"]],
+    ["in_review", "In review · If the curators", ["( Submit for review )", "[ View request ]", "( Delete draft )"]],
+    ["declined", "Declined · Submit it anew", ["[ Change community ]", "[ Publish without community ]"]],
+    ["expired", "Expired · Submit it anew", ["[ Change community ]", "[ Publish without community ]"]],
+    ["published", "Published · You can correct", ["( Publish )", "[ New version ]"]],
+  ])("the status %s has its banner and its buttons", async (status, banner, buttons) => {
+    const direct = server.client();
+    const draft = await completeDraft(direct);
+    if (status === "published") await direct.drafts.publish(draft);
+    else if (!status.endsWith("draft")) await direct.reviews.set(draft, "open-science");
+    const editAnswer = (json) => (json.id === draft.id ? { ...json, status } : json);
+    const screen = await openEditor(await through(() => ({ editAnswer })), { record: draft.id });
+    await screen.press("0");
+    await screen.see(banner, ...buttons);
+  });
+});
