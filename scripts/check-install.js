@@ -2,10 +2,20 @@
 // The checkout is only read. Needs git and python3, which makes the terminal for `repo edit`.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { parse } from "yaml";
 import { startTerminal } from "../test/support/pseudo-terminal.js";
 
 const root = realpathSync(mkdtempSync(path.join(tmpdir(), "rdm-repo-install-")));
@@ -78,6 +88,13 @@ try {
     run(root, "git", "clone", "--quiet", fileURLToPath(new URL("..", import.meta.url)), clone);
     run(clone, "npm", "ci");
     assert.match(run(clone, "npm", "run", "demo"), /10\.\d+\//);
+  });
+  await step("the GitHub action's install step builds the program", (dir) => {
+    run(dir, "git", "clone", "--quiet", clone, "action");
+    const { steps } = parse(readFileSync(path.join(clone, "action.yml"), "utf8")).runs;
+    const install = steps.find(({ id }) => id === "install").run;
+    run(dir, "env", `GITHUB_ACTION_PATH=${path.join(dir, "action")}`, "NODE_ENV=production", "bash", "-ec", install);
+    run(dir, process.execPath, "action/dist/bin.js", "--version");
   });
   const tarball = await step("the tarball passes publint and are-the-types-wrong", (dir) => {
     run(clone, "npm", "pack", "--pack-destination", dir);

@@ -1,7 +1,7 @@
-import path from "node:path";
-import { InputError, KNOWN_SERVERS, type Profile, parseRef, serverUrl, userFolders } from "../sdk/index.js";
+import { InputError, KNOWN_SERVERS, type Profile, parseRef, serverUrl } from "../sdk/index.js";
 import { Config } from "./config.js";
 import type { GlobalOptions, Io } from "./io.js";
+import { practiceFlavor, practiceFolder, withPracticeFolder } from "./practice.js";
 
 export interface Server {
   url: string;
@@ -20,13 +20,11 @@ export interface Server {
 /** The embedded repository. With a profile, it takes on that server's differences. */
 export async function practiceServer(env: Io["env"], name?: string): Promise<Server> {
   const saved = name ? (await Config.open(env)).profile(name) : undefined;
-  const known = Object.values(KNOWN_SERVERS).find((server) => server.url === saved?.url);
-  const flavor = known ? "zenodo" : "stock";
+  const [builtIn, known] = Object.entries(KNOWN_SERVERS).find(([, server]) => server.url === saved?.url) ?? [];
+  const flavor = practiceFlavor(builtIn);
+  const dir = practiceFolder(env, flavor);
   const { openPractice } = await import("../practice/index.js");
-  const { url, token, fetch } = await openPractice({
-    dir: path.join(userFolders(env).state, "practice", flavor),
-    flavor,
-  });
+  const { url, token, fetch } = await withPracticeFolder(dir, () => openPractice({ dir, flavor }));
   const profile = { publisher: "Practice repository", ...known?.profile, ...saved?.settings };
   return { url, token, fetch, practice: true, profile };
 }

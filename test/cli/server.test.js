@@ -2,6 +2,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { chooseServer } from "../../src/cli/server.js";
 import { repo } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
+import { folder } from "../support/folder.js";
 import { stubServer } from "../support/stub.js";
 
 const [A, B, C] = ["a", "b", "c"].map((host) => `https://${host}.example.org`);
@@ -83,4 +84,10 @@ test("on the wire, a stored token reaches its own server only, and an overruled 
   const away = await repo(["whoami", "--profile", "home"], { env: { INVENIO_URL: other.url } });
   expect(away).toMatchObject({ code: 3, stderr: expect.stringContaining("INVENIO_URL comes before --profile home") });
   expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+});
+
+test("--practice explains a folder that it cannot use", async () => {
+  const env = { XDG_STATE_HOME: folder({ "rdm-repo/practice/stock/notes.txt": "" }) };
+  const { code, json } = await repo(["whoami", "--practice", "--json"], { env });
+  expect([code, json.error.code]).toEqual([2, "bad_folder"]);
 });

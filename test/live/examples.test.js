@@ -17,7 +17,7 @@ const REQUEST_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 const NOT_RUN = [
   /^repo edit\b/,
   /^repo share abcde-12345$/,
-  /^repo practice\b/,
+  /^repo practice\b(?! --empty)/,
   /^repo (login|pull)\b.* --profile zenodo/,
 ];
 
