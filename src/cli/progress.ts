@@ -12,7 +12,7 @@ const REDRAW_EVERY_MS = 200;
 const MOST_BARS = 6;
 
 function describe({ phase, bytes, size }: ActiveFile): string {
-  if (phase === "verifying") return "verifying";
+  if (phase === "verifying") return "waiting for the server's checksum";
   return `${phase === "hashing" ? "comparing, " : ""}${formatSize(bytes)} of ${formatSize(size)}`;
 }
 
@@ -27,8 +27,9 @@ function tail(text: string, columns: number, stringWidth: (text: string) => numb
 /** A line now and then, for logs. */
 function plainLines({ out }: Context, tally: Tally): () => void {
   const timer = setInterval(() => {
-    const [first] = tally.active.values();
-    if (first) out.note(plainLine(first.phase === "hashing" ? `${first.key}: ${describe(first)}` : tally.summary()));
+    const active = [...tally.active.values()];
+    if (active.some(({ phase }) => phase === "moving")) out.note(tally.summary());
+    else if (active[0]) out.note(plainLine(`${active[0].key}: ${describe(active[0])}`));
   }, PLAIN_EVERY_MS).unref();
   return () => clearInterval(timer);
 }

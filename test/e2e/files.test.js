@@ -128,6 +128,32 @@ eachServer(
       expect((await repo.drafts.publish(id)).is_published).toBe(true);
     });
 
+    test("a broken stream whose entry the server dropped blocks publishing until it is sent or removed", async () => {
+      const { id, repo, proxy, api } = await draftBehindProxy(server);
+      const dir = folder(numbered(3));
+      proxy.rule = (request) => isStream(request) && !request.path.includes("f0") && { answer: gatewayError() };
+      await failure(repo.files.upload(id, dir));
+      proxy.rule = undefined;
+      for (const key of ["f1.txt", "f2.txt"]) await api(`/files/${key}`, { method: "DELETE" });
+      await repo.files.upload(id, path.join(dir, "f1.txt"));
+      expect((await repo.files.list(id)).map(({ status }) => status)).toEqual(["completed", "completed", "missing"]);
+      expect(await failure(repo.drafts.publish(id))).toMatchObject({
+        code: "files_pending",
+        params: { keys: "f2.txt" },
+      });
+      await repo.files.delete(id, "f2.txt");
+      expect((await repo.drafts.publish(id)).is_published).toBe(true);
+    });
+
+    test("a deposit of a folder that no longer holds such a file forgets it", async () => {
+      const { id, repo, proxy, api } = await draftBehindProxy(server);
+      proxy.rule = on(isStream, { answer: gatewayError() }, 5);
+      await failure(repo.files.upload(id, folder({ dropped: "x" })));
+      await api("/files/dropped", { method: "DELETE" });
+      const result = await repo.deposit({ record: id, paths: [folder({ f: "y" })], publish: true });
+      expect(result).toMatchObject({ status: "published", files: [{ key: "f" }] });
+    });
+
     test("a file that changes while it is read is never committed", async () => {
       const { id, repo, sent } = await draftBehindProxy(server);
       const dir = folder({ f: noise(4 * 2 ** 20) });

@@ -3,7 +3,7 @@ import { importFilesRefusal } from "../rules/actions.js";
 import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
-import { compareFiles, unverifiedKeys } from "../transfer/compare.js";
+import { compareStored, storedFiles, unverifiedKeys, withMissing } from "../transfer/compare.js";
 import { Hasher } from "../transfer/digests.js";
 import { type DownloadedFile, type DownloadOptions, downloadFiles } from "../transfer/download.js";
 import { fileChangeRefusal } from "../transfer/draft-lock.js";
@@ -51,11 +51,11 @@ export class Files {
     this.#session = session;
   }
 
-  /** The files of a draft or a published record, in key order. */
+  /** The files of a draft or a published record, in key order. An upload from here that left no entry is `missing`. */
   async list(ref: RecordRef, options: CallOptions = {}): Promise<ListedFile[]> {
     const session = sessionFor(this.#session, ref);
     const record = await asRecord(session, ref, options);
-    const entries = await listEntries(session, record, options);
+    const entries = await withMissing(session, record, await listEntries(session, record, options));
     const unverified = new Set(await unverifiedKeys(session, record, entries));
     return entries.map((entry) => ({ ...entry, unverified: unverified.has(entry.key) }));
   }
@@ -68,7 +68,7 @@ export class Files {
   ): Promise<UploadedFile[]> {
     const files = await scanFiles(this.#session, [paths].flat(), options);
     const { session, draft } = await this.#draft(ref, options);
-    const compared = await compareFiles(session, files, draft, options);
+    const compared = await compareStored(session, files, draft, await storedFiles(session, draft, options), options);
     const taken = listSome(compared.filter((f) => f.state === "changed" && !f.unfinished).map(({ key }) => key));
     if (taken && !options.replace) {
       throw new StateError("file_exists", `The draft already has ${taken}, with other content.`, {
@@ -105,7 +105,8 @@ export class Files {
     options: DeleteFilesOptions = {},
   ): Promise<FileEntry[]> {
     const { session, draft } = await this.#draft(ref, options);
-    const entries = pick(await listEntries(session, draft, options), [keys].flat(), draft);
+    const listed = await withMissing(session, draft, await listEntries(session, draft, options));
+    const entries = pick(listed, [keys].flat(), draft);
     const found = entries.map(({ key }) => key);
     await options.confirm?.(found);
     await removeFiles(session, draft, found, options);

@@ -43,16 +43,23 @@ export async function checksumIfSame(
   return matches(ours, theirs) ? ours.md5 : undefined;
 }
 
-/** Sets local files against a record's, in key order. A file found to be the same counts as verified from then on. */
+/**
+ * `compareStored`, where `local` is all that the record is meant to get: an upload that broke off and left nothing on
+ * the server is forgotten unless it is among them.
+ */
 export async function compareFiles(
   session: Session,
   local: readonly LocalFile[],
   record: RepoRecord,
   options: DigestOptions = {},
 ): Promise<FileComparison[]> {
-  return compareStored(session, local, record, await storedFiles(session, record, options), options);
+  const stored = await storedFiles(session, record, options);
+  const marks = new UnverifiedMarks(session.state, record.id);
+  for (const key of local.length > 0 ? await marks.besides([...stored, ...local]) : []) await marks.clear(key);
+  return compareStored(session, local, record, stored, options);
 }
 
+/** Sets local files against a record's, in key order. A file found to be the same counts as verified from then on. */
 export async function compareStored(
   session: Session,
   local: readonly LocalFile[],
@@ -102,13 +109,19 @@ export async function unverifiedKeys(session: Session, draft: RepoRecord, entrie
   return keys;
 }
 
+/** The draft's entries, and with the status `missing` those whose upload from here left none. */
+export async function withMissing(session: Session, draft: RepoRecord, entries: readonly FileEntry[]) {
+  const keys = draft.is_published ? [] : await new UnverifiedMarks(session.state, draft.id).besides(entries);
+  return [...entries, ...keys.map((key): FileEntry => ({ key, status: "missing", links: {} }))].sort(inKeyOrder);
+}
+
 /** Why a freshly read draft's files are not fit to publish. */
 export async function filesRefusal(
   session: Session,
   draft: RepoRecord,
   options: CallOptions = {},
 ): Promise<Refusal | undefined> {
-  const stored = await storedFiles(session, draft, options);
+  const stored = await withMissing(session, draft, await storedFiles(session, draft, options));
   const pending = listSome(stored.filter((entry) => !isCompleted(entry)).map(({ key }) => key));
   if (pending) {
     return {

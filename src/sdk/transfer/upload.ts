@@ -60,7 +60,11 @@ export async function uploadFiles(
     await run.open(jobs, keys.some(byKey(Object.values(draft.files.entries ?? {}))));
     const uploaded = run.each(jobs, async (job): Promise<UploadedFile> => {
       const { key, size } = job;
-      const checksum = await deliver(run, job);
+      const checksum = await deliver(run, job).catch(async (error) => {
+        // It was removed for good, and the way out gives it other keys.
+        if (error instanceof InputError && error.code === "too_large" && !job.entry) await run.marks.clear(key);
+        throw error;
+      });
       run.emit({ type: "completed", key, size, checksum, kept: !job.started });
       return { key, size, checksum, action: job.started ? "uploaded" : "kept" };
     });
