@@ -24,7 +24,7 @@ async function openDesk(ui: Ui, props: EditorProps, open: Desk["open"], signal: 
   const stored = await backing.read(undefined, signal);
   const blank = !stored.record && Object.keys(stored.work.metadata).length === 0;
   const state = initialState(stored, !("new" in target) && !blank);
-  const editor = new Editor(state, backing, new Terms(client, !onServer), profile);
+  const editor = new Editor(state, backing, new Terms(client, !onServer), profile, client !== undefined);
   const server = connection &&
     onServer && {
       connection,

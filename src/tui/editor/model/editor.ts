@@ -1,5 +1,6 @@
 import {
   doiChoiceOf,
+  forAnyServer,
   type Problem,
   type Profile,
   recordActions,
@@ -24,6 +25,8 @@ export class Editor {
     readonly backing: Backing,
     readonly terms: Terms,
     readonly profile: Profile,
+    /** Whether `profile` is that of a server that was named, and not just the stock one. */
+    private readonly hasServer: boolean,
   ) {
     this.store = new Store(initial);
     terms.learn(initial.record);
@@ -82,7 +85,8 @@ export class Editor {
   validate(work: Work): Problem[] {
     const { profile } = this;
     const body = this.file === undefined ? bodyOf(work) : withDefaults(bodyOf(work), profile);
-    return validateRecord(body, { profile, existing: this.state.record });
+    const problems = validateRecord(body, { profile, existing: this.state.record });
+    return this.hasServer ? problems : problems.map(forAnyServer);
   }
 
   /** All that is wrong now. It is worked out again only when the work changes, not for every key or byte sent. */

@@ -1,0 +1,231 @@
+import { createHash, randomBytes } from "node:crypto";
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { toBody } from "../../src/sdk/index.js";
+import { folder } from "../support/folder.js";
+import { startProxy } from "../support/proxy.js";
+import { realServer, uniqueTitle } from "../support/servers.js";
+import { KEY, openTerminal } from "../support/terminal.js";
+
+const { enter, tab, down, left, end, escape: esc } = KEY;
+const SAVE = KEY.ctrl("s");
+const owner = realServer();
+const client = owner.client();
+const md5 = (bytes) => `md5:${createHash("md5").update(bytes).digest("hex")}`;
+
+function draftWith(more) {
+  const record = { title: uniqueTitle(), type: "dataset", creators: ["Carberry, Josiah"], publisher: "Observatory" };
+  return client.drafts.create({ ...record, metadata_only: true, ...more });
+}
+
+/** `step(keys, ...texts)` types and then waits for the texts. */
+async function edit(target, options) {
+  const screen = await openTerminal(["edit", target], { server: owner, ...options });
+  await screen.see("Resource type");
+  const step = async (keys, ...wanted) => {
+    await screen.press(...keys);
+    return screen.see(...wanted);
+  };
+  return Object.assign(screen, { step });
+}
+
+test("from nothing to a published record, with every typeahead", async () => {
+  const title = uniqueTitle("潮位 gauges");
+  const cwd = folder({ "data/a.csv": "1,2\n", "data/deep/b.csv": "3,4\n" });
+  const screen = await edit("--new", { cwd });
+  const { step } = screen;
+  await step([enter, title, down, enter, "dataset", enter], /Resource type.*Dataset/);
+  await step([down, down, enter], "Markdown");
+  await step([KEY.paste("Hourly **levels**.\rTwelve stations."), esc], /Description.*Hourly levels/);
+  await step([down, enter], "MIT License");
+  await step([tab, tab, "zero", enter], /Licences.*Creative Commons Zero/);
+  await step(["2", enter], "Look up");
+  await step([tab, enter, "Curty", enter], "0000-0002-2868-9001");
+  await step([SAVE], /Creators \*.*Curty, Simon/);
+  await step([down, enter], "Role *");
+  await step([KEY.right, tab, enter, "CERN", enter], "01ggx4157");
+  await step([SAVE], "Fill this in.");
+  await step([enter, "hosting", enter], /Role.*Hosting/);
+  await step([SAVE, "4", enter, "ocean", enter], "✓ Oceanography");
+  await step(["tides", enter], "✓ tides");
+  await step([esc, down, enter, "german", enter], "✓ German");
+  await step([esc, down, down, down, enter, "Observatory", down, enter], "Funder *");
+  await step([tab, enter, "TIDES", enter], "European Commission", "Tidal data");
+  await step([SAVE, "f"], "Upload all");
+  await step(["data", enter], "deep/");
+  await step([down, enter], /a\.csv.*done/, /deep\/b\.csv.*done/);
+  await step(["p"], "cannot be undone", "2 files");
+  const [, id] = /https:\/\/doi\.org\/10\.5072\/(\S+)/.exec(await step([enter, SAVE], "https://doi.org/"));
+  await step([enter, "3"], "cannot change");
+  await screen.press("q");
+  expect(await screen.exited).toEqual({ code: 0, restored: true });
+  expect(screen.text()).toContain(`10.5072/${id}`);
+
+  const record = await client.records.get(id);
+  expect(toBody(record).metadata).toMatchObject({
+    title,
+    resource_type: { id: "dataset" },
+    description: "<p>Hourly <strong>levels</strong>.\nTwelve stations.</p>",
+    rights: [{ id: "cc0-1.0" }],
+    creators: [
+      {
+        person_or_org: { family_name: "Curty", identifiers: [{ scheme: "orcid" }] },
+        affiliations: [{ name: "University of Fribourg" }],
+      },
+    ],
+    contributors: [{ person_or_org: { type: "organizational" }, role: { id: "hostinginstitution" } }],
+    subjects: [{ id: "demo:oceanography" }, { subject: "tides" }],
+    languages: [{ id: "deu" }],
+    funding: [{ funder: { id: "00k4n6c32" }, award: { id: "00k4n6c32::101000001" } }],
+  });
+  expect(record.files.entries).toMatchObject({
+    "a.csv": { checksum: md5("1,2\n") },
+    "deep/b.csv": { checksum: md5("3,4\n") },
+  });
+});
+
+test("submitted, declined, and published to another community", async () => {
+  const { id } = await draftWith();
+  const { step } = await edit(id);
+  await step(["c", "open-science", enter], "Community: Open Science");
+  await step(["p"], "To the curators");
+  await step([enter, tab, enter, tab, "Please look <soon>", SAVE], "/me/requests/");
+  const { request, status } = await client.reviews.get(id);
+  expect(status).toBe("in_review");
+  const curator = owner.as("curator").client();
+  await expect
+    .poll(async () => JSON.stringify(await curator.requests.timeline(request.id)), { timeout: 30_000 })
+    .toContain("Please look");
+  await curator.requests.decline(request.id);
+  await step([enter, "r"], "Declined ·");
+  await step(["c", "direct", enter], "Not submitted ·", "Community: Direct");
+  await step(["0", down, down, down, down], "❯ [ Publish to community ]");
+  expect(await step([enter], "cannot be undone")).not.toContain("To the curators");
+  await step([enter, tab, enter, SAVE], "https://doi.org/");
+  const { parent } = await client.records.get(id);
+  expect(parent.communities.default).toBe((await client.communities.get("direct")).id);
+});
+
+test("withdrawn from review, and published without its community", async () => {
+  const { id } = await draftWith();
+  await client.reviews.set(id, "open-science");
+  await client.reviews.submit(id);
+  const { step } = await edit(id);
+  await step(["9", down, down, down], "❯ [ Withdraw from review ]");
+  await step([enter, left, enter], "Draft ·", "Community: none");
+  await step(["c", "open-science", enter], "Community: Open Science");
+  await step(["0", down, down, down, down], "❯ [ Publish without community ]");
+  await step([enter], "cannot be undone");
+  await step([enter, SAVE], "https://doi.org/");
+  expect((await client.records.get(id)).parent.communities?.ids ?? []).toEqual([]);
+});
+
+test("a correction that touches nothing else, then a new version with the old files", async () => {
+  const draft = await draftWith({
+    metadata_only: false,
+    metadata: { description: "<table><tbody><tr><td>1 &lt; 2</td></tr></tbody></table>" },
+    custom_fields: { "code:programmingLanguage": [{ id: "python" }] },
+    access: { files: "restricted", embargo: { until: "2099-01-01", reason: "In review" } },
+  });
+  await client.files.upload(draft, folder({ "a.csv": "1" }));
+  const before = await client.drafts.publish(draft);
+  const { step } = await edit(draft.id, { columns: 140, rows: 40 });
+  await step([enter, " mended", enter, "p"], "go public at once");
+  await step([enter, SAVE], "https://doi.org/");
+  const expected = toBody(before);
+  expected.metadata.title += " mended";
+  expect(toBody(await client.records.get(draft.id))).toEqual(expected);
+
+  await step([enter, "3", enter], "New version ·");
+  const [, next] = /(\w{5}-\w{5}) *\n/.exec(await step(["3", down, enter], /a\.csv.*done/));
+  await step(["p"], "Not published.", "Fill this in.");
+  await step([enter, "2025-03", enter, "p"], "cannot be undone");
+  await step([enter, SAVE], "https://doi.org/");
+  expect(await client.records.get(next)).toMatchObject({
+    versions: { index: 2 },
+    files: { entries: { "a.csv": { checksum: md5("1") } } },
+    access: { files: "restricted", embargo: { active: true } },
+  });
+});
+
+test("a dropped line in the middle of a word and of an upload loses neither", async () => {
+  const bytes = randomBytes(200_000);
+  let stalling = true;
+  const rule = ({ method, path }) =>
+    stalling && method === "PUT" && path.endsWith("/content") ? { stall: 1000 } : undefined;
+  const proxy = await startProxy(owner.url, { rule });
+  onTestFinished(() => proxy.close());
+  const server = { url: proxy.url, token: owner.token };
+  const { id, metadata } = await draftWith({ metadata_only: false });
+  const first = await edit(id, { server });
+  await first.step([KEY.paste(path.join(folder({ "big one.bin": bytes }), "big one.bin")), enter], /big one\.bin.*%/);
+  await first.step(["1", enter, " unfini"], "unfini");
+  first.signal("SIGHUP");
+  await first.exited;
+  expect(readdirSync(path.join(process.env.XDG_STATE_HOME, "rdm-repo", "unsaved"))).toHaveLength(1);
+
+  stalling = false;
+  const second = await openTerminal(["edit", id], { server });
+  await second.see("Unsaved work", "1 upload was not finished");
+  await second.press(enter);
+  await second.see("unfini");
+  await second.press("3");
+  await second.see("✓ done");
+  await second.press("q");
+  expect(await second.exited).toEqual({ code: 0, restored: true });
+  expect(await client.drafts.get(id)).toMatchObject({
+    metadata: { title: `${metadata.title} unfini` },
+    files: { entries: { "big one.bin": { checksum: md5(bytes) } } },
+  });
+  expect(readdirSync(path.join(process.env.XDG_STATE_HOME, "rdm-repo", "unsaved"))).toEqual([]);
+});
+
+test("a colleague's save is not overwritten, and a colleague cannot publish", async () => {
+  const { id } = await draftWith();
+  await client.grants.add(id, ["colleague"], { permission: "edit" });
+  const { step } = await edit(id, { server: owner.as("colleague"), env: { NO_COLOR: "1" } });
+  await step([enter, KEY.ctrl("u"), "The colleague's", enter], "unsaved");
+  await client.drafts.update(id, { title: "The owner's", version: "2" });
+  await step([SAVE], "Keep theirs");
+  await step([left, left, enter], "Saved.");
+  expect((await client.drafts.get(id)).metadata).toMatchObject({ title: "The owner's", version: "2" });
+  await step(["p"], "Only the owner or a manager");
+});
+
+test("a default preview and a reserved DOI can be taken back", async () => {
+  const draft = await draftWith({ metadata_only: false });
+  await client.files.upload(draft, folder({ "a.csv": "1" }));
+  const { step, gone } = await edit(draft.id);
+  await step(["3", down, down, " ", "7", end, enter], "Reserved.");
+  expect(await client.drafts.get(draft)).toMatchObject({
+    files: { default_preview: "a.csv" },
+    pids: { doi: { provider: "datacite" } },
+  });
+  await step([end, enter, left, enter], "[ Reserve a DOI ]");
+  await step(["3", down, down, " ", SAVE], "Saved.");
+  await gone("unsaved");
+  const { files, pids } = await client.drafts.get(draft);
+  expect([files.default_preview ?? undefined, pids]).toEqual([undefined, {}]);
+});
+
+test.each([
+  ["disk", "is deleted"],
+  ["s3", "deletion is requested"],
+])("a published record's deletion, with its checklist (%s)", async (kind, outcome) => {
+  const server = realServer(kind);
+  const { id } = await client.drafts.publish(await draftWith());
+  const { step } = await edit(id, { server });
+  await step(["0", end, enter], "( Delete )");
+  await step([KEY.right, tab, "Too short", tab, enter, tab, enter, SAVE], "at least 25 characters");
+  await step([" to explain what went wrong here", SAVE], outcome);
+  if (kind === "disk") await expect(client.records.get(id)).rejects.toMatchObject({ code: "deleted" });
+  else
+    await expect.poll(() => server.client().deletion.pending(id), { timeout: 30_000 }).toMatchObject({ is_open: true });
+});
+
+test("a record that does not exist fails as any command does", async () => {
+  const screen = await openTerminal(["edit", "zzzzz-zzzzz"], { server: owner });
+  expect(await screen.exited).toEqual({ code: 4, restored: true });
+  expect(screen.text()).toContain("There is no record zzzzz-zzzzz");
+});
