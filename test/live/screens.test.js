@@ -121,7 +121,7 @@ describe("the home screen", () => {
     await screen.press(KEY.enter, KEY.enter);
     await screen.gone("[My records]");
     await screen.see(metadata.title, "Resource type");
-    await screen.press(KEY.escape);
+    await screen.press("q");
     await screen.see("[My records]");
     await screen.press("s");
     await screen.see("[People (1)]", id);
@@ -146,7 +146,7 @@ describe("the home screen", () => {
     await screen.see("Twelve stations.", "From Owner Example to open-science");
     await screen.press(KEY.enter);
     await screen.see("Resource type");
-    await screen.press(KEY.escape);
+    await screen.press("q");
     await screen.see("Timeline");
     await screen.press("c", "Is 1 < 2?", SAVE);
     await screen.see(/Curator Example \[You\].*\n.*Is 1 < 2\?/);

@@ -98,6 +98,8 @@ describe("the English catalogue", () => {
 
   test("words no error or notice that the SDK does not have", () => {
     const source = sourceOf("src/sdk");
-    expect([...under("error"), ...under("notice")].filter((code) => !source.includes(`"${code}"`))).toEqual([]);
+    const families = [...source.matchAll(/code: `(\w+)\$\{/g)].map(([, start]) => start);
+    const known = (code) => source.includes(`"${code}"`) || families.some((start) => code.startsWith(start));
+    expect([...under("error"), ...under("notice")].filter((code) => !known(code))).toEqual([]);
   });
 });

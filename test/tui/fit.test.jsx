@@ -1,8 +1,12 @@
 import { readdirSync } from "node:fs";
+import path from "node:path";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
+import { STOCK_PROFILE } from "../../src/sdk/index.js";
+import { EditorScreen } from "../../src/tui/editor/index.js";
 import { HomeScreen } from "../../src/tui/home/index.js";
 import { t } from "../../src/tui/i18n.js";
+import { folder } from "../support/folder.js";
 import { KEY, openScreen } from "../support/screen.jsx";
 import { aLink, aRecord, LAB, standIn, standInAccounts } from "./stand-ins.js";
 
@@ -10,30 +14,33 @@ import { aLink, aRecord, LAB, standIn, standInAccounts } from "./stand-ins.js";
 const present = readdirSync(new URL("../../src/tui/locales", import.meta.url));
 const locales = process.env.FIT_LOCALES?.split(",") ?? ["en_US", "de", "ja"].filter((name) => present.includes(name));
 
+function stepper(screen) {
+  /** Presses keys and waits for `wanted`. Nothing may then stick out, be cut short, or tear a box. */
+  return async (keys, wanted) => {
+    await screen.press(...keys);
+    await screen.see(wanted);
+    await screen.gone(/[\u2800-\u28ff]/);
+    const text = screen.text();
+    const lines = text.split("\n");
+    expect(lines, text).toHaveLength(23);
+    // The title bar may cut what is the user's own, such as a path.
+    const unfit = lines.filter((line, row) => stringWidth(line) > 80 || (row > 0 && line.includes("…")));
+    expect(unfit, text).toEqual([]);
+    expect(text.match(/[┏╭]/g)?.length ?? 0, text).toBeLessThanOrEqual(text.match(/[┗╰]/g)?.length ?? 0);
+    for (const edge of ["┃", "│"]) {
+      const ends = lines.filter((line) => line.trim().startsWith(edge)).map((line) => stringWidth(line.trimEnd()));
+      expect(new Set(ends).size, text).toBeLessThanOrEqual(1);
+    }
+  };
+}
+
 describe.each(locales)("at 80x24 in %s", (locale) => {
   async function visit(props) {
     const records = ["draft_with_review", "new_version_draft"].map((status) => aRecord({ status }));
     const { connection } = standIn({ records, links: [aLink()], groups: [{ ...LAB, permission: "manage" }] });
     const all = { connection, accounts: standInAccounts(connection), ...props };
     const screen = await openScreen((close) => <HomeScreen {...all} onClose={close} />, { locale });
-    /** Presses keys and waits for `wanted`. Nothing may then stick out, be cut short, or tear a box. */
-    return async (keys, wanted) => {
-      await screen.press(...keys);
-      await screen.see(wanted);
-      await screen.gone(/[\u2800-\u28ff]/);
-      const text = screen.text();
-      const lines = text.split("\n");
-      expect(lines, text).toHaveLength(23);
-      expect(
-        lines.filter((line) => stringWidth(line) > 80 || line.includes("…")),
-        text,
-      ).toEqual([]);
-      expect(text.match(/[┏╭]/g)?.length ?? 0, text).toBeLessThanOrEqual(text.match(/[┗╰]/g)?.length ?? 0);
-      for (const edge of ["┃", "│"]) {
-        const ends = lines.filter((line) => line.trim().startsWith(edge)).map((line) => stringWidth(line.trimEnd()));
-        expect(new Set(ends).size, text).toBeLessThanOrEqual(1);
-      }
-    };
+    return stepper(screen);
   }
 
   test("the home screen and the inbox fit", async () => {
@@ -61,6 +68,15 @@ describe.each(locales)("at 80x24 in %s", (locale) => {
     await step(["a", KEY.tab, "soon", KEY.ctrl("s")], "✗");
     await step([KEY.escape, "l", KEY.up], `(${t("share.level.view")})`);
     await step([KEY.escape, KEY.right, KEY.tab, KEY.tab], t("share.settings.expiry"));
+  });
+
+  test("each section of the editor fits", async () => {
+    const target = { file: path.join(folder({ "record.yaml": "title: Tides\n" }), "record.yaml") };
+    const props = { target, profile: STOCK_PROFILE, stateDir: folder() };
+    const step = stepper(await openScreen((close) => <EditorScreen {...props} onClose={close} />, { locale }));
+    await step([], "Tides");
+    for (const digit of "234567890") await step([digit], "Tides");
+    await step(["?"], t("frame.suspend"));
   });
 
   test("the login fits", async () => {

@@ -48,7 +48,7 @@ export function Buttons({ buttons, index, onIndex }: ButtonsProps) {
         const here = index !== undefined && place === at;
         const text = clip(label, width - CHROME);
         return (
-          <Text key={label} dimColor={Boolean(disabled)}>
+          <Text key={place} dimColor={Boolean(disabled)}>
             {here ? POINTER : " "}
             <Text inverse={here}>{disabled ? `( ${text} )` : `[ ${text} ]`}</Text>
           </Text>

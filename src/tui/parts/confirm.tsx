@@ -43,7 +43,7 @@ function Body<T>({ text = [], checks = [], answers, danger, close }: Question<T>
         <Box flexDirection="column">
           {checks.map((label, at) => (
             <Checkbox
-              key={label}
+              key={at}
               label={label}
               value={ticked[at] ?? false}
               onChange={(value) => setTicked(ticked.with(at, value))}
