@@ -204,7 +204,7 @@ describe("releasing", () => {
     await screen.press("c", "members", enter);
     await screen.see("from its members only");
     await screen.press(KEY.ctrl("u"), tab, "private", enter);
-    await screen.see("will be restricted too");
+    await screen.see("Private Lab is restricted, so");
     await screen.press(enter, SAVE);
     await screen.see("Saved.", "Community: Private Lab", "Not submitted");
     expect(await read()).toMatchObject({

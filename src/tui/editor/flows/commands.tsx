@@ -1,4 +1,4 @@
-import { type RecordAction, recordUrl } from "../../../sdk/index.js";
+import { quotaRefusal, type RecordAction, recordUrl } from "../../../sdk/index.js";
 import { type Binding, refusalText, t, textByCode } from "../../parts/index.js";
 import { ShareScreen } from "../../share/index.js";
 import { type Desk, isOnServer, type ServerDesk, savedRecord } from "../desk.js";
@@ -73,5 +73,7 @@ export function commandsOf(desk: Desk): Partial<Record<CommandName, Command>> {
     const { run, ...keyed } = ON_SERVER[name];
     if (shown) commands[name] = command(label, { ...keyed, disabled: refusalText(refusal), run: () => run(desk) });
   }
+  const full = quotaRefusal(editor.profile, [...editor.state.files, { size: 0 }]);
+  if (commands.changeFiles && full) commands.changeFiles.disabled ??= textByCode(`error.${full.code}`, full.params);
   return commands;
 }

@@ -91,11 +91,15 @@ export class Editor {
 
   /** All that is wrong now. It is worked out again only when the work changes, not for every key or byte sent. */
   get problems(): Problem[] {
-    const { work, base, reported, checked, record } = this.state;
-    const inputs = [work, base, reported, checked, record];
+    const { work, base, reported, checked, record, files } = this.state;
+    const inputs = [work, base, reported, checked, record, files.length];
     if (this.#found?.inputs.every((input, at) => input === inputs[at])) return this.#found.problems;
     const touched = changedUnits(base, work);
     const found = this.validate(work).filter(({ field }) => checked || touched.some((unit) => isWithin(field, unit)));
+    const refusals =
+      checked && this.file === undefined ? Object.values(this.actions()).map(({ refusal }) => refusal) : [];
+    const noFiles = refusals.find((refusal) => refusal?.code === "no_files");
+    if (noFiles) found.push({ field: "files.enabled", message: noFiles.reason, severity: "error", code: noFiles.code });
     this.#found = { inputs, problems: joinProblems(found, reported) };
     return this.#found.problems;
   }

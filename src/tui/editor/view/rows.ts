@@ -123,7 +123,7 @@ export function buttonRows(...commands: (Command | false | undefined)[]): Row[] 
 
 export function choiceRow(mark: string, text: string, binding: Omit<Binding, "label">, more?: Partial<Row>): Row {
   return {
-    lines: [`${mark} ${text}`],
+    lines: [binding.disabled ? `${mark} (${text})` : `${mark} ${text}`],
     look: binding.disabled ? "muted" : undefined,
     enter: { ...binding, label: t("frame.choose") },
     ...more,
