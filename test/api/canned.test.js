@@ -163,6 +163,39 @@ describe("statuses that take time or a newer server", () => {
     expect((await repo(["review", "status", "abcde-12345", "--json"], { server })).json.allows).toContain("review set");
   });
 
+  test("a wait outlasts an outage that is longer than the retries", async () => {
+    let looks = 0;
+    const { client } = canned(
+      ({ pathname }) => {
+        const decided = looks > 5;
+        if (!pathname.includes("/requests/")) {
+          return decided ? wireRecord("published") : wireRecord("in_review", { parent: { id: "p", review: { id } } });
+        }
+        if (looks++ > 0 && !decided) return "down for maintenance";
+        return {
+          id,
+          type: "community-submission",
+          status: decided ? "accepted" : "submitted",
+          is_open: !decided,
+          links: {},
+        };
+      },
+      { retryDelaysMs: [0] },
+    );
+    expect((await client.reviews.wait("abcde-12345", { intervalMs: 1 })).request.status).toBe("accepted");
+  });
+
+  test("an acceptance between reading the draft and reading its request ends the wait", async () => {
+    let accepted = false;
+    const { client } = canned(({ pathname }) => {
+      accepted ||= pathname.includes("/requests/");
+      if (pathname.includes("/requests/"))
+        return { id, type: "community-submission", status: "accepted", is_open: false, links: {} };
+      return accepted ? wireRecord("published") : wireRecord("in_review", { parent: { id: "p", review: { id } } });
+    });
+    expect((await client.reviews.wait("abcde-12345")).status).toBe("published");
+  });
+
   test("an unknown status is an error", async () => {
     const { code, stderr } = await repo(["review", "status", "abcde-12345"], {
       server: await withStatus("quarantined"),

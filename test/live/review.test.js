@@ -22,8 +22,8 @@ test("a curator finds the submission, talks it over and accepts it, which ends t
 
   const waiting = command(owner, "review", "wait", id);
   const { client, sent } = await losingAnswer(curator, "POST", /comments$/);
-  await client.requests.comment(request.id, "A licence, please.");
-  expect(sent()).toBe(1);
+  const comment = await client.requests.comment(request.id, "A licence, please.");
+  expect([sent(), comment]).toMatchObject([1, { you: true, text: "A licence, please." }]);
   expect((await command(owner, "request", "accept", request.id)).code).toBe(3);
   expect((await command(outsider, "request", "show", request.id)).code).toBe(3);
   await done(curator, "request", "accept", request.id);

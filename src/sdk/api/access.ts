@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError, ifFound } from "../errors.js";
-import { textToHtml, toBody } from "../metadata/index.js";
+import { type Access, textToHtml, toBody } from "../metadata/index.js";
 import {
   type AccessChange,
   accessRefusal,
@@ -136,14 +136,10 @@ export class RecordAccess {
       const fields = differingFields({ ...toBody(published), access: changeAccess(published.access, change) }, body);
       if (fields.length > 0) enforce(refuse("pending_correction", { fields: fields.join(", ") }));
     }
-    let result = current;
-    if (differingFields(toBody(current), body).length > 0) {
-      const open = current.is_draft ? current : await editRecord(session, current, { signal });
-      const fields = ["access.record", "access.files", "access.embargo"];
-      const { draft, dropped } = await saveDraft(session, open, { ...toBody(open), access }, { signal, fields });
-      if (dropped.length > 0) throw droppedError(draft.id, dropped);
-      result = draft;
-    }
+    const changed = differingFields(toBody(current), body).length > 0;
+    const result = changed
+      ? await saveAccess(session, await editRecord(session, current, { signal }), access, { signal })
+      : current;
     return publish && result.is_draft ? publishDraft(session, result, { signal }) : result;
   }
 
@@ -206,4 +202,17 @@ export async function publishedSide(
   return (record.versions.index ?? 1) > 1
     ? ifFound(readSide(session, record.parent.id, "published", options))
     : undefined;
+}
+
+/** Saves a draft's access alone, and throws if the server does not keep it. */
+export async function saveAccess(
+  session: Session,
+  draft: RepoRecord,
+  access: Access,
+  { signal }: CallOptions,
+): Promise<RepoRecord> {
+  const fields = ["access.record", "access.files", "access.embargo"];
+  const saved = await saveDraft(session, draft, { ...toBody(draft), access }, { signal, fields });
+  if (saved.dropped.length > 0) throw droppedError(draft.id, saved.dropped);
+  return saved.draft;
 }

@@ -160,7 +160,7 @@ async function withDecisions(session: Session, hits: RepoRecord[], { signal }: C
   if (ids.length === 0) return hits;
   // By the first part of each id, which keeps the address short enough for a page of a hundred.
   const query = { q: `uuid:(${ids.map((id) => `${id.slice(0, 8)}*`).join(" ")})`, is_open: false };
-  const decided = await fetchPage(session, { url: "/api/requests", query }, RequestSchema, { signal });
+  const decided = await fetchPage(session, { url: "/api/requests/", query }, RequestSchema, { signal });
   const current: RepoRecord[] = [];
   for (const hit of hits) {
     const isStale = decided.hits.some(({ id, is_open }) => id === reviewOf(hit) && !is_open);

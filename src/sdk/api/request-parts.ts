@@ -24,7 +24,7 @@ export async function findOpenRequest(
   { signal }: CallOptions,
 ): Promise<RepoRequest | undefined> {
   const query = { topic: `record:${record}`, type, is_open: true, created_by: user && `user:${user}`, size: 100 };
-  const { hits } = await http.json({ url: "/api/requests", query, signal }, pageOf(RequestSchema));
+  const { hits } = await http.json({ url: "/api/requests/", query, signal }, pageOf(RequestSchema));
   return hits.hits.find(
     (hit) => hit.type === type && hit.is_open && (!community || hit.receiver?.community === community),
   );

@@ -59,6 +59,8 @@ const Thread = Event.extend({
   links: z.record(z.string(), z.unknown()).default({}),
 });
 
+const LastReply = z.object({ last_reply: z.object({ id: z.string() }) });
+
 function entryOf({
   id,
   created,
@@ -153,12 +155,14 @@ export class Requests {
     const sent = redact(htmlToText(json.payload.content));
     const isOurs = (entry: TimelineEntry) => entry.you && entry.text === sent && Date.parse(entry.created) >= since;
     const post = { method: "POST", url: link(request, "comments"), query: { expand: 1 }, json, signal };
-    return http.once(
-      async () => entryOf(await http.json(post, Event)),
-      () =>
-        untilIndexed(Date.now(), async () => (await this.timeline(request, { signal })).findLast(isOurs), { signal }),
-      signal,
-    );
+    const inTimeline = async () => (await this.timeline(request, { signal })).findLast(isOurs);
+    const look = async () => {
+      // A newer server names a request's last comment at once, however far behind its index is.
+      const id = LastReply.safeParse(await this.get(request, { signal })).data?.last_reply.id;
+      const last = id && entryOf(await http.json({ url: `${post.url}/${id}`, query: post.query, signal }, Event));
+      return last && isOurs(last) ? last : untilIndexed(Date.now(), inTimeline, { signal });
+    };
+    return http.once(async () => entryOf(await http.json(post, Event)), look, signal);
   }
 
   /** Accepting a submission publishes its record, and accepting an access request opens the files to who asked. */
@@ -194,7 +198,7 @@ export class Requests {
     const q = wordsQuery(text, "title");
     // `/api/user/requests` leaves out the submissions that the user decides as a curator.
     return {
-      url: "/api/requests",
+      url: "/api/requests/",
       query: { q, is_open: open, type, receiver, topic, sort: q ? "bestmatch" : "newest", expand: 1 },
     };
   }

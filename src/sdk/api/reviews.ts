@@ -1,7 +1,6 @@
 import { passGate } from "../deposit/gate.js";
 import { ifFound } from "../errors.js";
-import { sleep } from "../http/retry.js";
-import { toBody } from "../metadata/index.js";
+import { isTransient, sleep } from "../http/retry.js";
 import {
   accessInCommunity,
   accessRefusal,
@@ -14,18 +13,19 @@ import {
   type RecordStatus,
   type Refusal,
   refuse,
+  refused,
   removeReviewRefusal,
   setReviewRefusal,
   statusOf,
   submitRefusal,
 } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
+import { saveAccess } from "./access.js";
 import { Communities, type CommunityRef, type SubmitOptions } from "./communities.js";
 import { communityOf } from "./facts.js";
 import { locate, type RecordRef } from "./locate.js";
 import { commentBody } from "./request-parts.js";
 import { type DecisionOptions, Requests } from "./requests.js";
-import { saveDraft } from "./save.js";
 import { type RepoRequest, RequestSchema } from "./schemas.js";
 import { link, type RepoRecord } from "./wire.js";
 
@@ -81,7 +81,7 @@ export class Reviews {
     enforce(communityRefusal(community, { access }));
     if (restricted) {
       enforce(accessRefusal(access, { profile: session.profile, record: draft, community }));
-      await saveDraft(session, draft, { ...toBody(draft), access }, { signal, fields: [] });
+      await saveAccess(session, draft, access, { signal });
       const name = communityName(community);
       const message = `${name} is a restricted community, so the record and its files are now restricted, with no end date.`;
       session.notify({ code: "community_restricts", message, params: { community: name } });
@@ -137,20 +137,19 @@ export class Reviews {
   ): Promise<Review> {
     const deadline = Date.now() + maxWaitMs;
     const review = await this.get(ref, { signal });
-    if (!review.request?.is_open) {
-      const neverSubmitted =
-        review.status !== "published" && review.status !== "declined" && review.status !== "expired";
-      enforce(neverSubmitted ? refuse("not_in_review") : undefined);
-      return review;
-    }
-    let { request } = review;
-    for (
-      let pause = intervalMs ?? 2000;
-      request.is_open && Date.now() < deadline;
-      pause = intervalMs ?? Math.min(pause * 1.5, 60_000)
-    ) {
+    if (["published", "declined", "expired"].includes(review.status)) return review;
+    // By the record's status, not the request's: the decision may have come between the two reads.
+    let request = review.status === "in_review" ? review.request : undefined;
+    if (!request) throw refused(refuse("not_in_review"));
+    for (let looks = 0; request.is_open && Date.now() < deadline; looks++) {
+      const pause = intervalMs ?? Math.min(2000 * 1.5 ** looks, 60_000);
       await sleep(Math.min(pause, deadline - Date.now()), signal);
-      request = await this.#requests.get(request, { signal });
+      try {
+        request = await this.#requests.get(request, { signal });
+      } catch (error) {
+        // A wait of days has to outlast a server's bad hour.
+        if (!isTransient(error)) throw error;
+      }
     }
     return reviewOf(await this.#read(review.record, { signal }), request);
   }
