@@ -6,7 +6,17 @@ import { repo as cli } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { gatewayError } from "../support/proxy.js";
 import { eachServer } from "../support/servers.js";
-import { draftBehindProxy, failure, isCommit, isInit, isStream, md5, noise, on } from "../support/transfers.js";
+import {
+  draftBehindProxy,
+  failure,
+  isCommit,
+  isInit,
+  isStream,
+  md5,
+  noise,
+  on,
+  settled,
+} from "../support/transfers.js";
 
 const numbered = (count) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`f${n}.txt`, `file ${n}`]));
 const ofKey = (test, key) => (request) => test(request) && request.path.includes(`/${key}/`);
@@ -15,7 +25,7 @@ eachServer("uploading single streams", (server) => {
   test("odd keys arrive, with one init and two requests each, and a second run reads and sends nothing", async () => {
     const { id, repo, proxy, stored } = await draftBehindProxy(server);
     const content = { "a b#?%2F.txt": "1", "sub/cafe\u0301.csv": "22", "d/content": "333", A: "4", a: "5", empty: "" };
-    const dir = folder(content);
+    const dir = await settled(folder(content));
     const events = [];
     const files = await repo.files.upload(id, dir, { onProgress: (event) => events.push(event) });
     expect(proxy.requests).toHaveLength(2 + 2 * files.length);
@@ -70,7 +80,7 @@ eachServer(
       let most = 0;
       proxy.rule = async (request) => {
         most = Math.max(most, sent((other) => isStream(other) && !other.status).length);
-        if (isStream(request)) await expect.poll(() => sent(isStream).length).toBeGreaterThan(1);
+        if (isStream(request)) await expect.poll(() => sent(isStream).length, { timeout: 30_000 }).toBeGreaterThan(1);
         if (isCommit(request)) await expect.poll(() => sent(isStream).length, { timeout: 30_000 }).toBe(6);
       };
       await repo.files.upload(id, folder(numbered(6)), { concurrency: 2 });

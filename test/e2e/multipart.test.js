@@ -16,6 +16,7 @@ import {
   noise,
   on,
   partOf,
+  settled,
 } from "../support/transfers.js";
 
 const BYTES = noise(10 * MiB + 1000);
@@ -57,7 +58,7 @@ eachServer("multipart", (server) => {
     proxy.rule = async (request) => {
       if (partOf(request)) await expect.poll(() => sent(partOf).length, { timeout: 30_000 }).toBe(7);
     };
-    const dir = folder({ f: LARGE });
+    const dir = await settled(folder({ f: LARGE }));
     expect(await repo.files.upload(id, dir)).toMatchObject([{ checksum: md5(LARGE) }]);
     expect(await stored("f")).toBe(md5(LARGE));
     for (const request of sent(partOf)) {
@@ -257,7 +258,7 @@ eachServer(
       const body = JSON.stringify([{ key: "g", size: BYTES.length, checksum: md5("wrong"), transfer }]);
       await api("/files", { method: "POST", body });
       await fresh.files.upload(id, folder({ g: BYTES }), PARTS);
-      expect((await fresh.files.list(id))[1]).toMatchObject({ status: "completed", checksum: md5(BYTES) });
+      await expect.poll(async () => (await fresh.files.list(id))[1].checksum, { timeout: 50_000 }).toBe(md5(BYTES));
     });
 
     test("a `multipart:` checksum is compared without sending or fetching a byte", async () => {

@@ -14,6 +14,9 @@ export function noise(size, seed = 1) {
   return createCipheriv("aes-128-ctr", Buffer.alloc(16, seed), Buffer.alloc(16)).update(Buffer.alloc(size));
 }
 
+/** Lets a tick of the disk's clock pass: the digest of a file written just now is not remembered. */
+export const settled = (dir) => new Promise((done) => setTimeout(done, 25, dir));
+
 /** What a scanned file reads as. */
 export async function bytesOf(file, start = 0, end = file.size) {
   const chunks = [];
