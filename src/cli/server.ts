@@ -1,7 +1,7 @@
-import { InputError, KNOWN_SERVERS, type Profile, parseRef, serverUrl } from "../sdk/index.js";
+import { InputError, type Profile, parseRef, serverUrl } from "../sdk/index.js";
 import { Config } from "./config.js";
 import type { GlobalOptions, Io } from "./io.js";
-import { practiceFlavor, practiceFolder, withPracticeFolder } from "./practice.js";
+import { practiceFolder, practiceProfile, withPracticeFolder } from "./practice.js";
 
 export interface Server {
   url: string;
@@ -19,14 +19,10 @@ export interface Server {
 
 /** The embedded repository. With a profile, it takes on that server's differences. */
 export async function practiceServer(env: Io["env"], name?: string): Promise<Server> {
-  const saved = name ? (await Config.open(env)).profile(name) : undefined;
-  const [builtIn, known] = Object.entries(KNOWN_SERVERS).find(([, server]) => server.url === saved?.url) ?? [];
-  const flavor = practiceFlavor(builtIn);
+  const { flavor, profile } = await practiceProfile(env, name);
   const dir = practiceFolder(env, flavor);
   const { openPractice } = await import("../practice/index.js");
-  const { url, token, fetch } = await withPracticeFolder(dir, () => openPractice({ dir, flavor }));
-  const profile = { publisher: "Practice repository", ...known?.profile, ...saved?.settings };
-  return { url, token, fetch, practice: true, profile };
+  return { ...(await withPracticeFolder(dir, () => openPractice({ dir, flavor }))), practice: true, profile };
 }
 
 /** The address and the profile that flags or variables name. An empty flag is a slip, an empty variable is unset. */
