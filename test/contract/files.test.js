@@ -176,6 +176,14 @@ function onDisk(server) {
     expect((await api.read(entry.links.self)).checksum).toBe(md5("something else"));
   });
 
+  test("in a record, only `metadata` tells a pending file with a claimed checksum from a finished one", async () => {
+    const draft = await api.ready();
+    await api.init(draft, "big", { size: 1, checksum: md5("x"), transfer: { type: "M", parts: 1, part_size: 1 } });
+    const { entries } = (await api.read(draft.links.self)).files;
+    expect(entries.big).toMatchObject({ size: 1, checksum: md5("x"), metadata: null });
+    expect(entries["a.txt"].metadata).toEqual({});
+  });
+
   test("the quota is not checked at multipart init", async () => {
     const entry = await inParts({ size: 11e9, transfer: { type: "M", parts: 11, part_size: 1e9 } });
     expect(entry.links.parts).toHaveLength(11);

@@ -34,6 +34,8 @@ export function wire(server) {
       redirect: "manual",
       body: bytes ?? JSON.stringify(json),
       headers: {
+        // The real server drops an idle connection after two seconds, which a reused one can run into.
+        connection: "close",
         accept: `${VENDOR}, application/json;q=0.9`,
         ...(token && url.origin === server.url && { authorization: `Bearer ${token}` }),
         ...(json !== undefined && { "content-type": "application/json" }),
