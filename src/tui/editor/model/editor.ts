@@ -10,7 +10,7 @@ import {
 import { Store } from "../../parts/index.js";
 import { type Backing, FileBacking } from "./backing.js";
 import { isWithin, type Path } from "./paths.js";
-import { joinProblems } from "./problems.js";
+import { joinProblems, sectionOf } from "./problems.js";
 import { chosenCommunity, type EditorEvent, type EditorState, reduce } from "./state.js";
 import type { Terms } from "./terms.js";
 import { accessOf, bodyOf, changedUnits, edited, type Work } from "./work.js";
@@ -19,6 +19,7 @@ import { accessOf, bodyOf, changedUnits, edited, type Work } from "./work.js";
 export class Editor {
   readonly store: Store<EditorState>;
   #found: { inputs: unknown[]; problems: Problem[] } | undefined;
+  #people: { creators: unknown; contributors: unknown; problems: Problem[] } | undefined;
 
   constructor(
     initial: EditorState,
@@ -89,13 +90,24 @@ export class Editor {
     return this.hasServer ? problems : problems.map(forAnyServer);
   }
 
+  /** Thousands of creators take longer to check than a key may, so they are checked only when they change. */
+  #validateWork(): Problem[] {
+    const { creators, contributors, ...metadata } = this.work.metadata;
+    const ofPeople = ({ field }: Problem) => sectionOf(field) === "people";
+    if (!this.#people || this.#people.creators !== creators || this.#people.contributors !== contributors) {
+      const problems = this.validate({ metadata: { creators, contributors } }).filter(ofPeople);
+      this.#people = { creators, contributors, problems };
+    }
+    return [...this.#people.problems, ...this.validate({ ...this.work, metadata }).filter((one) => !ofPeople(one))];
+  }
+
   /** All that is wrong now. It is worked out again only when the work changes, not for every key or byte sent. */
   get problems(): Problem[] {
     const { work, base, reported, checked, record, files } = this.state;
     const inputs = [work, base, reported, checked, record, files.length];
     if (this.#found?.inputs.every((input, at) => input === inputs[at])) return this.#found.problems;
     const touched = changedUnits(base, work);
-    const found = this.validate(work).filter(({ field }) => checked || touched.some((unit) => isWithin(field, unit)));
+    const found = this.#validateWork().filter(({ field }) => checked || touched.some((unit) => isWithin(field, unit)));
     const refusals =
       checked && this.file === undefined ? Object.values(this.actions()).map(({ refusal }) => refusal) : [];
     const noFiles = refusals.find((refusal) => refusal?.code === "no_files");
