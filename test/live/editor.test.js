@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { toBody } from "../../src/sdk/index.js";
+import { openEditor } from "../editor/stage.jsx";
 import { folder } from "../support/folder.js";
 import { startProxy } from "../support/proxy.js";
 import { realServer, uniqueTitle } from "../support/servers.js";
@@ -212,7 +213,7 @@ test("a default preview and a reserved DOI can be taken back", async () => {
 test.each([
   ["disk", "is deleted"],
   ["s3", "deletion is requested"],
-])("a published record's deletion, with its checklist (%s)", async (kind, outcome) => {
+])("a published record's deletion (%s)", async (kind, outcome) => {
   const server = realServer(kind);
   const { id } = await client.drafts.publish(await draftWith());
   const { step } = await edit(id, { server });
@@ -222,6 +223,23 @@ test.each([
   if (kind === "disk") await expect(client.records.get(id)).rejects.toMatchObject({ code: "deleted" });
   else
     await expect.poll(() => server.client().deletion.pending(id), { timeout: 30_000 }).toMatchObject({ is_open: true });
+});
+
+test("a deletion waits until the server's checklist is answered with no", async () => {
+  const deletionChecklist = [{ name: "files", label: "Other files?", message: "Make a new version." }];
+  const { id } = await client.drafts.publish(await draftWith());
+  const screen = await openEditor(owner.client({ profile: { deletionChecklist, immediateDeletionDays: 30 } }), {
+    record: id,
+  });
+  await screen.press("0", end, enter);
+  await screen.see("deleted at once", "Other files?");
+  await screen.press(KEY.right, KEY.right, tab, KEY.right, tab, tab, enter, tab, enter, SAVE);
+  await screen.see("Yes", "Make a new version.", "( Delete )");
+  await screen.press(...Array(4).fill(KEY.shiftTab), left);
+  await screen.see("[ Delete ]");
+  await screen.press(SAVE);
+  await expect.poll(() => screen.closed, { timeout: 60_000 }).toBe(true);
+  await expect(client.records.get(id)).rejects.toMatchObject({ code: "deleted" });
 });
 
 test("a record that does not exist fails as any command does", async () => {

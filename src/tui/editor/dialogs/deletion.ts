@@ -70,6 +70,7 @@ export async function askDeletion({ ui, editor, server }: ServerDesk, record: Re
       const refusal = deletionFormRefusal(formOf(values), { record, profile });
       return refusal ? { [FIELD_OF[refusal.code] ?? `ask ${refusal.params?.name}`]: refusalText(refusal) } : {};
     },
+    // Only the ticks and the checklist grey the button. A missing reason or comment is told under its field.
     disabled(values) {
       const refusal = deletionFormRefusal(
         { ...formOf(values), reason: "any", comment: "any ".repeat(100) },
