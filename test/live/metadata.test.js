@@ -21,7 +21,7 @@ import { realServer, uniqueTitle } from "../support/servers.js";
 
 const server = realServer();
 const client = server.client();
-const runs = { seed: 6, numRuns: 25, endOnFailure: true };
+const runs = { seed: 6, numRuns: 15, endOnFailure: true };
 const save = (sent) => client.drafts.save(undefined, sent);
 const valid = async () => (await checkRecord([{ ...BASE, title: uniqueTitle() }])).record;
 

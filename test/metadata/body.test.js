@@ -172,6 +172,11 @@ describe("text, Markdown and HTML", () => {
     );
   });
 
+  test("nesting too deep to render stays text", async () => {
+    const text = `${">".repeat(20_000)}a`;
+    expect(htmlToText(await markdownToHtml(text))).toBe(text);
+  });
+
   test("HTML becomes Markdown only where nothing is lost", async () => {
     const markdown = "## Use\n\nSee **this** and [that](https://example.org), 2\\*3.\n\n- `a`\n- b";
     expect(await faithfulMarkdown(await markdownToHtml(markdown))).toBe(markdown);

@@ -44,13 +44,14 @@ describe("repo check", () => {
     });
   });
 
-  test("asks the server only with --online", async () => {
+  test("asks the server only where the command line says so", async () => {
     const cwd = folder({ "record.yaml": VALID.replace("dataset", "datset") });
     const offline = await repo(["check", "--verbose"], { cwd, env: { INVENIO_URL: "http://127.0.0.1:9" } });
     expect([offline.code, offline.stdout]).toEqual([0, "The metadata is valid: 1 warning.\n"]);
     expect(offline.stderr).not.toContain("GET");
     expect((await repo(["check", "--strict"], { cwd })).code).toBe(2);
-    const online = await repo(["check", "--online", "--practice"], { cwd });
+    expect((await repo(["check", "--practice", "--offline"], { cwd })).code).toBe(0);
+    const online = await repo(["check", "--practice"], { cwd });
     expect(online.code).toBe(2);
     expect(online.stderr).toContain(
       'record.yaml:2:1: error: metadata.resource_type: The server has no resource type "datset". Did you mean "dataset"?',
@@ -107,9 +108,12 @@ related:
     expect(read(cwd, "record.yaml")).toBe(`${own}description: About tides.\n`);
   });
 
-  test("every example in a new file is valid", async () => {
+  test("a folder with nothing to take gets a file of examples, which are all valid", async () => {
     const cwd = folder();
-    await repo(["init"], { cwd });
+    for (const created of [true, false]) {
+      const { code, json } = await repo(["init", "--json"], { cwd });
+      expect([code, json.created, json.problems[0].field]).toEqual([0, created, "metadata.title"]);
+    }
     const filled = folder({ "record.yaml": read(cwd, "record.yaml").replace(/^# (?=[a-z]+:| )/gm, "") });
     expect((await repo(["check", "--json"], { cwd: filled })).json).toMatchObject({ valid: true, problems: [] });
   });

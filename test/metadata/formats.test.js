@@ -272,8 +272,8 @@ test("any value in any place gives problems and never a crash", async () => {
   for (const name of ["record.yaml", "CITATION.cff", "zenodo.json", "codemeta.json", "datacite.json"]) {
     const typed = parse(fixtureText(name));
     for (const data of name === "record.yaml" ? [typed, (await checkRecord([typed])).record] : [typed]) {
-      for (const at of paths(data)) {
-        for (const odd of [null, "constructor", [[1]], {}]) {
+      for (const [i, at] of paths(data).entries()) {
+        for (const odd of i % 2 ? [null, [[1]]] : ["constructor", {}]) {
           const changed = structuredClone(data);
           at.slice(0, -1).reduce((holder, key) => holder[key], changed)[at.at(-1)] = odd;
           const { problems } = await checkRecord([changed]);

@@ -179,6 +179,7 @@ describe("as people type it", () => {
     ["keywords: Tides, lunar; waves", "subjects", [{ subject: "Tides, lunar" }, { subject: "waves" }]],
     ["license: MIT OR GPL-2.0+", "rights", [{ id: "mit" }, { id: "gpl-2.0-or-later" }]],
     ["license: https://creativecommons.org/publicdomain/zero/1.0/", "rights", [{ id: "cc0-1.0" }]],
+    ["creators: 김 민수", "creators", [person("김", "민수")]],
     ["creators: Ann Lee", "creators", [person("Lee", "Ann")]],
     ["creators: Lee, Ann; Sukarno", "creators", [person("Lee", "Ann"), person("Sukarno")]],
     [
@@ -214,9 +215,11 @@ describe("as people type it", () => {
       "2024-11-30T23:00:00-05:00",
     ].map((typed) => [typed, "2024-11-30"]),
     ["2024", "2024"],
+    ["2024.0", "2024"],
     ["2024/1", "2024-01"],
     ["4/4/2024", "2024-04-04"],
     ["2020-2024", "2020/2024"],
+    ["2020/01/01/2024/10/31", "2020-01-01/2024-10-31"],
     ["Jan 2020 to 2024/11/30", "2020-01/2024-11-30"],
   ])("the date %s", async (typed, date) => {
     expect((await metadataOf(`date: ${typed}`)).publication_date).toBe(date);
@@ -370,6 +373,7 @@ describe("a file that cannot be read", () => {
     ['{\n "title": "A"\n "type": "dataset"\n}', 3, "comma"],
     ["title: A\n---\ntitle: B\n", 2, "second document"],
     ["", 1, "nothing in it"],
+    ["```json\n{}\n```", 1, "code fence"],
     ["- a\n", 1, "key: value"],
     [`a: ${"[".repeat(100_000)}`, 1, "64 levels"],
     [`{"a": ${"[".repeat(100_000)}`, 1, "64 levels"],

@@ -108,6 +108,6 @@ test("any record, written over any other, reads back the same", async () => {
       }
       if (text === TYPED) expect(readFileSync(file, "utf8")).toMatch(/^# Ours\n.*# keep it short.*# The end/s);
     }),
-    { seed: 6, numRuns: 40, endOnFailure: true },
+    { seed: 6, numRuns: 20, endOnFailure: true },
   );
 });

@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
-import { type CheckResult, checkRecord, count, InputError, profileFor } from "../../sdk/index.js";
+import { Option } from "commander";
+import { type CheckResult, checkRecord, count, InputError, NetworkError, profileFor } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, requiredMeta } from "../meta.js";
 import { problemJson } from "../problems.js";
@@ -7,6 +8,7 @@ import { type Define, examples } from "../program.js";
 
 interface Flags extends MetaFlags {
   online?: boolean;
+  offline?: boolean;
   strict?: boolean;
 }
 
@@ -15,7 +17,9 @@ async function check(context: Context, paths: string[], flags: Flags): Promise<C
   const files: string[] = [];
   for (const path of paths) ((await stat(path).catch(() => undefined))?.isDirectory() ? dirs : files).push(path);
   const { meta, set } = await requiredMeta(context, { ...flags, meta: [...files, ...(flags.meta ?? [])] }, dirs);
-  const session = flags.online ? (await context.client()).session : undefined;
+  // A server that is only the default, or only lends its profile, is not contacted.
+  const online = flags.online || (!flags.offline && Boolean(context.options.url || context.options.practice));
+  const session = online ? (await context.client()).session : undefined;
   const server = await context.server();
   try {
     return await checkRecord(meta, {
@@ -25,6 +29,10 @@ async function check(context: Context, paths: string[], flags: Flags): Promise<C
       signal: context.signal,
     });
   } catch (error) {
+    if (error instanceof NetworkError && !flags.online) {
+      context.out.warn(`${error.message} The ids are checked against a stock server's instead.`);
+      return check(context, [], { meta, set, offline: true });
+    }
     // A file that cannot be parsed is a finding like any other.
     if (!(error instanceof InputError && error.problems)) throw error;
     return { valid: false, record: { metadata: {} }, problems: error.problems };
@@ -34,7 +42,8 @@ async function check(context: Context, paths: string[], flags: Flags): Promise<C
 export const define: Define = (command, context) => {
   metaFlags(command)
     .argument("[path...]", "metadata files, or a folder to look in (default: this one)")
-    .option("--online", "also ask the server about every licence, language, funder and other id")
+    .option("--online", "also ask the server about every vocabulary id (default with --url and --practice)")
+    .addOption(new Option("--offline", "make no request").conflicts("online"))
     .option("--strict", "fail on warnings too")
     .action(async (paths: string[], flags: Flags) => {
       const { record, problems, ...result } = await check(context, paths, flags);
@@ -54,6 +63,6 @@ export const define: Define = (command, context) => {
     command,
     "repo check",
     "repo check CITATION.cff --set version=2.1 --profile zenodo",
-    "repo check --meta record.yaml --online --practice",
+    "repo check --meta record.yaml --practice",
   );
 };

@@ -9,6 +9,11 @@ import type { RecordBody, RecordInput, RecordSource } from "./types.js";
 import { refusalProblems, validateRecord } from "./validate.js";
 import { checkVocabularies } from "./vocabularies.js";
 
+export interface CheckOptions extends ReadOptions, CallOptions {
+  /** @internal Looks the vocabulary ids up on this server. */
+  session?: Session;
+}
+
 export interface CheckResult {
   valid: boolean;
   /** The body that a first deposit would send. */
@@ -26,7 +31,7 @@ export function inputProblems({ doi, share }: RecordInput, profile: Profile): Pr
 }
 
 /** With no server in view, what depends on the server is no error. */
-function forAnyServer(problem: Problem): Problem {
+export function forAnyServer(problem: Problem): Problem {
   if (problem.code !== "publisher_required") return problem;
   const code = "publisher_advised";
   return { ...problem, code, message: wordFault({ code }), severity: "warning" };
@@ -34,11 +39,11 @@ function forAnyServer(problem: Problem): Problem {
 
 /**
  * Checks metadata as a first deposit would, and reports every problem at once. It goes by the facts in `profile`, where
- * one is given, and makes requests only with a `session`, to look up vocabulary ids.
+ * one is given, and needs no server.
  */
 export async function checkRecord(
   sources: readonly RecordSource[],
-  { session, signal, set, profile = session?.profile }: ReadOptions & CallOptions & { session?: Session } = {},
+  { session, signal, set, profile = session?.profile }: CheckOptions = {},
 ): Promise<CheckResult> {
   const input = await readRecord(sources, { set, profile });
   const facts = profile ?? STOCK_PROFILE;

@@ -1,5 +1,5 @@
 export { applyPatch, namedFields, toBody, withDefaults } from "./body.js";
-export { type CheckResult, checkRecord, inputProblems } from "./check.js";
+export { type CheckOptions, type CheckResult, checkRecord, forAnyServer, inputProblems } from "./check.js";
 export { fieldValues, lostFields } from "./compare.js";
 export { diffWithServer, type FieldChange, type RecordDiff } from "./diff.js";
 export { type Fault, PROBLEM_MESSAGES, type ProblemCode, wordFault } from "./messages.js";

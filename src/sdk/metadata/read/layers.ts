@@ -57,6 +57,8 @@ async function load(source: RecordSource, findings: Findings): Promise<Branch> {
     const { text, guessed } = await readTextFile(file);
     if (guessed) findings.warn("", "encoding_guessed", {}, { file });
     tree = await parseText(text, file, findings);
+    // A file from `repo init` can be all comments, and then lacks its fields like any other.
+    if (isNull(tree) && text.includes("#")) return {};
   }
   if (isBranch(tree)) return tree;
   const reason =

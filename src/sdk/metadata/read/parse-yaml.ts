@@ -6,7 +6,7 @@ import { addKey, assertShallow, MOST_DEPTH, placer, unreadable } from "./parse.j
 import { type Branch, isBranch, Leaf, placed, put, type Tree } from "./tree.js";
 
 /** How much aliases may add to a file: in values, with a long text counting as several. */
-const MOST_ALIASED = 200_000;
+const MOST_ALIASED = 100_000;
 
 const QUOTE_IT = 'If a text holds ": ", put it in quotes; otherwise check the indentation.';
 const FIXES: Record<string, string> = {

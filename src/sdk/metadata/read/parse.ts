@@ -66,6 +66,12 @@ export async function parseText(source: string, file: string, findings: Findings
     const place = placer(text, file)(text.indexOf("\0"));
     throw unreadable(place, "There is a zero byte here, which no text has. Remove it, or name a YAML or JSON file.");
   }
+  if (/^\s*```/.test(text)) {
+    throw unreadable(
+      { file, line: 1, column: 1 },
+      "The text is inside a Markdown code fence. Remove the lines with ```.",
+    );
+  }
   if (!isJson(text, file)) return (await import("./parse-yaml.js")).parseYaml(text, file, findings);
   return (await import("./parse-json.js")).parseJson(text, file, findings);
 }

@@ -216,6 +216,12 @@ class ShortForm {
       if (!isNull(identifiers))
         value.identifiers = mapSome(identifiers, (id) => entry.identifier(id, "work", this.at(field)));
     }
+    // These two take vocabulary entries, which can be given as bare words like any others.
+    const word = (item: Tree) =>
+      item instanceof Leaf && item.text ? { id: item.with(item.text.toLowerCase().replaceAll(" ", "_")) } : item;
+    const [languages, status] = [fields["code:programmingLanguage"], fields["code:developmentStatus"]];
+    if (!isNull(languages)) fields["code:programmingLanguage"] = mapSome(languages, word) ?? languages;
+    fields["code:developmentStatus"] = word(status);
     return some(fields);
   }
 

@@ -76,7 +76,7 @@ export function plain(tree: Tree): unknown {
   if (Array.isArray(tree)) return tree.filter((item) => item !== undefined).map(plain);
   if (!isBranch(tree)) return tree;
   const object: Record<string, unknown> = {};
-  for (const [key, value] of Object.entries(tree)) if (value !== undefined) put(object, key, plain(value));
+  for (const key of Object.keys(tree)) if (tree[key] !== undefined) put(object, key, plain(tree[key]));
   return object;
 }
 

@@ -15,7 +15,11 @@ function iso(...parts: (string | number | undefined)[]): string {
 
 /** What one date could mean, in ISO form: nothing, one day, or two where day and month can change places. */
 function readings(typed: string): string[] {
-  const text = typed.trim().replace(TIME, "");
+  // A spreadsheet or a data frame writes a year as 2024.0.
+  const text = typed
+    .trim()
+    .replace(TIME, "")
+    .replace(/^(\d{4})\.0$/, "$1");
   const yearFirst = /^(\d{4})(?:([-/.]) ?(\d\d?)(?:\2 ?(\d\d?))?)?$/.exec(text);
   if (yearFirst) return [iso(yearFirst[1], yearFirst[3], yearFirst[4])];
   const packed = /^(\d{4})(\d\d)(\d\d)$/.exec(text);
@@ -45,6 +49,9 @@ function ends(typed: string): string[][] {
     const parts = typed.split(separator);
     if (parts.length === 2) return parts.map(readings);
   }
+  // Two days that are themselves written with slashes.
+  const days = /^(\d+\/\d+\/\d+)\/(\d+\/\d+\/\d+)$/.exec(typed);
+  if (days) return days.slice(1).map(readings);
   return [[]];
 }
 

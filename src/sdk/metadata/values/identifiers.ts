@@ -16,7 +16,7 @@ const compact = (text: string) => text.replace(/[\s\u2010-\u2015-]/g, "").toUppe
 const digits = (text: string) => [...compact(text)].map((digit) => (digit === "X" ? 10 : Number(digit)));
 const weighted = (text: string, weight: (i: number, length: number) => number) =>
   digits(text).reduce((sum, digit, i, all) => sum + digit * weight(i, all.length), 0);
-const inFours = (text: string) => compact(text).replace(/(.{4})(?=.)/g, "$1-");
+const inFours = (text: string) => (/^(\d{4}-)+\d{4}$/.test(text) ? text : compact(text).replace(/(.{4})(?=.)/g, "$1-"));
 
 /** ISO 7064 MOD 11-2, which ORCID and ISNI use. */
 const mod11_2 = (text: string) => weighted(text, (i) => 2 ** (15 - i)) % 11 === 1;

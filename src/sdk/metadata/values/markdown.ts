@@ -1,6 +1,6 @@
 import { DomUtils, parseDocument } from "htmlparser2";
 import type { MarkedExtension } from "marked";
-import { escapeHtml, htmlKey, isKeptLink, KEPT_TAGS } from "./html.js";
+import { escapeHtml, htmlKey, isKeptLink, KEPT_TAGS, textToHtml } from "./html.js";
 
 const TAG = /<\/?([a-z][a-z\d]*)(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*\/?>/gi;
 
@@ -56,7 +56,13 @@ const FOR_THE_SERVER: MarkedExtension = {
 
 export async function markdownToHtml(text: string): Promise<string> {
   const { Marked } = await import("marked");
-  return new Marked(FOR_THE_SERVER).parse(text);
+  try {
+    return await new Marked(FOR_THE_SERVER).parse(text);
+  } catch (error) {
+    // Thousands of nested quotes or lists exhaust the stack. Nobody means that as Markdown.
+    if (error instanceof RangeError) return textToHtml(text);
+    throw error;
+  }
 }
 
 type HtmlNode = ReturnType<typeof parseDocument>["children"][number];

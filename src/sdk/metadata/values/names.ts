@@ -3,6 +3,8 @@ export interface PersonName {
   given_name?: string;
 }
 
+/** Names in these scripts start with the family name. */
+const FAMILY_FIRST = /^[\p{Script=Han}\p{Script=Hangul}]+$/u;
 const SUFFIX = /^(?:[js]r\.?|i{2,3}|iv)$/i;
 
 /**
@@ -15,7 +17,8 @@ export function splitName(typed: string): PersonName | undefined {
   if (rest.length === 0) {
     const [one = "", two, three] = first.split(/\s+/);
     if (three !== undefined) return undefined;
-    return two === undefined ? { family_name: one } : { family_name: two, given_name: one };
+    if (two === undefined) return { family_name: one };
+    return FAMILY_FIRST.test(one) ? { family_name: one, given_name: two } : { family_name: two, given_name: one };
   }
   if (rest.filter((part) => !SUFFIX.test(part)).length > 1) return undefined;
   const given = rest.filter(Boolean).join(", ");

@@ -54,6 +54,7 @@ export function mendEntities(text: string): string {
 
 /** The same for a plain text and for what the server makes of it. */
 export function textKey(text: string): string {
+  if (!/[^\w .,-]|^ | $| {2}/.test(text)) return text;
   return untilStable(text, (part) => mendCharacters(mendEntities(part)))
     .replace(/\s+/g, " ")
     .trim();
