@@ -140,8 +140,7 @@ test("a correction that touches nothing else, then a new version with the old fi
 
   await step([enter, "3", enter], "New version ·");
   const [, next] = /(\w{5}-\w{5}) *\n/.exec(await step(["3", down, enter], /a\.csv.*done/));
-  await step(["p"], "Not published.", "Fill this in.");
-  await step([enter, "2025-03", enter, "p"], "cannot be undone");
+  await step(["p"], "cannot be undone", "Embargoed (files-only)");
   await step([enter, SAVE], "https://doi.org/");
   expect(await client.records.get(next)).toMatchObject({
     versions: { index: 2 },
@@ -184,7 +183,7 @@ test("a dropped line in the middle of a word and of an upload loses neither", as
 
 test("a colleague's save is not overwritten, and a colleague cannot publish", async () => {
   const { id } = await draftWith();
-  await client.grants.add(id, ["colleague"], { permission: "edit" });
+  await client.grants.add(id, [{ person: "colleague" }], { permission: "edit" });
   const { step } = await edit(id, { server: owner.as("colleague"), env: { NO_COLOR: "1" } });
   await step([enter, KEY.ctrl("u"), "The colleague's", enter], "unsaved");
   await client.drafts.update(id, { title: "The owner's", version: "2" });

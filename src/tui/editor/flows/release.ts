@@ -89,7 +89,7 @@ export function release(desk: ServerDesk, kind: Release): Promise<void> {
   const failure = kind === "submitReview" ? "editor:failed.submit" : "editor:failed.publish";
   const stop = (why: string) => flash(desk, "warning", `${t(failure)} ${why}`);
   const filesNow = () =>
-    editor.state.files
+    Object.values(savedRecord(desk).files.entries ?? {})
       .map(({ key, checksum }) => `${key} ${checksum}`)
       .sort()
       .join();
