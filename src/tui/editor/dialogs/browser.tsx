@@ -72,12 +72,13 @@ async function listing(home: string, text: string): Promise<{ dir: string; entri
   const dir = resolve(whole ? typed : path.dirname(typed));
   const entries = await entriesOf(dir, whole ? "" : path.basename(typed));
   if (!whole) return { dir, entries };
-  const up = path.dirname(dir) === dir ? [] : [{ label: `..${path.sep}`, path: path.dirname(dir), folder: true }];
+  // It comes first even at the root, so that a stray Enter never uploads a whole folder.
+  const up = { label: `..${path.sep}`, path: path.dirname(dir), folder: true };
   const all = [
     { label: t("editor:browser.folder"), chosen: { paths: [dir] } },
     { label: t("editor:browser.zip"), chosen: { paths: [dir], zip: true } },
   ];
-  return { dir, entries: [...up, ...all, ...entries] };
+  return { dir, entries: [up, ...all, ...entries] };
 }
 
 function Browser({ initial, close }: { initial: string; close(chosen?: Chosen): void }) {
