@@ -27,7 +27,7 @@ const toggle = (help: string): Fact<boolean> => ({ schema: z.boolean(), help, sh
 
 const Word = z.string().trim().min(1);
 
-export const FACTS: { [Key in keyof Profile]-?: Fact<NonNullable<Profile[Key]>> } = {
+const FACTS: { [Key in keyof Profile]-?: Fact<NonNullable<Profile[Key]>> } = {
   publisher: {
     schema: Word,
     help: "the publisher of a new record that names none",

@@ -11,7 +11,7 @@ export interface ActiveFile {
 /** The rate is the average over this long. */
 const WINDOW_MS = 10_000;
 
-export function formatDuration(seconds: number): string {
+function formatDuration(seconds: number): string {
   const whole = Math.ceil(seconds);
   if (whole < 60) return `${whole} s`;
   const minutes = Math.round(whole / 60);

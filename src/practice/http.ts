@@ -5,7 +5,7 @@ import type { Store } from "./store.js";
 
 /** The one user's token. It is no secret: all that it opens is a folder on this machine. */
 export const TOKEN = "practice-token";
-export const VENDOR_TYPE = "application/vnd.inveniordm.v1+json";
+const VENDOR_TYPE = "application/vnd.inveniordm.v1+json";
 
 /** What every route works with. */
 export interface Site {

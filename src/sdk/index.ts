@@ -5,7 +5,6 @@ export * from "./deposit/index.js";
 export * from "./errors.js";
 export * from "./folders.js";
 export { redact, serverUrl } from "./http/address.js";
-export { serverProblems } from "./http/failure.js";
 export type { Notice, RequestLog } from "./http/http.js";
 export { sleep } from "./http/retry.js";
 export * from "./metadata/index.js";

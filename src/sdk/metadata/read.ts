@@ -1,7 +1,6 @@
-import { readdir } from "node:fs/promises";
-import path from "node:path";
 import type { Problem } from "../errors.js";
 import type { Profile } from "../profile.js";
+import { filesNamed } from "./folder/files-named.js";
 import type { RecordInput, RecordSource } from "./types.js";
 
 export interface ReadOptions {
@@ -32,15 +31,6 @@ export const RECORD_FILE_NAMES = [
   "codemeta.json",
   "datacite.json",
 ];
-
-/** The files in `dir` that have one of `names`, in any letter case, in the order of `names`. */
-export async function filesNamed(dir: string, names: readonly string[]): Promise<string[]> {
-  const present = await readdir(dir).catch((): string[] => []);
-  return names.flatMap((name) => {
-    const found = present.includes(name) ? name : present.find((one) => one.toLowerCase() === name.toLowerCase());
-    return found === undefined ? [] : [path.join(dir, found)];
-  });
-}
 
 /** The one file to use when none is named: the most telling, in the first of `dirs` that has any. */
 export async function findRecordFiles(dirs: readonly string[]): Promise<string[]> {

@@ -3,7 +3,7 @@ import type { TransferOptions } from "./types.js";
 
 export const MOST_PARTS = 10_000;
 export const SMALLEST_PART = 5 * MiB;
-export const LARGEST_PART = 5 * 2 ** 30;
+/** In 10,000 parts, these are far below the largest part that S3 takes, 5 GiB. */
 export const LARGEST_FILE = 5 * 2 ** 40;
 /** Above this, a file is worth resuming and sending over several connections. */
 export const LARGE_FILE = 32 * MiB;

@@ -29,8 +29,8 @@ export function levelChoice<P extends Permission>(value: P): Choice<P> {
 }
 
 /** A change looks busy for at least this long, so that its tick is seen to follow it. */
-export const LEAST_CHANGE_MS = 400;
-export const TICK_MS = 3000;
+const LEAST_CHANGE_MS = 400;
+const TICK_MS = 3000;
 
 interface Mark {
   text: string;

@@ -3,7 +3,7 @@ import path from "node:path";
 import { InputError } from "../../errors.js";
 import { applyPatch, SECTIONS } from "../body.js";
 import { readTextFile } from "../read/text-file.js";
-import { filesNamed, RECORD_FILE_NAMES, readRecord } from "../read.js";
+import { RECORD_FILE_NAMES, readRecord } from "../read.js";
 import type { InitOptions, InitResult, RecordData, RecordInput, RecordPatch } from "../types.js";
 import { htmlToText } from "../values/html.js";
 import { markdownToHtml } from "../values/markdown.js";
@@ -11,6 +11,7 @@ import { splitName } from "../values/names.js";
 import { yamlText } from "../write/edit-yaml.js";
 import { shortForm } from "../write/edits.js";
 import { inputIfAny, replaceFile, textIfAny, updateRecordFile } from "../write/record-file.js";
+import { filesNamed } from "./files-named.js";
 import { gitFacts } from "./git.js";
 import { folderLicence } from "./licence.js";
 

@@ -1,6 +1,6 @@
 import { readTextFile } from "../read/text-file.js";
-import { filesNamed } from "../read.js";
 import { stockTermId } from "../values/terms.js";
+import { filesNamed } from "./files-named.js";
 
 const NAMES = ["LICENSE", "LICENCE", "COPYING"].flatMap((name) => [name, `${name}.md`, `${name}.txt`]);
 

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { InputError, systemCode } from "../../errors.js";
 import { asWindows1252 } from "../values/unicode.js";
 
-export const MOST_BYTES = 10_000_000;
+const MOST_BYTES = 10_000_000;
 
 export interface FileText {
   text: string;

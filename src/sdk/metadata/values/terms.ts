@@ -40,7 +40,7 @@ function spellings(vocabulary: StockVocabulary): Map<string, string> {
 let languageNames: Intl.DisplayNames | undefined;
 
 /** A language's English name, where the runtime knows it. */
-export function languageName(id: string): string | undefined {
+function languageName(id: string): string | undefined {
   languageNames ??= new Intl.DisplayNames("en", { type: "language", fallback: "none" });
   return /^[a-z]{2,3}$/.test(id) ? languageNames.of(id) : undefined;
 }
