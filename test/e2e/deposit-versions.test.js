@@ -156,6 +156,86 @@ eachServer(
       expect((await p.deposit("--publish")).json.error.code).toBe("edited_on_server");
     });
 
+    test.each([
+      ["its first draft", []],
+      ["its correction", ["--publish"]],
+    ])("minds others' work after %s was published by another command", async (_, flags) => {
+      const p = await project(server, { meta: { description: "First." } });
+      const { id } = await p.deposited(...flags);
+      p.describe({ description: "Ours." });
+      await p.deposited();
+      await p.client.drafts.publish(id);
+
+      await p.editOnServer(id, { copyright: "Half-finished thought" });
+      expect((await p.deposit("--publish", "--set", "keywords=[sea]")).json.error?.code).toBe("foreign_draft");
+      await p.editOnServer(id, { description: "Theirs." });
+      expect((await p.deposit("--publish", "--adopt")).json.error?.code).toBe("edited_on_server");
+      await p.client.drafts.publish(id);
+      expect((await p.deposit("--publish")).json.error?.code).toBe("edited_on_server");
+      expect((await p.deposit("--publish", "--set", "version=2")).json.error?.code).toBe("edited_on_server");
+      expect((await p.deposited("--publish", "--overwrite")).outcome).toBe("updated");
+    });
+
+    test("takes neither its own open draft nor its discarded one for someone's edit", async () => {
+      const p = await project(server, { meta: { description: "First." } });
+      await p.deposited("--publish");
+      for (const version of [[], ["--set", "version=2"]]) {
+        await p.deposited(...version, "--set", "description=Second.", "--set", "copyright=Ours");
+        const { id } = await p.deposited(...version, "--set", "description=Third.");
+        await p.client.drafts.delete(id);
+        await p.client.drafts.delete((await p.deposited(...version, "--set", "description=Fourth.")).id);
+      }
+    });
+
+    test("does not undo what someone changed in a version of their own", async () => {
+      const p = await project(server, { meta: { description: "Ours.", version: "1" } });
+      const { id } = await p.deposited("--publish");
+      const theirs = await p.client.versions.create(id, { importFiles: true });
+      await p.editOnServer(theirs.id, { description: "Theirs.", version: "2", publication_date: "2020" });
+      await p.client.drafts.publish(theirs.id);
+      const { error } = (await p.deposit("--set", "version=3")).json;
+      expect(error.problems.map(({ field }) => field)).toEqual(["metadata.description"]);
+    });
+
+    test("says that it published only when it did, and that `publish` left a next version behind", async () => {
+      const p = await project(server);
+      const { stderr, json } = await p.deposit("--publish");
+      expect(stderr).toContain("Published.");
+      p.describe({ share: { people: { colleague: "view" } } });
+      expect((await p.deposit()).stderr).toContain("Already published");
+      await p.deposited("--set", "version=2");
+      expect((await p.run(["publish", json.id])).stderr).toContain("next version is still a draft");
+    });
+
+    test.each([
+      ["--publish", { metadata_only: true }],
+      ["--reserve-doi", {}],
+    ])("with %s and no files, does not give one DOI to two titles", async (flag, meta) => {
+      const p = await project(server, { meta });
+      const args = ["deposit", "--meta", "record.yaml", flag];
+      const { id } = (await p.run(args)).json;
+      p.describe({ title: `${p.record.title} too` });
+      const stopped = await p.run(args);
+      expect([stopped.json.error?.code, stopped.writes]).toEqual(["other_deposit", []]);
+      expect((await p.run([...args, "--record", id])).json).toMatchObject({ id, outcome: "updated" });
+    });
+
+    test("leaves a draft that `export` does not take for a wrong id", async () => {
+      const p = await project(server);
+      const { code, json } = await p.run(["export", (await p.deposited()).id]);
+      expect([code, json.error.hint]).toEqual([4, expect.stringContaining("published first")]);
+    });
+
+    test("after a failure with --new, says how to go on without a twin", async () => {
+      const p = await project(server);
+      const stop = new AbortController();
+      p.proxy.rule = ({ path }) => path.endsWith("/content") && (stop.abort() ?? { cut: true });
+      const { json, stderr } = await p.run(["deposit", "data", "--meta", "record.yaml", "--new"], {
+        signal: stop.signal,
+      });
+      expect(stderr).toContain(`--record ${json.error.id} in place of --new`);
+    });
+
     test("keeps the embargo on a new version that says nothing of access", async () => {
       const { p, next } = await released(server, { meta: EMBARGOED });
       p.describe({ access: undefined, version: "2" });

@@ -32,6 +32,31 @@ test("a restricted community restricts the record, and says so", async () => {
   await expect(server.as("outsider").client().records.get(run.json.id)).rejects.toMatchObject({ code: "forbidden" });
 });
 
+test.each([["public"], ["restricted"]])(
+  "a restricted community keeps an embargo off a %s record on every run, and `draft update` cannot open it",
+  async (record) => {
+    const access = { record, files: "restricted", embargo: { until: "2099-01-01" } };
+    const p = await project(server, { meta: { community: "private-lab", access } });
+    const { id } = await p.deposited("--submit");
+    expect((await p.deposited("--submit")).outcome).toBe("unchanged");
+    await curator.requests.accept(await requestOf(p, id));
+    expect((await p.deposited("--submit")).outcome).toBe("unchanged");
+    p.describe({ community: undefined });
+    expect((await p.deposited()).outcome).toBe("unchanged");
+    const opened = await p.run(["draft", "update", id, "--set", "access.record=public", "--open-access"]);
+    expect([opened.json.error?.code, opened.writes]).toEqual(["community_needs_restricted", []]);
+  },
+);
+
+test("a curator's edit is not undone by the run that follows the acceptance", async () => {
+  const p = await project(server, { meta: { community: "open-science", description: "Ours." } });
+  const { id } = await p.deposited("--submit");
+  await curator.drafts.update(id, { description: "Curated." });
+  await curator.requests.accept(await requestOf(p, id));
+  const run = await p.deposit("--submit", "--publish");
+  expect([run.json.error?.code, run.writes]).toEqual(["edited_on_server", []]);
+});
+
 test("a community that takes members only is refused before any write", async () => {
   const run = await (await project(server, { meta: { community: "members-only" } })).deposit("--submit");
   expect([run.code, run.writes]).toEqual([3, []]);

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import type { DepositChoices, DepositPlan, DepositResult } from "../../sdk/index.js";
+import type { DepositChoices, DepositPlan, DepositResult, DepositStep } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources } from "../meta.js";
 import { stepText, summaryLines } from "../plan-text.js";
@@ -40,6 +40,7 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
   const repo = await context.client(flags.record);
   const folders = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
   const sources = await metaSources(context, flags, folders);
+  const done: DepositStep["type"][] = [];
   const result = await withProgress(context, (progress) =>
     repo.deposit({
       ...flags,
@@ -48,7 +49,10 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
       ...progress,
       paths,
       onPlan: (plan) => present(context, plan, flags),
-      onEvent: (event) => out.note(event.type === "record" ? `Record ${event.id}: ${event.url}` : stepText(event.step)),
+      onEvent: (event) => {
+        if (event.type === "step") done.push(event.step.type);
+        out.note(event.type === "record" ? `Record ${event.id}: ${event.url}` : stepText(event.step));
+      },
     }),
   );
   if ("dry_run" in result) {
@@ -57,7 +61,7 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
     out.result(result, lines.length > 0 ? [heading, ...lines] : `Record ${result.id} is up to date.`);
     return out.note("This was a dry run: nothing was written.");
   }
-  out.note(closing(result));
+  out.note(closing(result, done.includes("publish")));
   out.result(result, recordLines(result));
 }
 
@@ -76,8 +80,10 @@ async function present(context: Context, plan: DepositPlan, { dryRun }: Flags): 
   );
 }
 
-function closing({ outcome, status }: DepositResult): string {
-  if (status === "published") return outcome === "unchanged" ? "Already published, and nothing differs." : "Published.";
+function closing({ outcome, status }: DepositResult, published: boolean): string {
+  if (published) return "Published.";
+  if (status === "published")
+    return `Already published, and ${outcome === "unchanged" ? "nothing differs" : "its metadata and files stay as they are"}.`;
   if (status === "in_review") return "In review. `repo review wait` waits for the decision.";
   const next = status === "draft" || status === "new_version_draft" ? "--publish" : "--submit";
   return `${outcome === "unchanged" ? "Nothing differs. It is still" : "Saved as"} a draft: add ${next} when it is ready.`;

@@ -11,6 +11,8 @@ export const define: Define = (command, context) => {
     if (!record.is_draft) {
       // So that a pipeline whose last run lost the answer can simply run again.
       out.note("It is published already.");
+      if (record.versions.is_latest && record.versions.is_latest_draft === false)
+        out.warn("Its next version is still a draft, with an id of its own: `repo ls --status new_version_draft`.");
       return printRecord(context, record);
     }
     enforce(publishRefusal(record));

@@ -12,10 +12,19 @@ import {
   toBody,
   withDefaults,
 } from "../metadata/index.js";
-import { deleteDraftRefusal, enforce, opensAccess, publishRefusal, refuse } from "../rules/index.js";
+import {
+  accessRefusal,
+  deleteDraftRefusal,
+  enforce,
+  isRestrictedCommunity,
+  opensAccess,
+  publishRefusal,
+  refuse,
+} from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { noteDropped } from "../state/dropped.js";
 import { publishedSide } from "./access.js";
+import { communityOf } from "./facts.js";
 import { asRecord, locate, type RecordRef, readSide } from "./locate.js";
 import { droppedError, type SaveResult, saveDraft } from "./save.js";
 import { link, RecordSchema, type RepoRecord } from "./wire.js";
@@ -85,6 +94,9 @@ export class Drafts {
     const body = applyPatch(base, input.patch);
     assertValid([...input.problems, ...newProblems(body, base, { profile, existing: record })], input);
     assertValid(await checkVocabularies(session, body, { known: base, signal }), input);
+    const community = record && input.patch.access ? communityOf(record) : undefined;
+    if (body.access && isRestrictedCommunity(community))
+      enforce(accessRefusal(body.access, { profile, record, community }));
     const published = record && input.patch.access && !openAccess && (await publishedSide(session, record, { signal }));
     if (published && body.access && opensAccess(published.access, body.access)) enforce(refuse("opens_access"));
     const unused = (["community", "share", "doi"] as const).filter((key) => input[key] !== undefined);

@@ -103,9 +103,10 @@ export async function locate(
   if (record) return record;
   const name = "id" in parsed ? parsed.id : parsed.doi;
   const kind = sides.length > 1 ? "record" : sides[0] === "draft" ? "draft" : "published record";
+  const aside = kind === "published record" ? "A draft has to be published first. Otherwise, check" : "Check";
   throw new NotFoundError("not_found", `There is no ${kind} ${name} on ${session.http.url}.`, {
     status: 404,
-    hint: "Check the id and the server. `repo ls` lists your own records.",
+    hint: `${aside} the id and the server. \`repo ls\` lists your own records.`,
   });
 }
 

@@ -18,7 +18,7 @@ import { byKey } from "../transfer/keys.js";
 import { PER_VERSION, PREVIEW } from "./fields.js";
 import { passGate } from "./gate.js";
 import type { Intent } from "./intent.js";
-import { rememberFields } from "./memory.js";
+import { fieldDigests, rememberFields } from "./memory.js";
 import type { Plan } from "./plan.js";
 import type { Remote } from "./survey.js";
 import type { DepositFile, DepositOptions, DepositStep } from "./types.js";
@@ -58,7 +58,9 @@ export class Applier {
         [...namedFields(intent.input.patch), ...(remote.applied?.dropped ?? [])],
       );
     }
-    if (this.record) await rememberFields(this.session, this.record, { dropped: [] });
+    const known = this.record ?? remote.latest?.record;
+    const published = remote.latest && fieldDigests(toBody(remote.latest.record));
+    if (known) await rememberFields(this.session, known, { dropped: [], published });
     for (const step of plan.steps) {
       this.options.onEvent?.({ type: "step", step });
       await this.#do(step);

@@ -53,6 +53,10 @@ async function planAndApply(session: Session, user: string, intent: Intent, opti
     return { ...describe(record, planned), files: applier.files };
   } catch (error) {
     if (error instanceof RepoError) error.recordId ??= (applier?.record ?? found?.record)?.id;
+    if (intent.new && applier?.record) {
+      const message = `To continue, give --record ${applier.record.id} in place of --new, which would start another record.`;
+      session.notify({ code: "new_once", message });
+    }
     throw error;
   } finally {
     if (applier?.record && !intent.record) await awaitIndex(session, applier.record, applier.indexedWriteAt, options);

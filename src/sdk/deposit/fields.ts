@@ -1,11 +1,19 @@
+import { communityOf } from "../api/facts.js";
 import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
 import { applyPatch, placeProblems, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
 import type { Profile } from "../profile.js";
-import { doiChoiceOf, hasMintedDoi } from "../rules/index.js";
+import {
+  accessInCommunity,
+  type CommunityFacts,
+  doiChoiceOf,
+  hasMintedDoi,
+  isRestrictedCommunity,
+} from "../rules/index.js";
 import { listSome } from "../text.js";
 import type { Intent } from "./intent.js";
 import { fieldDigests } from "./memory.js";
+import type { Remote } from "./survey.js";
 
 export const PREVIEW = "files.default_preview";
 
@@ -18,14 +26,23 @@ export function inheritedBody(latest: RepoRecord, profile: Profile): RecordBody 
   return withDefaults({ ...applyPatch(toBody(latest), reset), pids: {} }, profile);
 }
 
-/** `base` as the input would have it. */
-export function wantedBody({ input, files, profile }: Intent, base: RecordBody): RecordBody {
+/** `base` as the input would have it, as far as the record's community allows. */
+export function wantedBody({ input, files, profile }: Intent, base: RecordBody, home?: CommunityFacts): RecordBody {
   const patch = { ...input.patch };
   if (files.length > 0) patch.files = { ...patch.files, enabled: true };
   // A minted DOI belongs to one version. A record file that was copied from the server names it, but cannot move it.
   if (hasMintedDoi({ pids: { doi: patch.pids?.doi ?? {} } })) patch.pids = undefined;
   if (input.doi && base.pids?.doi && doiChoiceOf(base, profile) !== input.doi) patch.pids = { doi: null };
-  return applyPatch(base, patch);
+  const body = applyPatch(base, patch);
+  return body.access && isRestrictedCommunity(home) ? { ...body, access: accessInCommunity(body.access, home) } : body;
+}
+
+/** The community that the record is in or, before its first release, is meant for. */
+export function homeOf({ input }: Intent, { community, draft, latest }: Remote): CommunityFacts | undefined {
+  if (!latest) return community ?? (draft && input.community !== null ? communityOf(draft.record) : undefined);
+  return community && latest.record.parent.communities?.ids?.includes(community.id)
+    ? community
+    : communityOf(latest.record);
 }
 
 /** The highest revision of a new draft. Saving it or deleting a file raises it; uploads do not. */
@@ -39,16 +56,24 @@ export function neverEdited({ revision_id, created, updated }: RepoRecord): bool
 /** What a record's fields are known to have been: digests by field. A value that is not among them is someone's edit. */
 export interface Baseline {
   record: RepoRecord;
-  fields: Record<string, string>;
+  states: Record<string, string>[];
+  /** Fields that the deposit does not carry over from `record`, so that no edit to them can be lost. */
+  exempt?: readonly string[];
   /** `false` where this machine has never seen the record, so that only what it holds now is known. */
   known: boolean;
 }
 
 /** Stops a deposit from overwriting what someone changed on the server. */
-export function assertNoEdits(intent: Intent, { record, fields, known }: Baseline, changed: string[]): void {
+export function assertNoEdits(
+  intent: Intent,
+  { record, states, exempt = [], known }: Baseline,
+  changed: string[],
+): void {
   const current = fieldDigests(toBody(record));
   // Replacing the previewed file resets the preview, which is nobody's edit.
-  const edited = changed.filter((field) => current[field] !== fields[field] && field !== PREVIEW);
+  const edited = changed.filter(
+    (field) => field !== PREVIEW && !exempt.includes(field) && states.every((state) => state[field] !== current[field]),
+  );
   if (edited.length === 0 || intent.overwrite) return;
   const why = known
     ? "were changed on the server since the last run"

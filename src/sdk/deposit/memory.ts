@@ -59,11 +59,14 @@ export async function writeBookmark(
   if (earlier?.conceptId === record.parent.id) await session.state.remove("deposits", provisional);
 }
 
+const Digests = z.record(z.string(), z.string());
 const Applied = z.object({
   id: z.string(),
-  /** Whether that was a draft, so that a correction opened by someone else is not taken for ours. */
+  /** Whether that was a draft. It may have been published or discarded since, by other means. */
   draft: z.boolean(),
-  fields: z.record(z.string(), z.string()),
+  fields: Digests,
+  /** The newest published version's fields. They are others where the work was on a draft or an earlier version. */
+  published: Digests.optional(),
   /** The fields that the server dropped from our last save. */
   dropped: z.array(z.string()),
   /** The names of the links that were made, so that one that expired or was revoked is not made again. */
@@ -77,13 +80,17 @@ export function readApplied(session: Session, conceptId: string): Promise<Applie
   return session.state.read("applied", [conceptId], Applied);
 }
 
+type Remembered = Partial<Pick<Applied, "dropped" | "links" | "published">> & { body?: RecordBody };
+
 /** Takes the record's fields as seen: a later deposit overwrites these values, and stops at any others. */
 export async function rememberFields(
   session: Session,
   record: RepoRecord,
-  { body = toBody(record), ...more }: Partial<Pick<Applied, "dropped" | "links">> & { body?: RecordBody } = {},
+  { body = toBody(record), ...more }: Remembered = {},
 ): Promise<void> {
-  const { dropped = [], links = [] } = { ...(await readApplied(session, record.parent.id)), ...more };
-  const applied: Applied = { id: record.id, draft: record.is_draft, fields: fieldDigests(body), dropped, links };
+  const { dropped = [], links = [], published } = { ...(await readApplied(session, record.parent.id)), ...more };
+  const fields = fieldDigests(body);
+  const applied: Applied = { id: record.id, draft: record.is_draft, fields, dropped, links };
+  applied.published = !record.is_draft && record.versions.is_latest ? fields : published;
   await session.state.write("applied", [record.parent.id], applied);
 }

@@ -15,7 +15,7 @@ import { count, listSome } from "../text.js";
 import { type FileComparison, type LocalFile, totalSize } from "../transfer/index.js";
 import { byKey } from "../transfer/keys.js";
 import { checkOutcome } from "./check.js";
-import { assertNoEdits, PREVIEW, wantedBody } from "./fields.js";
+import { assertNoEdits, homeOf, PREVIEW, wantedBody } from "./fields.js";
 import type { Intent } from "./intent.js";
 import { planRelease } from "./release.js";
 import { summarizeBody } from "./summary.js";
@@ -122,23 +122,16 @@ function planFiles(intent: Intent, { kind, files }: Target, notes: string[]): De
 }
 
 /** The body that the input asks for, made to fit the community and the files. */
-function planBody(
-  intent: Intent,
-  { community, latest }: Remote,
-  { base }: Target,
-  held: DepositFile[],
-  notes: string[],
-) {
-  let body = wantedBody(intent, base);
-  if (community && !latest && body.access) {
-    const access = accessInCommunity(body.access, community);
-    if (access.record !== body.access.record) {
-      notes.push(`${communityName(community)} is restricted, so the record and its files are restricted too.`);
-      body = { ...body, access };
-    }
-    const warning = communityWarning(community);
-    if (warning) notes.push(warning.reason);
+function planBody(intent: Intent, remote: Remote, { base }: Target, held: DepositFile[], notes: string[]) {
+  const home = homeOf(intent, remote);
+  const body = wantedBody(intent, base, home);
+  if (home && differingFields(body, wantedBody(intent, base)).length > 0) {
+    notes.push(
+      `${communityName(home)} is restricted, so the record and its files are restricted too, with no end date.`,
+    );
   }
+  const warning = remote.community && !remote.latest && communityWarning(remote.community);
+  if (warning) notes.push(warning.reason);
   const preview = body.files?.default_preview;
   const file = preview ? byKey(held)(preview) : undefined;
   // Before the files exist, as with `--reserve-doi`, the preview waits for the run that brings them.

@@ -1,11 +1,11 @@
 import { differingFields } from "../api/save.js";
 import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
-import { type RecordBody, toBody, withDefaults } from "../metadata/index.js";
+import { namedFields, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
 import { enforce, newVersionRefusal } from "../rules/index.js";
 import { listSome } from "../text.js";
 import type { FileComparison } from "../transfer/index.js";
-import { type Baseline, inheritedBody, neverEdited, PER_VERSION, wantedBody } from "./fields.js";
+import { type Baseline, homeOf, inheritedBody, neverEdited, PER_VERSION, wantedBody } from "./fields.js";
 import { blankBody, type Intent } from "./intent.js";
 import { fieldDigests, fingerprint } from "./memory.js";
 import type { Remote, Seen } from "./survey.js";
@@ -39,8 +39,12 @@ export function chooseTarget(intent: Intent, remote: Remote): Target {
   }
   if (bookmark && intent.input.patch.metadata?.title !== undefined) {
     const now = fingerprint(intent);
+    // With no files, nothing tells a new title from a new record. That matters once a DOI is at stake.
+    const unvouched = intent.files.length === 0 && Boolean(latest || intent.reserveDoi);
     const otherFiles =
-      now.files !== bookmark.files || seen.files.some((file) => file.state === "changed" && !file.unfinished);
+      unvouched ||
+      now.files !== bookmark.files ||
+      seen.files.some((file) => file.state === "changed" && !file.unfinished);
     if (
       now.title !== bookmark.title &&
       otherFiles &&
@@ -48,7 +52,7 @@ export function chooseTarget(intent: Intent, remote: Remote): Target {
     ) {
       throw new StateError(
         "other_deposit",
-        `These paths last went to record ${seen.record.id}, under another title and with other files.`,
+        `These paths last went to record ${seen.record.id}, under another title${unvouched ? "" : " and with other files"}.`,
         {
           hint: `Add --record ${seen.record.id} to continue that record, or --new to start another.`,
         },
@@ -57,12 +61,17 @@ export function chooseTarget(intent: Intent, remote: Remote): Target {
   }
   if (latest) return inChain(intent, remote, latest);
   const { record, files } = seen;
-  const baseline = neverEdited(record) ? undefined : { record, fields: {}, known: false };
+  const baseline = neverEdited(record) ? undefined : { record, states: [{}], known: false };
   return { kind: "draft", record, base: toBody(record), files, baseline: remembered(applied, record) ?? baseline };
 }
 
 function remembered(applied: Remote["applied"], record: RepoRecord): Baseline | undefined {
-  return applied?.id === record.id ? { record, fields: applied.fields, known: true } : undefined;
+  return applied?.id === record.id ? { record, states: [applied.fields], known: true } : undefined;
+}
+
+/** For any other record of the chain. Our last draft may have been published since, or discarded: both are no edit. */
+function rememberedOfChain(applied: Remote["applied"], record: RepoRecord, exempt?: string[]): Baseline | undefined {
+  return applied && { record, states: [applied.fields, applied.published ?? applied.fields], exempt, known: true };
 }
 
 function differingFiles(intent: Intent, { files }: Seen): string[] {
@@ -80,7 +89,7 @@ function inChain(intent: Intent, remote: Remote, latest: Seen): Target {
     version === undefined ? undefined : version === versionOf(latest.record) ? latest : remote.sameVersion;
   const compared = released ?? latest;
   const base = toBody(compared.record);
-  const fields = differingFields(base, wantedBody(intent, base));
+  const fields = differingFields(base, wantedBody(intent, base, homeOf(intent, remote)));
   const files = differingFiles(intent, compared);
   const otherFiles = files.length > 0 || fields.includes("files.enabled");
   if (released && otherFiles) {
@@ -104,7 +113,12 @@ function inChain(intent: Intent, remote: Remote, latest: Seen): Target {
   const next = !released && (otherFiles || version !== undefined || preparing || (asked && fields.length > 0));
   if (!next && fields.length === 0 && !(intent.adopt && remote.correction && compared === latest)) {
     const waiting = [remote.draft?.record, remote.correction].flatMap((draft) => draft ?? []);
-    return unchanged(compared, ...waiting.map(({ id }) => `The unpublished draft ${id} is left as it is.`));
+    const notes = waiting.map(({ id }) => `The unpublished draft ${id} is left as it is.`);
+    if (intent.reserveDoi && intent.files.length === 0)
+      notes.push(
+        "This DOI is the published version's. To reserve the next one's, give a new version or --new-version.",
+      );
+    return unchanged(compared, ...notes);
   }
   if (remote.foundBy === "namesake" && !remote.draftMeant) {
     const { id } = latest.record;
@@ -138,10 +152,16 @@ function foreignDraft({ id }: RepoRecord, kind: string, signs: string[]): StateE
 function correction(intent: Intent, { correction: draft, applied }: Remote, latest: Seen): Target {
   const record = draft ?? latest.record;
   const ours = applied?.id === record.id && applied.draft;
-  const edits = draft && !ours && !intent.adopt ? foreignEdits(intent, toBody(latest.record), draft) : [];
-  if (edits.length > 0) throw foreignDraft(record, "correction", edits);
-  // A correction of ours that was discarded on the server leaves no baseline for what is published.
-  const baseline = (draft ? intent.adopt : ours) ? undefined : remembered(applied, record);
+  if (draft && !intent.adopt) {
+    // The draft that we left may be gone, and this one someone else's under the same id: only the fields tell.
+    const current = fieldDigests(toBody(draft));
+    const named = namedFields(intent.input.patch);
+    const edits = foreignEdits(intent, toBody(latest.record), draft).filter(
+      (field) => !(ours && (named.includes(field) || applied.fields[field] === current[field])),
+    );
+    if (edits.length > 0) throw foreignDraft(record, "correction", edits);
+  }
+  const baseline = rememberedOfChain(applied, record);
   return { kind: "correction", record, base: toBody(record), files: latest.files, baseline };
 }
 
@@ -149,8 +169,8 @@ function nextVersion(intent: Intent, { draft, applied }: Remote, latest: Seen): 
   enforce(newVersionRefusal(latest.record, intent.profile));
   const start = inheritedBody(latest.record, intent.profile);
   const imported = { kind: "new-version", files: latest.files, imports: true } as const;
-  const published = applied?.draft ? undefined : remembered(applied, latest.record);
-  if (!draft) return { ...imported, base: start, baseline: published };
+  const renewed = [...PER_VERSION, "metadata.version"];
+  if (!draft) return { ...imported, base: start, baseline: rememberedOfChain(applied, latest.record, renewed) };
 
   const { record } = draft;
   const own = remembered(applied, record);
@@ -162,7 +182,10 @@ function nextVersion(intent: Intent, { draft, applied }: Remote, latest: Seen): 
   }
   const current = fieldDigests(toBody(record));
   const unedited = Object.fromEntries(Object.entries(current).filter(([field]) => !edits.includes(field)));
-  const baseline = own ?? (intent.adopt ? undefined : { record, fields: unedited, known: false });
+  const baseline =
+    own ??
+    rememberedOfChain(applied, record, renewed) ??
+    (intent.adopt ? undefined : { record, states: [unedited], known: false });
   const target = { record, base: withDefaults(toBody(record), intent.profile), baseline };
   if (record.files.count) return { ...target, kind: "new-version", files: draft.files };
   // The import brings the last version's preview along.
