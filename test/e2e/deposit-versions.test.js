@@ -187,6 +187,31 @@ eachServer(
       }
     });
 
+    test("finds the record by every name after its second version's draft was deleted", async () => {
+      const p = await project(server);
+      const first = await p.deposited("--publish");
+      await p.client.drafts.delete((await p.deposited("--set", "version=2")).id);
+      expect(await p.deposited()).toMatchObject({ id: first.id, outcome: "unchanged" });
+      const { id } = (await p.run(["version", "new", first.concept_id])).json;
+      expect((await p.run(["access", "set", id, "--files", "restricted"])).code).toBe(0);
+      freshMachine();
+      const second = await p.deposited("--record", id, "--set", "version=2", "--adopt", "--publish");
+      expect(second).toMatchObject({ id, status: "published", concept_doi: first.concept_doi });
+      for (const name of [first.id, first.concept_id, first.concept_doi]) {
+        freshMachine();
+        expect(await p.deposited("--record", name)).toMatchObject({ id, outcome: "unchanged" });
+      }
+    });
+
+    test("sees a pending correction under the concept id too", async () => {
+      const { p, first } = await released(server);
+      await p.editOnServer(first.id, { copyright: "Half-finished thought" });
+      const run = await p.run(["access", "set", first.concept_id, "--files", "restricted", "--publish"]);
+      expect([run.json.error?.code, run.writes]).toEqual(["pending_correction", []]);
+      expect((await p.run(["publish", first.concept_id])).code).toBe(0);
+      expect((await p.client.records.get(first.id)).metadata.copyright).toBe("Half-finished thought");
+    });
+
     test("does not undo what someone changed in a version of their own", async () => {
       const p = await project(server, { meta: { description: "Ours.", version: "1" } });
       const { id } = await p.deposited("--publish");

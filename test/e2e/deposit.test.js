@@ -120,6 +120,7 @@ eachServer(
 
     test("stops at a field that the server dropped, and so does `publish`", async () => {
       const p = await project(server, { meta: { custom_fields: { "nosuch:field": "x" } } });
+      const stop = new AbortController();
       const run = await p.deposit("--publish");
       expect(run.code).toBe(2);
       expect(run.json.error).toMatchObject({ code: "fields_dropped", problems: [{ file: "record.yaml" }] });
@@ -128,6 +129,10 @@ eachServer(
       expect((await p.run(["files", "add", id, "data"])).code).toBe(0);
       expect((await p.run(["publish", id])).json.error.code).toBe("fields_dropped");
       expect((await p.deposit("--publish")).json.error.code).toBe("fields_dropped");
+      p.proxy.rule = ({ method }) => method === "PUT" && (stop.abort() ?? { cut: true });
+      expect((await p.run(["deposit", "data", "--meta", "record.yaml"], { signal: stop.signal })).code).toBe(130);
+      p.proxy.rule = undefined;
+      expect((await p.run(["publish", id])).json.error?.code).toBe("fields_dropped");
       expect(p.proxy.requests.filter(publishes)).toEqual([]);
       p.describe({ custom_fields: undefined });
       expect(await p.deposited("--publish")).toMatchObject({ id, status: "published" });

@@ -1,7 +1,7 @@
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
 import { redact } from "../http/address.js";
 import type { CallOptions, Session } from "../session.js";
-import { pageOf, phrase, RecordSchema, type RepoRecord } from "./wire.js";
+import { link, pageOf, phrase, RecordSchema, type RepoRecord } from "./wire.js";
 
 /** A record as the server gave it, or its id, concept id, DOI or URL. */
 export type RecordRef = string | RepoRecord;
@@ -42,20 +42,39 @@ export function sessionFor(session: Session, ref: RecordRef): Session {
 /** Which to read of a record that can be both: a published one under correction has a draft too. */
 export type Side = "draft" | "published";
 
-export function readSide(session: Session, id: string, side: Side, { signal }: CallOptions): Promise<RepoRecord> {
-  const url = `/api/records/${encodeURIComponent(id)}${side === "draft" ? "/draft" : ""}`;
-  return session.http.json({ url, query: { expand: 1 }, signal }, RecordSchema);
+const isDeleted = (error: unknown): error is NotFoundError =>
+  error instanceof NotFoundError && error.code === "deleted";
+
+export async function readSide(session: Session, id: string, side: Side, { signal }: CallOptions): Promise<RepoRecord> {
+  const { http } = session;
+  const read = (url: string) => http.json({ url, query: { expand: 1 }, signal }, RecordSchema);
+  try {
+    return await read(`/api/records/${encodeURIComponent(id)}${side === "draft" ? "/draft" : ""}`);
+  } catch (error) {
+    if (side === "draft" || !isDeleted(error)) throw error;
+    // Deleting the draft of a second version makes the server call the concept id deleted, though the record lives on.
+    const query = { q: `parent.id:${phrase(id)}`, size: 1 };
+    const [version] = (await http.json({ url: "/api/records", query, signal }, pageOf(RecordSchema))).hits.hits;
+    if (version?.parent.id !== id) throw error;
+    return read(link(version, "latest"));
+  }
 }
 
 /** The first of `sides` that exists and that we may read. A concept id leads to the newest published version. */
-async function readFirst(session: Session, id: string, sides: readonly Side[], options: CallOptions) {
-  let refusal: AuthError | undefined;
+async function readFirst(
+  session: Session,
+  id: string,
+  sides: readonly Side[],
+  options: CallOptions,
+): Promise<RepoRecord | undefined> {
+  let refusal: AuthError | NotFoundError | undefined;
   for (const side of sides) {
     try {
       const record = await ifFound(readSide(session, id, side, options));
-      if (record) return record;
+      // A concept id has led past that version's draft, and the redirect has dropped what was to be expanded.
+      if (record) return record.id === id ? record : await readFirst(session, record.id, sides, options);
     } catch (error) {
-      if (!(error instanceof AuthError)) throw error;
+      if (!(error instanceof AuthError || (side === "draft" && isDeleted(error)))) throw error;
       refusal ??= error;
     }
   }

@@ -11,7 +11,7 @@ import { StateError } from "../errors.js";
 import { namedFields, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
 import type { Session } from "../session.js";
 import { applyShare } from "../sharing/shares.js";
-import { noteDropped } from "../state/dropped.js";
+import { noteDropped, within } from "../state/dropped.js";
 import { listSome } from "../text.js";
 import { assertUnchanged, compareFiles, normalKey, removeFiles, uploadFiles } from "../transfer/index.js";
 import { byKey } from "../transfer/keys.js";
@@ -49,18 +49,18 @@ export class Applier {
   async apply(): Promise<RepoRecord> {
     const { intent, remote, plan } = this.run;
     if (this.record) await this.options.onRecord(this.record);
+    const isUnsaved = (field: string) =>
+      plan.steps.some((step) => step.type === "save" && step.fields.some((name) => within(field, name)));
     if (this.record?.is_draft) {
-      // What the input names is saved below or is right already, and what it no longer names is no longer missed.
-      await noteDropped(
-        this.session,
-        this.record.id,
-        [],
-        [...namedFields(intent.input.patch), ...(remote.applied?.dropped ?? [])],
-      );
+      // What the input names and need not save is right already, and what it no longer names is no longer missed.
+      const fields = [...namedFields(intent.input.patch), ...(remote.applied?.dropped ?? [])];
+      const settled = fields.filter((field) => !isUnsaved(field));
+      await noteDropped(this.session, this.record.id, [], settled);
     }
+    const dropped = (remote.applied?.dropped ?? []).filter(isUnsaved);
     const known = this.record ?? remote.latest?.record;
     const published = remote.latest && fieldDigests(toBody(remote.latest.record));
-    if (known) await rememberFields(this.session, known, { dropped: [], published });
+    if (known) await rememberFields(this.session, known, { dropped, published });
     for (const step of plan.steps) {
       this.options.onEvent?.({ type: "step", step });
       await this.#do(step);

@@ -1,4 +1,4 @@
-import { locate, parseRef } from "../api/locate.js";
+import { locate } from "../api/locate.js";
 import { findNamesakes, isNamesake, untilIndexed } from "../api/own-records.js";
 import type { RepoRecord } from "../api/wire.js";
 import { ifFound, NotFoundError, StateError } from "../errors.js";
@@ -12,8 +12,6 @@ import { type Bookmark, readBookmark } from "./memory.js";
 export interface Found {
   record: RepoRecord;
   by: "name" | "state" | "namesake";
-  /** Whether a draft under this very id was looked for. A concept id or a DOI leads past it. */
-  draftSought: boolean;
   bookmark?: Bookmark;
 }
 
@@ -25,8 +23,7 @@ export async function findRecord(session: Session, user: string, intent: Intent,
   if (intent.new) return undefined;
   if (intent.record !== undefined) {
     const record = await read(session, intent.record, options);
-    const named = parseRef(intent.record);
-    return { record, by: "name", draftSought: "id" in named && named.id === record.id } satisfies Found;
+    return { record, by: "name" } satisfies Found;
   }
   const bookmark = await readBookmark(session, user, intent);
   const known = bookmark?.id === undefined ? undefined : await followBookmark(session, bookmark, bookmark.id, options);
@@ -40,7 +37,7 @@ async function followBookmark(session: Session, bookmark: Bookmark, id: string, 
     // Where the draft of a next version was deleted, the chain is still there.
     for (const ref of [id, bookmark.conceptId ?? []].flat()) {
       const record = await ifFound(read(session, ref, options));
-      if (record) return { record, by: "state", draftSought: ref === record.id, bookmark } satisfies Found;
+      if (record) return { record, by: "state", bookmark } satisfies Found;
     }
   } catch (error) {
     if (!(error instanceof NotFoundError)) throw error;
@@ -75,7 +72,7 @@ async function findNamesake(session: Session, user: string, { input }: Intent, o
         hint: "Name one with --record, or add --new for another.",
       });
     }
-    if (record) return { record, by: "namesake", draftSought: true } satisfies Found;
+    if (record) return { record, by: "namesake" } satisfies Found;
   }
   return undefined;
 }

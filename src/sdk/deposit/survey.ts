@@ -1,5 +1,5 @@
 import { Communities } from "../api/communities.js";
-import { readSide } from "../api/locate.js";
+import { locate, readSide } from "../api/locate.js";
 import { searchOwn, untilIndexed } from "../api/own-records.js";
 import { findOpenRequest } from "../api/request-parts.js";
 import type { Community } from "../api/schemas.js";
@@ -83,7 +83,7 @@ async function isInclusionOpen(
   return (await findOpenRequest(session, wanted, { signal })) !== undefined;
 }
 
-async function readChain(session: Session, intent: Intent, { record, draftSought }: Found, options: Options) {
+async function readChain(session: Session, intent: Intent, { record }: Found, options: Options) {
   const { signal, onProgress } = options;
   const see = async (side: RepoRecord): Promise<Seen> => ({
     record: side,
@@ -94,13 +94,11 @@ async function readChain(session: Session, intent: Intent, { record, draftSought
   if (!record.is_published && statusOf(record) !== "new_version_draft") return chain;
 
   // The concept id leads to the newest version with no search, whose index could be behind.
-  const isLatest = !record.is_draft && record.versions.is_latest;
-  const latest = isLatest ? record : await readSide(session, record.parent.id, "published", { signal });
+  const isLatest = record.is_published && record.versions.is_latest;
+  const newest = isLatest ? record : await locate(session, record.parent.id, ["draft", "published"], { signal });
+  if (newest.is_draft) chain.correction = newest;
+  const latest = newest.is_draft ? await readSide(session, newest.id, "published", { signal }) : newest;
   chain.latest = await see(latest);
-  if (record.id === latest.id && record.is_draft) chain.correction = record;
-  else if (record.id !== latest.id || !draftSought) {
-    chain.correction = await ifFound(readSide(session, latest.id, "draft", { signal }));
-  }
   if (!chain.draft && latest.versions.is_latest_draft === false) {
     const next = await findNextVersion(session, latest, options);
     chain.draft = next && (await see(next));
