@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError, ifFound } from "../errors.js";
-import { type Access, textToHtml, toBody } from "../metadata/index.js";
+import { type Access, differingFields, textToHtml, toBody } from "../metadata/index.js";
 import {
   type AccessChange,
   accessRefusal,
@@ -19,10 +19,10 @@ import { editRecord, publishDraft } from "./drafts.js";
 import { communityOf, ownerOf } from "./facts.js";
 import { type Grant, Grants } from "./grants.js";
 import { type SecretLink, SecretLinks } from "./links.js";
-import { locate, type RecordRef, readSide, sessionFor } from "./locate.js";
+import { locate, publishedSide, type RecordRef, sessionFor } from "./locate.js";
 import { Users } from "./people.js";
 import { askOnce, madeRequest } from "./request-parts.js";
-import { differingFields, droppedError, saveDraft } from "./save.js";
+import { droppedError, saveDraft } from "./save.js";
 import { OptionalText, type RepoRequest, RequestSchema, type User } from "./schemas.js";
 import { link, RecordSchema, type RepoRecord } from "./wire.js";
 
@@ -189,19 +189,6 @@ export class RecordAccess {
     enforce(shareRefusal(record));
     return record;
   }
-}
-
-/** What the public has now: the record itself, or for a new version's draft the newest published one. */
-export async function publishedSide(
-  session: Session,
-  record: RepoRecord,
-  options: CallOptions,
-): Promise<RepoRecord | undefined> {
-  if (!record.is_draft) return record;
-  if (record.is_published) return readSide(session, record.id, "published", options);
-  return (record.versions.index ?? 1) > 1
-    ? ifFound(readSide(session, record.parent.id, "published", options))
-    : undefined;
 }
 
 /** Saves a draft's access alone, and throws if the server does not keep it. */

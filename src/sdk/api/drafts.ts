@@ -6,7 +6,6 @@ import {
   checkVocabularies,
   namedFields,
   type RecordBody,
-  type RecordPatch,
   type RecordSource,
   readRecord,
   toBody,
@@ -23,13 +22,10 @@ import {
 } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { noteDropped } from "../state/dropped.js";
-import { publishedSide } from "./access.js";
 import { communityOf } from "./facts.js";
-import { asRecord, locate, type RecordRef, readSide } from "./locate.js";
+import { asRecord, locate, publishedSide, type RecordRef, readSide } from "./locate.js";
 import { droppedError, type SaveResult, saveDraft } from "./save.js";
 import { link, RecordSchema, type RepoRecord } from "./wire.js";
-
-export { saveDraft };
 
 export interface DraftOptions extends CallOptions {
   /** Overrides such as `version=2.1`, applied last. */
@@ -110,19 +106,6 @@ export class Drafts {
     if (dropped.length > 0) throw droppedError(draft.id, dropped, input);
     return draft;
   }
-}
-
-/** Saves the named fields over a draft as it was read, and throws if the server drops one. */
-export async function patchDraft(
-  session: Session,
-  draft: RepoRecord,
-  patch: RecordPatch,
-  { signal }: CallOptions = {},
-) {
-  const body = applyPatch(toBody(draft), patch);
-  const saved = await saveDraft(session, draft, body, { signal, fields: namedFields(patch) });
-  if (saved.dropped.length > 0) throw droppedError(draft.id, saved.dropped);
-  return saved.draft;
 }
 
 export async function editRecord(session: Session, record: RepoRecord, { signal }: CallOptions = {}) {

@@ -1,13 +1,10 @@
 export {
-  type AccessRequestOptions,
   type AccessSettings,
   accessSettingsOf,
   type RecordAccess,
-  type SetAccessOptions,
-  type SettingsChange,
   type Sharing,
 } from "./access.js";
-export type { Communities, CommunityQuery, CommunityRef, Inclusion, SubmitOptions } from "./communities.js";
+export type { Communities, SubmitOptions } from "./communities.js";
 export type { Deletion, DeletionResult } from "./deletion.js";
 export { communityOf, conceptDoiOf, doiOf, landingUrl, ownerOf, previewUrl, recordUrl } from "./facts.js";
 export { type Grant, type Grantee, type GranteeRef, type GrantOptions, type Grants, granteeName } from "./grants.js";
@@ -21,31 +18,26 @@ export {
 } from "./links.js";
 export { parseRef, type RecordRef } from "./locate.js";
 export type { Me } from "./me.js";
-export { type Page, type PageOptions, takeHits } from "./paging.js";
+export { type Page, takeHits } from "./paging.js";
 export type { Groups, Users } from "./people.js";
 export type { ApiAnswer, ApiOptions } from "./raw.js";
 export {
   EXPORT_FORMATS,
   type ExportFormat,
-  type ExportOptions,
   type MineOptions,
-  type RecordQuery,
   type Records,
   type SearchOptions,
   STATUS_FILTERS,
 } from "./records.js";
 export {
-  type DecisionOptions,
-  type RequestQuery,
-  type RequestRef,
   type Requests,
   requestParties,
   requestUrl,
   type TimelineEntry,
 } from "./requests.js";
-export type { Review, Reviews, WaitOptions } from "./reviews.js";
+export type { Review, Reviews } from "./reviews.js";
 export type { Community, Group, RepoRequest, User } from "./schemas.js";
-export type { NewVersionOptions, Versions } from "./versions.js";
+export type { Versions } from "./versions.js";
 export {
   LICENSE_TAGS,
   VOCABULARIES,

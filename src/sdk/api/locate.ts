@@ -133,3 +133,16 @@ export async function locate(
 export async function asRecord(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
   return typeof ref === "string" ? locate(session, ref, ["draft", "published"], options) : ref;
 }
+
+/** What the public has now: the record itself, or for a new version's draft the newest published one. */
+export async function publishedSide(
+  session: Session,
+  record: RepoRecord,
+  options: CallOptions,
+): Promise<RepoRecord | undefined> {
+  if (!record.is_draft) return record;
+  if (record.is_published) return readSide(session, record.id, "published", options);
+  return (record.versions.index ?? 1) > 1
+    ? ifFound(readSide(session, record.parent.id, "published", options))
+    : undefined;
+}

@@ -1,11 +1,14 @@
 import { InputError, ifFound, type Problem, StateError } from "../errors.js";
 import { serverProblems } from "../http/failure.js";
 import {
-  fieldValues,
+  applyPatch,
+  differingFields,
   lostFields,
+  namedFields,
   placeProblems,
   type RecordBody,
   type RecordInput,
+  type RecordPatch,
   toBody,
 } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
@@ -25,12 +28,6 @@ export interface SaveResult {
 export interface SaveOptions extends CallOptions {
   /** The fields that this save settles, if not all: what an earlier one lost elsewhere then stays marked. */
   fields?: readonly string[];
-}
-
-/** The fields in which two bodies differ, once both are read as the server would keep them. */
-export function differingFields(a: RecordBody, b: RecordBody): string[] {
-  const [left, right] = [fieldValues(a), fieldValues(b)];
-  return Object.keys({ ...left, ...right }).filter((field) => left[field] !== right[field]);
 }
 
 /** Replaces a draft's whole body, or makes a new draft. The server says 200 to what it drops, so the answer is checked. */
@@ -111,4 +108,17 @@ function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal
     return put(current.revision_id);
   };
   return session.http.retry(() => put(draft.revision_id).catch(putOverOurOwn), signal);
+}
+
+/** Saves the named fields over a draft as it was read, and throws if the server drops one. */
+export async function patchDraft(
+  session: Session,
+  draft: RepoRecord,
+  patch: RecordPatch,
+  { signal }: CallOptions = {},
+) {
+  const body = applyPatch(toBody(draft), patch);
+  const saved = await saveDraft(session, draft, body, { signal, fields: namedFields(patch) });
+  if (saved.dropped.length > 0) throw droppedError(draft.id, saved.dropped);
+  return saved.draft;
 }

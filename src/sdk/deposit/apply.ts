@@ -1,14 +1,14 @@
 import { Communities } from "../api/communities.js";
 import { reserveDoi } from "../api/dois.js";
-import { editRecord, patchDraft, publishChecked } from "../api/drafts.js";
+import { editRecord, publishChecked } from "../api/drafts.js";
 import { Files } from "../api/files.js";
 import { readSide } from "../api/locate.js";
 import { Reviews } from "../api/reviews.js";
-import { differingFields, droppedError, saveDraft } from "../api/save.js";
+import { droppedError, patchDraft, saveDraft } from "../api/save.js";
 import { Versions } from "../api/versions.js";
 import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
-import { namedFields, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
+import { differingFields, namedFields, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
 import type { Session } from "../session.js";
 import { applyShare } from "../sharing/shares.js";
 import { noteDropped, within } from "../state/dropped.js";

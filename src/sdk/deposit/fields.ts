@@ -84,6 +84,10 @@ export function assertNoEdits(
       edited.map((field) => ({ field, message, severity: "error" })),
       intent.input,
     ),
-    hint: `Add --overwrite to replace them, or take them into the file. \`repo diff\` shows both sides.`,
+    hint: `Add --overwrite to replace them, or take them into the file. \`repo diff ${record.id}\` shows both sides.`,
   });
+}
+
+export function versionOf(body: { metadata?: { version?: string | null } }): string | undefined {
+  return body.metadata?.version?.trim() || undefined;
 }

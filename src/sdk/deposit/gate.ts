@@ -5,7 +5,7 @@ import { toBody } from "../metadata/index.js";
 import { doiRefusal, enforce, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { droppedFrom } from "../state/dropped.js";
-import { filesRefusal } from "../transfer/index.js";
+import { filesRefusal } from "../transfer/compare.js";
 import { assertValid, missingFields } from "./validity.js";
 
 /** The one check before anything is published or submitted. It reads the draft afresh and returns it. */

@@ -1,5 +1,6 @@
-export { differingFields, type SaveResult } from "../api/save.js";
+export type { SaveResult } from "../api/save.js";
+export { diffWithServer } from "./diff.js";
 export { passGate } from "./gate.js";
 export { rememberFields } from "./memory.js";
-export { type PublicSummary, summarize, summarizeBody } from "./summary.js";
+export { type PublicSummary, summarize } from "./summary.js";
 export type * from "./types.js";

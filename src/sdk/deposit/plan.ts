@@ -1,6 +1,5 @@
-import { differingFields } from "../api/save.js";
 import { StateError } from "../errors.js";
-import { applyPatch, type RecordBody } from "../metadata/index.js";
+import { applyPatch, differingFields, type RecordBody } from "../metadata/index.js";
 import {
   accessInCommunity,
   communityName,

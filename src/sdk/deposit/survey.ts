@@ -10,10 +10,10 @@ import { statusOf } from "../rules/index.js";
 import type { Session } from "../session.js";
 import { planShares, type ShareStep } from "../sharing/shares.js";
 import { compareFiles, type FileComparison } from "../transfer/index.js";
+import { versionOf } from "./fields.js";
 import type { Found } from "./find.js";
 import type { Intent } from "./intent.js";
 import { type Applied, type Bookmark, readApplied } from "./memory.js";
-import { versionOf } from "./target.js";
 import type { DepositOptions } from "./types.js";
 
 /** A record with the local files set against its own. */

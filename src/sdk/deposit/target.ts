@@ -1,11 +1,10 @@
-import { differingFields } from "../api/save.js";
 import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
-import { namedFields, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
+import { differingFields, namedFields, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
 import { enforce, newVersionRefusal } from "../rules/index.js";
 import { listSome } from "../text.js";
 import type { FileComparison } from "../transfer/index.js";
-import { type Baseline, homeOf, inheritedBody, neverEdited, PER_VERSION, wantedBody } from "./fields.js";
+import { type Baseline, homeOf, inheritedBody, neverEdited, PER_VERSION, versionOf, wantedBody } from "./fields.js";
 import { blankBody, type Intent } from "./intent.js";
 import { fieldDigests, fingerprint } from "./memory.js";
 import type { Remote, Seen } from "./survey.js";
@@ -22,10 +21,6 @@ export interface Target {
   imports?: boolean;
   baseline?: Baseline;
   notes?: string[];
-}
-
-export function versionOf(body: { metadata?: { version?: string | null } }): string | undefined {
-  return body.metadata?.version?.trim() || undefined;
 }
 
 export function chooseTarget(intent: Intent, remote: Remote): Target {

@@ -1,7 +1,12 @@
-import { differingFields } from "../api/save.js";
 import type { RepoRecord } from "../api/wire.js";
 import { hasErrors, InputError, type Problem } from "../errors.js";
-import { placeProblems, type RecordBody, type RecordInput, validateRecord } from "../metadata/index.js";
+import {
+  differingFields,
+  placeProblems,
+  type RecordBody,
+  type RecordInput,
+  validateRecord,
+} from "../metadata/index.js";
 import type { Profile } from "../profile.js";
 import { within } from "../state/dropped.js";
 import { count } from "../text.js";

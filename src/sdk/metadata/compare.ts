@@ -117,3 +117,9 @@ export function lostFields(sent: RecordBody, saved: RecordBody): string[] {
     .filter(([field, value]) => !arrived(value, kept.get(field), field))
     .map(([field]) => field);
 }
+
+/** The fields in which two bodies differ, once both are read as the server would keep them. */
+export function differingFields(a: RecordBody, b: RecordBody): string[] {
+  const [left, right] = [fieldValues(a), fieldValues(b)];
+  return Object.keys({ ...left, ...right }).filter((field) => left[field] !== right[field]);
+}

@@ -1,7 +1,6 @@
 export { applyPatch, namedFields, toBody, withDefaults } from "./body.js";
 export { type CheckResult, checkRecord, forAnyServer, inputProblems } from "./check.js";
-export { fieldValues, lostFields } from "./compare.js";
-export { diffWithServer } from "./diff.js";
+export { differingFields, fieldValues, lostFields } from "./compare.js";
 export { PROBLEM_MESSAGES } from "./messages.js";
 export { findRecordFiles, placeProblems, RECORD_FILE_NAMES, readRecord } from "./read.js";
 export type * from "./types.js";

@@ -1,4 +1,5 @@
 import { readSide } from "../api/locate.js";
+import { patchDraft } from "../api/save.js";
 import type { RepoRecord } from "../api/wire.js";
 import { InputError } from "../errors.js";
 import { refuse } from "../rules/reasons.js";
@@ -29,7 +30,6 @@ async function restorePreview({ session, draft, signal }: UploadRun, jobs: reado
   if (!job?.started || !job.checksum || signal.aborted) return;
   const fresh = await readSide(session, draft.id, "draft", { signal });
   if (fresh.files.default_preview) return;
-  const { patchDraft } = await import("../api/drafts.js");
   await patchDraft(session, fresh, { files: { default_preview: job.key } }, { signal });
 }
 

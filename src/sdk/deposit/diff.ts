@@ -1,15 +1,15 @@
 import { locate, type RecordRef } from "../api/locate.js";
 import { findNamesakes } from "../api/own-records.js";
 import type { RepoRecord } from "../api/wire.js";
-import { assertValid } from "../deposit/validity.js";
 import { InputError, type Problem } from "../errors.js";
+import { applyPatch, fieldsOf, toBody } from "../metadata/body.js";
+import { fieldValues } from "../metadata/compare.js";
+import { readRecord } from "../metadata/read.js";
+import type { RecordBody, RecordPatch, RecordSource } from "../metadata/types.js";
+import { diffLines } from "../metadata/values/line-diff.js";
+import { shortRecord } from "../metadata/write.js";
 import type { CallOptions, Session } from "../session.js";
-import { applyPatch, fieldsOf, toBody } from "./body.js";
-import { fieldValues } from "./compare.js";
-import { readRecord } from "./read.js";
-import type { RecordBody, RecordPatch, RecordSource } from "./types.js";
-import { diffLines } from "./values/line-diff.js";
-import { shortRecord } from "./write.js";
+import { assertValid } from "./validity.js";
 
 export interface FieldChange {
   field: string;
