@@ -19,7 +19,7 @@ let catalogue = createInstance();
 let formats = "en-US";
 
 /** `pt_BR.UTF-8@euro` as `pt-BR`. `C`, `POSIX` and whatever names no language give `undefined`. */
-export function languageTag(locale: string): string | undefined {
+function languageTag(locale: string): string | undefined {
   const tag = locale.replace(/[.@].*/, "").replaceAll("_", "-");
   try {
     return /^[a-z]{2,3}(-|$)/i.test(tag) ? new Intl.Locale(tag).baseName : undefined;

@@ -1,5 +1,5 @@
 import { type Notice, plainLine, REFUSALS, type Refusal, type RefusalCode, RepoError, refuse } from "../sdk/index.js";
-import { type TextParams, textByCode } from "./i18n.js";
+import { type TextParams, t, textByCode } from "./i18n.js";
 
 /** The number that decides a text's plural form. */
 const counted = (params: TextParams = {}) => ({ count: params.days ?? params.least, ...params });
@@ -34,4 +34,13 @@ export function noticeText(notice: Notice): string {
 /** The name of a record's status. One that a newer server has added shows as the server spells it. */
 export function statusText(status: string): string {
   return textByCode(`status.${status}`) ?? plainLine(status);
+}
+
+/** A summary names this many items before it counts the rest. */
+const NAMED = 3;
+
+/** The first few items, then "and N others". */
+export function someOf<T>(items: readonly T[], textOfItem: (item: T) => string, most = NAMED): string[] {
+  const named = items.slice(0, most).map((item) => textOfItem(item));
+  return items.length > most ? [...named, t("editor:list.others", { count: items.length - most })] : named;
 }

@@ -39,6 +39,12 @@ describe("editing a record file with no server", () => {
     await screen.gone("unsaved");
   });
 
+  test("takes a capital or a paste as typing, with no Enter before it", async () => {
+    const { screen, saved } = await openFile("");
+    await screen.press("Quick survey 2", enter, KEY.paste(" of the\nsea\n"), enter, "北", esc);
+    expect((await saved()).metadata.title).toBe("Quick survey 2 of the sea");
+  });
+
   test("makes a file that does not exist yet, from the built-in vocabularies", async () => {
     const { screen, file, saved } = await openFile("");
     expect(screen.text()).not.toContain("✗");

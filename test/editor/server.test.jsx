@@ -1,6 +1,7 @@
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createClient, toBody } from "../../src/sdk/index.js";
+import { Recovery } from "../../src/tui/editor/model/recovery.js";
 import { folder } from "../support/folder.js";
 import { gatewayError, startProxy } from "../support/proxy.js";
 import { practiceServer } from "../support/servers.js";
@@ -106,6 +107,31 @@ describe("saving", () => {
     expect((await read()).metadata).toMatchObject({ title: "Start rescued", version: "9" });
   });
 
+  test("offers what an open form held when the line dropped, but not what was discarded", async () => {
+    const { screen, client, id, read } = await openDraft();
+    await screen.press("2", "a");
+    await screen.see("Family name");
+    await screen.press(tab, tab, "Mistake", KEY.ctrl("c"));
+    await screen.see("What you entered here will be lost.");
+    await screen.press(enter);
+    await expect.poll(() => screen.closed).toBe(true);
+    const second = await openEditor(client, { record: id });
+    await second.press("2", "a");
+    await second.see("Family name");
+    await second.press(tab, tab, "Curie", tab, "Mar");
+    second.ui.end();
+    const kept = new Recovery(client.session.state, ["record", id], expect.unreachable);
+    await expect.poll(async () => (await kept.read())?.work.metadata.creators.length).toBe(2);
+    const third = await openEditor(client, { record: id });
+    await third.see("Not saved: Creators.");
+    await third.press(enter);
+    await third.see("is back");
+    await third.press(SAVE);
+    await third.see("Saved.");
+    const names = (await read()).metadata.creators.map(({ person_or_org }) => person_or_org.name);
+    expect(names).toEqual(["Carberry, Josiah", "Curie, Mar"]);
+  });
+
   test("opens no correction of a published record until something is changed", async () => {
     const client = server.client();
     const { id } = await client.drafts.publish(await completeDraft(client));
@@ -199,6 +225,29 @@ describe("releasing", () => {
     expect((await read()).is_published).toBe(false);
   });
 
+  test("drops the banner about problems once the last is put right", async () => {
+    const { screen } = await openDraft();
+    await screen.press(KEY.delete, "p");
+    await screen.see("Not published. Saved, with problems", "[ Basics ✗1 ]");
+    await screen.press(enter, "Named again", enter);
+    expect(screen.text()).not.toContain("with problems");
+  });
+
+  test("keeps the message to the curators when submitting fails", async () => {
+    const client = await through(({ path }) =>
+      path.includes("submit-review") ? { answer: gatewayError() } : undefined,
+    );
+    const draft = await completeDraft(client);
+    await client.reviews.set(draft, "open-science");
+    const screen = await openEditor(client, { record: draft.id });
+    await screen.press("p");
+    await screen.see("To the curators");
+    await screen.press(enter, tab, enter, tab, "Kindly look", SAVE);
+    await screen.see("✗ Not submitted.");
+    await screen.press("p");
+    await screen.see(/To the curators.*Kindly look/, "[ ] The curators");
+  });
+
   test("tells why a community cannot be chosen, and that a restricted one restricts", async () => {
     const { screen, read } = await openDraft();
     await screen.press("c", "members", enter);
@@ -211,6 +260,38 @@ describe("releasing", () => {
       status: "draft_with_review",
       access: { record: "restricted", files: "restricted" },
     });
+  });
+
+  test("lists communities five at a time, and marks a verified one", async () => {
+    const client = server.client();
+    const real = await client.communities.get("open-science");
+    const all = Array.from({ length: 12 }, (_, at) => ({
+      ...real,
+      id: `id-${at + 1}`,
+      metadata: { title: `Group ${at + 1}.` },
+      theme: { enabled: at === 6 },
+    }));
+    client.communities.searchPage = async ({ page, size }) => {
+      return { hits: all.slice((page - 1) * size, page * size), page, total: 12, hasNext: page * size < 12 };
+    };
+    const { screen } = await openDraft({}, client);
+    const listed = () =>
+      screen
+        .text()
+        .match(/(?<=Group )\d+/g)
+        .join();
+    await screen.press("c");
+    await screen.see("❯ Group 1.", "1–5 of 12");
+    expect([listed(), screen.text().includes("Verified")]).toEqual(["1,2,3,4,5", false]);
+    await screen.press(...times(5, down));
+    await screen.see("❯ Group 6.", "6–10 of 12", /Group 7\..*✓ Verified/);
+    await screen.press(KEY.pageDown);
+    await screen.see("11–12 of 12");
+    expect(listed()).toBe("11,12");
+    await screen.press(KEY.up);
+    await screen.see("❯ Group 10.");
+    await screen.press(...times(3, KEY.up), enter);
+    await screen.see("Community: Group 7. · ✓ Verified");
   });
 
   test("greys the restriction once the grace period is over", async () => {

@@ -9,8 +9,8 @@ import {
   showForm,
   showMenu,
   showSearch,
-  showText,
   TextField,
+  TextView,
   useKeys,
   useQuitGuard,
   useUi,
@@ -214,7 +214,12 @@ describe("dialogs", () => {
   });
 
   test("a text scrolls to its end", async () => {
-    const screen = await openDialog((ui) => showText(ui, "Text", [`${"word ".repeat(900)}last`]));
+    const screen = await openScreen(() => (
+      <Page title="Text">
+        <TextView passages={[`first ${"word ".repeat(900)}last`]} />
+      </Page>
+    ));
+    await screen.see("first");
     expect(screen.text()).not.toContain("last");
     await screen.press(KEY.end);
     expect(screen.text()).toContain("last");

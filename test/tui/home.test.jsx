@@ -16,6 +16,13 @@ const many = () =>
   Array.from({ length: 30 }, (_, n) => aRecord({ id: `id-${n}`, metadata: { title: `Station ${n}.` } }));
 
 describe("records", () => {
+  test("the details name three creators and count the rest", async () => {
+    const creators = [..."ABCDE"].map((name) => ({ person_or_org: { type: "organizational", name } }));
+    const records = [aRecord({ metadata: { title: "Tides", creators } })];
+    const { screen } = await openHome({ records }, { columns: 140, rows: 40 });
+    await screen.see("A; B; C; and 2 others");
+  });
+
   test("the cursor walks through the pages, with no key lost on the way", async () => {
     const { screen } = await openHome({ records: many() });
     await screen.see("❯ Station 0.", "1–14 of 30");

@@ -17,6 +17,21 @@ async function openShare(given, options) {
 const toLinks = KEY.right + KEY.right;
 
 describe("people and groups", () => {
+  test("the add dialog keeps its border and all its fields in the smallest terminal", async () => {
+    const { screen, client } = await openShare({}, { columns: 40, rows: 12 });
+    const step = async (keys, wanted) => {
+      await screen.press(...keys);
+      await screen.see(wanted, /┏━ Add/, /┗━+┛/);
+    };
+    await step(["a", "cy"], "[ ] Cy Curator");
+    await step([KEY.enter], /: Cy Curator/);
+    await step([KEY.tab], "Can preview");
+    await step([KEY.tab, KEY.tab, "Hello"], "Hello");
+    await step([KEY.tab], "❯[ Add ]");
+    await screen.press(KEY.enter);
+    await expect.poll(() => client.grants.add.mock.calls[0]?.[1]).toEqual([CY]);
+  });
+
   test("counts the owner, marks the user, and keeps the owner's row fixed", async () => {
     const { screen, client } = await openShare();
     await screen.see("[People (2)]", "Groups (0)", /Ada Owner \[You\].*Owner/, /Ben Colleague .*Can preview/);

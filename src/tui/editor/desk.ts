@@ -28,6 +28,13 @@ export interface Desk {
   close(): void;
 }
 
+export interface PaneProps {
+  desk: Desk;
+  cursor: Cursor;
+  width: number;
+  height: number;
+}
+
 export type ServerDesk = Desk & Required<Pick<Desk, "server">>;
 
 export const isOnServer = (desk: Desk): desk is ServerDesk => desk.server !== undefined;

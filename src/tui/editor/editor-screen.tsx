@@ -44,11 +44,11 @@ function watch({ editor, recovery, server }: Desk): () => void {
   const keep = () =>
     recovery.keep(() => ({
       key: editor.backing.key(editor.state),
-      unsaved: unsavedOf(editor.state, editor.terms.names),
+      unsaved: unsavedOf(editor.stateAsTyped, editor.terms.names),
     }));
-  const unsubscribe = editor.store.subscribe(keep);
+  const subscriptions = [editor.store.subscribe(keep), editor.typing.subscribe(keep)];
   return () => {
-    unsubscribe();
+    for (const unsubscribe of subscriptions) unsubscribe();
     server?.uploads.stop();
     void recovery.flush();
   };

@@ -3,6 +3,7 @@ import {
   communityOf,
   doiOf,
   htmlToText,
+  partyName,
   type RepoRecord,
   recordUrl,
   STATUS_FILTERS,
@@ -19,6 +20,7 @@ import {
   showActions,
   showAgo,
   showSize,
+  someOf,
   statusText,
   t,
   useUi,
@@ -35,11 +37,11 @@ const stageOf = (record: RepoRecord) => (record.is_published && record.is_draft 
 function details(record: RepoRecord): Passage[] {
   const { metadata, files } = record;
   const community = communityOf(record);
-  const creators = (metadata.creators ?? []).map(({ person_or_org }) => person_or_org?.name);
+  const creators = someOf(metadata.creators ?? [], ({ person_or_org }) => partyName(person_or_org ?? {}));
   const count = files.count ?? 0;
   return [
     { text: titleOf(record), look: "strong" },
-    { text: creators.slice(0, 3).join("; ") + (creators.length > 3 ? "; …" : ""), look: "muted" },
+    { text: creators.join("; "), look: "muted" },
     ...facts(
       ["DOI", doiOf(record)],
       [t("home.version"), metadata.version],

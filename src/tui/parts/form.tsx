@@ -44,6 +44,7 @@ export interface FormProps<V> {
 }
 
 const NOTE_ROWS = 3;
+const LEAST_INTRO_ROWS = 3;
 
 function errorsOf<V>(fields: readonly FormField<V>[], values: V, validate: FormProps<V>["validate"]): FormErrors<V> {
   const errors: FormErrors<V> = { ...validate?.(values) };
@@ -133,13 +134,18 @@ export function Form<V extends object>(props: FormProps<V>) {
   const about = (field?: FormField<V>) => field?.disabled ?? field?.help ?? "";
   const rowsOf = (text: string | undefined, width: number, most: number) =>
     text ? wrapText(text, width, most).length : 0;
-  const noteRows = failure
-    ? rowsOf(failure, room.width - 2, NOTE_ROWS + 1)
-    : Math.max(0, ...fields.map((field) => rowsOf(about(field), room.width, NOTE_ROWS)));
   const heights = fields.map((field) => fieldRows(field, room.width) + rowsOf(errors[field.name], room.width - 6, 2));
   const needed = heights.reduce((sum, height) => sum + height, 0);
-  const free = (props.height ?? room.height) - buttonRows(buttons, room.width) - 1 - (noteRows && noteRows + 1);
-  const introRows = Math.min(passageRows(intro, room.width - 1).length, Math.max(free - needed - 1, 3));
+  const aboveButtons = (props.height ?? room.height) - buttonRows(buttons, room.width) - 1;
+  // In a tiny terminal the help gives way first, then the intro, so that every field can be shown whole.
+  const spare = aboveButtons - Math.max(0, ...heights);
+  const leastIntro = intro.length > 0 ? clamp(spare - 1, 1, LEAST_INTRO_ROWS) : 0;
+  const helpRows = Math.max(0, ...fields.map((field) => rowsOf(about(field), room.width, NOTE_ROWS)));
+  const noteRows = failure
+    ? rowsOf(failure, room.width - 2, NOTE_ROWS + 1)
+    : clamp(spare - (leastIntro && leastIntro + 1) - 1, 0, helpRows);
+  const free = aboveButtons - (noteRows && noteRows + 1);
+  const introRows = Math.min(passageRows(intro, room.width - 1).length, Math.max(free - needed - 1, leastIntro));
   const fieldRoom = Math.min(needed, Math.max(free - (introRows && introRows + 1), 1));
   const [first, end] = useFieldWindow(heights, focus, fieldRoom);
   const labels = fields.map((f) => (f.kind === "check" ? 0 : widthOf(f.label) + (f.required ? 2 : 0)));

@@ -25,6 +25,8 @@ interface ListProps<T> {
   empty?: string;
   /** Default: the free room of the column that it stands in. */
   height?: number;
+  /** It holds one page of a longer list, so PgUp and PgDn are passed on to what turns the page. */
+  paged?: boolean;
 }
 
 const GAP = 2;
@@ -62,7 +64,7 @@ function columnWidths<T>(columns: readonly Column<T>[], sample: [T, number][], r
 }
 
 /** A list or table that draws only the rows in sight. An arrow past either end is passed on. */
-export function List<T>({ items, columns, index, onIndex, active = true, empty = "", height }: ListProps<T>) {
+export function List<T>({ items, columns, index, onIndex, active = true, empty = "", height, paged }: ListProps<T>) {
   const box = useBox();
   const headed = columns.some(({ title }) => title);
   const rows = Math.max((height ?? box.height) - (headed ? 1 : 0), 0);
@@ -76,8 +78,8 @@ export function List<T>({ items, columns, index, onIndex, active = true, empty =
     [
       { key: "up", run: () => go(cursor - 1) },
       { key: "down", run: () => go(cursor + 1) },
-      { key: "pageup", run: () => go(cursor - rows) },
-      { key: "pagedown", run: () => go(cursor + rows) },
+      !paged && { key: "pageup", run: () => go(cursor - rows) },
+      !paged && { key: "pagedown", run: () => go(cursor + rows) },
       { key: "home", run: () => go(0) },
       { key: "end", run: () => go(items.length) },
     ],

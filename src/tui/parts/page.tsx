@@ -89,6 +89,8 @@ interface DialogProps {
   aside?: string;
   /** Bound to Esc. */
   onClose(): unknown;
+  /** What the footer calls Esc. Default: Close. */
+  closeLabel?: string;
   width?: number;
   /** Default: as tall as its content. It never outgrows the screen, so a large number means "all there is". */
   height?: number;
@@ -96,9 +98,9 @@ interface DialogProps {
 }
 
 /** A box in the middle of the screen, for `ui.dialog`. */
-export function Dialog({ title, aside, onClose, width = 76, height, children }: DialogProps) {
+export function Dialog({ title, aside, onClose, closeLabel, width = 76, height, children }: DialogProps) {
   const screen = useScreenSize();
-  useKeys([{ key: "escape", label: t("frame.close"), run: () => void onClose() }]);
+  useKeys([{ key: "escape", label: closeLabel ?? t("frame.close"), run: () => void onClose() }]);
   const outer = { width: Math.min(width, screen.width - 2), height: Math.min(height ?? screen.height, screen.height) };
   // Its rows are blanked from edge to edge: an edge inside a wide character behind it would shift the row.
   const blank = Array.from({ length: screen.height }, () => " ".repeat(screen.width)).join("\n");

@@ -1,10 +1,8 @@
 import { Box, Text } from "ink";
 import { useMemo, useState } from "react";
-import { useBox, useKeys, useScreenSize } from "../frame/hooks.js";
-import type { Ui } from "../frame/ui.js";
+import { useBox, useKeys } from "../frame/hooks.js";
 import { scrollMark } from "./list.js";
 import { clamp, fit, wrapText } from "./measure.js";
-import { Dialog } from "./page.js";
 import { type Look, styleOf } from "./text.js";
 
 /** A paragraph of a `TextView`. */
@@ -58,19 +56,4 @@ export function TextView({ passages, active = true, height, fromEnd = false }: T
       </Box>
     </Box>
   );
-}
-
-function Reader({ title, passages, close }: { title: string; passages: readonly Passage[]; close(): void }) {
-  useKeys([{ key: "enter", run: close }]);
-  const width = Math.min(useScreenSize().width - 2, 100);
-  return (
-    <Dialog title={title} onClose={close} width={width} height={passageRows(passages, width - 5).length + 2}>
-      <TextView passages={passages} />
-    </Dialog>
-  );
-}
-
-/** Shows text in a dialog until Enter or Esc. */
-export async function showText(ui: Ui, title: string, passages: readonly Passage[]): Promise<void> {
-  await ui.dialog((close) => <Reader title={title} passages={passages} close={close} />);
 }

@@ -1,7 +1,7 @@
 import { Box } from "ink";
 import { useState } from "react";
 import { GRANT_PERMISSIONS, type Grantee, markdownToHtml, type Permission } from "../../sdk/index.js";
-import { clamp, Dialog, Form, Line, showList, Typeahead, t, useKeys, useRoom } from "../parts/index.js";
+import { Dialog, Form, Line, showList, Typeahead, t, useKeys, useRoom } from "../parts/index.js";
 import { levelChoice, type TabProps } from "./tab.js";
 
 interface AddProps extends TabProps {
@@ -27,6 +27,7 @@ export function describeGrantee(grantee: Grantee): string {
 /** The search box, the two lines of names, and the gap under them. */
 const FIXED_ROWS = 4;
 const FORM_ROWS = 10;
+const LEAST_LIST_ROWS = 2;
 
 function Body({ client, sharing, write, type, holders, close }: AddProps) {
   const room = useRoom();
@@ -56,54 +57,65 @@ function Body({ client, sharing, write, type, holders, close }: AddProps) {
     close(chosen.length);
   };
   const names = (list: readonly Grantee[]) => ({ names: showList(list.map(({ name }) => name)) || "—" });
-  const listRows = clamp(room.height - FIXED_ROWS - FORM_ROWS, 2, 10);
+  const spare = room.height - FIXED_ROWS - FORM_ROWS;
+  // Where the search and the form do not both fit, the one in focus has the dialog.
+  const both = spare >= LEAST_LIST_ROWS;
+  const listRows = Math.min(both ? spare : room.height - FIXED_ROWS, 10);
   return (
     <>
-      <Typeahead
-        search={search}
-        ticked={(one) => among(chosen, one)}
-        onChoose={(one, box) => {
-          setChosen(among(chosen, one) ? chosen.filter(({ id }) => id !== one.id) : [...chosen, one]);
-          if (!among(chosen, one)) box.clear();
-        }}
-        placeholder={t(`share.${type}.search`)}
-        empty={type === "person" ? t("share.person.notFound") : undefined}
-        active={searching}
-        height={listRows}
-      />
-      <Box flexDirection="column" marginBottom={1} flexShrink={0}>
-        <Line look="strong">{t("share.chosen", names(chosen))}</Line>
-        <Line look="muted">{t("share.holders", names(holders))}</Line>
+      <Box flexDirection="column" display={both || searching ? "flex" : "none"}>
+        <Typeahead
+          search={search}
+          ticked={(one) => among(chosen, one)}
+          onChoose={(one, box) => {
+            setChosen(among(chosen, one) ? chosen.filter(({ id }) => id !== one.id) : [...chosen, one]);
+            if (!among(chosen, one)) box.clear();
+          }}
+          placeholder={t(`share.${type}.search`)}
+          empty={type === "person" ? t("share.person.notFound") : undefined}
+          active={searching}
+          height={listRows}
+        />
+        <Box flexDirection="column" marginBottom={1} flexShrink={0}>
+          <Line look="strong">{t("share.chosen", names(chosen))}</Line>
+          <Line look="muted">{t("share.holders", names(holders))}</Line>
+        </Box>
       </Box>
-      <Form<Values>
-        // A draft shows nothing to someone who can only view.
-        initial={{ permission: sharing.record.is_published ? "view" : "preview", notify: true, message: "" }}
-        fields={({ permission, notify }) => [
-          {
-            kind: "choice",
-            name: "permission",
-            label: t("share.access"),
-            help: t(`share.allows.${permission}`),
-            choices: GRANT_PERMISSIONS.map(levelChoice),
-          },
-          type === "person" && { kind: "check", name: "notify", label: t("share.person.notify") },
-          type === "person" &&
-            notify && {
-              kind: "long",
-              name: "message",
-              label: t("frame.message"),
-              placeholder: t("share.person.message"),
-              extension: "md",
+      <Box flexDirection="column" display={both || !searching ? "flex" : "none"}>
+        <Form<Values>
+          // A draft shows nothing to someone who can only view.
+          initial={{ permission: sharing.record.is_published ? "view" : "preview", notify: true, message: "" }}
+          fields={({ permission, notify }) => [
+            {
+              kind: "choice",
+              name: "permission",
+              label: t("share.access"),
+              help: t(`share.allows.${permission}`),
+              choices: GRANT_PERMISSIONS.map(levelChoice),
             },
-        ]}
-        actions={[
-          { label: t("share.add"), run: add, disabled: () => (chosen.length > 0 ? undefined : t("share.chooseFirst")) },
-        ]}
-        onCancel={() => close()}
-        onLeave={() => setSearching(true)}
-        active={!searching}
-        height={room.height - FIXED_ROWS - listRows}
-      />
+            type === "person" && { kind: "check", name: "notify", label: t("share.person.notify") },
+            type === "person" &&
+              notify && {
+                kind: "long",
+                name: "message",
+                label: t("frame.message"),
+                placeholder: t("share.person.message"),
+                extension: "md",
+              },
+          ]}
+          actions={[
+            {
+              label: t("share.add"),
+              run: add,
+              disabled: () => (chosen.length > 0 ? undefined : t("share.chooseFirst")),
+            },
+          ]}
+          onCancel={() => close()}
+          onLeave={() => setSearching(true)}
+          active={!searching}
+          height={both ? room.height - FIXED_ROWS - listRows : room.height}
+        />
+      </Box>
     </>
   );
 }

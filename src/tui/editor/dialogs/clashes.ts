@@ -1,10 +1,10 @@
 import { accessStatus, communityName } from "../../../sdk/index.js";
-import { ask, type Passage, t, textByCode } from "../../parts/index.js";
+import { ask, type Passage, someOf, t, textByCode } from "../../parts/index.js";
 import type { Desk } from "../desk.js";
 import { isEmpty, listAt, type Path, textAt, valueAt } from "../model/paths.js";
 import { sectionOf } from "../model/problems.js";
 import type { Stored } from "../model/state.js";
-import { fieldAt, itemText, labelOf, someOf, valueText } from "../model/summary.js";
+import { fieldAt, itemText, labelOf, valueText } from "../model/summary.js";
 import { accessOf, type Work } from "../model/work.js";
 
 export function unitLabel(unit: Path): string {

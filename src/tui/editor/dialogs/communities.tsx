@@ -109,6 +109,7 @@ function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; clo
         index={index}
         onIndex={setIndex}
         height={PAGE}
+        paged
         empty={found.loading || found.error ? "" : t("frame.noMatch")}
       />
       <Line />

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import { IDENTIFIER_SCHEMES, inferScheme, type Problem, schemeLabel } from "../../../sdk/index.js";
-import { confirm, Dialog, Form, type FormErrors, type FormField, Store, t } from "../../parts/index.js";
+import { confirm, Dialog, Form, type FormErrors, type FormField, Store, t, useQuitGuard } from "../../parts/index.js";
 import type { Desk } from "../desk.js";
 import { type Field, isOrganisation } from "../model/fields.js";
 import { htmlOf, isShown, itemOf, type Prose, proseOf, type Values, valuesOf } from "../model/item-values.js";
@@ -19,6 +19,8 @@ export interface ItemForm {
   /** What is wrong with an item, by paths from the item. */
   check(item: unknown): Problem[];
   keep(item: unknown): void;
+  /** The field that `keep` would change, and to what. */
+  asKept(item: unknown): { path: Path; value: unknown };
   /** Offers "save and add another", which starts again from this. */
   blank?: unknown;
   party?: boolean;
@@ -151,6 +153,16 @@ function ItemDialog({
     const html = text === origin.prose.text ? valueAt(origin.item, long.path) : await htmlOf(text, origin.prose.format);
     return draftOf({ ...values, [long.name]: html });
   };
+  const touched = !isSame(typed, origin.values);
+  useEffect(() => {
+    const { typing } = desk.editor;
+    let current = true;
+    if (!touched) typing.set(undefined);
+    else desk.ui.perform({ run: () => finished(typed).then((item) => current && typing.set(form.asKept(item))) });
+    return () => {
+      current = false;
+    };
+  });
   const validate = (values: Values) => {
     const item = draftOf(values);
     const errors: FormErrors<Values> = {};
@@ -181,8 +193,11 @@ function ItemDialog({
   };
   const cancel = async () => {
     const question = { title, text: [t("editor:form.abandon")], action: t("editor:leave.discard") };
-    if (isSame(typed, origin.values) || (await confirm(desk.ui, question))) close();
+    if (touched && !(await confirm(desk.ui, question))) return false;
+    close();
+    return true;
   };
+  useQuitGuard(cancel);
   const actions = [
     { label: t("frame.save"), run: done },
     ...(blank === undefined ? [] : [{ label: t(added ? "editor:form.added" : "editor:form.another"), run: another }]),
@@ -206,6 +221,7 @@ export async function showItemForm(desk: Desk, form: ItemForm): Promise<void> {
   const long = form.fields.find(({ kind }) => kind === "html");
   const prose = await desk.ui.busy("", () => proseOf(long ? textAt(form.item, long.path) : ""));
   await desk.ui.dialog((close) => <ItemDialog desk={desk} form={form} prose={prose} close={close} />);
+  desk.editor.typing.set(undefined);
 }
 
 /** The check for a form whose item stands at `path` of a record: the SDK's rules, on a record that has nothing else. */

@@ -42,7 +42,13 @@ function Picker({ desk, field, listing, close }: { desk: Desk; field: ListField;
   if (!source) return null;
   const has = (value: unknown) => items.some((item) => isSameTerm(item, value));
   return (
-    <Dialog title={labelOf(field)} aside={showNumber(items.length)} onClose={close} height={16}>
+    <Dialog
+      title={labelOf(field)}
+      aside={showNumber(items.length)}
+      onClose={close}
+      closeLabel={t("editor:form.done")}
+      height={16}
+    >
       <Typeahead
         {...termSearch(desk, { source, free })}
         ticked={({ value }) => has(value)}
@@ -66,8 +72,9 @@ function Picker({ desk, field, listing, close }: { desk: Desk; field: ListField;
 export async function editItem(desk: Desk, field: ListField, listing: Listing, index?: number): Promise<void> {
   const { fields, blank = {}, special } = field.item;
   const items = () => listing.items.get();
+  const withItem = (item: unknown) => (index === undefined ? [...items(), item] : items().with(index, item));
   const keep = (item: unknown) => {
-    if (!isEmpty(item)) listing.change(index === undefined ? [...items(), item] : items().with(index, item));
+    if (!isEmpty(item)) listing.change(withItem(item));
   };
   let item = index === undefined ? blank : items()[index];
   if (special === "licence" && (index === undefined || textAt(item, "id"))) {
@@ -85,6 +92,7 @@ export async function editItem(desk: Desk, field: ListField, listing: Listing, i
     item,
     check,
     keep,
+    asKept: (typed) => ({ path: field.path, value: isEmpty(typed) ? items() : withItem(typed) }),
     blank: index === undefined ? blank : undefined,
     party: special === "party",
   });

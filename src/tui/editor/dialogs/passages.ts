@@ -9,11 +9,11 @@ import {
   summarize,
   totalSize,
 } from "../../../sdk/index.js";
-import { type Passage, showDate, showSize, t } from "../../parts/index.js";
+import { type Passage, showDate, showSize, someOf, t } from "../../parts/index.js";
 import type { Editor } from "../model/editor.js";
 import { SECTIONS } from "../model/fields.js";
 import { chosenCommunity } from "../model/state.js";
-import { labelOf, listLines, someOf, valueText } from "../model/summary.js";
+import { labelOf, listLines, valueText } from "../model/summary.js";
 import { accessOf } from "../model/work.js";
 
 const pair = (label: string, value: string) => t("editor:form.pair", { label, value });

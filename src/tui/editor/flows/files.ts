@@ -1,10 +1,9 @@
 import { changeAccess, enforce, type LocalFile, quotaRefusal, scanFiles } from "../../../sdk/index.js";
-import { confirm, t } from "../../parts/index.js";
+import { confirm, someOf, t } from "../../parts/index.js";
 import { type Desk, type ServerDesk, savedRecord } from "../desk.js";
 import { browseFiles } from "../dialogs/browser.js";
 import type { Unsaved } from "../model/recovery.js";
 import { type FileRow, isKey, isRunning } from "../model/state.js";
-import { someOf } from "../model/summary.js";
 import { accessOf, edited } from "../model/work.js";
 import { withAccess } from "./access.js";
 import { attempt, flash, reload, storeIfNeeded } from "./save.js";

@@ -36,7 +36,7 @@ function askConsent(desk: ServerDesk, kind: Release, record: RepoRecord) {
     title: t(`editor:action.${kind}`),
     action: t(submitting ? "editor:release.submit" : "editor:action.publish"),
     intro,
-    initial: { curators: false, final: false, message: "" },
+    initial: { curators: false, final: false, message: editor.reviewMessage },
     fields: () => [
       community !== undefined && {
         kind: "check",
@@ -99,15 +99,17 @@ export function release(desk: ServerDesk, kind: Release): Promise<void> {
     if (!taken) return stop("");
     if (taken.length > 0) return stop(takenText(taken));
     if (hasErrors(editor.problems)) {
-      flash(desk, "error", `${t(failure)} ${t("editor:flash.savedWithProblems")}`);
+      flash(desk, "error", `${t(failure)} ${t("editor:flash.savedWithProblems")}`, { listsProblems: true });
       return goToProblem(desk);
     }
     const files = filesNow();
     const consent = await askConsent(desk, kind, savedRecord(desk));
     if (!consent) return;
+    editor.reviewMessage = consent.message;
     const since = await reload(desk);
     if (since?.length !== 0 || filesNow() !== files) return stop(t("editor:flash.changedMeanwhile"));
     enforce(editor.actions()[kind].refusal);
-    await send(desk, kind, consent.message.trim());
+    await send(desk, kind, kind === "submitReview" ? consent.message.trim() : "");
+    editor.reviewMessage = "";
   });
 }

@@ -6,8 +6,8 @@ import { DROPPED_EARLIER } from "../model/backing.js";
 import { type Flash, isDirty, type Stored } from "../model/state.js";
 import { merge, taking, type Work } from "../model/work.js";
 
-export function flash({ editor }: Desk, tone: Flash["tone"], text: string): void {
-  editor.dispatch({ type: "flashed", flash: { tone, text } });
+export function flash({ editor }: Desk, tone: Flash["tone"], text: string, { listsProblems = false } = {}): void {
+  editor.dispatch({ type: "flashed", flash: { tone, text, listsProblems } });
 }
 
 /** Runs an action. If it fails, the banner says what did not happen and why, and the server's errors go to their fields. */
@@ -120,7 +120,7 @@ export function save(desk: Desk): Promise<void> {
     const { problems } = editor;
     const text = t(problems.length > 0 ? "editor:flash.savedWithProblems" : "editor:flash.saved");
     const tone = hasErrors(problems) ? "warning" : problems.length + taken.length > 0 ? "info" : "success";
-    flash(desk, tone, taken.length > 0 ? `${text} ${takenText(taken)}` : text);
+    flash(desk, tone, taken.length > 0 ? `${text} ${takenText(taken)}` : text, { listsProblems: problems.length > 0 });
   });
 }
 

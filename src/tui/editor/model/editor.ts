@@ -18,6 +18,10 @@ import { accessOf, bodyOf, changedUnits, edited, type Work } from "./work.js";
 /** The state of one open record or file, and all that follows from it. */
 export class Editor {
   readonly store: Store<EditorState>;
+  /** What a field would be if the form that is open were saved. Only the recovery follows it, so it redraws nothing. */
+  readonly typing = new Store<{ path: Path; value: unknown } | undefined>(undefined);
+  /** To the curators. It is kept until it is sent, so that a failed submission does not cost it. */
+  reviewMessage = "";
   #found: { inputs: unknown[]; problems: Problem[] } | undefined;
   #people: { creators: unknown; contributors: unknown; problems: Problem[] } | undefined;
 
@@ -39,6 +43,12 @@ export class Editor {
 
   get work(): Work {
     return this.state.work;
+  }
+
+  /** What a dropped line must not lose: the state, with what an open form holds so far. */
+  get stateAsTyped(): EditorState {
+    const typing = this.typing.get();
+    return typing ? { ...this.state, work: edited(this.work, typing.path, typing.value) } : this.state;
   }
 
   /** The record file, if that is what is being edited. */

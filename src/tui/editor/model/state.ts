@@ -28,6 +28,8 @@ export interface FileRow {
 export interface Flash {
   tone: "success" | "info" | "warning" | "error";
   text: string;
+  /** It heads the list of sections with problems, and goes once they are all put right. */
+  listsProblems?: boolean;
 }
 
 export interface EditorState {

@@ -1,12 +1,9 @@
 import { htmlToText, partyName, schemeLabel } from "../../../sdk/index.js";
-import { t, textByCode } from "../../parts/index.js";
+import { someOf, textByCode } from "../../parts/index.js";
 import { FILE_FIELDS, type Field, type FieldOf, type Item, SECTIONS } from "./fields.js";
 import { isEmpty, listAt, type Path, textAt, valueAt } from "./paths.js";
 import type { Terms } from "./terms.js";
 import { textOf } from "./texts.js";
-
-/** A summary names this many items before it counts the rest. */
-const NAMED = 3;
 
 export function labelOf(field: Field): string {
   const scheme = field.kind === "text" && typeof field.spelling === "object" ? field.spelling.scheme : undefined;
@@ -63,12 +60,6 @@ export function itemText(item: Item, value: unknown, terms: Terms): { name: stri
   if (source && (fields.length === 0 || textAt(value, "id"))) return { name: terms.nameOf(source, value), detail: "" };
   const [name = "", ...rest] = partsOf(fields, value, terms);
   return { name, detail: rest.join(" · ") };
-}
-
-/** The first few items, then "and N others". */
-export function someOf<T>(items: readonly T[], textOfItem: (item: T) => string, most = NAMED): string[] {
-  const named = items.slice(0, most).map((item) => textOfItem(item));
-  return items.length > most ? [...named, t("editor:list.others", { count: items.length - most })] : named;
 }
 
 /** A list in a few lines. */

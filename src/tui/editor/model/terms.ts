@@ -31,7 +31,7 @@ export function matching<T>(entries: readonly T[], text: string, namesOf: (entry
   return ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry);
 }
 
-export function inMyLanguage(texts: unknown): string {
+function inMyLanguage(texts: unknown): string {
   if (!isObject(texts)) return textAt(texts, "");
   return textAt(texts, uiLanguage()) || textAt(texts, "en") || textAt(Object.values(texts)[0], "");
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
+import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export function expandHome(path: string): string {
@@ -24,4 +25,9 @@ export function typedPaths(typed: string, exists: (path: string) => boolean = ex
     if (whole && exists(whole)) return [whole];
     return (line.match(/(?:'[^']*'|"[^"]*"|\\.|\S)+/g) ?? []).map(fromWord);
   });
+}
+
+/** Whether a paste is files dropped on the window, which a terminal names by their whole paths. */
+export function isDrop(pasted: string): boolean {
+  return isAbsolute(typedPaths(pasted)[0] ?? "");
 }

@@ -24,7 +24,7 @@ export function edited(work: Work, path: Path, value: unknown): Work {
 const SPLIT = ["metadata", "custom_fields", "pids", "files", "share"];
 
 /** The pieces that change, merge and conflict as one, such as `metadata.creators`. */
-export function unitsOf(...works: Work[]): Path[] {
+function unitsOf(...works: Work[]): Path[] {
   const units = works.flatMap((work) =>
     Object.entries(work).flatMap(([name, value]) =>
       SPLIT.includes(name) ? Object.keys(value ?? {}).map((key) => `${name}.${key}`) : [name],

@@ -65,9 +65,10 @@ export function Header({ desk, width }: { desk: Desk; width: number }) {
 
 /** The flash banner's lines, and a link to each section that has problems. */
 export function flashOf(desk: Desk, width: number) {
-  const { flash } = desk.editor.state;
+  const { state, problems } = desk.editor;
+  const flash = state.flash?.listsProblems && problems.length === 0 ? undefined : state.flash;
   const lines = flash ? wrapText(flash.text, width - 4, 3) : [];
-  const tallies = flash && flash.tone !== "success" ? [...tallyBySection(desk.editor.problems)] : [];
+  const tallies = flash && flash.tone !== "success" ? [...tallyBySection(problems)] : [];
   const links = tallies.map(([section, tally]) => ({
     label: `${t(`editor:section.${section}`)} ${tallyText(tally)}`,
     run: () => goToProblem(desk, { section }),

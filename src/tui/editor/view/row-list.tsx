@@ -1,8 +1,10 @@
 import { Box, Text } from "ink";
-import { useRef, useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
 import {
   clamp,
+  editText,
   fit,
+  type Key,
   type Look,
   MARKS,
   POINTER,
@@ -18,6 +20,7 @@ import type { Desk } from "../desk.js";
 import type { FieldOf } from "../model/fields.js";
 import { problemText } from "../model/problems.js";
 import { textOf, withText } from "../model/texts.js";
+import { isDrop } from "../model/typed-paths.js";
 import { isStop, type Row } from "./rows.js";
 
 interface DrawnLine {
@@ -70,14 +73,30 @@ export function layOutRows(rows: readonly Row[], width: number, typing?: number)
   });
 }
 
+interface Typing {
+  field: FieldOf<"text">;
+  /** The text that started it, where Enter did not. */
+  firstKey?: Key;
+}
+
+/** Every shortcut is plain ASCII and no capital, so this is someone typing or pasting before they pressed Enter. */
+function startsTyping({ name, text = "" }: Key): boolean {
+  return name === "paste" ? !isDrop(text) : /^(?![a-z])\p{L}/u.test(text);
+}
+
 /** Types straight into the work, so that saving or a dropped line in the middle of a word loses nothing. */
-function InPlace({ desk: { editor }, field, onDone }: { desk: Desk; field: FieldOf<"text">; onDone(): void }) {
+function InPlace({ desk: { editor }, field, firstKey, onDone }: Typing & { desk: Desk; onDone(): void }) {
   const [from] = useState(editor.work);
-  const [text, setText] = useState(() => textOf(field, from));
+  const [text, setText] = useState(() => {
+    const held = textOf(field, from);
+    return (firstKey && editText({ text: held, cursor: held.length }, firstKey)?.text) ?? held;
+  });
   const change = (next: string) => {
     setText(next);
     editor.edit(withText(field, from, next), from);
   };
+  const start = useRef(() => firstKey && change(text));
+  useLayoutEffect(() => start.current(), []);
   const cancel = () => {
     editor.edit(from, from);
     onDone();
@@ -107,14 +126,20 @@ interface RowListProps {
 
 /** A section's rows. They scroll by lines, and an arrow past either end is passed on. */
 export function RowList({ desk, rows, index, onIndex, active, width, height }: RowListProps) {
-  const [typing, setTyping] = useState<FieldOf<"text">>();
+  const [typing, setTyping] = useState<Typing>();
   const top = useRef(0);
   const current = index === undefined ? undefined : rows[index];
-  const field = active && typing === current?.typed ? typing : undefined;
+  const field = active && typing?.field === current?.typed ? typing?.field : undefined;
   const lines = layOutRows(rows, width, field && index);
   const stops = rows.flatMap((row, at) => (isStop(row) ? [at] : []));
   const go = (to: number | undefined) => to !== undefined && to !== index && void onIndex(to);
-  const enter = current?.typed ? { label: t("home.edit"), run: () => setTyping(current.typed) } : current?.enter;
+  const typed = current?.typed;
+  const enter = typed ? { label: t("home.edit"), run: () => setTyping({ field: typed }) } : current?.enter;
+  const onKey = (key: Key) => {
+    if (!typed || !startsTyping(key)) return false;
+    setTyping({ field: typed, firstKey: key });
+    return true;
+  };
   useKeys(
     [
       { key: "down", run: () => go(stops.find((at) => at > (index ?? -1))) },
@@ -123,7 +148,7 @@ export function RowList({ desk, rows, index, onIndex, active, width, height }: R
       { key: ["end", "pagedown"], run: () => go(stops.at(-1)) },
       ...(field ? [] : [enter && { ...enter, key: ["enter", "space"] }, ...(current?.keys ?? [])]),
     ],
-    { active },
+    { active, onKey },
   );
   // The notes before the first stop and after the last come into sight with it.
   const from = index === stops[0] ? 0 : lines.findIndex(({ row }) => row === index);
@@ -146,7 +171,7 @@ export function RowList({ desk, rows, index, onIndex, active, width, height }: R
             </Box>
             <Box width={room} flexShrink={0}>
               {here && field ? (
-                <InPlace desk={desk} field={field} onDone={() => setTyping(undefined)} />
+                <InPlace desk={desk} field={field} firstKey={typing?.firstKey} onDone={() => setTyping(undefined)} />
               ) : (
                 <Text {...styleOf(line.look)} inverse={here}>
                   {fit(line.text, room)}

@@ -61,6 +61,7 @@ function open(desk: Desk, field: Field): Promise<void> | undefined {
         item,
         check: checkAt(desk, path),
         keep: (next) => editor.set(path, next),
+        asKept: (value) => ({ path, value }),
       });
     }
     default:

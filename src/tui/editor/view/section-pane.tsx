@@ -1,23 +1,13 @@
 import { Box } from "ink";
 import { clamp, Line, Panel, Paragraph, t, useKeys, wrapText } from "../../parts/index.js";
-import { type Cursor, type Desk, isOnServer } from "../desk.js";
+import { isOnServer, type PaneProps } from "../desk.js";
 import { FileTable, fileHint } from "./file-table.js";
 import { layOutRows, RowList } from "./row-list.js";
 import { isStop } from "./rows.js";
 import { rowsOf } from "./sections.js";
 
 /** The section under the cursor: its rows, for files the table below them, and a hint for the row in focus. */
-export function SectionPane({
-  desk,
-  cursor,
-  width,
-  height,
-}: {
-  desk: Desk;
-  cursor: Cursor;
-  width: number;
-  height: number;
-}) {
+export function SectionPane({ desk, cursor, width, height }: PaneProps) {
   const { editor } = desk;
   const active = cursor.pane === "fields";
   const rows = rowsOf(desk, cursor.section);

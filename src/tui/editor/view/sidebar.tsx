@@ -13,7 +13,7 @@ import {
   useWindow,
   widthOf,
 } from "../../parts/index.js";
-import type { Cursor, Desk } from "../desk.js";
+import type { PaneProps } from "../desk.js";
 import { SECTIONS, type SectionName } from "../model/fields.js";
 import { type Tally, tallyBySection } from "../model/problems.js";
 import { type FileRow, isRunning } from "../model/state.js";
@@ -43,17 +43,7 @@ export function sidebarWidth(screen: number): number {
 }
 
 /** The sections, each with its number, which is its key, and with its problems counted. */
-export function Sidebar({
-  desk,
-  cursor,
-  width,
-  height,
-}: {
-  desk: Desk;
-  cursor: Cursor;
-  width: number;
-  height: number;
-}) {
+export function Sidebar({ desk, cursor, width, height }: PaneProps) {
   const { editor } = desk;
   const active = cursor.pane === "sections";
   const index = SECTIONS.findIndex(({ name }) => name === cursor.section);
