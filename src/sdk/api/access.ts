@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError, ifFound } from "../errors.js";
+import { InputError } from "../errors.js";
 import { type Access, differingFields, textToHtml, toBody } from "../metadata/index.js";
 import {
   type AccessChange,
