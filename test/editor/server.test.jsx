@@ -326,6 +326,21 @@ describe("releasing", () => {
   });
 });
 
+test("the smallest terminal still shows the files, the licences, the communities and the sharing settings", async () => {
+  const { screen } = await openDraft({ metadata_only: false });
+  await screen.resize(40, 12);
+  const step = async (keys, ...wanted) => {
+    await screen.press(...keys);
+    await screen.see(...wanted, /┗━+┛|╰─{30,}╯/);
+  };
+  await step(["3"], "No files yet.");
+  await step(["1", ...times(4, down), enter], /❯ \w+ .*Licen|❯ Creative/);
+  await step([esc, "c", "open"], "❯ Open Science");
+  await step([esc, "s"], "[People");
+  await step([KEY.left], /│ +are logged in/);
+  await step([tab, tab, "Cite us"], "Cite us", "[ Save ]");
+});
+
 describe("what a server's profile and a record's status change", () => {
   test.each([
     ["search", true, false],

@@ -26,7 +26,7 @@ export type FormField<V> = {
   | { kind: "pick"; shown: string; placeholder?: string; pick(): Promise<Partial<V> | undefined>; clear?: Partial<V> }
 );
 
-const LONG_ROWS = 3;
+export const LONG_ROWS = 3;
 const BOX_WIDTH = 6;
 
 export function checkboxRows(label: string, width: number): number {

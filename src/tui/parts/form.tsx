@@ -5,7 +5,7 @@ import type { Ui } from "../frame/ui.js";
 import { t } from "../i18n.js";
 import { errorText } from "../wording.js";
 import { Buttons, buttonRows } from "./buttons.js";
-import { FieldView, type FormField, fieldRows } from "./form-field.js";
+import { FieldView, type FormField, fieldRows, LONG_ROWS } from "./form-field.js";
 import { clamp, widthOf, wrapText } from "./measure.js";
 import { Dialog, useRoom } from "./page.js";
 import { Banner, Line, Paragraph } from "./text.js";
@@ -78,7 +78,13 @@ export function Form<V extends object>(props: FormProps<V>) {
   const [wanted, setFocus] = useState(0);
   const [checked, setChecked] = useState(props.checkAtOnce ?? false);
   const [failure, setFailure] = useState<string>();
-  const fields = props.fields(values).filter((field) => typeof field === "object");
+  const height = props.height ?? room.height;
+  const fields = props
+    .fields(values)
+    .filter((field) => typeof field === "object")
+    .map((field) =>
+      field.kind === "long" ? { ...field, rows: clamp(field.rows ?? LONG_ROWS, 1, height - 4) } : field,
+    );
   const errors: FormErrors<V> = checked ? errorsOf(fields, values, props.validate) : {};
 
   const update = (next: V) => {
@@ -135,29 +141,30 @@ export function Form<V extends object>(props: FormProps<V>) {
   const rowsOf = (text: string | undefined, width: number, most: number) =>
     text ? wrapText(text, width, most).length : 0;
   const heights = fields.map((field) => fieldRows(field, room.width) + rowsOf(errors[field.name], room.width - 6, 2));
-  const needed = heights.reduce((sum, height) => sum + height, 0);
-  const aboveButtons = (props.height ?? room.height) - buttonRows(buttons, room.width) - 1;
+  const needed = heights.reduce((sum, rows) => sum + rows, 0);
+  const aboveButtons = height - buttonRows(buttons, room.width) - 1;
   // In a tiny terminal the help gives way first, then the intro, so that every field can be shown whole.
   const spare = aboveButtons - Math.max(0, ...heights);
   const leastIntro = intro.length > 0 ? clamp(spare - 1, 1, LEAST_INTRO_ROWS) : 0;
+  const introGap = spare > 1 ? 1 : 0;
   const helpRows = Math.max(0, ...fields.map((field) => rowsOf(about(field), room.width, NOTE_ROWS)));
   const noteRows = failure
     ? rowsOf(failure, room.width - 2, NOTE_ROWS + 1)
     : clamp(spare - (leastIntro && leastIntro + 1) - 1, 0, helpRows);
   const free = aboveButtons - (noteRows && noteRows + 1);
   const introRows = Math.min(passageRows(intro, room.width - 1).length, Math.max(free - needed - 1, leastIntro));
-  const fieldRoom = Math.min(needed, Math.max(free - (introRows && introRows + 1), 1));
+  const fieldRoom = Math.min(needed, Math.max(free - (introRows && introRows + introGap), 1));
   const [first, end] = useFieldWindow(heights, focus, fieldRoom);
   const labels = fields.map((f) => (f.kind === "check" ? 0 : widthOf(f.label) + (f.required ? 2 : 0)));
   const labelWidth = Math.min(Math.max(0, ...labels), Math.floor(room.width * 0.4));
   return (
     <Box flexDirection="column" flexShrink={0}>
       {introRows > 0 && (
-        <Box flexDirection="column" marginBottom={1}>
+        <Box flexDirection="column" marginBottom={introGap}>
           <TextView passages={intro} height={introRows} active={active && focus === 0} />
         </Box>
       )}
-      <Box flexDirection="column" height={fieldRoom} flexShrink={0}>
+      <Box flexDirection="column" height={fieldRoom} flexShrink={0} overflowY="hidden">
         {fields.slice(first, end).map((field, row) => (
           <Box key={field.name} flexDirection="column" flexShrink={0}>
             <FieldView

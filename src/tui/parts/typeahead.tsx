@@ -6,7 +6,7 @@ import { t } from "../i18n.js";
 import { errorText } from "../wording.js";
 import { type Column, List } from "./list.js";
 import type { Choice } from "./menu.js";
-import { Dialog } from "./page.js";
+import { Dialog, useRoom } from "./page.js";
 import { Banner, Paragraph, styleOf, useSpinner } from "./text.js";
 import { TextField } from "./text-field.js";
 import { useLoad, useWhenLoaded } from "./use-load.js";
@@ -61,6 +61,7 @@ export interface TypeaheadProps<T> {
 export function Typeahead<T>(props: TypeaheadProps<T>) {
   const { search, custom, onChoose, ticked, scope, active = true } = props;
   const ui = useUi();
+  const roomy = useRoom().height >= 3 * ABOUT_ROWS;
   const [text, setText] = useState(props.initial ?? "");
   const [index, setIndex] = useState(0);
   const query = text.trim();
@@ -102,7 +103,7 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
         empty={empty}
         height={props.height}
       />
-      {props.about && (
+      {props.about && roomy && (
         <Box height={ABOUT_ROWS + 1} paddingTop={1} flexShrink={0}>
           <Paragraph look="muted" rows={ABOUT_ROWS}>
             {choices[index] ? props.about(choices[index].value) : ""}

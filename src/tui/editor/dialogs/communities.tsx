@@ -22,12 +22,14 @@ import {
   textByCode,
   useKeys,
   useLoad,
+  useScreenSize,
   useWhenLoaded,
 } from "../../parts/index.js";
 import type { ServerDesk } from "../desk.js";
 import { accessOf } from "../model/work.js";
 
 const PAGE = 5;
+const HEIGHT = 14;
 
 export function communityMarks(community: Pick<Community, "theme" | "access" | "role">): string[] {
   const { theme, access, role } = community;
@@ -42,6 +44,7 @@ function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; clo
   const [query, setQuery] = useState({ tab: "all" as "all" | "mine", text: "", page: 1 });
   const [index, setIndex] = useState(0);
   const { tab, text, page } = query;
+  const gap = useScreenSize().height >= HEIGHT && <Line />;
   const found = useLoad(
     (signal) =>
       server.client.communities.searchPage({ text, mine: tab === "mine", roles: true, page, size: PAGE, signal }),
@@ -83,7 +86,7 @@ function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; clo
         hits.length > 0 ? t("home.range", { from: from + 1, to: from + hits.length, total: found.value?.total }) : ""
       }
       onClose={close}
-      height={14}
+      height={HEIGHT}
     >
       <Tabs
         keys="tab"
@@ -95,7 +98,7 @@ function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; clo
         onChange={(id) => ask({ tab: id })}
       />
       <SearchBox value={text} onChange={(typed) => ask({ text: typed })} loading={found.loading} />
-      <Line />
+      {gap}
       <List
         items={hits}
         columns={[
@@ -108,11 +111,10 @@ function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; clo
         ]}
         index={index}
         onIndex={setIndex}
-        height={PAGE}
         paged
         empty={found.loading || found.error ? "" : t("frame.noMatch")}
       />
-      <Line />
+      {gap}
       {found.error || why ? (
         <Banner tone={found.error ? "error" : "warning"} rows={3}>
           {found.error ? errorText(found.error) : (why ?? "")}

@@ -29,7 +29,8 @@ export function SectionPane({ desk, cursor, width, height }: PaneProps) {
   const [row, file] = [rows[index], files[index - rows.length]];
   const disabled = row?.enter?.disabled;
   const hint = !active ? "" : file ? fileHint(file) : (disabled ?? row?.hint ?? "");
-  const hintRows = Math.max(hint ? wrapText(hint, inner.width, 3).length : 0, hasTable ? 2 : 0);
+  const wanted = Math.max(hint ? wrapText(hint, inner.width, 3).length : 0, hasTable ? 2 : 0);
+  const hintRows = clamp(wanted, 0, inner.height - (hasTable ? 4 : 1));
   const free = inner.height - hintRows;
   const rowsHeight = hasTable ? clamp(layOutRows(rows, inner.width).length, 1, free - 4) : free;
   return (
@@ -57,7 +58,7 @@ export function SectionPane({ desk, cursor, width, height }: PaneProps) {
         </>
       )}
       <Box height={hintRows} flexShrink={0} alignItems="flex-end">
-        {hint && (
+        {hint && hintRows > 0 && (
           <Paragraph look={file?.status === "failed" ? "error" : disabled ? "warning" : "muted"} rows={hintRows}>
             {hint}
           </Paragraph>
