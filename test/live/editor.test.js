@@ -166,6 +166,8 @@ test("a dropped line in the middle of a word and of an upload loses neither", as
   expect(readdirSync(path.join(process.env.XDG_STATE_HOME, "rdm-repo", "unsaved"))).toHaveLength(1);
 
   stalling = false;
+  // The proxy may not notice that its client has gone, and would keep the half-sent upload open on the server.
+  await proxy.idle();
   const second = await openTerminal(["edit", id], { server });
   await second.see("Unsaved work", "1 upload was not finished");
   await second.press(enter);
