@@ -1,9 +1,12 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const common = { setupFiles: ["test/support/isolate.js"], testTimeout: 60_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
+    // Most tests wait on a server, so two cores are worth two workers.
+    maxWorkers: Math.max(2, Math.min(availableParallelism() - 1, 4)),
     projects: [
       {
         extends: true,
