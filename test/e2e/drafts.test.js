@@ -43,7 +43,7 @@ eachServer(
       const p = await project(server);
       const { id } = await p.client.drafts.create({ title: uniqueTitle() });
       expect((await p.run(["draft", "delete", id])).json.error.code).toBe("needs_yes");
-      expect((await p.run(["draft", "delete", id, "--yes"])).json).toEqual({ id, deleted: true });
+      expect((await p.run(["draft", "delete", id, "--yes"])).json).toEqual({ id, outcome: "draft-deleted" });
       expect((await p.run(["show", id])).code).toBe(4);
     });
 

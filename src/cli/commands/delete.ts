@@ -1,10 +1,8 @@
 import { InvalidArgumentError } from "commander";
 import {
-  count,
   DELETION_ACKNOWLEDGEMENTS,
   DELETION_COMMENT_LENGTH,
   type DeletionForm,
-  deleteDraftRefusal,
   deletionFormRefusal,
   deletionMode,
   deletionRefusal,
@@ -16,6 +14,7 @@ import {
   requestUrl,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
+import { deleteDraft } from "../delete-draft.js";
 import { recordName } from "../listing.js";
 import { type Define, examples } from "../program.js";
 import { RECORD_ARGUMENT } from "../record-text.js";
@@ -32,21 +31,6 @@ function parseAnswer(value: string, earlier: Flags["answer"] = {}): Flags["answe
   const [, name, answer] = /^(.+)=(yes|no)$/.exec(value) ?? [];
   if (!name) throw new InvalidArgumentError("Write it as NAME=no or NAME=yes.");
   return { ...earlier, [name]: answer === "yes" };
-}
-
-async function deleteDraft(context: Context, repo: RepoClient, draft: RepoRecord): Promise<void> {
-  enforce(deleteDraftRefusal(draft));
-  const question = draft.is_published
-    ? `Discard the unpublished correction of ${recordName(draft)}? The published record stays.`
-    : `Delete draft ${recordName(draft)} and its ${count(draft.files.count ?? 0, "file")}?`;
-  await context.confirm(question, { needsYes: true });
-  await repo.drafts.delete(draft, { signal: context.signal });
-  context.out.result(
-    { id: draft.id, outcome: draft.is_published ? "correction-discarded" : "draft-deleted" },
-    draft.is_published
-      ? `Discarded the correction of ${draft.id}. The record is still published; --reason asks for its deletion.`
-      : `Deleted draft ${draft.id}.`,
-  );
 }
 
 /** The form from the flags, with what they lack asked for where someone can answer. */

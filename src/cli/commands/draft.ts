@@ -1,4 +1,5 @@
-import { deleteDraftRefusal, enforce, InputError } from "../../sdk/index.js";
+import { InputError } from "../../sdk/index.js";
+import { deleteDraft } from "../delete-draft.js";
 import { type MetaFlags, metaFlags, metaSources } from "../meta.js";
 import { type Define, examples } from "../program.js";
 import { printRecord, RECORD_ARGUMENT } from "../record-text.js";
@@ -33,12 +34,7 @@ export const define: Define = (command, context) => {
     .argument("<record>", RECORD_ARGUMENT)
     .action(async (ref: string) => {
       const repo = await context.client(ref);
-      const draft = await repo.records.current(ref, { signal });
-      enforce(deleteDraftRefusal(draft));
-      const what = draft.is_published ? "the unpublished correction of" : "the draft";
-      await context.confirm(`Delete ${what} "${draft.metadata.title ?? draft.id}"?`, { needsYes: true });
-      await repo.drafts.delete(draft, { signal });
-      out.result({ id: draft.id, deleted: true }, `Deleted ${what} ${draft.id}.`);
+      await deleteDraft(context, repo, await repo.records.current(ref, { signal }));
     });
   examples(remove, "repo draft delete abcde-12345 --yes");
   examples(command, "repo draft create --meta record.yaml");
