@@ -41,10 +41,8 @@ export function forAnyServer(problem: Problem): Problem {
  * Checks metadata as a first deposit would, and reports every problem at once. It goes by the facts in `profile`, where
  * one is given, and needs no server.
  */
-export async function checkRecord(
-  sources: readonly RecordSource[],
-  { session, signal, set, profile = session?.profile }: CheckOptions = {},
-): Promise<CheckResult> {
+export async function checkRecord(sources: readonly RecordSource[], options: CheckOptions = {}): Promise<CheckResult> {
+  const { session, signal, set, profile = session?.profile } = options;
   const input = await readRecord(sources, { set, profile });
   const facts = profile ?? STOCK_PROFILE;
   const record = withDefaults(applyPatch({ metadata: {} }, input.patch), facts);
