@@ -18,6 +18,7 @@ export default defineConfig({
           ...common,
           name: "live",
           include: ["test/{contract,e2e,live}/**/*.test.{js,jsx}"],
+          setupFiles: [...common.setupFiles, "test/support/short-keep-alive.js"],
           globalSetup: ["test/support/start-invenio.js"],
           testTimeout: 240_000,
         },

@@ -1,3 +1,5 @@
+import "../test/support/short-keep-alive.js";
+
 /** A plain request with no retry, independent of the code under test. A `body` that is no buffer goes as JSON. */
 export async function call(token, method, url, body) {
   const raw = Buffer.isBuffer(body);
