@@ -9,17 +9,23 @@ const size = (bytes) => (bytes >= GiB ? `${+(bytes / GiB).toFixed(1)} GiB` : `${
 const times = (ratio) => `${ratio.toFixed(2)}×`;
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** Lets the tools take turns, `lab.runs` times, and gives each one's run of median length. */
+/** Lets the tools take turns, `lab.runs` times, and gives each one's run of median length, with the `range` of all. */
 async function race(lab, files, entries) {
   const results = Object.fromEntries(Object.keys(entries).map((name) => [name, []]));
+  const order = Object.entries(entries);
   for (let run = 0; run < lab.runs; run++) {
-    for (const [name, [tool, line]] of Object.entries(entries)) {
+    for (const [name, [tool, line]] of order) {
       const result = await lab.trial(files, line, tool);
       console.error(`${name}: ${result.seconds.toFixed(2)} s`);
       results[name].push(result);
     }
+    // The first to write a large file pays for the server's cold page cache.
+    order.push(order.shift());
   }
-  const middle = (all) => all.find(({ seconds }) => seconds === median(all.map((each) => each.seconds)));
+  const middle = (all) => {
+    const lengths = all.map(({ seconds }) => seconds);
+    return { ...all[lengths.indexOf(median(lengths))], range: [Math.min(...lengths), Math.max(...lengths)] };
+  };
   return Object.fromEntries(Object.entries(results).map(([name, all]) => [name, middle(all)]));
 }
 
@@ -33,10 +39,7 @@ const everyTool = (line) => ({
 const cellsOf = (results, describe) =>
   Object.fromEntries(Object.entries(results).map(([name, result]) => [name, describe(result)]));
 
-const throughput =
-  (bytes) =>
-  ({ seconds }) =>
-    `${seconds.toFixed(1)} s, ${(bytes / MiB / seconds).toFixed(0)} MiB/s`;
+const duration = ({ seconds, range }) => `${seconds.toFixed(1)} s (${range.map((end) => end.toFixed(1)).join("–")})`;
 
 async function stream(lab) {
   const files = await lab.files(1, lab.scaled(GiB));
@@ -45,11 +48,11 @@ async function stream(lab) {
     repo: [repo("--transfer", "single"), lab.direct],
     "nrp-cmd": [nrpCmd, await lab.line()],
   });
-  const cells = cellsOf(results, throughput(files[0].size));
+  const cells = cellsOf(results, duration);
   const ratio = results.curl.seconds / results.repo.seconds;
   return {
     work: `${size(files[0].size)}, one stream, direct`,
-    cells: { ...cells, "nrp-cmd": `${cells["nrp-cmd"]} (in parts, over TLS)` },
+    cells: { ...cells, "nrp-cmd": `${cells["nrp-cmd"]}, in parts over TLS` },
     target: "0.9× curl's throughput",
     met: ratio >= 0.9,
     found: `${times(ratio)} curl`,
@@ -62,7 +65,7 @@ async function capped(lab, bytes, timesCurl) {
   const [overNrp, overCurl] = ["nrp-cmd", "curl"].map((peer) => results[peer].seconds / results.repo.seconds);
   return {
     work: `${size(files[0].size)}, 20 MiB/s a connection`,
-    cells: cellsOf(results, throughput(files[0].size)),
+    cells: cellsOf(results, duration),
     target: `ahead of nrp-cmd${timesCurl ? `; ${timesCurl}× curl` : ""}`,
     met: overNrp > 1 && overCurl >= (timesCurl ?? 0),
     found: `${times(overNrp)} nrp-cmd, ${times(overCurl)} curl`,
@@ -79,7 +82,7 @@ async function many(lab) {
   const [overNrp, overLoop] = ["nrp-cmd", "loop"].map((peer) => results[peer].seconds / results.repo.seconds);
   return {
     work: `${files.length} files of 10 kB, 50 ms`,
-    cells: cellsOf(results, ({ seconds, requests }) => `${seconds.toFixed(1)} s, ${requests.length} requests`),
+    cells: cellsOf(results, (result) => `${duration(result)}, ${result.requests.length} requests`),
     target: `at most ${most} requests; 2× nrp-cmd, or within 10% of a bare loop`,
     met: results.repo.requests.length <= most && (overNrp >= 2 || overLoop >= 1 / 1.1),
     found: `${times(overNrp)} nrp-cmd, ${times(overLoop)} the loop (${results.loop.seconds.toFixed(1)} s)`,

@@ -85,6 +85,19 @@ eachServer("multipart", (server) => {
     expect(told()).toContain("source_changed");
   });
 
+  // On S3 the whole file is hashed as it is sent.
+  test.skipIf(server.kind === "s3")("a source that changes before it is hashed is not taken as verified", async () => {
+    const { id, repo, proxy, stored } = await draftBehindProxy(server);
+    const dir = folder({ f: BYTES });
+    const changed = Buffer.from(BYTES).fill(0, 100, 200);
+    proxy.rule = (request) => void (isCommit(request) && writeFiles(dir, { f: changed }));
+    expect(await failure(repo.files.upload(id, dir, PARTS))).toMatchObject({ code: "file_changed" });
+    expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_unverified" });
+    proxy.rule = undefined;
+    await repo.files.upload(id, dir, PARTS);
+    expect(await stored("f")).toBe(md5(changed));
+  });
+
   test.each([
     ["a damaged journal", ({ journal }) => writeFileSync(journal, noise(200))],
     ["a source of another size", ({ dir }) => appendFileSync(path.join(dir, "f"), "x"), Buffer.from("x")],

@@ -1,6 +1,6 @@
 import { link } from "../api/wire.js";
 import { ChecksumError, NotFoundError, RepoError, throwIfAborted } from "../errors.js";
-import { type Digests, Hasher, matches, partSizeIn, rememberDigests } from "./digests.js";
+import { type Digests, digestsOf, Hasher, matches, partSizeIn, rememberDigests } from "./digests.js";
 import { commitEntry, entryLost, type FileEntry, putBytes } from "./entries.js";
 import { Multipart, PartsRefused } from "./multipart.js";
 import { LARGE_FILE } from "./parts.js";
@@ -13,7 +13,8 @@ const MOST_SENDS = 3;
 
 interface Sent {
   entry: FileEntry;
-  digests: Digests;
+  /** Missing where they are to be worked out after the commit. */
+  digests: Digests | undefined;
   readAt: number;
 }
 
@@ -88,11 +89,14 @@ async function commit(run: UploadRun, job: Job, entry: FileEntry): Promise<FileE
 }
 
 /** Commits, and returns the checksum once the server's own digest is seen to equal ours. */
-async function confirm(run: UploadRun, job: Job, { entry, digests, readAt }: Sent): Promise<string> {
+async function confirm(run: UploadRun, job: Job, sent: Sent): Promise<string> {
   const { key, size, file } = job;
   await assertUnchanged([file]);
   run.emit({ type: "verifying", key, size });
-  const committed = await commit(run, job, entry);
+  const committed = await commit(run, job, sent.entry);
+  const digests =
+    sent.digests ??
+    (await digestsOf(run.session, file, committed.checksum ?? "", { signal: run.signal, rehash: true }));
   let theirs = await serverChecksum(run.session, run.draft, committed, run);
   // A store that encrypts gives its parts tags that are no MD5s.
   if (!matches(digests, theirs) && partSizeIn(theirs)) theirs = await readBack(run.session, committed, run);
@@ -102,7 +106,7 @@ async function confirm(run: UploadRun, job: Job, { entry, digests, readAt }: Sen
       params: { key },
     });
   }
-  await rememberDigests(run.session, file, digests, readAt);
+  if (sent.digests) await rememberDigests(run.session, file, digests, sent.readAt);
   return digests.md5;
 }
 

@@ -1,4 +1,4 @@
-import { createHash, type Hash } from "node:crypto";
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { throwIfAborted } from "../errors.js";
 import type { Session } from "../session.js";
@@ -9,39 +9,56 @@ const DigestsSchema = z.object({ md5: z.string(), multipart: z.string().optional
 /** Some bytes' checksums as the server writes them: `md5:HEX`, and S3's `multipart:HEX-PARTS-PARTSIZE`. */
 export type Digests = z.infer<typeof DigestsSchema>;
 
-/** Takes a file's bytes in order. With a part size, it works out each part's digest on the way. */
-export class Hasher {
+/** Takes a file's bytes in order, and works out each part's digest. */
+export class PartHasher {
   /** The MD5 of each part so far, in hex. */
   readonly parts: string[] = [];
-  readonly #whole = createHash("md5");
-  #part: Hash = createHash("md5");
-  bytes = 0;
+  #part = createHash("md5");
+  #bytes = 0;
 
   constructor(
     private readonly size: number,
-    private readonly partSize?: number,
+    private readonly partSize: number,
   ) {}
 
   update(chunk: Uint8Array): void {
-    this.#whole.update(chunk);
-    if (!this.partSize) this.bytes += chunk.length;
-    for (let rest = chunk; this.partSize && rest.length > 0; ) {
-      const taken = rest.subarray(0, this.partSize - (this.bytes % this.partSize));
+    for (let rest = chunk; rest.length > 0; ) {
+      const taken = rest.subarray(0, this.partSize - (this.#bytes % this.partSize));
       this.#part.update(taken);
-      this.bytes += taken.length;
+      this.#bytes += taken.length;
       rest = rest.subarray(taken.length);
-      if (this.bytes % this.partSize === 0 || this.bytes === this.size) {
+      if (this.#bytes % this.partSize === 0 || this.#bytes === this.size) {
         this.parts.push(this.#part.digest("hex"));
         this.#part = createHash("md5");
       }
     }
   }
 
+  digest(): string {
+    const ofParts = createHash("md5").update(this.parts.join(""), "hex").digest("hex");
+    return `multipart:${ofParts}-${this.parts.length}-${this.partSize}`;
+  }
+}
+
+/** Takes a file's bytes in order. With a part size, it gives S3's digest too. */
+export class Hasher {
+  readonly #whole = createHash("md5");
+  readonly #parts: PartHasher | undefined;
+  bytes = 0;
+
+  constructor(size: number, partSize?: number) {
+    this.#parts = partSize ? new PartHasher(size, partSize) : undefined;
+  }
+
+  update(chunk: Uint8Array): void {
+    this.#whole.update(chunk);
+    this.#parts?.update(chunk);
+    this.bytes += chunk.length;
+  }
+
   digests(): Digests {
     const md5 = `md5:${this.#whole.copy().digest("hex")}`;
-    if (!this.partSize) return { md5 };
-    const ofParts = createHash("md5").update(this.parts.join(""), "hex").digest("hex");
-    return { md5, multipart: `multipart:${ofParts}-${this.parts.length}-${this.partSize}` };
+    return this.#parts ? { md5, multipart: this.#parts.digest() } : { md5 };
   }
 }
 

@@ -1,14 +1,19 @@
 import { z } from "zod";
 import { RepoError, StateError, throwIfAborted } from "../errors.js";
+import { isSigned } from "../http/address.js";
 import { eitherSignal } from "../http/retry.js";
-import { type Digests, Hasher } from "./digests.js";
+import { type Digests, Hasher, PartHasher } from "./digests.js";
 import { entryLost, type FileEntry, isCompleted, putBytes, rereadEntry } from "./entries.js";
+import { MiB } from "./size.js";
 import type { Job, UploadRun } from "./upload-run.js";
 
 const PartLinks = z.array(z.looseObject({ part: z.number(), url: z.string(), expiration: z.string().nullish() }));
 
 /** An address that expires sooner than this is not used. */
 const EXPIRY_MARGIN_MS = 2000;
+
+/** A file up to this size is likely to be in the system's cache still, once it is sent. */
+const CHEAP_TO_REREAD = 2048 * MiB;
 
 /** The server made the entry, but takes no parts for it. */
 export class PartsRefused extends StateError {}
@@ -39,12 +44,14 @@ export class Multipart {
 
   /**
    * A part's MD5 goes in a header, so it is hashed just before it is sent, which then reads it from the system's
-   * cache. The same pass gives the whole file's MD5, and checks the journal's parts against the source.
+   * cache. The same pass checks the journal's parts against the source, and gives the whole file's digests, unless
+   * those can wait.
    */
-  async send(): Promise<Digests> {
+  async send(): Promise<Digests | undefined> {
     const { run, job, partSize } = this;
     if (this.#links.size === 0) throw new PartsRefused("no_multipart", "It gave no addresses for the parts.");
-    const hasher = new Hasher(job.size, partSize);
+    const hasher = new PartHasher(job.size, partSize);
+    const whole = this.#canHashLater() ? undefined : new Hasher(job.size);
     const sending = new Set<Promise<void>>();
     const fail = (error: unknown) => this.#stop.abort(error);
     let changed = 0;
@@ -54,6 +61,7 @@ export class Multipart {
         for await (const chunk of job.file.read(start, end)) {
           throwIfAborted(this.#signal);
           hasher.update(chunk);
+          whole?.update(chunk);
         }
         const md5 = hasher.parts[part - 1] ?? "";
         const before = job.journal.sent(part);
@@ -78,7 +86,16 @@ export class Multipart {
     }
     await Promise.all(sending);
     this.#stop.signal.throwIfAborted();
-    return hasher.digests();
+    return whole && { ...whole.digests(), multipart: hasher.digest() };
+  }
+
+  /**
+   * Two digests at once would slow a fast line. A server that stores the parts itself, and so signs no address, hashes
+   * the file after the commit, and ours can be worked out while we wait for that.
+   */
+  #canHashLater(): boolean {
+    const url = URL.parse(this.#links.get(1)?.url ?? "");
+    return this.job.size <= CHEAP_TO_REREAD && url !== null && !isSigned(url);
   }
 
   async #sendPart(part: number, start: number, end: number, md5: string): Promise<void> {
