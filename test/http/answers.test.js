@@ -52,7 +52,7 @@ describe("what is sent", () => {
       authorization: `Bearer ${TOKEN}`,
       accept: "application/vnd.inveniordm.v1+json, application/json;q=0.9",
       "accept-language": "pt-BR",
-      "user-agent": expect.stringMatching(/^rdm-repo\/\d+\.\d+\.\d+ \(\+https:/),
+      "user-agent": expect.stringMatching(/^rdm-repo\/\d+\.\d+\.\d+ node\/\d/),
     });
   });
 

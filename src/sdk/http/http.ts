@@ -64,7 +64,7 @@ export interface HttpRequest {
 
 // The first type alone is a 406 on a published record's files; the second alone gives Zenodo's old shape.
 const ACCEPT = "application/vnd.inveniordm.v1+json, application/json;q=0.9";
-const USER_AGENT = `rdm-repo/${VERSION} (+https://www.npmjs.com/package/rdm-repo) node/${process.versions.node}`;
+const USER_AGENT = `rdm-repo/${VERSION} node/${process.versions.node}`;
 const ME = "/api/me";
 const MOST_REDIRECTS = 10;
 const MOST_RATE_LIMIT_WAITS = 10;
