@@ -1,12 +1,13 @@
-import { conceptDoiOf, doiOf, type RepoRecord, recordUrl } from "../sdk/index.js";
+import { conceptDoiOf, doiOf, plainLine, type RepoRecord, recordUrl } from "../sdk/index.js";
 import type { Context } from "./context.js";
-import { table } from "./table.js";
 
 export const RECORD_ARGUMENT = "the record's id, DOI or URL";
 
-/** The rows that have a value, as aligned lines. */
+/** The rows that have a value, as aligned lines. The labels are ASCII, so this spares loading what `table` measures with. */
 export function factLines(rows: readonly (readonly [string, string | null | undefined])[]): string[] {
-  return table(rows.filter(([, value]) => value));
+  const filled = rows.flatMap(([label, value]) => (value ? [{ label, value }] : []));
+  const width = Math.max(...filled.map(({ label }) => label.length));
+  return filled.map(({ label, value }) => `${label.padEnd(width)}  ${plainLine(value)}`.trimEnd());
 }
 
 /** The lines by which a person finds a record again. */

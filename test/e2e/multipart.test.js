@@ -194,14 +194,15 @@ eachServer(
       expect(sent(partOf)).toHaveLength(7);
     });
 
-    test("a 413 leads from one stream to parts, and to smaller parts", async () => {
+    test.each([
+      ["one stream to parts", 28, [28, 5, 5, 5, 5, 5, 3]],
+      ["parts to smaller parts", 112, [7, ...Array(22).fill(5), 2]],
+    ])("a 413 leads from %s", async (_, size, lengths) => {
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
-      const bytes = LARGE.subarray(0, 28 * MiB);
+      const bytes = noise(size * MiB);
       proxy.rule = ({ length }) => length > 6 * MiB && TOO_LARGE;
       await repo.files.upload(id, folder({ f: bytes }), { connections: 1 });
-      expect(sent(({ method }) => method === "PUT").map(({ length }) => length / MiB)).toEqual([
-        28, 7, 5, 5, 5, 5, 5, 3,
-      ]);
+      expect(sent(({ method }) => method === "PUT").map(({ length }) => length / MiB)).toEqual(lengths);
       expect(await stored("f")).toBe(md5(bytes));
     });
 

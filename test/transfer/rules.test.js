@@ -73,7 +73,7 @@ describe("part sizes", () => {
   });
 
   test("256 MiB keeps 8 connections busy, and --transfer overrides", () => {
-    expect(partSizeFor(256 * MiB, open)).toBe(8 * MiB);
+    expect(partSizeFor(256 * MiB, open)).toBe(16 * MiB);
     expect(partSizeFor(256 * MiB, { ...open, transfer: "single" })).toBeUndefined();
     expect(partSizeFor(256 * MiB, { ...open, multipart: false })).toBeUndefined();
     expect(partSizeFor(10, { ...open, multipart: false, transfer: "multipart" })).toBe(5 * MiB);

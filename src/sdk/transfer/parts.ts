@@ -24,7 +24,7 @@ export function partSizeFor(size: number, sizing: Sizing): number | undefined {
   const { transfer = "auto", connections = DEFAULT_CONNECTIONS, multipart, cap } = sizing;
   const worthIt = multipart && size > Math.max(Math.min(LARGE_FILE, cap), SMALLEST_PART);
   if (size === 0 || !(transfer === "multipart" || (transfer === "auto" && worthIt))) return undefined;
-  // Four rounds of parts keep every connection busy almost from the start to the end.
-  const wanted = Math.min(size / (4 * connections), IN_FLIGHT / Math.max(connections, DEFAULT_CONNECTIONS), cap);
+  // Each part costs a request and a pause on its connection. With two rounds, a fast one still makes up for a slow one.
+  const wanted = Math.min(Math.min(size / 2, IN_FLIGHT) / Math.max(connections, DEFAULT_CONNECTIONS), cap);
   return Math.max(Math.ceil(wanted), SMALLEST_PART, Math.ceil(size / MOST_PARTS));
 }

@@ -46,12 +46,12 @@ export async function serverChecksum(session: Session, record: RepoRecord, entry
   if (known) return known;
   const patience = entry.checksum ? 0 : patienceMs(session, entry);
   for (let waited = 0; waited < patience; ) {
-    const pause = Math.min(Math.max(waited / 10, 100), 10_000);
-    await sleep(pause, options.signal);
-    waited += pause;
     const fresh = await rereadEntry(session, record, entry, options);
     if (!fresh) throw entryLost(entry.key);
     if (isComparable(fresh.checksum)) return fresh.checksum;
+    const pause = Math.min(Math.max(waited / 10, 100), 10_000);
+    await sleep(pause, options.signal);
+    waited += pause;
   }
   return readBack(session, entry, options);
 }
