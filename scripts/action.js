@@ -28,12 +28,20 @@ function fail(message, code = 2) {
   process.exit(code);
 }
 
+/** The names in a folder, and with `deep` those below it. Node's own recursion would follow a link out of the folder. */
+function namesIn(dir, deep) {
+  return readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
+    const below = deep && entry.isDirectory() ? namesIn(path.join(dir, entry.name), deep) : [];
+    return [entry.name, ...below.map((name) => path.join(entry.name, name))];
+  });
+}
+
 /** The files that a pattern matches. What matches nothing is passed on, for `repo` to name as missing. */
 function expand(pattern) {
   const { base, glob } = picomatch.scan(pattern);
   if (!glob || existsSync(pattern) || !existsSync(base || ".")) return [pattern];
   const matches = picomatch(glob, { windows: path.sep === "\\" });
-  const found = readdirSync(base || ".", { recursive: /\/|\*\*/.test(glob) }).filter((name) => matches(name));
+  const found = namesIn(base || ".", /\/|\*\*/.test(glob)).filter((name) => matches(name));
   return found.length > 0 ? found.sort().map((name) => path.join(base, name)) : [pattern];
 }
 

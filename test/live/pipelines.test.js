@@ -143,10 +143,11 @@ describe.each([
 
 test("the action takes paths, patterns, fields and flags as data, and leaves a draft unless told", async () => {
   const { dir, commit } = project();
-  commit({ "--publish": "a", "out/a b.whl": "b", "out/$(>ran).whl": "c", "out/notes.txt": "d" });
+  commit({ "--publish": "a", "out/deep/a b.whl": "b", "out/$(>ran).whl": "c", "out/notes.txt": "d" });
+  symlinkSync(folder({ "elsewhere.whl": "e" }), path.join(dir, "out", "link"));
   const inputs = {
     publish: "false",
-    paths: "--publish\n out/*.whl \n\n",
+    paths: "--publish\n out/**/*.whl \n\n",
     set: "copyright=$HOME; `id`",
     flags: "--reserve-doi",
   };
