@@ -9,11 +9,14 @@ import { draftBehindProxy, failure, isStream, MiB, md5, noise, on } from "../sup
 
 const BYTES = noise(3 * MiB);
 
-/** Every file under a folder, hidden ones too, with its MD5. */
+/** Every file under a folder, hidden ones too, with its MD5. Links are not followed, as Node's own recursion may do. */
 function contents(dir) {
-  const files = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const paths = files.map(({ parentPath, name }) => path.join(parentPath, name));
-  return Object.fromEntries(paths.map((file) => [path.relative(dir, file), md5(readFileSync(file))]));
+  const filesIn = (parent) =>
+    readdirSync(parent, { withFileTypes: true }).flatMap((entry) => {
+      const file = path.join(parent, entry.name);
+      return entry.isDirectory() ? filesIn(file) : entry.isFile() ? [file] : [];
+    });
+  return Object.fromEntries(filesIn(dir).map((file) => [path.relative(dir, file), md5(readFileSync(file))]));
 }
 
 async function holding(server, files, options) {
