@@ -125,6 +125,20 @@ eachServer(
       expect((await next("--publish", "--adopt")).json).toMatchObject({ id: theirs.id, version: "2" });
     });
 
+    test.each([
+      ["", false],
+      [" that is being corrected", true],
+    ])("a dry run does not take a stale hit of the last version%s for the next", async (_, corrected) => {
+      const { p, first, next } = await released(server, { meta: { version: "1" } });
+      const stale = { ...(await p.client.records.get(first.id)), is_published: false };
+      if (corrected) await p.client.drafts.edit(first.id);
+      const theirs = await p.client.versions.create(first.id, { importFiles: true });
+      const editAnswer = (json) => ({ ...json, hits: { ...json.hits, hits: [stale, ...json.hits.hits] } });
+      p.proxy.rule = ({ path }) => path === "/api/user/records" && { editAnswer };
+      p.describe({ version: "2" });
+      expect((await next("--dry-run")).json).toMatchObject({ id: theirs.id, outcome: "new-version" });
+    });
+
     test("needs --adopt for a next version that holds someone's file", async () => {
       const { p, first, next } = await released(server);
       const theirs = await p.client.versions.create(first.id);

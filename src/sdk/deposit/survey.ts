@@ -113,13 +113,18 @@ async function readChain(session: Session, intent: Intent, { record }: Found, op
 
 /** The draft of the next version, which is known to exist. */
 async function findNextVersion(session: Session, latest: RepoRecord, { signal, dryRun }: Options) {
-  const search = async () =>
-    (await searchOwn(session, `parent.id:${phrase(latest.parent.id)}`, { signal })).find((hit) => !hit.is_published);
+  const read = ({ id }: RepoRecord) => ifFound(readSide(session, id, "draft", { signal }));
   // Asking for a new version returns the one that is open, whoever made it; but a dry run sends no POST.
-  const next = dryRun
-    ? await untilIndexed(Date.now(), search, { signal })
-    : await new Versions(session).create(latest, { importFiles: false, signal });
-  return next && ifFound(readSide(session, next.id, "draft", { signal }));
+  if (!dryRun) return read(await new Versions(session).create(latest, { importFiles: false, signal }));
+  const search = async () => {
+    for (const hit of await searchOwn(session, `parent.id:${phrase(latest.parent.id)}`, { signal })) {
+      // The index lags: a hit may have been published or deleted since.
+      const draft = hit.is_published ? undefined : await read(hit);
+      if (draft && !draft.is_published) return draft;
+    }
+    return undefined;
+  };
+  return untilIndexed(Date.now(), search, { signal });
 }
 
 /** An earlier version by its label. The list comes from the index, which is given time to take in the newest. */
