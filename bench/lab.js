@@ -119,7 +119,7 @@ export async function openLab({ scale, runs, signal }) {
       ).json();
       for (const { id } of hits.hits) await remove(id).catch((error) => console.error(error.message));
     }
-    stopServer();
+    await stopServer();
   }
 
   const [bin, peers, { tls, trust }, curl] = await Promise.all([

@@ -1,5 +1,6 @@
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 
 const SCRIPT = fileURLToPath(new URL("../invenio/invenio", import.meta.url));
 
@@ -21,7 +22,8 @@ export default async function setup(project) {
     urls: { disk: value("INVENIO_URL"), s3: value("INVENIO_S3_URL") },
     tokens: Object.fromEntries(users.map((user) => [user, value(`INVENIO_TOKEN_${user.toUpperCase()}`)])),
   });
-  return () => {
-    if (!wasUp) execFileSync(SCRIPT, ["down"], { stdio: "inherit" });
+  // Not a blocking call: vitest is still seeing its last worker off.
+  return async () => {
+    if (!wasUp) await promisify(execFile)(SCRIPT, ["down"]);
   };
 }
