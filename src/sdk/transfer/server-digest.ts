@@ -45,10 +45,11 @@ export async function serverChecksum(session: Session, record: RepoRecord, entry
   const known = await knownChecksum(session, entry);
   if (known) return known;
   const patience = entry.checksum ? 0 : patienceMs(session, entry);
-  for (let waited = 0; waited < patience; ) {
+  for (let waited = 0; patience > 0; ) {
     const fresh = await rereadEntry(session, record, entry, options);
     if (!fresh) throw entryLost(entry.key);
     if (isComparable(fresh.checksum)) return fresh.checksum;
+    if (waited >= patience) break;
     const pause = Math.min(Math.max(waited / 10, 100), 10_000);
     await sleep(pause, options.signal);
     waited += pause;
