@@ -6,6 +6,7 @@ import {
   communityWarning,
   enforce,
   hasMintedDoi,
+  isRestrictedCommunity,
   opensAccess,
   refuse,
 } from "../rules/index.js";
@@ -124,7 +125,7 @@ function planFiles(intent: Intent, { kind, files }: Target, notes: string[]): De
 function planBody(intent: Intent, remote: Remote, { base }: Target, held: DepositFile[], notes: string[]) {
   const home = homeOf(intent, remote);
   const body = wantedBody(intent, base, home);
-  if (home && differingFields(body, wantedBody(intent, base)).length > 0) {
+  if (home && isRestrictedCommunity(home) && differingFields(body, wantedBody(intent, base)).length > 0) {
     notes.push(
       `${communityName(home)} is restricted, so the record and its files are restricted too, with no end date.`,
     );
