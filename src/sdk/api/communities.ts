@@ -2,6 +2,7 @@ import { z } from "zod";
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
 import { communityRefusal, enforce, manageRefusal, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
+import { isInCommunity } from "./facts.js";
 import { locate, type RecordRef, readSide } from "./locate.js";
 import { everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
 import { Users } from "./people.js";
@@ -108,8 +109,7 @@ export class Communities {
       this.get(target, { signal }),
     ]);
     if (!record.is_published) enforce(refuse("include_draft"));
-    const isIn = ({ parent }: typeof record) => parent.communities?.ids?.includes(community.id) ?? false;
-    if (isIn(record)) return { community, included: true };
+    if (isInCommunity(record, community)) return { community, included: true };
     enforce(manageRefusal(record) ?? communityRefusal(community, { access: record.access, publish }));
     const wanted = { type: "community-inclusion", record: record.id, community: community.id };
 
@@ -123,7 +123,8 @@ export class Communities {
       return { community, included: request.status === "accepted", request };
     };
     const look = async () => {
-      if (isIn(await readSide(session, record.id, "published", { signal }))) return { community, included: true };
+      if (isInCommunity(await readSide(session, record.id, "published", { signal }), community))
+        return { community, included: true };
       const request = await madeRequest(session, wanted, { signal });
       return request && { community, included: false, request };
     };

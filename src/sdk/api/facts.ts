@@ -46,3 +46,8 @@ export function ownerOf(record: RepoRecord): User | undefined {
   const id = record.parent.access?.owned_by?.user;
   return expandedParent(record)?.access?.owned_by ?? (id === undefined ? undefined : UserSchema.parse({ id }));
 }
+
+/** Whether a community has taken the record in. One that is still to decide has not. */
+export function isInCommunity(record: RepoRecord, community: { id: string }): boolean {
+  return record.parent.communities?.ids?.includes(community.id) ?? false;
+}

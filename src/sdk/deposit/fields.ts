@@ -1,4 +1,4 @@
-import { communityOf } from "../api/facts.js";
+import { communityOf, isInCommunity } from "../api/facts.js";
 import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
 import { applyPatch, placeProblems, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
@@ -40,9 +40,7 @@ export function wantedBody({ input, files, profile }: Intent, base: RecordBody, 
 /** The community that the record is in or, before its first release, is meant for. */
 export function homeOf({ input }: Intent, { community, draft, latest }: Remote): CommunityFacts | undefined {
   if (!latest) return community ?? (draft && input.community !== null ? communityOf(draft.record) : undefined);
-  return community && latest.record.parent.communities?.ids?.includes(community.id)
-    ? community
-    : communityOf(latest.record);
+  return community && isInCommunity(latest.record, community) ? community : communityOf(latest.record);
 }
 
 /** The highest revision of a new draft. Saving it or deleting a file raises it; uploads do not. */

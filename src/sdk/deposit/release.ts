@@ -1,3 +1,4 @@
+import { isInCommunity } from "../api/facts.js";
 import { StateError } from "../errors.js";
 import type { RecordBody } from "../metadata/index.js";
 import {
@@ -99,7 +100,7 @@ function laterRelease(
     );
   }
   const release: Release = { early: [], last: unpublished && publish ? [{ type: "publish" }] : [], notes: [] };
-  if (!community || latest?.record.parent.communities?.ids?.includes(community.id)) return release;
+  if (!community || (latest && isInCommunity(latest.record, community))) return release;
   if (inclusionOpen) release.notes.push(`${slugOf(community)} has been asked to include the record.`);
   else if (publish || submit) {
     const review = Boolean(submit) && !(publish && canPublishDirectly(community));

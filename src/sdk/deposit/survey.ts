@@ -1,4 +1,5 @@
 import { Communities } from "../api/communities.js";
+import { isInCommunity } from "../api/facts.js";
 import { locate, readSide } from "../api/locate.js";
 import { searchOwn, untilIndexed } from "../api/own-records.js";
 import { findOpenRequest } from "../api/request-parts.js";
@@ -78,7 +79,7 @@ async function isInclusionOpen(
   community: Community | undefined,
   { signal }: Options,
 ) {
-  if (!record || !community || record.parent.communities?.ids?.includes(community.id)) return false;
+  if (!record || !community || isInCommunity(record, community)) return false;
   const wanted = { type: "community-inclusion", record: record.id, community: community.id };
   return (await findOpenRequest(session, wanted, { signal })) !== undefined;
 }
