@@ -1,6 +1,6 @@
 /** The package's exports. Each is a promise to users: add to them, and never take one away. */
 
-export type { DraftOptions, UpdateOptions } from "./sdk/api/drafts.js";
+export type { DraftOptions, UpdateOptions } from "./sdk/endpoints/drafts.js";
 export type {
   Access,
   AccessSettings,

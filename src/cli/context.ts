@@ -1,7 +1,7 @@
 import { createClient, InputError, type RepoClient, userFolders } from "../sdk/index.js";
 import type { GlobalOptions, Io } from "./io.js";
-import { Output } from "./output.js";
-import { chooseServer, noServer, type Server } from "./server.js";
+import { Output } from "./output/output.js";
+import { chooseServer, noServer, type Server } from "./settings/server.js";
 
 /** What a command works with: its output, the global options, and the client, made when first needed. */
 export class Context {

@@ -29,7 +29,7 @@ export async function run(argv: string[], io: Io): Promise<number> {
     return context?.exitCode ?? 0;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
-    const { report } = await import("./report.js");
+    const { report } = await import("./output/report.js");
     // Parsing may have failed before it came to the flag.
     const json = argv.find((word) => word === "--json" || word === "--") === "--json";
     return report(error, await loadContext({ ...program.opts(), json }));
@@ -47,7 +47,7 @@ async function dispatch(program: Command, argv: string[], io: Io, loadContext: (
   } else if (bare) {
     if (json) program.error("Name a command.");
     if (!io.stdin.isTTY || !io.stdout.isTTY) program.help();
-    const { openHome } = await import("./screens.js");
+    const { openHome } = await import("./interactive/screens.js");
     await openHome(await loadContext());
   } else {
     const name = operands[0] === "help" ? operands[1] : operands[0];

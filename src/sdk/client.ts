@@ -1,22 +1,22 @@
-import { RecordAccess } from "./api/access.js";
-import { Communities } from "./api/communities.js";
-import { Deletion } from "./api/deletion.js";
-import { Dois } from "./api/dois.js";
-import { Drafts } from "./api/drafts.js";
-import { Files } from "./api/files.js";
-import { Grants } from "./api/grants.js";
-import { SecretLinks } from "./api/links.js";
-import { type Me, whoAmI } from "./api/me.js";
-import { Groups, Users } from "./api/people.js";
-import { type ApiAnswer, type ApiOptions, callApi } from "./api/raw.js";
-import { Records } from "./api/records.js";
-import { Requests } from "./api/requests.js";
-import { Reviews } from "./api/reviews.js";
-import { Versions } from "./api/versions.js";
-import { Vocabularies } from "./api/vocabularies.js";
 import { deposit } from "./deposit/deposit.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
+import { RecordAccess } from "./endpoints/access.js";
+import { Communities } from "./endpoints/communities.js";
+import { Deletion } from "./endpoints/deletion.js";
+import { Dois } from "./endpoints/dois.js";
+import { Drafts } from "./endpoints/drafts.js";
+import { Grants } from "./endpoints/grants.js";
+import { SecretLinks } from "./endpoints/links.js";
+import { type Me, whoAmI } from "./endpoints/me.js";
+import { Groups, Users } from "./endpoints/people.js";
+import { type ApiAnswer, type ApiOptions, callApi } from "./endpoints/raw.js";
+import { Records } from "./endpoints/records.js";
+import { Requests } from "./endpoints/requests.js";
+import { Reviews } from "./endpoints/reviews.js";
+import { Versions } from "./endpoints/versions.js";
+import { Vocabularies } from "./endpoints/vocabularies.js";
 import type { Profile } from "./profile.js";
+import { Files } from "./resources/files.js";
 import { type CallOptions, type ClientOptions, openSession, type Session } from "./session.js";
 
 /** One server, as one user. Made by `createClient`. */

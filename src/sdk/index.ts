@@ -1,7 +1,8 @@
 /** All that the command line and the terminal UI may use. The package exports the part of it in `src/index.ts`. */
-export * from "./api/index.js";
+
 export * from "./client.js";
 export * from "./deposit/index.js";
+export { describeShare, type ShareStep } from "./deposit/shares.js";
 export * from "./errors.js";
 export * from "./folders.js";
 export { redact, serverUrl } from "./http/address.js";
@@ -9,9 +10,9 @@ export type { Notice, RequestLog } from "./http/http.js";
 export { sleep } from "./http/retry.js";
 export * from "./metadata/index.js";
 export * from "./profile.js";
+export * from "./resources/index.js";
 export * from "./rules/index.js";
 export type { CallOptions, ClientOptions, Session } from "./session.js";
-export { describeShare, type ShareStep } from "./sharing/shares.js";
 export { StateStore } from "./state/store.js";
 export * from "./text.js";
 export * from "./transfer/index.js";

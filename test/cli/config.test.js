@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync }
 import path from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { Config } from "../../src/cli/config.js";
+import { Config } from "../../src/cli/settings/config.js";
 import { userFolders } from "../../src/sdk/index.js";
 import { builtBin } from "../support/built.js";
 import { repo } from "../support/cli.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { FACT_LIST } from "../../src/cli/facts.js";
+import { FACT_LIST } from "../../src/cli/settings/profile-settings.js";
 import { KNOWN_SERVERS, STOCK_PROFILE } from "../../src/sdk/index.js";
 import { repo } from "../support/cli.js";
 import { savedConfig, writeConfig } from "../support/config.js";

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from "vitest";
-import { chooseServer } from "../../src/cli/server.js";
+import { chooseServer } from "../../src/cli/settings/server.js";
 import { repo } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
 import { folder } from "../support/folder.js";

@@ -2,7 +2,7 @@ import { Writable } from "node:stream";
 import xterm from "@xterm/headless";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Context } from "../../src/cli/context.js";
-import { showProgress } from "../../src/cli/progress.js";
+import { showProgress } from "../../src/cli/output/progress.js";
 import { Batch } from "../../src/sdk/transfer/batch.js";
 
 // Waits go by the fake clock.

@@ -2,9 +2,9 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { assertTransferable, createClient, parseSize, profileFor, quotaRefusal } from "../../src/sdk/index.js";
-import { Hasher } from "../../src/sdk/transfer/digests.js";
-import { partSizeFor } from "../../src/sdk/transfer/parts.js";
-import { clashesAmong, pathFault } from "../../src/sdk/transfer/paths.js";
+import { clashesAmong, pathFault } from "../../src/sdk/transfer/download/paths.js";
+import { partSizeFor } from "../../src/sdk/transfer/upload/parts.js";
+import { Hasher } from "../../src/sdk/transfer/verify/digests.js";
 import { failure, MiB, md5, noise } from "../support/transfers.js";
 
 const SEEDED = { seed: 4, numRuns: 2000 };

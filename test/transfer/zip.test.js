@@ -8,8 +8,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import yauzl from "yauzl";
 import { createClient, scanFiles } from "../../src/sdk/index.js";
-import { wholesAmong } from "../../src/sdk/transfer/split.js";
-import { zipFolder } from "../../src/sdk/transfer/zip.js";
+import { wholesAmong } from "../../src/sdk/transfer/sources/split.js";
+import { zipFolder } from "../../src/sdk/transfer/sources/zip.js";
 import { folder } from "../support/folder.js";
 import { bytesOf, failure, md5, noise } from "../support/transfers.js";
 

@@ -15,11 +15,11 @@ import {
   type Visibility,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { recordName } from "../listing.js";
+import { recordName } from "../output/listing.js";
+import { RECORD_ARGUMENT } from "../output/record-text.js";
+import { requestBrief } from "../output/request-brief.js";
+import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { RECORD_ARGUMENT } from "../record-text.js";
-import { requestBrief } from "../request-brief.js";
-import { table } from "../table.js";
 
 function accessJson({ id, is_draft, access }: RepoRecord) {
   const { record, files, embargo } = access;

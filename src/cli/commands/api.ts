@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { text as readAll } from "node:stream/consumers";
 import { InputError, redact, systemCode } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { collect } from "../flags.js";
+import { collect } from "../flags/values.js";
 import { type Define, examples } from "../program.js";
 
 interface Flags {

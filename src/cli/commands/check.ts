@@ -2,8 +2,8 @@ import { stat } from "node:fs/promises";
 import { Option } from "commander";
 import { type CheckResult, checkRecord, count, InputError, NetworkError, profileFor } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { type MetaFlags, metaFlags, requiredMeta } from "../meta.js";
-import { problemJson } from "../problems.js";
+import { type MetaFlags, metaFlags, requiredMeta } from "../flags/meta.js";
+import { problemJson } from "../output/problems.js";
 import { type Define, examples } from "../program.js";
 
 interface Flags extends MetaFlags {

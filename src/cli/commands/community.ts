@@ -8,10 +8,10 @@ import {
   requestUrl,
   type SubmitOptions,
 } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList } from "../listing.js";
+import { gather, type ListFlags, listFlags, printList } from "../output/listing.js";
+import { factLines, RECORD_ARGUMENT } from "../output/record-text.js";
+import { requestBrief } from "../output/request-brief.js";
 import { type Define, examples } from "../program.js";
-import { factLines, RECORD_ARGUMENT } from "../record-text.js";
-import { requestBrief } from "../request-brief.js";
 
 const COMMUNITY_HELP = "its slug, id or URL";
 

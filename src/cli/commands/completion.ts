@@ -1,4 +1,4 @@
-import { complete } from "../complete.js";
+import { complete } from "../interactive/complete.js";
 import { type Define, examples } from "../program.js";
 
 // Each script asks `repo completion words`, so it never goes out of date, and falls back on file names.

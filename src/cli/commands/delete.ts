@@ -14,12 +14,12 @@ import {
   requestUrl,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { deleteDraft } from "../delete-draft.js";
-import { recordName } from "../listing.js";
+import { deleteDraft } from "../interactive/delete-draft.js";
+import { recordName } from "../output/listing.js";
+import { RECORD_ARGUMENT } from "../output/record-text.js";
+import { requestBrief } from "../output/request-brief.js";
+import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { RECORD_ARGUMENT } from "../record-text.js";
-import { requestBrief } from "../request-brief.js";
-import { table } from "../table.js";
 
 interface Flags {
   reason?: string;

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import type { DepositChoices, DepositPlan, DepositResult, DepositStep } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { type MetaFlags, metaFlags, metaSources } from "../meta.js";
-import { stepText, summaryLines } from "../plan-text.js";
+import { type MetaFlags, metaFlags, metaSources } from "../flags/meta.js";
+import { type TransferFlags, transferFlags, transferOptions } from "../flags/transfer.js";
+import { stepText, summaryLines } from "../output/plan-text.js";
+import { withProgress } from "../output/progress.js";
+import { recordLines } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { withProgress } from "../progress.js";
-import { recordLines } from "../record-text.js";
-import { type TransferFlags, transferFlags, transferOptions } from "../transfer-flags.js";
 
 type Flags = MetaFlags & TransferFlags & DepositChoices & { record?: string; message?: string; dryRun?: boolean };
 

@@ -1,5 +1,5 @@
 import { count, diffWithServer, listSome, readRecord } from "../../sdk/index.js";
-import { type MetaFlags, metaFlags, requiredMeta } from "../meta.js";
+import { type MetaFlags, metaFlags, requiredMeta } from "../flags/meta.js";
 import { type Define, examples } from "../program.js";
 
 export const define: Define = (command, context) => {

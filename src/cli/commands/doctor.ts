@@ -3,13 +3,13 @@ import path from "node:path";
 import { z } from "zod";
 import { count, formatSize, quotaOf, type RepoClient, RepoError, throwIfAborted } from "../../sdk/index.js";
 import { VERSION } from "../../version.js";
-import { describeUser } from "../account.js";
-import { Config } from "../config.js";
 import type { Context } from "../context.js";
+import { exitCodeOf } from "../output/report.js";
+import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { exitCodeOf } from "../report.js";
-import { noServer, type Server } from "../server.js";
-import { table } from "../table.js";
+import { describeUser } from "../settings/account.js";
+import { Config } from "../settings/config.js";
+import { noServer, type Server } from "../settings/server.js";
 
 interface Finding {
   status?: "ok" | "warning" | "failed";

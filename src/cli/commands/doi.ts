@@ -1,6 +1,6 @@
 import { doiOf } from "../../sdk/index.js";
+import { printRecord, RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { printRecord, RECORD_ARGUMENT } from "../record-text.js";
 
 export const define: Define = (command, context) => {
   const { signal } = context;

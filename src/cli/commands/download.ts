@@ -1,8 +1,8 @@
 import { count, type DownloadOptions, formatSize, totalSize } from "../../sdk/index.js";
-import { collect } from "../flags.js";
+import { paceFlags } from "../flags/transfer.js";
+import { collect } from "../flags/values.js";
+import { withProgress } from "../output/progress.js";
 import { type Define, examples } from "../program.js";
-import { withProgress } from "../progress.js";
-import { paceFlags } from "../transfer-flags.js";
 
 export const define: Define = (command, context) => {
   command

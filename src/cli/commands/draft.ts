@@ -1,8 +1,8 @@
 import { InputError } from "../../sdk/index.js";
-import { deleteDraft } from "../delete-draft.js";
-import { type MetaFlags, metaFlags, metaSources } from "../meta.js";
+import { type MetaFlags, metaFlags, metaSources } from "../flags/meta.js";
+import { deleteDraft } from "../interactive/delete-draft.js";
+import { printRecord, RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { printRecord, RECORD_ARGUMENT } from "../record-text.js";
 
 export const define: Define = (command, context) => {
   const { out, signal } = context;

@@ -28,7 +28,7 @@ export const define: Define = (command, context) => {
           hint: "Keep one of the two.",
         });
       }
-      const { openEditor, openHome } = await import("../screens.js");
+      const { openEditor, openHome } = await import("../interactive/screens.js");
       if (typed === undefined) return flags.new ? openEditor(context, { new: true }) : openHome(context);
       const file = await fileOf(typed);
       if (file !== undefined && FOREIGN.includes(path.basename(file))) {

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { EXPORT_FORMATS, type ExportFormat } from "../../sdk/index.js";
+import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { RECORD_ARGUMENT } from "../record-text.js";
 
 export const define: Define = (command, context) => {
   command

@@ -1,8 +1,8 @@
 import { count, formatSize, listSome, totalSize } from "../../sdk/index.js";
+import { type TransferFlags, transferFlags, transferOptions } from "../flags/transfer.js";
+import { withProgress } from "../output/progress.js";
+import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { withProgress } from "../progress.js";
-import { table } from "../table.js";
-import { type TransferFlags, transferFlags, transferOptions } from "../transfer-flags.js";
 
 export const define: Define = (command, context) => {
   const { out, signal } = context;

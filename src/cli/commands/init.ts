@@ -1,6 +1,6 @@
 import { checkRecord, initRecordFile, profileFor } from "../../sdk/index.js";
-import { type MetaFlags, metaFlags } from "../meta.js";
-import { problemJson } from "../problems.js";
+import { type MetaFlags, metaFlags } from "../flags/meta.js";
+import { problemJson } from "../output/problems.js";
 import { type Define, examples } from "../program.js";
 
 export const define: Define = (command, context) => {

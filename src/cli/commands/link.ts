@@ -7,9 +7,9 @@ import {
   type SecretLink,
   withoutSecret,
 } from "../../sdk/index.js";
-import { printList } from "../listing.js";
+import { printList } from "../output/listing.js";
+import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { RECORD_ARGUMENT } from "../record-text.js";
 
 const LINK_HELP = "its name or id";
 const EXPIRES_HELP = "the day on which it stops working, or a span such as 30d";

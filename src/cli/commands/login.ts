@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline";
 import { InputError, serverUrl, throwIfAborted } from "../../sdk/index.js";
-import { describeUser, loginProfile, saveLogin, tokenPage } from "../account.js";
-import { Config } from "../config.js";
 import type { Context } from "../context.js";
 import { type Define, examples } from "../program.js";
-import { namedBy, noServer } from "../server.js";
+import { describeUser, loginProfile, saveLogin, tokenPage } from "../settings/account.js";
+import { Config } from "../settings/config.js";
+import { namedBy, noServer } from "../settings/server.js";
 
 const LONGEST_TOKEN = 8192;
 

@@ -1,7 +1,7 @@
-import { tokenPage } from "../account.js";
-import { Config } from "../config.js";
 import { type Define, examples } from "../program.js";
-import { chooseServer, noServer } from "../server.js";
+import { tokenPage } from "../settings/account.js";
+import { Config } from "../settings/config.js";
+import { chooseServer, noServer } from "../settings/server.js";
 
 export const define: Define = (command, context) => {
   command.option("--all", "forget the tokens of all profiles").action(async ({ all }: { all?: boolean }) => {

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { type MineOptions, STATUS_FILTERS } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList, recordBrief } from "../listing.js";
+import { gather, type ListFlags, listFlags, printList, recordBrief } from "../output/listing.js";
 import { type Define, examples } from "../program.js";
 
 type Flags = ListFlags & Pick<MineOptions, "status" | "type" | "shared" | "allVersions">;

@@ -1,7 +1,7 @@
 import { previewUrl, recordUrl } from "../../sdk/index.js";
-import { openInBrowser } from "../browser.js";
+import { openInBrowser } from "../interactive/browser.js";
+import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { RECORD_ARGUMENT } from "../record-text.js";
 
 export const define: Define = (command, context) => {
   command

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { InvalidArgumentError } from "commander";
 import { InputError, systemCode } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { practiceFolder, practiceProfile, withPracticeFolder } from "../practice.js";
 import { type Define, examples } from "../program.js";
+import { practiceFolder, practiceProfile, withPracticeFolder } from "../settings/practice.js";
 
 interface Flags {
   port?: number;

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { InputError, type Profile, profileFor, serverUrl } from "../../sdk/index.js";
-import { assertProfileName, Config, isBuiltIn } from "../config.js";
 import type { Context } from "../context.js";
-import { FACT_LIST, type Fact } from "../facts.js";
+import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { noServer } from "../server.js";
-import { table } from "../table.js";
+import { assertProfileName, Config, isBuiltIn } from "../settings/config.js";
+import { FACT_LIST, type Fact } from "../settings/profile-settings.js";
+import { noServer } from "../settings/server.js";
 
 type FactFlags = Partial<Profile> & { unset?: (keyof Profile)[] };
 

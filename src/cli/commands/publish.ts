@@ -1,7 +1,7 @@
 import { enforce, passGate, publishRefusal, StateError, summarize } from "../../sdk/index.js";
-import { summaryLines } from "../plan-text.js";
+import { summaryLines } from "../output/plan-text.js";
+import { printRecord, RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { printRecord, RECORD_ARGUMENT } from "../record-text.js";
 
 export const define: Define = (command, context) => {
   command.argument("<record>", RECORD_ARGUMENT).action(async (ref: string) => {

@@ -7,10 +7,10 @@ import {
   requestParties,
   type TimelineEntry,
 } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList } from "../listing.js";
+import { gather, type ListFlags, listFlags, printList } from "../output/listing.js";
+import { factLines } from "../output/record-text.js";
+import { requestBrief } from "../output/request-brief.js";
 import { type Define, examples } from "../program.js";
-import { factLines } from "../record-text.js";
-import { requestBrief } from "../request-brief.js";
 
 const EXAMPLE_ID = "6f1c2a9e-0b7d-4c58-9a31-5e8d7c4b2f10";
 

@@ -22,12 +22,12 @@ import {
   summarize,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { positiveInteger } from "../flags.js";
-import { recordBrief, recordName } from "../listing.js";
-import { summaryLines } from "../plan-text.js";
+import { positiveInteger } from "../flags/values.js";
+import { recordBrief, recordName } from "../output/listing.js";
+import { summaryLines } from "../output/plan-text.js";
+import { factLines, RECORD_ARGUMENT } from "../output/record-text.js";
+import { requestBrief } from "../output/request-brief.js";
 import { type Define, examples } from "../program.js";
-import { factLines, RECORD_ARGUMENT } from "../record-text.js";
-import { requestBrief } from "../request-brief.js";
 
 /** Each command with the rule that decides whether it can be run. */
 const VERBS = {

@@ -1,5 +1,5 @@
 import type { SearchOptions } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList, recordBrief } from "../listing.js";
+import { gather, type ListFlags, listFlags, printList, recordBrief } from "../output/listing.js";
 import { type Define, examples } from "../program.js";
 
 type Flags = ListFlags & Pick<SearchOptions, "community" | "type" | "sort" | "allVersions"> & { query?: string };

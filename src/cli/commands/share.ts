@@ -14,10 +14,10 @@ import {
   withoutSecret,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { collect } from "../flags.js";
+import { collect } from "../flags/values.js";
+import { RECORD_ARGUMENT } from "../output/record-text.js";
+import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { RECORD_ARGUMENT } from "../record-text.js";
-import { table } from "../table.js";
 
 const LEVELS = `\nLevels:\n${table(Object.entries(PERMISSION_MEANINGS).map(([level, meaning]) => [`  ${level}`, meaning])).join("\n")}`;
 
@@ -168,7 +168,7 @@ export const define: Define = (command, context) => {
   command.argument("[record]", "opens the share screen for it").action(async (ref: string | undefined) => {
     if (ref === undefined) return command.help({ error: true });
     if (context.options.json || !context.io.stdin.isTTY || !context.io.stdout.isTTY) return list(context, ref);
-    const { openShare } = await import("../screens.js");
+    const { openShare } = await import("../interactive/screens.js");
     await openShare(context, ref);
   });
   const ls = command

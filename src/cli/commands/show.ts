@@ -10,10 +10,10 @@ import {
   statusOf,
   summarize,
 } from "../../sdk/index.js";
-import { partiesText } from "../plan-text.js";
+import { partiesText } from "../output/plan-text.js";
+import { factLines, printRecord, RECORD_ARGUMENT } from "../output/record-text.js";
+import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { factLines, printRecord, RECORD_ARGUMENT } from "../record-text.js";
-import { table } from "../table.js";
 
 export const define: Define = (command, context) => {
   command

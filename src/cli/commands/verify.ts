@@ -1,8 +1,8 @@
 import { count } from "../../sdk/index.js";
+import { scanFlags, type TransferFlags, transferOptions } from "../flags/transfer.js";
+import { withProgress } from "../output/progress.js";
+import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { withProgress } from "../progress.js";
-import { table } from "../table.js";
-import { scanFlags, type TransferFlags, transferOptions } from "../transfer-flags.js";
 
 const DIFFERS = 7;
 

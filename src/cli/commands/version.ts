@@ -1,8 +1,8 @@
 import { count, type RepoClient, type RepoRecord, recordUrl, toBody, withDefaults } from "../../sdk/index.js";
-import { printList, recordBrief } from "../listing.js";
-import { type MetaFlags, metaFlags } from "../meta.js";
+import { type MetaFlags, metaFlags } from "../flags/meta.js";
+import { printList, recordBrief } from "../output/listing.js";
+import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { RECORD_ARGUMENT } from "../record-text.js";
 
 /** The server leaves a new version without a date, and it could not be published like that. */
 async function dated(repo: RepoClient, draft: RepoRecord, signal: AbortSignal): Promise<RepoRecord> {

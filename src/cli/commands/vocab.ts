@@ -1,5 +1,5 @@
 import { LICENSE_TAGS, VOCABULARIES, type VocabularyEntry } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList } from "../listing.js";
+import { gather, type ListFlags, listFlags, printList } from "../output/listing.js";
 import { type Define, examples } from "../program.js";
 
 /** What tells an entry from others with a like title. */

@@ -1,5 +1,5 @@
-import { describeUser } from "../account.js";
 import { type Define, examples } from "../program.js";
+import { describeUser } from "../settings/account.js";
 
 export const define: Define = (command, context) => {
   command.action(async () => {

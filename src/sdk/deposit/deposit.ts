@@ -1,12 +1,12 @@
-import { conceptDoiOf, doiOf, recordUrl } from "../api/index.js";
-import { whoAmI } from "../api/me.js";
-import { findNamesakes, INDEX_LAG_MS, untilIndexed } from "../api/own-records.js";
-import type { RepoRecord } from "../api/wire.js";
+import { whoAmI } from "../endpoints/me.js";
+import { findNamesakes, INDEX_LAG_MS, untilIndexed } from "../endpoints/own-records.js";
 import { RepoError } from "../errors.js";
 import { checkVocabularies, toBody } from "../metadata/index.js";
+import { conceptDoiOf, doiOf, recordUrl } from "../resources/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { withLock } from "../state/lock.js";
 import { assertTransferable } from "../transfer/index.js";
+import type { RepoRecord } from "../wire/record.js";
 import { Applier } from "./apply.js";
 import { findRecord } from "./find.js";
 import { type Intent, readIntent } from "./intent.js";

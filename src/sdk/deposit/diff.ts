@@ -1,6 +1,5 @@
-import { locate, type RecordRef } from "../api/locate.js";
-import { findNamesakes } from "../api/own-records.js";
-import type { RepoRecord } from "../api/wire.js";
+import { locate, type RecordRef } from "../endpoints/locate.js";
+import { findNamesakes } from "../endpoints/own-records.js";
 import { InputError, type Problem } from "../errors.js";
 import { applyPatch, fieldsOf, toBody } from "../metadata/body.js";
 import { fieldValues } from "../metadata/compare.js";
@@ -9,6 +8,7 @@ import type { RecordBody, RecordPatch, RecordSource } from "../metadata/types.js
 import { diffLines } from "../metadata/values/line-diff.js";
 import { shortRecord } from "../metadata/write.js";
 import type { CallOptions, Session } from "../session.js";
+import type { RepoRecord } from "../wire/record.js";
 import { assertValid } from "./validity.js";
 
 export interface FieldChange {

@@ -1,5 +1,3 @@
-import { communityOf, isInCommunity } from "../api/facts.js";
-import type { RepoRecord } from "../api/wire.js";
 import { StateError } from "../errors.js";
 import { applyPatch, placeProblems, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
 import type { Profile } from "../profile.js";
@@ -10,7 +8,9 @@ import {
   hasMintedDoi,
   isRestrictedCommunity,
 } from "../rules/index.js";
+import { communityOf, isInCommunity } from "../rules/record-details.js";
 import { listSome } from "../text.js";
+import type { RepoRecord } from "../wire/record.js";
 import type { Intent } from "./intent.js";
 import { fieldDigests } from "./memory.js";
 import type { Remote } from "./survey.js";

@@ -1,10 +1,10 @@
-import { locate } from "../api/locate.js";
-import { findNamesakes, isNamesake, untilIndexed } from "../api/own-records.js";
-import type { RepoRecord } from "../api/wire.js";
+import { locate } from "../endpoints/locate.js";
+import { findNamesakes, isNamesake, untilIndexed } from "../endpoints/own-records.js";
 import { ifFound, NotFoundError, StateError } from "../errors.js";
 import { applyPatch } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
+import type { RepoRecord } from "../wire/record.js";
 import type { Intent } from "./intent.js";
 import { type Bookmark, readBookmark } from "./memory.js";
 

@@ -1,11 +1,11 @@
-import { locate, type RecordRef } from "../api/locate.js";
-import type { RepoRecord } from "../api/wire.js";
+import { locate, type RecordRef } from "../endpoints/locate.js";
 import { StateError } from "../errors.js";
 import { toBody } from "../metadata/index.js";
 import { doiRefusal, enforce, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { droppedFrom } from "../state/dropped.js";
-import { filesRefusal } from "../transfer/compare.js";
+import { filesRefusal } from "../transfer/verify/compare.js";
+import type { RepoRecord } from "../wire/record.js";
 import { assertValid, missingFields } from "./validity.js";
 
 /** The one check before anything is published or submitted. It reads the draft afresh and returns it. */

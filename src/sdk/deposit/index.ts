@@ -1,4 +1,4 @@
-export type { SaveResult } from "../api/save.js";
+export type { SaveResult } from "../endpoints/save.js";
 export { diffWithServer } from "./diff.js";
 export { passGate } from "./gate.js";
 export { rememberFields } from "./memory.js";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import type { RepoRecord } from "../api/wire.js";
 import { fieldValues, type RecordBody, toBody } from "../metadata/index.js";
 import type { Session } from "../session.js";
+import type { RepoRecord } from "../wire/record.js";
 import type { Intent } from "./intent.js";
 
 export function digest(text: string): string {

@@ -10,14 +10,14 @@ import {
   opensAccess,
   refuse,
 } from "../rules/index.js";
-import { describeShare } from "../sharing/shares.js";
 import { count, listSome } from "../text.js";
 import { type FileComparison, type LocalFile, totalSize } from "../transfer/index.js";
-import { byKey } from "../transfer/keys.js";
+import { byKey } from "../wire/file-keys.js";
 import { checkOutcome } from "./check.js";
 import { assertNoEdits, homeOf, PREVIEW, wantedBody } from "./fields.js";
 import type { Intent } from "./intent.js";
 import { planRelease } from "./release.js";
+import { describeShare } from "./shares.js";
 import { summarizeBody } from "./summary.js";
 import type { Remote } from "./survey.js";
 import { chooseTarget, type Target } from "./target.js";

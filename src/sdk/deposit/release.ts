@@ -1,4 +1,3 @@
-import { isInCommunity } from "../api/facts.js";
 import { StateError } from "../errors.js";
 import type { RecordBody } from "../metadata/index.js";
 import {
@@ -14,6 +13,7 @@ import {
   statusOf,
   submitRefusal,
 } from "../rules/index.js";
+import { isInCommunity } from "../rules/record-details.js";
 import type { Intent } from "./intent.js";
 import type { Remote } from "./survey.js";
 import type { Target } from "./target.js";

@@ -1,6 +1,6 @@
-import type { RepoRecord } from "../api/wire.js";
 import { type Access, partyName, type RecordBody, toBody } from "../metadata/index.js";
-import { inKeyOrder } from "../transfer/keys.js";
+import { inKeyOrder } from "../wire/file-keys.js";
+import type { RepoRecord } from "../wire/record.js";
 
 /** What publishing makes public, to be shown before it is confirmed. */
 export interface PublicSummary {

@@ -1,20 +1,20 @@
-import { Communities } from "../api/communities.js";
-import { isInCommunity } from "../api/facts.js";
-import { locate, readSide } from "../api/locate.js";
-import { searchOwn, untilIndexed } from "../api/own-records.js";
-import { findOpenRequest } from "../api/request-parts.js";
-import type { Community } from "../api/schemas.js";
-import { Versions } from "../api/versions.js";
-import { phrase, type RepoRecord } from "../api/wire.js";
+import { Communities } from "../endpoints/communities.js";
+import { locate, readSide } from "../endpoints/locate.js";
+import { searchOwn, untilIndexed } from "../endpoints/own-records.js";
+import { findOpenRequest } from "../endpoints/request-parts.js";
+import { Versions } from "../endpoints/versions.js";
 import { ifFound } from "../errors.js";
 import { statusOf } from "../rules/index.js";
+import { isInCommunity } from "../rules/record-details.js";
 import type { Session } from "../session.js";
-import { planShares, type ShareStep } from "../sharing/shares.js";
 import { compareFiles, type FileComparison } from "../transfer/index.js";
+import { phrase, type RepoRecord } from "../wire/record.js";
+import type { Community } from "../wire/schemas.js";
 import { versionOf } from "./fields.js";
 import type { Found } from "./find.js";
 import type { Intent } from "./intent.js";
 import { type Applied, type Bookmark, readApplied } from "./memory.js";
+import { planShares, type ShareStep } from "./shares.js";
 import type { DepositOptions } from "./types.js";
 
 /** A record with the local files set against its own. */

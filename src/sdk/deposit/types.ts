@@ -1,7 +1,7 @@
 import type { Problem } from "../errors.js";
 import type { Access, RecordSource } from "../metadata/index.js";
-import type { ShareStep } from "../sharing/shares.js";
 import type { ScanOptions, TransferOptions } from "../transfer/index.js";
+import type { ShareStep } from "./shares.js";
 import type { PublicSummary } from "./summary.js";
 
 /** What a deposit may do. Without them it only fills a draft, and stops where it is in doubt. */

@@ -1,4 +1,3 @@
-import type { RepoRecord } from "../api/wire.js";
 import { hasErrors, InputError, type Problem } from "../errors.js";
 import {
   differingFields,
@@ -10,6 +9,7 @@ import {
 import type { Profile } from "../profile.js";
 import { within } from "../state/dropped.js";
 import { count } from "../text.js";
+import type { RepoRecord } from "../wire/record.js";
 
 interface Against {
   profile: Profile;

@@ -1,6 +1,6 @@
-import type { RepoRecord } from "../api/wire.js";
 import type { Profile } from "../profile.js";
 import { changeAccess } from "../rules/index.js";
+import type { RepoRecord } from "../wire/record.js";
 import type { Access, CustomFields, Metadata, RecordBody, RecordPatch } from "./types.js";
 import { today } from "./values/dates.js";
 

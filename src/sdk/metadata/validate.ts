@@ -1,7 +1,7 @@
-import type { RepoRecord } from "../api/wire.js";
 import type { Problem } from "../errors.js";
 import type { Profile } from "../profile.js";
 import { accessRefusal, futureDayRefusal, liftedEmbargo, type Refusal } from "../rules/index.js";
+import type { RepoRecord } from "../wire/record.js";
 import { isObject } from "./body.js";
 import { Findings } from "./messages.js";
 import { termUses, VOCABULARY_FIELDS } from "./term-uses.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { pageOf, phrase } from "../api/wire.js";
 import { AuthError, ifFound, type Problem } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
+import { pageOf, phrase } from "../wire/record.js";
 import { Findings } from "./messages.js";
 import { type TermUse, termUses, type UsedVocabulary, VOCABULARY_FIELDS } from "./term-uses.js";
 import type { RecordBody } from "./types.js";

@@ -1,6 +1,6 @@
-import type { RepoRecord } from "../api/wire.js";
 import type { Access, Visibility } from "../metadata/types.js";
 import type { Profile } from "../profile.js";
+import type { RepoRecord } from "../wire/record.js";
 import { type CommunityFacts, isRestrictedCommunity, visibilityRefusal } from "./community.js";
 import { daysSince, futureDayRefusal } from "./days.js";
 import { refuse } from "./reasons.js";

@@ -1,5 +1,5 @@
-import type { RepoRecord } from "../api/wire.js";
 import type { Profile } from "../profile.js";
+import type { RepoRecord } from "../wire/record.js";
 import { type AccessFacts, embargoRefusal, restrictRefusal } from "./access.js";
 import {
   type CommunityFacts,

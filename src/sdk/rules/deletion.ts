@@ -1,5 +1,5 @@
-import { optionalLink, type RepoRecord } from "../api/wire.js";
 import type { Profile } from "../profile.js";
+import { optionalLink, type RepoRecord } from "../wire/record.js";
 import { daysSince } from "./days.js";
 import { refuse } from "./reasons.js";
 import type { Refusal } from "./refusal.js";

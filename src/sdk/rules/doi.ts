@@ -1,5 +1,5 @@
-import type { RepoRecord } from "../api/wire.js";
 import type { Profile } from "../profile.js";
+import type { RepoRecord } from "../wire/record.js";
 import { refuse } from "./reasons.js";
 import type { Refusal } from "./refusal.js";
 

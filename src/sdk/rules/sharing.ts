@@ -1,6 +1,6 @@
-import type { RepoRecord } from "../api/wire.js";
 import type { LinkPermission, Permission } from "../metadata/types.js";
 import type { Profile } from "../profile.js";
+import type { RepoRecord } from "../wire/record.js";
 import { dayAfter, futureDayRefusal } from "./days.js";
 import { refuse } from "./reasons.js";
 import type { Refusal } from "./refusal.js";

@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { findRecordFiles, InputError } from "../../sdk/index.js";
+import type { Context } from "../context.js";
+import { collect } from "./values.js";
+
+export interface MetaFlags {
+  meta?: string[];
+  set?: string[];
+}
+
+export function metaFlags(command: Command): Command {
+  return command
+    .option(
+      "-m, --meta <file>",
+      "a record file, CITATION.cff, .zenodo.json, CodeMeta or DataCite JSON; several layer in order",
+      collect,
+    )
+    .option("--set <key=value>", "override a field, such as version=2.1; can be repeated", collect);
+}
+
+/** The files that were named, or else the usual one in `dirs` or the current folder. There may be none. */
+export async function metaSources(
+  context: Context,
+  flags: MetaFlags,
+  dirs: string[],
+): Promise<{ meta: string[]; set: string[] }> {
+  const set = flags.set ?? [];
+  if (flags.meta?.length) return { meta: flags.meta, set };
+  const meta = await findRecordFiles([...dirs, "."]);
+  if (meta.length > 0) context.out.note(`Taking the metadata from ${meta.join(", ")}.`);
+  return { meta, set };
+}
+
+/** `metaSources`, for a command that has nothing to do without metadata. */
+export async function requiredMeta(context: Context, flags: MetaFlags, dirs: string[]): ReturnType<typeof metaSources> {
+  const sources = await metaSources(context, flags, dirs);
+  if (sources.meta.length > 0 || sources.set.length > 0) return sources;
+  throw new InputError("no_metadata", `There is no record file in ${dirs[0] ?? "this folder"}.`, {
+    hint: "Name one with --meta, or write one with `repo init`.",
+  });
+}

@@ -1,0 +1,43 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseSize, type ScanOptions, TRANSFER_MODES, type TransferOptions } from "../../sdk/index.js";
+import { collect, positiveInteger } from "./values.js";
+
+export type TransferFlags = Omit<ScanOptions & TransferOptions, "signal" | "onProgress">;
+
+function size(value: string): number {
+  try {
+    return parseSize(value);
+  } catch {
+    throw new InvalidArgumentError("Give a size such as 500MB or 2GiB.");
+  }
+}
+
+/** The flags that say which local files count. */
+export function scanFlags(command: Command): Command {
+  return command
+    .option("--exclude <pattern>", "leave out what matches, as in .gitignore (repeatable)", collect)
+    .option("--follow-links", "follow links that lead out of their folder")
+    .option("--skip-empty", "leave out empty files")
+    .option("--zip", "pack each folder into one reproducible archive")
+    .option("--split <size>", "store files above this size as numbered pieces", size);
+}
+
+/** The flags that uploads and downloads share. */
+export function paceFlags(command: Command): Command {
+  return command
+    .option("--concurrency <n>", "files at a time (default: 3)", positiveInteger)
+    .option("--limit-rate <size>", "the most to move in a second, such as 5MB", (v) => size(v.replace(/\/s$/, "")));
+}
+
+/** Every flag of an upload. */
+export function transferFlags(command: Command): Command {
+  return paceFlags(scanFlags(command))
+    .option("--connections <n>", "parts at a time (default: 8)", positiveInteger)
+    .addOption(new Option("--transfer <mode>", "one stream or parts (default: by size)").choices(TRANSFER_MODES));
+}
+
+/** The SDK's options among a command's flags. */
+export function transferOptions(flags: TransferFlags): ScanOptions & TransferOptions {
+  const { exclude, followLinks, skipEmpty, zip, split, concurrency, connections, transfer, limitRate } = flags;
+  return { exclude, followLinks, skipEmpty, zip, split, concurrency, connections, transfer, limitRate };
+}

@@ -1,0 +1,114 @@
+import { InputError, profileFor, userFolders } from "../../sdk/index.js";
+import {
+  type Accounts,
+  type Connection,
+  chooseLocale,
+  type EditorTarget,
+  type FirstScreen,
+  type Host,
+  launch,
+  screens,
+  type Ui,
+} from "../../tui/index.js";
+import { Context } from "../context.js";
+import { saveLogin, tokenPage } from "../settings/account.js";
+import { Config } from "../settings/config.js";
+import { chooseServer, noServer, practiceServer, type Server } from "../settings/server.js";
+import { openInBrowser } from "./browser.js";
+
+/** What the first screen is made from. */
+interface Setting {
+  ui: Ui;
+  host: Host;
+  stateDir: string;
+  connect(server: Server): Connection;
+}
+
+/** Runs the terminal UI. `instead` names the commands that do the same with no terminal. */
+async function open<P>(context: Context, instead: string, first: (setting: Setting) => ReturnType<FirstScreen<P>>) {
+  const { stdin, stdout, env, signal } = context.io;
+  if (context.options.json) throw new InputError("usage", "A screen prints no JSON.", { hint: instead });
+  if (!stdin.isTTY || !stdout.isTTY || env.TERM === "dumb") {
+    throw new InputError("no_terminal", "This opens a screen, and there is no terminal to draw it in.", {
+      hint: instead,
+    });
+  }
+  const locale = chooseLocale([context.options.locale, (await Config.open(env)).locale], env);
+  const host = { browse: (url: string) => openInBrowser(url, env) };
+  // What is printed meanwhile, as by --verbose, would tear the screen. It waits, unless stderr goes elsewhere.
+  const held: string[] = [];
+  if (context.io.stderr.isTTY) context.out.interject = (text) => held.push(text);
+  try {
+    const farewell = await launch({ stdin, stdout, env, signal, locale }, (ui) => {
+      const connect = (server: Server) => ({
+        client: context.connect(server, { locale, onNotice: ui.notice }),
+        practice: Boolean(server.practice),
+      });
+      return first({ ui, host, stateDir: userFolders(env).state, connect });
+    });
+    context.out.result(undefined, farewell);
+  } finally {
+    context.out.interject = undefined;
+    context.io.stderr.write(held.join(""));
+  }
+}
+
+function accountsOf(context: Context, connect: Setting["connect"]): Accounts {
+  const { env } = context.io;
+  const use = async (profile: string) => {
+    // The profile's own address and token, whatever the environment names.
+    const server = await chooseServer({ profile }, { ...env, INVENIO_URL: undefined, INVENIO_TOKEN: undefined });
+    if (!server) throw noServer();
+    return connect(server);
+  };
+  return {
+    use,
+    tokenPage,
+    practice: async () => connect(await practiceServer(env)),
+    async servers() {
+      const profiles = Object.entries((await Config.open(env)).profiles);
+      const servers = profiles.map(([name, { url, token }]) => ({ name, url, loggedIn: Boolean(token) }));
+      return servers.sort((a, b) => Number(b.loggedIn) - Number(a.loggedIn));
+    },
+    async login(url, token, signal) {
+      const stoppable = new Context({ ...context.io, signal }, { ...context.options, verbose: false });
+      return use((await saveLogin(stoppable, { url, token })).name);
+    },
+  };
+}
+
+export function openHome(context: Context): Promise<void> {
+  const instead = "`repo ls` lists your records, and `repo deposit` makes one.";
+  return open(context, instead, async ({ connect, host, stateDir }) => {
+    const server = await context.server();
+    const connection = server?.token ? connect(server) : undefined;
+    const accounts = accountsOf(context, connect);
+    return { Screen: await screens.home(), props: { connection, url: server?.url, accounts, host, stateDir } };
+  });
+}
+
+export function openShare(context: Context, record: string): Promise<void> {
+  const instead = "Use `repo share ls`, `repo share add` or `repo link create`.";
+  return open(context, instead, async ({ connect }) => {
+    const server = await context.server(record);
+    if (!server) throw noServer();
+    const connection = connect(server);
+    // A wrong id or token fails as in any other command, with its exit code.
+    const [Screen, { id }] = await Promise.all([
+      screens.share(),
+      connection.client.records.current(record, { signal: context.signal }),
+    ]);
+    return { Screen, props: { connection, record: id } };
+  });
+}
+
+export function openEditor(context: Context, target: EditorTarget): Promise<void> {
+  const instead = "Use `repo deposit` or `repo draft update`, or write the record file and run `repo check`.";
+  return open(context, instead, async ({ connect, host, stateDir }) => {
+    const server = await context.server("record" in target ? target.record : undefined);
+    if (!server && !("file" in target)) throw noServer();
+    const connection = server && connect(server);
+    const profile = connection?.client.profile ?? profileFor(undefined);
+    return { Screen: await screens.editor(), props: { connection, profile, target, host, stateDir } };
+  });
+}

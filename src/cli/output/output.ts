@@ -1,0 +1,88 @@
+import { createInterface } from "node:readline/promises";
+import { AbortedError, type Problem, plainLine, plainText } from "../../sdk/index.js";
+import type { Io } from "../io.js";
+import { problemAnnotation, problemLine } from "./problems.js";
+
+/** Alone decides on colour, prompts and redrawing, and strips control sequences from all that it prints. */
+export class Output {
+  /** Set while something redraws itself on stderr, to print a message without tearing it. */
+  interject: ((text: string) => void) | undefined;
+
+  /** Whether the result is out. Under `--json`, nothing may follow it on stdout. */
+  answered = false;
+
+  constructor(
+    private readonly io: Io,
+    private readonly json: boolean,
+  ) {}
+
+  /** Whether a person can be asked. */
+  get interactive(): boolean {
+    return Boolean(this.io.stderr.isTTY && this.io.stdin.isTTY);
+  }
+
+  /** Whether a line on stderr can be drawn again. */
+  get redraws(): boolean {
+    return Boolean(this.io.stderr.isTTY) && this.io.env.TERM !== "dumb";
+  }
+
+  /** Prints the command's result to stdout, once: `data` under `--json`, else the lines. */
+  result(data: unknown, lines: string | readonly string[] = []): void {
+    if (this.json && this.answered) return;
+    this.answered = true;
+    // JSON escapes the ASCII controls but not these, which some terminals obey too.
+    const escaped = (text: string) => text.replace(/[\u007f-\u009f]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
+    const text = this.json ? escaped(JSON.stringify(data ?? null, null, 2)) : plainText([lines].flat().join("\n"));
+    if (text) this.io.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
+  }
+
+  /** Prints progress or a message to stderr. */
+  note(text: string): void {
+    this.message(plainText(text));
+  }
+
+  warn(text: string): void {
+    this.message(`${this.paint(33, "warning:")} ${plainText(text)}`);
+  }
+
+  error(text: string): void {
+    this.message(`${this.paint(31, "error:")} ${plainText(text)}`);
+  }
+
+  /** Prints problems to stderr; in GitHub Actions, as annotations too. */
+  problems(problems: readonly Problem[]): void {
+    for (const problem of problems) {
+      this.note(plainLine(problemLine(problem)));
+      if (this.io.env.GITHUB_ACTIONS === "true") this.note(problemAnnotation(problem));
+    }
+  }
+
+  /** Asks for one line. Check `interactive` first. */
+  async ask(question: string, { hidden = false } = {}): Promise<string> {
+    const { stdin: input, stderr } = this.io;
+    // With no output, readline still takes the terminal's echo away but has nowhere to repeat the keys.
+    const lines = createInterface(hidden ? { input, terminal: true, historySize: 0 } : { input, output: stderr });
+    const prompt = `${plainText(question)} `;
+    if (hidden) stderr.write(prompt);
+    const left = new AbortController();
+    lines.once("SIGINT", () => left.abort()).once("close", () => left.abort());
+    try {
+      const signal = AbortSignal.any([left.signal, this.io.signal]);
+      return (await lines.question(prompt, { signal })).trim();
+    } catch {
+      throw new AbortedError();
+    } finally {
+      lines.close();
+      if (hidden) stderr.write("\n");
+    }
+  }
+
+  private message(text: string): void {
+    if (this.interject) this.interject(`${text}\n`);
+    else this.io.stderr.write(`${text}\n`);
+  }
+
+  private paint(colour: number, text: string): string {
+    return this.redraws && !this.io.env.NO_COLOR ? `\u001b[${colour}m${text}\u001b[0m` : text;
+  }
+}

@@ -1,0 +1,73 @@
+import { InputError, type Profile, parseRef, serverUrl } from "../../sdk/index.js";
+import type { GlobalOptions, Io } from "../io.js";
+import { Config } from "./config.js";
+import { practiceFolder, practiceProfile, withPracticeFolder } from "./practice.js";
+
+export interface Server {
+  url: string;
+  token?: string;
+  /** The saved or built-in profile that applies, by name and by its facts. */
+  name?: string;
+  profile?: Partial<Profile>;
+  /** A profile that was asked for, but lost to an address that names another server. */
+  overruled?: string;
+  /** The config's locale. */
+  locale?: string;
+  practice?: boolean;
+  fetch?: typeof globalThis.fetch;
+}
+
+/** The embedded repository. With a profile, it takes on that server's differences. */
+export async function practiceServer(env: Io["env"], name?: string): Promise<Server> {
+  const { flavor, profile } = await practiceProfile(env, name);
+  const dir = practiceFolder(env, flavor);
+  const { openPractice } = await import("../../practice/index.js");
+  return { ...(await withPracticeFolder(dir, () => openPractice({ dir, flavor }))), practice: true, profile };
+}
+
+/** The address and the profile that flags or variables name. An empty flag is a slip, an empty variable is unset. */
+export function namedBy(options: GlobalOptions, env: Io["env"]): { url?: string; profile?: string } {
+  for (const flag of ["url", "profile"] as const) {
+    if (options[flag]?.trim() === "") {
+      throw new InputError("usage", `--${flag} is empty.`, { hint: "Give it a value, or leave it out." });
+    }
+  }
+  if (options.practice && options.url) {
+    throw new InputError("usage", "--practice and --url name two servers.", { hint: "Keep one." });
+  }
+  const typed = options.practice ? undefined : (options.url ?? env.INVENIO_URL?.trim());
+  return { url: typed ? serverUrl(typed) : undefined, profile: options.profile ?? (env.INVENIO_PROFILE || undefined) };
+}
+
+export function noServer(): InputError {
+  return new InputError("no_server", "No server is named.", {
+    hint: "Give --url, --profile zenodo or --practice, or run `repo login` once.",
+  });
+}
+
+/** `--url`, else `INVENIO_URL`, else the profile. A stored token goes only to its own profile's server. */
+export async function chooseServer(
+  options: GlobalOptions,
+  env: Io["env"],
+  record?: string,
+): Promise<Server | undefined> {
+  const asked = namedBy(options, env);
+  if (options.practice) return practiceServer(env, options.profile);
+  const config = await Config.open(env);
+  const name = asked.profile ?? (asked.url ? undefined : config.defaultProfile);
+  const chosen = name === undefined ? undefined : { ...config.profile(name), name };
+  const named = asked.url ?? chosen?.url;
+
+  const url = (asked.url || asked.profile ? undefined : serverOf(record)) ?? named;
+  if (url === undefined) return undefined;
+  const saved = chosen?.url === url ? chosen : config.profileAt(url);
+  // A pasted address must not draw the environment's token to a server that was never named.
+  const token = (url === named && env.INVENIO_TOKEN?.trim()) || saved?.token;
+  const overruled = saved === chosen ? undefined : options.profile;
+  return { url, token, name: saved?.name, profile: saved?.settings, overruled, locale: config.locale };
+}
+
+function serverOf(record: string | undefined): string | undefined {
+  const parsed = record === undefined ? undefined : parseRef(record);
+  return parsed && "id" in parsed && parsed.server ? serverUrl(parsed.server) : undefined;
+}

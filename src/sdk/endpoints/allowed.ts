@@ -1,0 +1,17 @@
+import { enforce, type Refusal } from "../rules/index.js";
+import type { CallOptions, Session } from "../session.js";
+import type { RepoRecord } from "../wire/record.js";
+import { locate, type RecordRef } from "./locate.js";
+
+/** The record, once `rule` allows it. A caller's copy may be out of date, so only a fresh one is ever refused. */
+export async function allowedRecord(
+  session: Session,
+  ref: RecordRef,
+  rule: (record: RepoRecord) => Refusal | undefined,
+  options: CallOptions,
+): Promise<RepoRecord> {
+  if (typeof ref !== "string" && !rule(ref)) return ref;
+  const record = await locate(session, ref, ["draft", "published"], options);
+  enforce(rule(record));
+  return record;
+}

@@ -1,0 +1,160 @@
+import { z } from "zod";
+import { InputError, ifFound, NotFoundError } from "../errors.js";
+import type { LinkPermission } from "../metadata/types.js";
+import {
+  dayAfter,
+  enforce,
+  expiryDay,
+  expiryRefusal,
+  linkPermissionRefusal,
+  postponeRefusal,
+  shareRefusal,
+} from "../rules/index.js";
+import { landingUrl, previewUrl, recordUrl } from "../rules/record-details.js";
+import type { CallOptions, Session } from "../session.js";
+import { listSome } from "../text.js";
+import { link, pageOf, type RepoRecord } from "../wire/record.js";
+import { OptionalText } from "../wire/schemas.js";
+import { allowedRecord } from "./allowed.js";
+import type { RecordRef } from "./locate.js";
+
+const LinkSchema = z.object({
+  id: z.string(),
+  description: OptionalText,
+  permission: z.enum(["view", "preview", "edit"]),
+  created_at: z.string(),
+  expires_at: OptionalText,
+  token: z.string(),
+});
+
+/** A secret link without its secret. */
+export interface LinkSummary {
+  id: string;
+  /** The server calls it `description`. It may be empty. */
+  name: string;
+  permission: LinkPermission;
+  created: string;
+  /** The first day, in UTC, on which it no longer works. `null` is never. */
+  expires: string | null;
+  expired: boolean;
+}
+
+/** `token` and `url` open every version of the record to whoever holds them. */
+export interface SecretLink extends LinkSummary {
+  token: string;
+  /** The address to hand out. */
+  url: string;
+}
+
+export interface LinkOptions extends CallOptions {
+  permission: LinkPermission;
+  name?: string;
+  /** A day as YYYY-MM-DD, or days from now such as `30d`. Default: never. */
+  expires?: string;
+}
+
+export function withoutSecret({ id, name, permission, created, expires, expired }: LinkSummary): LinkSummary {
+  return { id, name, permission, created, expires, expired };
+}
+
+/** The server returns only a link's token. Its address is the page that suits its level. */
+export function linkAddress(
+  record: RepoRecord,
+  { permission, token }: Pick<SecretLink, "permission" | "token">,
+): string {
+  const url = new URL({ view: landingUrl, preview: previewUrl, edit: recordUrl }[permission](record));
+  url.searchParams.set("token", token);
+  return url.href;
+}
+
+function secretLink(record: RepoRecord, wire: z.infer<typeof LinkSchema>): SecretLink {
+  const { id, description: name = "", permission, created_at: created, token } = wire;
+  const expires = wire.expires_at?.slice(0, 10) ?? null;
+  const expired = expires !== null && expires <= dayAfter(0);
+  return { id, name, permission, created, expires, expired, token, url: linkAddress(record, wire) };
+}
+
+/** A record's secret links. They belong to all of its versions at once. */
+export class SecretLinks {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async list(ref: RecordRef, { signal }: CallOptions = {}): Promise<SecretLink[]> {
+    const record = await allowedRecord(this.#session, ref, shareRefusal, { signal });
+    const { hits } = await this.#session.http.json({ url: link(record, "access_links"), signal }, pageOf(LinkSchema));
+    return hits.hits.map((wire) => secretLink(record, wire));
+  }
+
+  async create(ref: RecordRef, { permission, name, expires, signal }: LinkOptions): Promise<SecretLink> {
+    const { http } = this.#session;
+    enforce(expiryRefusal(expires));
+    const rule = (record: RepoRecord) => shareRefusal(record) ?? linkPermissionRefusal(record, permission);
+    const record = await allowedRecord(this.#session, ref, rule, { signal });
+    // For "never" the key is left out: the server refuses both "" and null.
+    const json = { permission, description: name?.trim() || undefined, expires_at: expiryDay(expires) };
+    const earlier = new Set((await this.list(record, { signal })).map(({ id }) => id));
+    const request = { method: "POST", url: link(record, "access_links"), json, signal };
+    const isOurs = (made: SecretLink) =>
+      !earlier.has(made.id) && made.permission === permission && sameLinkName(made.name, name ?? "");
+    return http.once(
+      async () => secretLink(record, await http.json(request, LinkSchema)),
+      async () => (await this.list(record, { signal })).find(isOurs),
+      signal,
+    );
+  }
+
+  /** Changes what is named of the link with this id or name. Its token stays, and its expiry can only come sooner. */
+  async update(ref: RecordRef, which: string, change: Partial<LinkOptions>): Promise<SecretLink> {
+    const { permission, name, expires, signal } = change;
+    enforce(expiryRefusal(expires));
+    const rule = (record: RepoRecord) =>
+      shareRefusal(record) ?? (permission && linkPermissionRefusal(record, permission));
+    const record = await allowedRecord(this.#session, ref, rule, { signal });
+    const current = await this.get(record, which, { signal });
+    if (expires !== undefined) enforce(postponeRefusal(current.expires, expiryDay(expires)));
+    const json = { permission, description: name?.trim(), expires_at: expiryDay(expires) };
+    const request = { method: "PATCH", url: itemUrl(record, current), json, repeatable: true, signal };
+    return secretLink(record, await this.#session.http.json(request, LinkSchema));
+  }
+
+  /** Revokes the link with this id or name, for good. */
+  async delete(ref: RecordRef, which: string, { signal }: CallOptions = {}): Promise<LinkSummary> {
+    const record = await allowedRecord(this.#session, ref, shareRefusal, { signal });
+    const doomed = await this.get(record, which, { signal });
+    await ifFound(
+      this.#session.http.text({ method: "DELETE", url: itemUrl(record, doomed), repeatable: true, signal }),
+    );
+    return withoutSecret(doomed);
+  }
+
+  /** The one link with this id or name. */
+  async get(ref: RecordRef, which: string, options: CallOptions = {}): Promise<SecretLink> {
+    const links = await this.list(ref, options);
+    const byId = links.find(({ id }) => id === which);
+    const [found, ...others] = byId ? [byId] : links.filter(({ name }) => name !== "" && sameLinkName(name, which));
+    if (!found) {
+      // `which` is not repeated, since someone may have pasted the link itself.
+      const names = listSome(links.map(({ id, name }) => name || id));
+      throw new NotFoundError("not_found", "The record has no link with that name or id.", {
+        hint: names ? `It has: ${names}.` : "It has no links at all.",
+      });
+    }
+    if (others.length === 0) return found;
+    throw new InputError("ambiguous", `${others.length + 1} links are named "${found.name}".`, {
+      hint: `Name one by its id: ${[found, ...others].map(({ id }) => id).join(", ")}.`,
+    });
+  }
+}
+
+/** The server trims and normalises a name. */
+export function sameLinkName(a: string, b: string): boolean {
+  const plain = (name: string) => name.normalize("NFKC").replace(/\s+/g, " ").trim();
+  return plain(a) === plain(b);
+}
+
+function itemUrl(record: RepoRecord, { id }: LinkSummary): string {
+  return `${link(record, "access_links")}/${encodeURIComponent(id)}`;
+}

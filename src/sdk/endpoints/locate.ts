@@ -1,0 +1,148 @@
+import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
+import { redact } from "../http/address.js";
+import type { CallOptions, Session } from "../session.js";
+import { link, pageOf, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
+
+/** A record as the server gave it, or its id, concept id, DOI or URL. */
+export type RecordRef = string | RepoRecord;
+
+export type ParsedRef = { doi: string } | { id: string; server?: string; linkToken?: string };
+
+export function parseRef(typed: string): ParsedRef {
+  const text = typed.trim();
+  if (/^[\w-]+$/.test(text)) return { id: text };
+  const doi = /^(?:doi:\s*)?(10\.\d{4,}\/.+)$/i.exec(text)?.[1];
+  if (doi) return { doi };
+  const url = URL.parse(text.includes("://") ? text : `https://${text}`);
+  const [, base, id] =
+    /^(.*?)(?:\/api)?\/(?:records?|uploads|deposit)\/([\w-]+)(?:\/|$)/.exec(url?.pathname ?? "") ?? [];
+  const inPath = /^(?:\/doi)?\/(10\.\d{4,}(?:\/|%2F).+)$/i.exec(url?.pathname ?? "")?.[1];
+  if (inPath)
+    return {
+      doi: inPath.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString()),
+    };
+  if (url && id) return { id, server: url.origin + base, linkToken: url.searchParams.get("token") ?? undefined };
+  throw new InputError("bad_record", `"${redact(text)}" does not name a record.`, {
+    hint: "Give its id, its DOI or the address of its page.",
+  });
+}
+
+/** The session that reaches `ref`: through its secret link, if it is one. */
+export function sessionFor(session: Session, ref: RecordRef): Session {
+  const parsed = typeof ref === "string" ? parseRef(ref) : undefined;
+  if (!parsed || "doi" in parsed || parsed.server === undefined) return session;
+  if (new URL(parsed.server).host !== new URL(session.http.url).host) {
+    throw new InputError("other_server", `That record is on ${parsed.server}, not on ${session.http.url}.`, {
+      hint: `Add --url ${parsed.server}.`,
+    });
+  }
+  return parsed.linkToken ? { ...session, http: session.http.withLinkToken(parsed.linkToken) } : session;
+}
+
+/** Which to read of a record that can be both: a published one under correction has a draft too. */
+export type Side = "draft" | "published";
+
+const isDeleted = (error: unknown): error is NotFoundError =>
+  error instanceof NotFoundError && error.code === "deleted";
+
+export async function readSide(session: Session, id: string, side: Side, { signal }: CallOptions): Promise<RepoRecord> {
+  const { http } = session;
+  const read = (url: string) => http.json({ url, query: { expand: 1 }, signal }, RecordSchema);
+  try {
+    return await read(`/api/records/${encodeURIComponent(id)}${side === "draft" ? "/draft" : ""}`);
+  } catch (error) {
+    if (side === "draft" || !isDeleted(error)) throw error;
+    // Deleting the draft of a second version makes the server call the concept id deleted, though the record lives on.
+    const query = { q: `parent.id:${phrase(id)}`, size: 1 };
+    const [version] = (await http.json({ url: "/api/records", query, signal }, pageOf(RecordSchema))).hits.hits;
+    if (version?.parent.id !== id) throw error;
+    return read(link(version, "latest"));
+  }
+}
+
+/** The first of `sides` that exists and that we may read. A concept id leads to the newest published version. */
+async function readFirst(
+  session: Session,
+  id: string,
+  sides: readonly Side[],
+  options: CallOptions,
+): Promise<RepoRecord | undefined> {
+  let refusal: AuthError | NotFoundError | undefined;
+  for (const side of sides) {
+    try {
+      const record = await ifFound(readSide(session, id, side, options));
+      // A concept id has led past that version's draft, and the redirect has dropped what was to be expanded.
+      if (record) return record.id === id ? record : await readFirst(session, record.id, sides, options);
+    } catch (error) {
+      if (!(error instanceof AuthError || (side === "draft" && isDeleted(error)))) throw error;
+      refusal ??= error;
+    }
+  }
+  if (refusal) throw refusal;
+  return undefined;
+}
+
+/** A minted DOI ends in its record's id, which spares the search index and its lag. An external one needs the search. */
+async function findByDoi(session: Session, doi: string, options: CallOptions): Promise<RepoRecord | undefined> {
+  const carries = (record: RepoRecord) =>
+    [record.pids, record.parent.pids].some((pids) => pids.doi?.identifier?.toLowerCase() === doi.toLowerCase());
+  const id = /[/.]([a-z0-9]{5}-[a-z0-9]{5}|\d+)$/.exec(doi.toLowerCase())?.[1];
+  let refusal: unknown;
+  const guess = id
+    ? await readFirst(session, id, ["published", "draft"], options).catch((error) => {
+        if (!(error instanceof AuthError || error instanceof NotFoundError)) throw error;
+        refusal = error;
+      })
+    : undefined;
+  if (guess && carries(guess)) return guess;
+  const query = {
+    q: `pids.doi.identifier:${phrase(doi)} OR parent.pids.doi.identifier:${phrase(doi)}`,
+    allversions: true,
+  };
+  for (const url of session.http.hasToken ? ["/api/records", "/api/user/records"] : ["/api/records"]) {
+    const { hits } = await session.http.json({ url, query, signal: options.signal }, pageOf(RecordSchema));
+    const found = hits.hits.filter(carries);
+    if (found.length > 0) return found.find((hit) => hit.versions.is_latest) ?? found[0];
+  }
+  if (refusal) throw refusal;
+  return undefined;
+}
+
+/** Reads `ref` afresh, as the first of `sides` that it has. */
+export async function locate(
+  base: Session,
+  ref: RecordRef,
+  sides: readonly Side[],
+  options: CallOptions = {},
+): Promise<RepoRecord> {
+  const session = sessionFor(base, ref);
+  const parsed = typeof ref === "string" ? parseRef(ref) : ref;
+  const id = "id" in parsed ? parsed.id : (await findByDoi(session, parsed.doi, options))?.id;
+  const record = id === undefined ? undefined : await readFirst(session, id, sides, options);
+  if (record) return record;
+  const name = "id" in parsed ? parsed.id : parsed.doi;
+  const kind = sides.length > 1 ? "record" : sides[0] === "draft" ? "draft" : "published record";
+  const aside = kind === "published record" ? "A draft has to be published first. Otherwise, check" : "Check";
+  throw new NotFoundError("not_found", `There is no ${kind} ${name} on ${session.http.url}.`, {
+    status: 404,
+    hint: `${aside} the id and the server. \`repo ls\` lists your own records.`,
+  });
+}
+
+/** `ref` itself if it is a record already; otherwise its draft if we may read one, else what is published. */
+export async function asRecord(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+  return typeof ref === "string" ? locate(session, ref, ["draft", "published"], options) : ref;
+}
+
+/** What the public has now: the record itself, or for a new version's draft the newest published one. */
+export async function publishedSide(
+  session: Session,
+  record: RepoRecord,
+  options: CallOptions,
+): Promise<RepoRecord | undefined> {
+  if (!record.is_draft) return record;
+  if (record.is_published) return readSide(session, record.id, "published", options);
+  return (record.versions.index ?? 1) > 1
+    ? ifFound(readSide(session, record.parent.id, "published", options))
+    : undefined;
+}

@@ -1,0 +1,170 @@
+import { InputError, ifFound } from "../errors.js";
+import type { RecordStatus } from "../rules/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { link, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
+import { RequestSchema } from "../wire/schemas.js";
+import { Communities } from "./communities.js";
+import { locate, type RecordRef, sessionFor } from "./locate.js";
+import { allOf, everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
+
+export interface RecordQuery extends PageOptions {
+  /** Words as someone typed them. All must occur, and none is an operator. */
+  text?: string;
+  /** A query in the server's own syntax, such as `metadata.title:tides AND metadata.publication_date:[2020 TO *]`. */
+  q?: string;
+  /** A resource type. `publication` takes in its subtypes. */
+  type?: string;
+  /** One of the server's orders, such as `bestmatch`, `newest` or `oldest`. */
+  sort?: string;
+  /** Every version, not only the newest. */
+  allVersions?: boolean;
+}
+
+export interface SearchOptions extends RecordQuery {
+  /** A community's slug or id. */
+  community?: string;
+}
+
+export interface MineOptions extends RecordQuery {
+  /** `unpublished` is every status but `published`. */
+  status?: RecordStatus | "unpublished";
+  /** Only those that others have shared with you. */
+  shared?: boolean;
+}
+
+// `status` is not in the search index, but what it is made from is. A decided review may still be
+// indexed as submitted: see `withDecisions`.
+const review = (status: string) => `is_published:false AND parent.review.status:${status}`;
+const STATUS_QUERIES: Record<NonNullable<MineOptions["status"]>, string> = {
+  draft:
+    "is_published:false AND versions.index:1 AND NOT parent.review.status:(created OR submitted OR declined OR expired)",
+  new_version_draft: "is_published:false AND NOT versions.index:1",
+  draft_with_review: review("created"),
+  in_review: review("submitted"),
+  declined: review("(declined OR submitted)"),
+  expired: review("(expired OR submitted)"),
+  published: "is_published:true",
+  unpublished: "is_published:false",
+};
+
+/** What `mine` can filter by. */
+export const STATUS_FILTERS = Object.keys(STATUS_QUERIES) as (keyof typeof STATUS_QUERIES)[];
+
+/** The media type of each export. */
+export const EXPORT_FORMATS = {
+  "datacite-json": "application/vnd.datacite.datacite+json",
+  "datacite-xml": "application/vnd.datacite.datacite+xml",
+  bibtex: "application/x-bibtex",
+  csl: "application/vnd.citationstyles.csl+json",
+  "json-ld": "application/ld+json",
+  "dublin-core": "application/x-dc+xml",
+  marcxml: "application/marcxml+xml",
+  citation: "text/x-bibliography",
+};
+
+export type ExportFormat = keyof typeof EXPORT_FORMATS;
+
+export interface ExportOptions extends CallOptions {
+  /** A citation's CSL style, such as `apa` or `ieee`. */
+  style?: string;
+  /** A citation's language, such as `de-DE`. */
+  locale?: string;
+}
+
+export class Records {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Reads a published record. A concept id or concept DOI gives its newest version. */
+  get(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+    return locate(this.#session, ref, ["published"], options);
+  }
+
+  /** Reads a record's draft if it has one that you may see, else the published record. */
+  current(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+    return locate(this.#session, ref, ["draft", "published"], options);
+  }
+
+  /** Every published record that matches. Like all searches, it shows a write about a second late. */
+  async *search(options: Omit<SearchOptions, "page"> = {}): AsyncGenerator<RepoRecord, void, undefined> {
+    const url = await this.#searchUrl(options);
+    yield* everyHit(this.#session, (page) => this.#page(url, { ...options, page }));
+  }
+
+  async searchPage(options: SearchOptions = {}): Promise<Page<RepoRecord>> {
+    return this.#page(await this.#searchUrl(options), options);
+  }
+
+  /** Your drafts and records, and those shared with you. The last word of `text` may be unfinished. */
+  mine(options: Omit<MineOptions, "page"> = {}): AsyncGenerator<RepoRecord, void, undefined> {
+    return everyHit(this.#session, (page) => this.minePage({ ...options, page }));
+  }
+
+  async minePage({ status, shared, text, ...options }: MineOptions = {}): Promise<Page<RepoRecord>> {
+    if (status !== undefined && !STATUS_FILTERS.includes(status)) {
+      throw new InputError("bad_status", `"${status}" is not a status.`, {
+        hint: `Choose from ${STATUS_FILTERS.join(", ")}.`,
+      });
+    }
+    const q = allOf(options.q, wordsQuery(text, "metadata.title"), status && STATUS_QUERIES[status]);
+    const sort = options.sort ?? (text?.trim() ? "bestmatch" : "updated-desc");
+    const page = await this.#page(
+      "/api/user/records",
+      { ...options, q, sort },
+      { shared_with_me: shared || undefined },
+    );
+    const current = await withDecisions(this.#session, page.hits, options);
+    const hits = current.filter((hit) => !status || status === "unpublished" || hit.status === status);
+    return { ...page, hits, total: page.total - (page.hits.length - hits.length) };
+  }
+
+  /** A published record as text in another format. */
+  async export(ref: RecordRef, format: ExportFormat, { style, locale, signal }: ExportOptions = {}): Promise<string> {
+    if (!Object.hasOwn(EXPORT_FORMATS, format)) {
+      throw new InputError("bad_format", `"${format}" is not an export format.`, {
+        hint: `Choose from ${Object.keys(EXPORT_FORMATS).join(", ")}.`,
+      });
+    }
+    const url = link(await this.get(ref, { signal }), "self");
+    const query = format === "citation" ? { style: style ?? "apa", locale } : undefined;
+    const request = { url, query, headers: { accept: EXPORT_FORMATS[format] }, signal };
+    return (await sessionFor(this.#session, ref).http.text(request)).text;
+  }
+
+  async #searchUrl({ community, signal }: SearchOptions): Promise<string> {
+    if (community === undefined) return "/api/records";
+    return link(await new Communities(this.#session).get(community, { signal }), "records");
+  }
+
+  #page(url: string, options: RecordQuery, more: { shared_with_me?: boolean } = {}): Promise<Page<RepoRecord>> {
+    const { text, type, sort, allVersions } = options;
+    const ofType =
+      type && `metadata.resource_type.id:${phrase(type)} OR metadata.resource_type.props.type:${phrase(type)}`;
+    const query = {
+      q: allOf(options.q, wordsQuery(text), ofType),
+      sort,
+      allversions: allVersions || undefined,
+      ...more,
+    };
+    return fetchPage(this.#session, { url, query }, RecordSchema, options);
+  }
+}
+
+/** A decline reaches the index of records only through a background queue, but that of requests at once. */
+async function withDecisions(session: Session, hits: RepoRecord[], { signal }: CallOptions): Promise<RepoRecord[]> {
+  const reviewOf = (hit: RepoRecord) => (hit.status === "in_review" ? hit.parent.review?.id : undefined);
+  const ids = hits.flatMap((hit) => reviewOf(hit) ?? []);
+  if (ids.length === 0) return hits;
+  // By the first part of each id, which keeps the address short enough for a page of a hundred.
+  const query = { q: `uuid:(${ids.map((id) => `${id.slice(0, 8)}*`).join(" ")})`, is_open: false };
+  const decided = await fetchPage(session, { url: "/api/requests/", query }, RequestSchema, { signal });
+  const current: RepoRecord[] = [];
+  for (const hit of hits) {
+    const isStale = decided.hits.some(({ id, is_open }) => id === reviewOf(hit) && !is_open);
+    current.push((isStale && (await ifFound(locate(session, hit, ["draft", "published"], { signal })))) || hit);
+  }
+  return current;
+}

@@ -1,0 +1,52 @@
+import { InputError } from "../errors.js";
+import { textToHtml } from "../metadata/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { pageOf } from "../wire/record.js";
+import { type RepoRequest, RequestSchema } from "../wire/schemas.js";
+import { untilIndexed } from "./own-records.js";
+
+/** Typed text as the server takes a comment; `undefined` if there is none. */
+export function commentBody(text: string | undefined) {
+  return text?.trim() ? { payload: { content: textToHtml(text), format: "html" } } : undefined;
+}
+
+interface Wanted {
+  type: string;
+  record: string;
+  community?: string;
+  user?: string;
+}
+
+/** An open request about a record, as far as the search index knows. */
+export async function findOpenRequest(
+  { http }: Session,
+  { type, record, community, user }: Wanted,
+  { signal }: CallOptions,
+): Promise<RepoRequest | undefined> {
+  const query = { topic: `record:${record}`, type, is_open: true, created_by: user && `user:${user}`, size: 100 };
+  const { hits } = await http.json({ url: "/api/requests/", query, signal }, pageOf(RequestSchema));
+  return hits.hits.find(
+    (hit) => hit.type === type && hit.is_open && (!community || hit.receiver?.community === community),
+  );
+}
+
+/** The same after a write whose answer was lost, which the index may not show at once. */
+export function madeRequest(session: Session, wanted: Wanted, options: CallOptions): Promise<RepoRequest | undefined> {
+  return untilIndexed(Date.now(), () => findOpenRequest(session, wanted, options), options);
+}
+
+/** `http.once` for opening a request. The server refuses a second one, and then the first is the answer. */
+export async function askOnce<T>(
+  { http }: Session,
+  act: () => Promise<T>,
+  look: () => Promise<T | undefined>,
+  { signal }: CallOptions,
+): Promise<T> {
+  try {
+    return await http.once(act, look, signal);
+  } catch (error) {
+    const earlier = error instanceof InputError && error.code === "rejected" ? await look() : undefined;
+    if (earlier === undefined) throw error;
+    return earlier;
+  }
+}

@@ -1,0 +1,62 @@
+import { AbortedError, throwIfAborted } from "../../errors.js";
+import { refuse } from "../../rules/reasons.js";
+import type { Refusal } from "../../rules/refusal.js";
+import type { Session } from "../../session.js";
+import { type Lock, takeLock, whileHeld } from "../../state/lock.js";
+import { normalKey } from "../../wire/file-keys.js";
+import type { RepoRecord } from "../../wire/record.js";
+
+/** The server lets a file be started on a published record's draft, and only then refuses its content. */
+export function fileChangeRefusal(record: RepoRecord): Refusal | undefined {
+  const hint = `Make a new version with \`repo version new ${record.id}\`.`;
+  return record.is_published ? { ...refuse("files_locked"), hint } : undefined;
+}
+
+/** The calls of this process that are at work on one draft. */
+interface Holders {
+  lock: Promise<Lock>;
+  /** Ends the wait for the lock once no call wants it. */
+  unwanted: AbortController;
+  calls: Set<{ keys: Set<string>; done: Promise<unknown> }>;
+}
+
+const held = new Map<string, Holders>();
+
+function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(new AbortedError());
+    signal?.addEventListener("abort", abort);
+    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+/** Keeps other processes off a draft's files. Calls in this one share the lock, and take turns on a key. */
+export async function withDraftFiles<T>(
+  session: Session,
+  draft: RepoRecord,
+  keys: readonly string[],
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  throwIfAborted(signal);
+  const name = ["files", draft.id];
+  const id = session.state.pathOf("locks", name);
+  const unwanted = new AbortController();
+  const holders: Holders = held.get(id) ?? { lock: takeLock(session, name, unwanted), unwanted, calls: new Set() };
+  held.set(id, holders);
+  const own = new Set(keys.map(normalKey));
+  const earlier = [...holders.calls].filter((other) => [...own].some((key) => other.keys.has(key)));
+  const turn = Promise.allSettled(earlier.map((other) => other.done)).then(() => holders.lock);
+  const call = { keys: own, done: unlessAborted(turn, signal).then((lock) => whileHeld(lock, work, signal)) };
+  holders.calls.add(call);
+  try {
+    return await call.done;
+  } finally {
+    holders.calls.delete(call);
+    if (holders.calls.size === 0) {
+      held.delete(id);
+      holders.unwanted.abort();
+      await (await holders.lock.catch(() => undefined))?.release();
+    }
+  }
+}

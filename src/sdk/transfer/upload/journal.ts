@@ -1,0 +1,94 @@
+import { appendFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import type { FileEntry } from "../../endpoints/file-entries.js";
+import { systemCode } from "../../errors.js";
+import type { Session } from "../../session.js";
+import { normalKey } from "../../wire/file-keys.js";
+
+const COMMIT_FAILED = "commit failed";
+const FLUSH_EVERY_MS = 10_000;
+
+/** Names the very upload: an entry that was deleted and made again has another id. */
+function heading(entry: FileEntry, size: number): string {
+  return JSON.stringify({ format: 1, entry: entry.file_id ?? entry.created, size });
+}
+
+/**
+ * The parts of one file that the server has taken, which no call lists. It is a heading, the part size, and a line
+ * `NUMBER MD5` added for each part. A line counts only if the source still has that digest, so a torn or damaged line,
+ * like a changed source, costs only its part.
+ */
+export class Journal {
+  readonly #file: string;
+  #parts = new Map<number, string>();
+  #flushedAt = Date.now();
+  /** How many runs had sent every part, and could not commit. */
+  failedCommits = 0;
+
+  constructor(
+    private readonly session: Session,
+    draftId: string,
+    private readonly key: string,
+  ) {
+    this.#file = `${session.state.pathOf("journals", [draftId, normalKey(key)])}.log`;
+  }
+
+  /** Reads what an earlier run noted of this entry, and returns its part size; `undefined` if that cannot go on. */
+  async resume(entry: FileEntry, size: number): Promise<number | undefined> {
+    const text = await readFile(this.#file, "utf8").catch((error) => {
+      if (systemCode(error) !== "ENOENT") throw this.session.state.unusable(error);
+    });
+    if (text === undefined) return undefined;
+    const [first, second, ...lines] = text.split("\n");
+    const partSize = Number(second);
+    if (first !== heading(entry, size) || !(partSize > 0) || partSize !== (entry.transfer?.part_size ?? partSize)) {
+      const why = entry.size === size ? "The journal of its parts is damaged or out of date" : "Its size has changed";
+      this.session.notify({ code: "restart", message: `${this.key} starts again. ${why}.`, params: { key: this.key } });
+      return undefined;
+    }
+    const noted = lines.map((line) => /^(\d+) ([0-9a-f]{32})$/.exec(line));
+    this.#parts = new Map(noted.flatMap((line) => (line?.[2] ? [[Number(line[1]), line[2]]] : [])));
+    this.failedCommits = lines.filter((line) => line === COMMIT_FAILED).length;
+    return partSize;
+  }
+
+  async begin(entry: FileEntry, size: number, partSize: number): Promise<void> {
+    this.#parts.clear();
+    this.failedCommits = 0;
+    await this.#writing(async () => {
+      await mkdir(path.dirname(this.#file), { recursive: true, mode: 0o700 });
+      await writeFile(this.#file, `${heading(entry, size)}\n${partSize}`, { mode: 0o600 });
+    });
+  }
+
+  /** The MD5 that a part had when it was sent. */
+  sent(part: number): string | undefined {
+    return this.#parts.get(part);
+  }
+
+  add(part: number, md5: string): Promise<void> {
+    this.#parts.set(part, md5);
+    return this.#append(`${part} ${md5}`);
+  }
+
+  addFailedCommit(): Promise<void> {
+    return this.#append(COMMIT_FAILED);
+  }
+
+  discard(): Promise<void> {
+    return this.#writing(() => rm(this.#file, { force: true }));
+  }
+
+  /** The break comes first, so that a torn line cannot spoil the next. Only a power cut can lose unflushed lines. */
+  #append(line: string): Promise<void> {
+    const flush = Date.now() - this.#flushedAt > FLUSH_EVERY_MS;
+    if (flush) this.#flushedAt = Date.now();
+    return this.#writing(() => appendFile(this.#file, `\n${line}`, { mode: 0o600, flush }));
+  }
+
+  #writing(write: () => Promise<void>): Promise<void> {
+    return write().catch((error) => {
+      throw this.session.state.unusable(error);
+    });
+  }
+}

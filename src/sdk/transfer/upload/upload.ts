@@ -1,0 +1,93 @@
+import { deleteEntry, listEntries } from "../../endpoints/file-entries.js";
+import { readSide } from "../../endpoints/locate.js";
+import { patchDraft } from "../../endpoints/save.js";
+import { InputError } from "../../errors.js";
+import { refuse } from "../../rules/reasons.js";
+import { enforce } from "../../rules/refusal.js";
+import type { CallOptions, Session } from "../../session.js";
+import { byKey } from "../../wire/file-keys.js";
+import type { RepoRecord } from "../../wire/record.js";
+import type { LocalFile, TransferOptions, UploadedFile } from "../types.js";
+import { UnverifiedMarks } from "../verify/unverified-files.js";
+import { deliver } from "./deliver.js";
+import { fileChangeRefusal, withDraftFiles } from "./draft-lock.js";
+import { Journal } from "./journal.js";
+import { ServerLimits } from "./limits.js";
+import { type Job, UploadRun } from "./upload-run.js";
+
+export const TRANSFER_MODES = ["auto", "single", "multipart"] as const;
+
+/** Throws if a file can go in no request that the server is known to take. It makes no request. */
+export async function assertTransferable(session: Session, files: readonly LocalFile[], options: TransferOptions = {}) {
+  const limits = await ServerLimits.load(session, options);
+  for (const file of files) limits.plan(file);
+}
+
+/** The server forgets the default preview when that file is deleted, which replacing it takes. */
+async function restorePreview({ session, draft, signal }: UploadRun, jobs: readonly Job[]): Promise<void> {
+  const preview = draft.files.default_preview;
+  const job = preview ? byKey(jobs)(preview) : undefined;
+  if (!job?.started || !job.checksum || signal.aborted) return;
+  const fresh = await readSide(session, draft.id, "draft", { signal });
+  if (fresh.files.default_preview) return;
+  await patchDraft(session, fresh, { files: { default_preview: job.key } }, { signal });
+}
+
+/**
+ * Makes the draft hold these files, verified. What has the same key is kept if it is the same, resumed if it was
+ * begun here, and otherwise replaced. A failure is thrown once the other files have finished.
+ */
+export async function uploadFiles(
+  session: Session,
+  draft: RepoRecord,
+  files: readonly LocalFile[],
+  options: TransferOptions = {},
+): Promise<UploadedFile[]> {
+  if (options.transfer !== undefined && !TRANSFER_MODES.includes(options.transfer)) {
+    throw new InputError("usage", `\`transfer\` is one of ${TRANSFER_MODES.join(", ")}.`);
+  }
+  if (files.length === 0) return [];
+  enforce(fileChangeRefusal(draft));
+  if (!draft.files.enabled) {
+    enforce({ ...refuse("files_disabled"), hint: "Turn its files on first: `files: {enabled: true}` in the record." });
+  }
+  const keys = files.map(({ key }) => key);
+  return withDraftFiles(session, draft, keys, options.signal, async (signal) => {
+    const run = new UploadRun(session, draft, await ServerLimits.load(session, options), { ...options, signal });
+    const jobs = files.map((file) => run.jobFor(file));
+    run.emit({ type: "planned", direction: "upload", files: files.map(({ key, size }) => ({ key, size })) });
+    await run.marks.add(keys);
+    await run.open(jobs, keys.some(byKey(Object.values(draft.files.entries ?? {}))));
+    const uploaded = run.each(jobs, async (job): Promise<UploadedFile> => {
+      const { key, size } = job;
+      const checksum = await deliver(run, job).catch(async (error) => {
+        // It was removed for good, and the way out gives it other keys.
+        if (error instanceof InputError && error.code === "too_large" && !job.entry) await run.marks.clear(key);
+        throw error;
+      });
+      run.emit({ type: "completed", key, size, checksum, kept: !job.started });
+      return { key, size, checksum, action: job.started ? "uploaded" : "kept" };
+    });
+    return uploaded.finally(() => restorePreview(run, jobs));
+  });
+}
+
+/** Deletes these files from a draft. A key that it does not have is no error. */
+export async function removeFiles(
+  session: Session,
+  draft: RepoRecord,
+  keys: readonly string[],
+  options: CallOptions = {},
+): Promise<void> {
+  if (keys.length === 0) return;
+  enforce(fileChangeRefusal(draft));
+  await withDraftFiles(session, draft, keys, options.signal, async (signal) => {
+    const find = byKey(await listEntries(session, draft, { signal }));
+    const marks = new UnverifiedMarks(session.state, draft.id);
+    for (const key of new Set(keys)) {
+      const entry = find(key);
+      if (entry) await deleteEntry(session, entry, { signal });
+      await Promise.all([marks.clear(key), new Journal(session, draft.id, key).discard()]);
+    }
+  });
+}

@@ -1,0 +1,116 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { throwIfAborted } from "../../errors.js";
+import type { Session } from "../../session.js";
+import type { LocalFile, ProgressOptions } from "../types.js";
+
+const DigestsSchema = z.object({ md5: z.string(), multipart: z.string().optional() });
+
+/** Some bytes' checksums as the server writes them: `md5:HEX`, and S3's `multipart:HEX-PARTS-PARTSIZE`. */
+export type Digests = z.infer<typeof DigestsSchema>;
+
+/** Takes a file's bytes in order, and works out each part's digest. */
+export class PartHasher {
+  /** The MD5 of each part so far, in hex. */
+  readonly parts: string[] = [];
+  #part = createHash("md5");
+  #bytes = 0;
+
+  constructor(
+    private readonly size: number,
+    private readonly partSize: number,
+  ) {}
+
+  update(chunk: Uint8Array): void {
+    for (let rest = chunk; rest.length > 0; ) {
+      const taken = rest.subarray(0, this.partSize - (this.#bytes % this.partSize));
+      this.#part.update(taken);
+      this.#bytes += taken.length;
+      rest = rest.subarray(taken.length);
+      if (this.#bytes % this.partSize === 0 || this.#bytes === this.size) {
+        this.parts.push(this.#part.digest("hex"));
+        this.#part = createHash("md5");
+      }
+    }
+  }
+
+  digest(): string {
+    const ofParts = createHash("md5").update(this.parts.join(""), "hex").digest("hex");
+    return `multipart:${ofParts}-${this.parts.length}-${this.partSize}`;
+  }
+}
+
+/** Takes a file's bytes in order. With a part size, it gives S3's digest too. */
+export class Hasher {
+  readonly #whole = createHash("md5");
+  readonly #parts: PartHasher | undefined;
+  bytes = 0;
+
+  constructor(size: number, partSize?: number) {
+    this.#parts = partSize ? new PartHasher(size, partSize) : undefined;
+  }
+
+  update(chunk: Uint8Array): void {
+    this.#whole.update(chunk);
+    this.#parts?.update(chunk);
+    this.bytes += chunk.length;
+  }
+
+  digests(): Digests {
+    const md5 = `md5:${this.#whole.copy().digest("hex")}`;
+    return this.#parts ? { md5, multipart: this.#parts.digest() } : { md5 };
+  }
+}
+
+/** The part size that a `multipart:` checksum was made with. */
+export function partSizeIn(checksum: string | null | undefined): number | undefined {
+  return Number(/^multipart:[0-9a-f]{32}-\d+-(\d+)$/.exec(checksum ?? "")?.[1]) || undefined;
+}
+
+/** Whether we can work out a checksum of this kind ourselves. */
+export function isComparable(checksum: string | null | undefined): checksum is string {
+  return /^md5:[0-9a-f]{32}$/.test(checksum ?? "") || partSizeIn(checksum) !== undefined;
+}
+
+export function matches(digests: Digests, checksum: string): boolean {
+  return checksum === digests.md5 || checksum === digests.multipart;
+}
+
+const Cached = DigestsSchema.extend({ stamp: z.string() });
+const cacheKey = ({ path, offset, size }: LocalFile) => [path, offset === undefined ? "" : `${offset}+${size}`];
+
+/** Keeps digests of bytes that were read from `readAt` on, so that the next run need not read them. */
+export async function rememberDigests(session: Session, file: LocalFile, digests: Digests, readAt: number) {
+  // A second write within one tick of the disk's clock leaves the stamp as it was. Some disks tick in seconds.
+  const settled = file.sources.every(({ changedAt }) => readAt - changedAt > (changedAt % 10 === 0 ? 2000 : 10));
+  // Only a cache: a state folder that cannot be written must not fail a comparison.
+  if (settled) await session.state.write("digests", cacheKey(file), { ...digests, stamp: file.stamp }).catch(() => {});
+}
+
+export interface DigestOptions extends ProgressOptions {
+  /** Read every file, even one whose digest is remembered. */
+  rehash?: boolean;
+}
+
+/** A file's digests, fit to compare with `checksum`. It is read only if they are not remembered. */
+export async function digestsOf(
+  session: Session,
+  file: LocalFile,
+  checksum: string,
+  { signal, onProgress, rehash }: DigestOptions,
+): Promise<Digests> {
+  const { key, size } = file;
+  const partSize = partSizeIn(checksum);
+  const cached = rehash ? undefined : await session.state.read("digests", cacheKey(file), Cached).catch(() => {});
+  if (cached?.stamp === file.stamp && (!partSize || partSizeIn(cached.multipart) === partSize)) return cached;
+  const readAt = Date.now();
+  const hasher = new Hasher(size, partSize);
+  for await (const chunk of file.read(0, size)) {
+    throwIfAborted(signal);
+    hasher.update(chunk);
+    onProgress?.({ type: "hashing", key, size, bytes: hasher.bytes });
+  }
+  const digests = hasher.digests();
+  await rememberDigests(session, file, digests, readAt);
+  return digests;
+}

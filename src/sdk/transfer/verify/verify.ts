@@ -1,0 +1,62 @@
+import type { FileEntry } from "../../endpoints/file-entries.js";
+import type { Session } from "../../session.js";
+import { byKey, normalKey } from "../../wire/file-keys.js";
+import type { RepoRecord } from "../../wire/record.js";
+import { findFiles, zipKeyOf } from "../sources/scan.js";
+import { splitFile, wholesAmong } from "../sources/split.js";
+import type { FileComparison, LocalFile, ScanOptions } from "../types.js";
+import { compareStored, storedFiles } from "./compare.js";
+import type { DigestOptions } from "./digests.js";
+
+export interface VerifyOptions extends ScanOptions, Omit<DigestOptions, "rehash"> {
+  /** Trust remembered digests of files whose size and times are unchanged. By default every byte is read. */
+  quick?: boolean;
+}
+
+export interface VerifiedFile extends Pick<FileComparison, "key" | "size" | "checksum"> {
+  state: "same" | "differs" | "unfinished" | "only-local" | "only-remote";
+}
+
+export interface Verification {
+  id: string;
+  /** Whether both sides have the same files, with the same content. */
+  ok: boolean;
+  files: VerifiedFile[];
+}
+
+const STATES = { same: "same", changed: "differs", new: "only-local", extra: "only-remote" } as const;
+
+/** The local files in the shape that the record has them: zipped or split where it is, with no option needed. */
+async function shapedLike(session: Session, stored: FileEntry[], paths: readonly string[], options: ScanOptions) {
+  const has = byKey(stored);
+  const wholes = new Map([...wholesAmong(stored)].map(([key, pieces]) => [normalKey(key), pieces]));
+  const holds = (key: string) => has(key) !== undefined || wholes.has(key);
+  let files: LocalFile[] = await findFiles(session, paths, options);
+  if (!options.zip && paths.map(zipKeyOf).some(holds)) {
+    // The first scan has said what is left out.
+    const zipped = await findFiles({ ...session, notify() {} }, paths, { ...options, zip: true });
+    const found = (candidates: LocalFile[]) => candidates.filter(({ key }) => holds(key)).length;
+    if (found(zipped) > found(files)) files = zipped;
+  }
+  return files.flatMap((file) => {
+    const pieces = wholes.get(file.key);
+    const pieceSize = pieces?.[0]?.size;
+    return pieceSize && Math.ceil(file.size / pieceSize) === pieces.length ? splitFile(file, pieceSize) : file;
+  });
+}
+
+export async function verifyFiles(
+  session: Session,
+  record: RepoRecord,
+  paths: readonly string[],
+  options: VerifyOptions = {},
+): Promise<Verification> {
+  const stored = await storedFiles(session, record, options);
+  const local = await shapedLike(session, stored, paths, options);
+  const compared = await compareStored(session, local, record, stored, { ...options, rehash: !options.quick });
+  const find = byKey(stored);
+  const files = compared.map(({ key, size, checksum, state }): VerifiedFile => {
+    return { key, size, checksum, state: find(key)?.status === "pending" ? "unfinished" : STATES[state] };
+  });
+  return { id: record.id, ok: files.every(({ state }) => state === "same"), files };
+}
