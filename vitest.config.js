@@ -1,7 +1,12 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const common = { setupFiles: ["test/support/isolate.js"], testTimeout: 60_000, hookTimeout: 120_000 };
+const common = {
+  globalSetup: ["test/support/build-once.js"],
+  setupFiles: ["test/support/isolate.js"],
+  testTimeout: 60_000,
+  hookTimeout: 120_000,
+};
 
 export default defineConfig({
   test: {
@@ -19,7 +24,7 @@ export default defineConfig({
           name: "live",
           include: ["test/{contract,e2e,live}/**/*.test.{js,jsx}"],
           setupFiles: [...common.setupFiles, "test/support/short-keep-alive.js"],
-          globalSetup: ["test/support/start-invenio.js"],
+          globalSetup: [...common.globalSetup, "test/support/start-invenio.js"],
           testTimeout: 240_000,
         },
       },

@@ -1,6 +1,5 @@
 /** The package's exports. Each is a promise to users: add to them, and never take one away. */
 
-export type { DraftOptions, UpdateOptions } from "./sdk/endpoints/drafts.js";
 export type {
   Access,
   AccessSettings,
@@ -18,6 +17,7 @@ export type {
   DepositStep,
   DownloadedFile,
   DownloadOptions,
+  DraftOptions,
   ExportFormat,
   Grant,
   Group,
@@ -43,6 +43,7 @@ export type {
   SecretLink,
   Sharing,
   TransferEvent,
+  UpdateOptions,
   UploadedFile,
   UploadOptions,
   User,

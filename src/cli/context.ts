@@ -1,4 +1,5 @@
 import { createClient, InputError, type RepoClient, userFolders } from "../sdk/index.js";
+import { noticeText } from "./advice/index.js";
 import type { GlobalOptions, Io } from "./io.js";
 import { Output } from "./output/output.js";
 import { chooseServer, noServer, type Server } from "./settings/server.js";
@@ -56,7 +57,7 @@ export class Context {
       locale: locale?.replace(/[.@].*/, "").replace(/[^a-z0-9]/gi, "-"),
       stateDir: userFolders(this.io.env).state,
       timeoutMs: timeout === undefined ? undefined : Number(timeout) * 1000,
-      onNotice: ({ message }) => this.out.note(message),
+      onNotice: (notice) => this.out.note(noticeText(notice)),
       onRequest: verbose
         ? ({ method, url, status, ms }) => this.out.note(`${method} ${url} ${status ?? "failed"} ${Math.round(ms)} ms`)
         : undefined,

@@ -1,22 +1,22 @@
 import { deposit } from "./deposit/deposit.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
-import { RecordAccess } from "./endpoints/access.js";
-import { Communities } from "./endpoints/communities.js";
-import { Deletion } from "./endpoints/deletion.js";
-import { Dois } from "./endpoints/dois.js";
-import { Drafts } from "./endpoints/drafts.js";
-import { Grants } from "./endpoints/grants.js";
-import { SecretLinks } from "./endpoints/links.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
-import { Groups, Users } from "./endpoints/people.js";
 import { type ApiAnswer, type ApiOptions, callApi } from "./endpoints/raw.js";
-import { Records } from "./endpoints/records.js";
-import { Requests } from "./endpoints/requests.js";
-import { Reviews } from "./endpoints/reviews.js";
-import { Versions } from "./endpoints/versions.js";
-import { Vocabularies } from "./endpoints/vocabularies.js";
 import type { Profile } from "./profile.js";
+import { RecordAccess } from "./resources/access.js";
+import { Communities } from "./resources/communities.js";
+import { Deletion } from "./resources/deletion.js";
+import { Dois } from "./resources/dois.js";
+import { Drafts } from "./resources/drafts.js";
 import { Files } from "./resources/files.js";
+import { Grants } from "./resources/grants.js";
+import { SecretLinks } from "./resources/links.js";
+import { Groups, Users } from "./resources/people.js";
+import { Records } from "./resources/records.js";
+import { Requests } from "./resources/requests.js";
+import { Reviews } from "./resources/reviews.js";
+import { Versions } from "./resources/versions.js";
+import { Vocabularies } from "./resources/vocabularies.js";
 import { type CallOptions, type ClientOptions, openSession, type Session } from "./session.js";
 
 /** One server, as one user. Made by `createClient`. */

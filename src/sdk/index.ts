@@ -3,6 +3,7 @@
 export * from "./client.js";
 export * from "./deposit/index.js";
 export { describeShare, type ShareStep } from "./deposit/shares.js";
+export * from "./endpoints/index.js";
 export * from "./errors.js";
 export * from "./folders.js";
 export { redact, serverUrl } from "./http/address.js";
@@ -16,3 +17,4 @@ export type { CallOptions, ClientOptions, Session } from "./session.js";
 export { StateStore } from "./state/store.js";
 export * from "./text.js";
 export * from "./transfer/index.js";
+export * from "./wire/index.js";

@@ -69,7 +69,7 @@ describe("changing the config", () => {
   });
 
   test("from six processes at once loses no change", async () => {
-    const bin = await builtBin();
+    const bin = builtBin();
     const names = ["a", "b", "c", "d", "e", "f"];
     await Promise.all(names.map((name) => promisify(execFile)(process.execPath, [bin, "profile", "add", name, URL])));
     expect(Object.keys(savedConfig().profiles).sort()).toEqual(names);

@@ -112,7 +112,7 @@ describe("secrets", () => {
 describe.skipIf(process.platform === "win32")("the process", () => {
   let bin;
   beforeAll(async () => {
-    bin = await builtBin();
+    bin = builtBin();
   });
 
   /** Starts `repo ARGS`, after the module `preload` if one is given. */

@@ -20,7 +20,7 @@ beforeAll(async () => {
   dir = folder();
   for (const name of ["package.json", "examples"])
     cpSync(path.join(PROJECT, name), path.join(dir, name), { recursive: true });
-  symlinkSync(path.dirname(await builtBin()), path.join(dir, "dist"), "junction");
+  symlinkSync(path.dirname(builtBin()), path.join(dir, "dist"), "junction");
 });
 
 test.each(readdirSync(path.join(PROJECT, "examples", "sdk")))("%s does what it says", (name) => {

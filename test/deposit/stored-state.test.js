@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { fieldDigests, readApplied, readBookmark } from "../../src/sdk/deposit/memory.js";
+import { droppedFrom } from "../../src/sdk/endpoints/dropped-fields.js";
 import { createClient } from "../../src/sdk/index.js";
-import { droppedFrom } from "../../src/sdk/state/dropped.js";
 import { folder } from "../support/folder.js";
 
 const APPLIED = "applied/b40def2f2c9685481c059c5824b95593.json";

@@ -10,7 +10,7 @@ const BYTES = noise(33 * MiB);
 
 async function start({ url, token }, args) {
   const env = { ...process.env, INVENIO_URL: url, INVENIO_TOKEN: token };
-  const child = spawn(process.execPath, [await builtBin(), ...args], { env, stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(process.execPath, [builtBin(), ...args], { env, stdio: ["ignore", "ignore", "pipe"] });
   onTestFinished(() => child.kill("SIGKILL"));
   let stderr = "";
   child.stderr.on("data", (text) => {

@@ -20,7 +20,7 @@ const ODD_TAG = "v2\"$(>ran)`>ran`';>ran;#";
 /** The package as it stands after the action's install step, which scripts/check-install.js covers. */
 let installed;
 beforeAll(async () => {
-  const bin = await builtBin();
+  const bin = builtBin();
   chmodSync(bin, 0o755);
   installed = folder({ "package.json": '{"type":"module"}' });
   cpSync(path.join(PROJECT, "scripts"), path.join(installed, "scripts"), { recursive: true });

@@ -259,7 +259,7 @@ describe("the terminal", () => {
     const env = { HISTFILE: path.join(folder(), "history") };
     const shell = startTerminal(["bash", "--norc"], { server, env });
     onTestFinished(() => shell.close());
-    await shell.press(`"${process.execPath}" "${await builtBin()}" share ${id}\r`);
+    await shell.press(`"${process.execPath}" "${builtBin()}" share ${id}\r`);
     await shell.see("[People (1)]");
     await shell.press(KEY.ctrl("z"));
     await shell.see("Stopped");

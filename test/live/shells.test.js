@@ -17,7 +17,7 @@ beforeAll(async () => {
   if (!existsSync(path.join(SHELLS, "bin", "fish"))) {
     execFileSync("micromamba", ["create", "-y", "-q", "-p", SHELLS, "-c", "conda-forge", "zsh", "fish"]);
   }
-  const [bin, dir] = [await builtBin(), folder()];
+  const [bin, dir] = [builtBin(), folder()];
   chmodSync(bin, 0o755);
   symlinkSync(bin, path.join(dir, "repo"));
   PATH = [dir, process.env.PATH, path.join(SHELLS, "bin")].join(":");

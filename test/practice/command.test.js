@@ -10,7 +10,7 @@ import { md5, wire } from "../support/wire.js";
 
 /** `repo practice` as a process of its own, once it listens. */
 async function serve(...args) {
-  const child = spawn(process.execPath, [await builtBin(), "practice", "--port", "0", "--json", ...args]);
+  const child = spawn(process.execPath, [builtBin(), "practice", "--port", "0", "--json", ...args]);
   onTestFinished(() => child.kill("SIGKILL"));
   const [printed] = await once(child.stdout, "data");
   const server = JSON.parse(printed);

@@ -11,6 +11,7 @@ import {
   StateError,
   systemCode,
 } from "../../sdk/index.js";
+import { adviceFor } from "../advice/index.js";
 import type { Context } from "../context.js";
 import { Crash } from "../io.js";
 import { problemJson } from "./problems.js";
@@ -63,7 +64,8 @@ export function report(thrown: unknown, context: Context): number {
   const error = explain(thrown, context);
   const secrets = context.secrets.filter((secret) => secret && secret.length >= SHORTEST_SECRET);
   const message = redact(error.message, secrets);
-  const hint = error.hint && redact(error.hint, secrets);
+  const advice = adviceFor(error);
+  const hint = advice && redact(advice, secrets);
   const problems = error.problems?.map((problem) => ({ ...problem, message: redact(problem.message, secrets) }));
   if (context.options.json && !out.answered) {
     out.result({

@@ -1,25 +1,28 @@
-import { Communities } from "../endpoints/communities.js";
+import { addToCommunity } from "../endpoints/communities.js";
 import { reserveDoi } from "../endpoints/dois.js";
-import { editRecord, publishChecked } from "../endpoints/drafts.js";
+import { editRecord } from "../endpoints/drafts.js";
+import { noteDropped, within } from "../endpoints/dropped-fields.js";
 import { readSide } from "../endpoints/locate.js";
-import { Reviews } from "../endpoints/reviews.js";
+import { removeReview, setReview } from "../endpoints/reviews.js";
 import { droppedError, patchDraft, saveDraft } from "../endpoints/save.js";
-import { Versions } from "../endpoints/versions.js";
 import { StateError } from "../errors.js";
-import { differingFields, namedFields, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
-import { Files } from "../resources/files.js";
+import { differingFields, namedFields, toBody, withDefaults } from "../metadata/index.js";
 import type { Session } from "../session.js";
-import { noteDropped, within } from "../state/dropped.js";
 import { listSome } from "../text.js";
 import { assertUnchanged, compareFiles, normalKey, removeFiles, uploadFiles } from "../transfer/index.js";
+import { importPreviousFiles } from "../transfer/upload/import-files.js";
 import { byKey } from "../wire/file-keys.js";
+import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { PER_VERSION, PREVIEW } from "./fields.js";
 import { passGate } from "./gate.js";
 import type { Intent } from "./intent.js";
 import { fieldDigests, rememberFields } from "./memory.js";
+import { startVersion } from "./new-version.js";
 import type { Plan } from "./plan.js";
+import { publishChecked } from "./publish.js";
 import { applyShare } from "./shares.js";
+import { submitReview } from "./submit.js";
 import type { Remote } from "./survey.js";
 import type { DepositFile, DepositOptions, DepositStep } from "./types.js";
 
@@ -88,18 +91,18 @@ export class Applier {
         return this.#opened(await editRecord(session, this.#current, call), []);
       case "new-version": {
         const latest = remote.latest?.record ?? this.#current;
-        return this.#opened(await new Versions(session).create(latest, { importFiles: false, signal }), PER_VERSION);
+        return this.#opened(await startVersion(session, latest, { importFiles: false, signal }), PER_VERSION);
       }
       case "reserve-doi":
         return this.#took(await reserveDoi(session, this.#current, call));
       case "set-community":
-        await new Reviews(session).set(this.#current, remote.community ?? step.community, call);
+        await setReview(session, this.#current, remote.community ?? step.community, call);
         return this.#reread();
       case "remove-community":
-        await new Reviews(session).remove(this.#current, call);
+        await removeReview(session, this.#current, call);
         return this.#reread();
       case "import-files":
-        await new Files(session).importPrevious(this.#current, call);
+        await importPreviousFiles(session, this.#current, call);
         return this.#reread();
       case "remove-files":
         await removeFiles(session, this.#current, step.keys, call);
@@ -121,13 +124,13 @@ export class Applier {
       case "submit": {
         const draft = await this.#finalCheck();
         if (step.community === undefined) return this.#took(await publishChecked(session, draft, call));
-        await new Reviews(session).submit(draft, { message, publish: step.type === "publish", signal });
+        await submitReview(session, draft, { message, publish: step.type === "publish", signal });
         return this.#took(await readSide(session, draft.id, step.type === "publish" ? "published" : "draft", call));
       }
       case "add-to-community": {
         const community = remote.community ?? step.community;
         const record = plan.target.kind === "published" ? (remote.latest?.record ?? this.#current) : this.#current;
-        return new Communities(session).add(record, community, { message, publish: !step.review, signal });
+        return addToCommunity(session, record, community, { message, publish: !step.review, signal });
       }
     }
   }

@@ -1,8 +1,9 @@
+import { checkVocabularies } from "../endpoints/check-vocabularies.js";
 import { whoAmI } from "../endpoints/me.js";
 import { findNamesakes, INDEX_LAG_MS, untilIndexed } from "../endpoints/own-records.js";
 import { RepoError } from "../errors.js";
-import { checkVocabularies, toBody } from "../metadata/index.js";
-import { conceptDoiOf, doiOf, recordUrl } from "../resources/index.js";
+import { toBody } from "../metadata/index.js";
+import { conceptDoiOf, doiOf, recordUrl } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { withLock } from "../state/lock.js";
 import { assertTransferable } from "../transfer/index.js";

@@ -4,10 +4,11 @@ import { InputError, type Problem } from "../errors.js";
 import { applyPatch, fieldsOf, toBody } from "../metadata/body.js";
 import { fieldValues } from "../metadata/compare.js";
 import { readRecord } from "../metadata/read.js";
-import type { RecordBody, RecordPatch, RecordSource } from "../metadata/types.js";
+import type { RecordPatch, RecordSource } from "../metadata/types.js";
 import { diffLines } from "../metadata/values/line-diff.js";
 import { shortRecord } from "../metadata/write.js";
 import type { CallOptions, Session } from "../session.js";
+import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { assertValid } from "./validity.js";
 

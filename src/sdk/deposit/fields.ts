@@ -1,5 +1,5 @@
 import { StateError } from "../errors.js";
-import { applyPatch, placeProblems, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
+import { applyPatch, placeProblems, toBody, withDefaults } from "../metadata/index.js";
 import type { Profile } from "../profile.js";
 import {
   accessInCommunity,
@@ -10,6 +10,7 @@ import {
 } from "../rules/index.js";
 import { communityOf, isInCommunity } from "../rules/record-details.js";
 import { listSome } from "../text.js";
+import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { Intent } from "./intent.js";
 import { fieldDigests } from "./memory.js";

@@ -1,9 +1,9 @@
+import { droppedFrom } from "../endpoints/dropped-fields.js";
 import { locate, type RecordRef } from "../endpoints/locate.js";
 import { StateError } from "../errors.js";
 import { toBody } from "../metadata/index.js";
 import { doiRefusal, enforce, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
-import { droppedFrom } from "../state/dropped.js";
 import { filesRefusal } from "../transfer/verify/compare.js";
 import type { RepoRecord } from "../wire/record.js";
 import { assertValid, missingFields } from "./validity.js";

@@ -1,16 +1,11 @@
 import { realpath } from "node:fs/promises";
 import { InputError } from "../errors.js";
-import {
-  applyPatch,
-  inputProblems,
-  type RecordBody,
-  type RecordInput,
-  readRecord,
-  withDefaults,
-} from "../metadata/index.js";
+import { applyPatch, type RecordInput, readRecord, withDefaults } from "../metadata/index.js";
 import type { Profile } from "../profile.js";
 import type { Session } from "../session.js";
 import { type LocalFile, scanFiles } from "../transfer/index.js";
+import type { RecordBody } from "../wire/metadata.js";
+import { inputProblems } from "./check-record.js";
 import type { DepositChoices, DepositOptions } from "./types.js";
 import { assertValid, missingFields, newProblems } from "./validity.js";
 

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { fieldValues, type RecordBody, toBody } from "../metadata/index.js";
+import { fieldValues, toBody } from "../metadata/index.js";
 import type { Session } from "../session.js";
+import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { Intent } from "./intent.js";
 

@@ -1,5 +1,5 @@
 import { StateError } from "../errors.js";
-import { applyPatch, differingFields, type RecordBody } from "../metadata/index.js";
+import { applyPatch, differingFields } from "../metadata/index.js";
 import {
   accessInCommunity,
   communityName,
@@ -13,7 +13,8 @@ import {
 import { count, listSome } from "../text.js";
 import { type FileComparison, type LocalFile, totalSize } from "../transfer/index.js";
 import { byKey } from "../wire/file-keys.js";
-import { checkOutcome } from "./check.js";
+import type { RecordBody } from "../wire/metadata.js";
+import { checkOutcome } from "./check-plan.js";
 import { assertNoEdits, homeOf, PREVIEW, wantedBody } from "./fields.js";
 import type { Intent } from "./intent.js";
 import { planRelease } from "./release.js";

@@ -1,5 +1,4 @@
 import { StateError } from "../errors.js";
-import type { RecordBody } from "../metadata/index.js";
 import {
   type CommunityFacts,
   canPublishDirectly,
@@ -14,6 +13,7 @@ import {
   submitRefusal,
 } from "../rules/index.js";
 import { isInCommunity } from "../rules/record-details.js";
+import type { RecordBody } from "../wire/metadata.js";
 import type { Intent } from "./intent.js";
 import type { Remote } from "./survey.js";
 import type { Target } from "./target.js";

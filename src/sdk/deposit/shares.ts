@@ -1,10 +1,11 @@
-import { RecordAccess, type Sharing } from "../endpoints/access.js";
-import { type Grantee, Grants, granteeName } from "../endpoints/grants.js";
-import { type LinkSummary, SecretLinks, sameLinkName } from "../endpoints/links.js";
+import { readSharing, type Sharing } from "../endpoints/access.js";
+import { addGrants, type Grantee, granteeName, resolveGrantee, revokeGrants } from "../endpoints/grants.js";
+import { createLink, deleteLink, type LinkSummary, sameLinkName, updateLink } from "../endpoints/links.js";
 import { InputError } from "../errors.js";
-import type { LinkPermission, Permission, ShareInput } from "../metadata/types.js";
+import type { ShareInput } from "../metadata/types.js";
 import { enforce, expiryDay, expiryRefusal, linkPermissionRefusal, postponeRefusal } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
+import type { LinkPermission, Permission } from "../wire/permissions.js";
 import type { RepoRecord } from "../wire/record.js";
 
 /** One difference between a record file's `share` and the server. It holds no secret. */
@@ -45,9 +46,7 @@ export async function planShares(
 ): Promise<ShareStep[]> {
   const { people = {}, groups = {}, links = [] } = share;
   if (Object.keys(people).length + Object.keys(groups).length + links.length === 0) return [];
-  const held: Held = record
-    ? await new RecordAccess(session).sharing(record, options)
-    : { people: [], groups: [], links: [] };
+  const held: Held = record ? await readSharing(session, record, options) : { people: [], groups: [], links: [] };
   return [...(await planGrants(session, held, share, options)), ...planLinks(record, held.links, links, options)];
 }
 
@@ -63,7 +62,7 @@ async function planGrants(session: Session, held: Held, share: ShareInput, optio
   const keyOf = ({ type, id }: Grantee) => `${type} ${id}`;
   const about = (grantee: Grantee) => ({ subject: grantee.type, name: granteeName(grantee), id: grantee.id });
   for (const { who, level } of wanted) {
-    const grantee = await new Grants(session).resolve(who, known, options);
+    const grantee = await resolveGrantee(session, who, known, options);
     const earlier = named.get(keyOf(grantee));
     if (earlier === level) continue;
     if (earlier) throw twice(granteeName(grantee));
@@ -174,18 +173,16 @@ export async function applyShare(
   const { action, subject, name, id = name, permission, expires } = step;
   if (action === "leave" || action === "wait") return;
   if (subject === "link") {
-    const links = new SecretLinks(session);
     const change = { permission: permission as LinkPermission, expires, signal };
-    if (action === "add") await links.create(record, { ...change, name });
-    else if (action === "change") await links.update(record, id, change);
-    else await links.delete(record, id, { signal });
+    if (action === "add") await createLink(session, record, { ...change, name });
+    else if (action === "change") await updateLink(session, record, id, change);
+    else await deleteLink(session, record, id, { signal });
     return;
   }
-  const grants = new Grants(session);
   const who: Grantee =
     subject === "person" ? { type: subject, id, name, username: name, you: false } : { type: subject, id, name };
-  if (action === "revoke") await grants.delete(record, who, { signal });
-  else if (permission) await grants.add(record, who, { permission, signal });
+  if (action === "revoke") await revokeGrants(session, record, who, { signal });
+  else if (permission) await addGrants(session, record, who, { permission, signal });
 }
 
 /** A step in words, for a plan. */

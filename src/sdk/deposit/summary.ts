@@ -1,5 +1,6 @@
-import { type Access, partyName, type RecordBody, toBody } from "../metadata/index.js";
+import { partyName, toBody } from "../metadata/index.js";
 import { inKeyOrder } from "../wire/file-keys.js";
+import type { Access, RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 
 /** What publishing makes public, to be shown before it is confirmed. */

@@ -1,8 +1,8 @@
-import { Communities } from "../endpoints/communities.js";
+import { getCommunity } from "../endpoints/communities.js";
 import { locate, readSide } from "../endpoints/locate.js";
 import { searchOwn, untilIndexed } from "../endpoints/own-records.js";
 import { findOpenRequest } from "../endpoints/request-parts.js";
-import { Versions } from "../endpoints/versions.js";
+import { listVersions } from "../endpoints/versions.js";
 import { ifFound } from "../errors.js";
 import { statusOf } from "../rules/index.js";
 import { isInCommunity } from "../rules/record-details.js";
@@ -14,6 +14,7 @@ import { versionOf } from "./fields.js";
 import type { Found } from "./find.js";
 import type { Intent } from "./intent.js";
 import { type Applied, type Bookmark, readApplied } from "./memory.js";
+import { startVersion } from "./new-version.js";
 import { planShares, type ShareStep } from "./shares.js";
 import type { DepositOptions } from "./types.js";
 
@@ -61,7 +62,7 @@ export async function survey(
   const leaving = (intent.publish || intent.submit) && !chain.latest;
   const slug = named === undefined && leaving ? chain.draft?.record.parent.review?.receiver?.community : named;
   const sharing = { willBePublished: Boolean(chain.latest || intent.publish), linksMade: applied?.links ?? [], signal };
-  const community = slug ? await new Communities(session).get(slug, { signal }) : undefined;
+  const community = slug ? await getCommunity(session, slug, { signal }) : undefined;
   return {
     ...chain,
     foundBy: found?.by,
@@ -116,7 +117,7 @@ async function readChain(session: Session, intent: Intent, { record }: Found, op
 async function findNextVersion(session: Session, latest: RepoRecord, { signal, dryRun }: Options) {
   const read = ({ id }: RepoRecord) => ifFound(readSide(session, id, "draft", { signal }));
   // Asking for a new version returns the one that is open, whoever made it; but a dry run sends no POST.
-  if (!dryRun) return read(await new Versions(session).create(latest, { importFiles: false, signal }));
+  if (!dryRun) return read(await startVersion(session, latest, { importFiles: false, signal }));
   const search = async () => {
     for (const hit of await searchOwn(session, `parent.id:${phrase(latest.parent.id)}`, { signal })) {
       // The index lags: a hit may have been published or deleted since.
@@ -133,7 +134,7 @@ async function findVersion(session: Session, latest: RepoRecord, version: string
   if (latest.versions.index === 1) return undefined;
   let versions: RepoRecord[] = [];
   const list = async () => {
-    versions = await new Versions(session).list(latest, { signal });
+    versions = await listVersions(session, latest, { signal });
     return versions.find(({ id }) => id === latest.id);
   };
   await untilIndexed(Date.now(), list, { signal });

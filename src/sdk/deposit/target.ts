@@ -1,8 +1,9 @@
 import { StateError } from "../errors.js";
-import { differingFields, namedFields, type RecordBody, toBody, withDefaults } from "../metadata/index.js";
+import { differingFields, namedFields, toBody, withDefaults } from "../metadata/index.js";
 import { enforce, newVersionRefusal } from "../rules/index.js";
 import { listSome } from "../text.js";
 import type { FileComparison } from "../transfer/index.js";
+import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { type Baseline, homeOf, inheritedBody, neverEdited, PER_VERSION, versionOf, wantedBody } from "./fields.js";
 import { blankBody, type Intent } from "./intent.js";

@@ -1,6 +1,7 @@
 import type { Problem } from "../errors.js";
-import type { Access, RecordSource } from "../metadata/index.js";
+import type { RecordSource } from "../metadata/index.js";
 import type { ScanOptions, TransferOptions } from "../transfer/index.js";
+import type { Access } from "../wire/metadata.js";
 import type { ShareStep } from "./shares.js";
 import type { PublicSummary } from "./summary.js";
 

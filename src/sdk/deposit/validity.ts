@@ -1,14 +1,9 @@
+import { within } from "../endpoints/dropped-fields.js";
 import { hasErrors, InputError, type Problem } from "../errors.js";
-import {
-  differingFields,
-  placeProblems,
-  type RecordBody,
-  type RecordInput,
-  validateRecord,
-} from "../metadata/index.js";
+import { differingFields, placeProblems, type RecordInput, validateRecord } from "../metadata/index.js";
 import type { Profile } from "../profile.js";
-import { within } from "../state/dropped.js";
 import { count } from "../text.js";
+import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 
 interface Against {

@@ -1,28 +1,16 @@
 import { z } from "zod";
 import { InputError } from "../errors.js";
-import { type Access, differingFields, textToHtml, toBody } from "../metadata/index.js";
-import {
-  type AccessChange,
-  accessRefusal,
-  accessRequestRefusal,
-  changeAccess,
-  enforce,
-  linkExpirationRefusal,
-  manageRefusal,
-  opensAccess,
-  refuse,
-  refused,
-  shareRefusal,
-} from "../rules/index.js";
-import { communityOf, ownerOf } from "../rules/record-details.js";
+import { textToHtml, toBody } from "../metadata/index.js";
+import { accessRequestRefusal, enforce, linkExpirationRefusal, shareRefusal } from "../rules/index.js";
+import { ownerOf } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
+import type { Access } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { OptionalText, type RepoRequest, RequestSchema, type User } from "../wire/schemas.js";
-import { editRecord, publishDraft } from "./drafts.js";
-import { type Grant, Grants } from "./grants.js";
-import { type SecretLink, SecretLinks } from "./links.js";
-import { locate, publishedSide, type RecordRef, sessionFor } from "./locate.js";
-import { Users } from "./people.js";
+import { type Grant, listGrants } from "./grants.js";
+import { listLinks, type SecretLink } from "./links.js";
+import { locate, type RecordRef } from "./locate.js";
+import { currentUser } from "./people.js";
 import { askOnce, madeRequest } from "./request-parts.js";
 import { droppedError, saveDraft } from "./save.js";
 
@@ -58,13 +46,6 @@ export interface Sharing {
   settings: AccessSettings;
 }
 
-export interface SetAccessOptions extends AccessChange, CallOptions {
-  /** On a published record, publishes the change. Otherwise it waits in a correction's draft. */
-  publish?: boolean;
-  /** Allows opening what a published record or its next version restricts, or opening it sooner. */
-  openAccess?: boolean;
-}
-
 export interface AccessRequestOptions extends CallOptions {
   message?: string;
   /** Default: your profile's. A guest must give it. */
@@ -75,120 +56,90 @@ export interface AccessRequestOptions extends CallOptions {
   consent: true;
 }
 
-export class RecordAccess {
-  readonly #session: Session;
+export async function readSharing(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<Sharing> {
+  const record = await readManagedRecord(session, ref, options);
+  const [grants, links] = await Promise.all([
+    listGrants(session, record, options),
+    listLinks(session, record, options),
+  ]);
+  const people = grants.filter((grant) => grant.type === "person");
+  const groups = grants.filter((grant) => grant.type === "group");
+  return { record, owner: ownerOf(record), people, groups, links, settings: accessSettingsOf(record) };
+}
 
-  constructor(session: Session) {
-    this.#session = session;
+export async function readAccessSettings(
+  session: Session,
+  ref: RecordRef,
+  options: CallOptions = {},
+): Promise<AccessSettings> {
+  return accessSettingsOf(await locate(session, ref, ["draft", "published"], options));
+}
+
+/** Changes the settings that are named. They hold at once, for every version. */
+export async function updateAccessSettings(
+  session: Session,
+  ref: RecordRef,
+  { signal, conditions, ...change }: SettingsChange,
+): Promise<AccessSettings> {
+  if (change.secret_link_expiration !== undefined) enforce(linkExpirationRefusal(change.secret_link_expiration));
+  if (conditions !== undefined) change.accept_conditions_text = conditions.trim() && textToHtml(conditions);
+  const record = await readManagedRecord(session, ref, { signal });
+  // The server resets every key that is left out.
+  const named = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
+  const settings = { ...accessSettingsOf(record), ...named };
+  const json = { ...settings, accept_conditions_text: settings.accept_conditions_text ?? "" };
+  const request = { method: "PUT", url: link(record, "access"), json, repeatable: true, signal };
+  return accessSettingsOf(await session.http.json(request, RecordSchema));
+}
+
+/**
+ * Asks the owner for a published record's restricted files, and returns the request: the open one, if you have
+ * asked before. A guest gets a mail to confirm first, and there is no request until they do.
+ */
+export async function requestAccess(
+  session: Session,
+  ref: RecordRef,
+  options: AccessRequestOptions,
+): Promise<RepoRequest | undefined> {
+  const { http } = session;
+  const { message = "", signal } = options;
+  if (options.consent !== true) {
+    throw new InputError("needs_consent", "Asking for access gives the owner your name and e-mail address.", {
+      hint: "Pass `consent: true` to agree.",
+    });
   }
-
-  async sharing(ref: RecordRef, options: CallOptions = {}): Promise<Sharing> {
-    const record = await this.#managed(ref, options);
-    const [grants, links] = await Promise.all([
-      new Grants(this.#session).list(record, options),
-      new SecretLinks(this.#session).list(record, options),
-    ]);
-    const people = grants.filter((grant) => grant.type === "person");
-    const groups = grants.filter((grant) => grant.type === "group");
-    return { record, owner: ownerOf(record), people, groups, links, settings: accessSettingsOf(record) };
+  const record = await locate(session, ref, ["published"], { signal });
+  enforce(accessRequestRefusal(record, http.hasToken ? "users" : "guests"));
+  const me = http.hasToken ? await currentUser(session, { signal }) : undefined;
+  // Any address but the account's own would make it a guest's request, and none at all makes the server fail.
+  const email = me?.email ?? options.email?.trim();
+  const fullName = options.fullName?.trim() || me?.name;
+  if (!email || !fullName) {
+    throw new InputError("needs_identity", "Without a token, a request needs your name and e-mail address.", {
+      hint: "Give --name and --email, or run `repo login`.",
+    });
   }
+  const json = {
+    email,
+    full_name: fullName,
+    message: message.trim() && textToHtml(message),
+    consent_to_share_personal_data: "true",
+  };
+  const post = { method: "POST", url: link(record, "access_request"), json, signal };
+  if (!me) return void (await http.text(post));
+  const wanted = { type: "user-access-request", record: record.id, user: me.id };
+  return askOnce(
+    session,
+    () => http.json(post, RequestSchema),
+    () => madeRequest(session, wanted, { signal }),
+    { signal },
+  );
+}
 
-  async settings(ref: RecordRef, options: CallOptions = {}): Promise<AccessSettings> {
-    return accessSettingsOf(await locate(this.#session, ref, ["draft", "published"], options));
-  }
-
-  /** Changes the settings that are named. They hold at once, for every version. */
-  async updateSettings(ref: RecordRef, { signal, conditions, ...change }: SettingsChange): Promise<AccessSettings> {
-    if (change.secret_link_expiration !== undefined) enforce(linkExpirationRefusal(change.secret_link_expiration));
-    if (conditions !== undefined) change.accept_conditions_text = conditions.trim() && textToHtml(conditions);
-    const record = await this.#managed(ref, { signal });
-    // The server resets every key that is left out.
-    const named = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
-    const settings = { ...accessSettingsOf(record), ...named };
-    const json = { ...settings, accept_conditions_text: settings.accept_conditions_text ?? "" };
-    const request = { method: "PUT", url: link(record, "access"), json, repeatable: true, signal };
-    return accessSettingsOf(await this.#session.http.json(request, RecordSchema));
-  }
-
-  /** Changes who can see a record and its files. Returns the draft that holds the change, or the published record. */
-  async set(ref: RecordRef, { publish, openAccess, signal, ...change }: SetAccessOptions): Promise<RepoRecord> {
-    const session = sessionFor(this.#session, ref);
-    const current = await locate(session, ref, ["draft", "published"], { signal });
-    const published = await publishedSide(session, current, { signal });
-    const access = changeAccess(current.access, change);
-    const record = current.is_published ? published : current;
-    const facts = {
-      profile: session.profile,
-      record,
-      community: communityOf(current),
-      hasFiles: current.files.enabled,
-    };
-    enforce(accessRefusal(access, facts));
-    // What the draft opened before was agreed to then, unless this is what publishes it.
-    const opens =
-      published && opensAccess(published.access, access) && (publish || opensAccess(current.access, access));
-    if (opens && !openAccess) enforce(refuse("opens_access"));
-
-    const body = { ...toBody(current), access };
-    if (publish) {
-      if (!current.is_published || !published) throw refused(refuse("first_publication"));
-      enforce(manageRefusal(current));
-      const fields = differingFields({ ...toBody(published), access: changeAccess(published.access, change) }, body);
-      if (fields.length > 0) enforce(refuse("pending_correction", { fields: fields.join(", ") }));
-    }
-    const changed = differingFields(toBody(current), body).length > 0;
-    const result = changed
-      ? await saveAccess(session, await editRecord(session, current, { signal }), access, { signal })
-      : current;
-    return publish && result.is_draft ? publishDraft(session, result, { signal }) : result;
-  }
-
-  /**
-   * Asks the owner for a published record's restricted files, and returns the request: the open one, if you have
-   * asked before. A guest gets a mail to confirm first, and there is no request until they do.
-   */
-  async request(ref: RecordRef, options: AccessRequestOptions): Promise<RepoRequest | undefined> {
-    const session = this.#session;
-    const { http } = session;
-    const { message = "", signal } = options;
-    if (options.consent !== true) {
-      throw new InputError("needs_consent", "Asking for access gives the owner your name and e-mail address.", {
-        hint: "Pass `consent: true` to agree.",
-      });
-    }
-    const record = await locate(session, ref, ["published"], { signal });
-    enforce(accessRequestRefusal(record, http.hasToken ? "users" : "guests"));
-    const me = http.hasToken ? await new Users(session).me({ signal }) : undefined;
-    // Any address but the account's own would make it a guest's request, and none at all makes the server fail.
-    const email = me?.email ?? options.email?.trim();
-    const fullName = options.fullName?.trim() || me?.name;
-    if (!email || !fullName) {
-      throw new InputError("needs_identity", "Without a token, a request needs your name and e-mail address.", {
-        hint: "Give --name and --email, or run `repo login`.",
-      });
-    }
-    const json = {
-      email,
-      full_name: fullName,
-      message: message.trim() && textToHtml(message),
-      consent_to_share_personal_data: "true",
-    };
-    const post = { method: "POST", url: link(record, "access_request"), json, signal };
-    if (!me) return void (await http.text(post));
-    const wanted = { type: "user-access-request", record: record.id, user: me.id };
-    return askOnce(
-      session,
-      () => http.json(post, RequestSchema),
-      () => madeRequest(session, wanted, { signal }),
-      { signal },
-    );
-  }
-
-  async #managed(ref: RecordRef, options: CallOptions): Promise<RepoRecord> {
-    const record = await locate(this.#session, ref, ["draft", "published"], options);
-    enforce(shareRefusal(record));
-    return record;
-  }
+async function readManagedRecord(session: Session, ref: RecordRef, options: CallOptions): Promise<RepoRecord> {
+  const record = await locate(session, ref, ["draft", "published"], options);
+  enforce(shareRefusal(record));
+  return record;
 }
 
 /** Saves a draft's access alone, and throws if the server does not keep it. */

@@ -7,7 +7,7 @@ import { link, optionalLink, pageOf } from "../wire/record.js";
 import { type Community, CommunitySchema, type RepoRequest, RequestSchema, type User } from "../wire/schemas.js";
 import { locate, type RecordRef, readSide } from "./locate.js";
 import { everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
-import { Users } from "./people.js";
+import { currentUser } from "./people.js";
 import { askOnce, commentBody, madeRequest } from "./request-parts.js";
 
 /** A community's slug, its id, the address of its page, or the community itself. */
@@ -40,94 +40,106 @@ const PAGE_SIZE = 5;
 const Member = z.object({ role: z.string(), is_current_user: z.boolean().optional() });
 const Processed = z.object({ processed: z.tuple([z.object({ request: RequestSchema })]) });
 
-export class Communities {
-  readonly #session: Session;
-  readonly #roles = new Map<string, string | undefined>();
-  #user: User | undefined;
+interface Memberships {
+  user?: User;
+  roles: Map<string, string | undefined>;
+}
 
-  constructor(session: Session) {
-    this.#session = session;
-  }
+/** What each client has learnt about its user's memberships, so that it asks once. */
+const memberships = new WeakMap<Session, Memberships>();
 
-  async get(ref: CommunityRef, { signal }: CallOptions = {}): Promise<Community> {
-    const name = typeof ref === "string" ? (/\/communities\/([^/?#]+)/.exec(ref)?.[1] ?? ref.trim()) : ref.id;
-    const hint = "`repo community search` finds a community's slug.";
-    if (!/^[\w-]+$/.test(name))
-      throw new InputError("bad_community", `"${name}" is no community's slug or id.`, { hint });
-    const community = await ifFound(
-      this.#session.http.json({ url: `/api/communities/${name}`, signal }, CommunitySchema),
-    );
-    if (community) return community;
-    throw new NotFoundError("not_found", `There is no community ${name} on ${this.#session.http.url}.`, {
-      hint,
-      status: 404,
+export async function getCommunity(
+  session: Session,
+  ref: CommunityRef,
+  { signal }: CallOptions = {},
+): Promise<Community> {
+  const name = typeof ref === "string" ? (/\/communities\/([^/?#]+)/.exec(ref)?.[1] ?? ref.trim()) : ref.id;
+  const hint = "`repo community search` finds a community's slug.";
+  if (!/^[\w-]+$/.test(name))
+    throw new InputError("bad_community", `"${name}" is no community's slug or id.`, { hint });
+  const community = await ifFound(session.http.json({ url: `/api/communities/${name}`, signal }, CommunitySchema));
+  if (community) return community;
+  throw new NotFoundError("not_found", `There is no community ${name} on ${session.http.url}.`, {
+    hint,
+    status: 404,
+  });
+}
+
+export function searchCommunities(
+  session: Session,
+  options: Omit<CommunityQuery, "page"> = {},
+): AsyncGenerator<Community, void, undefined> {
+  const size = options.size ?? session.profile.maxPageSize;
+  return everyHit(session, (page) => searchCommunitiesPage(session, { ...options, size, page }));
+}
+
+/** One page, of five unless `size` says otherwise, best match first. */
+export async function searchCommunitiesPage(
+  session: Session,
+  { text, mine, roles, size = PAGE_SIZE, ...options }: CommunityQuery = {},
+): Promise<Page<Community>> {
+  const q = wordsQuery(text, "metadata.title");
+  const request = { url: mine ? "/api/user/communities" : "/api/communities", query: { q, sort: q && "bestmatch" } };
+  const page = await fetchPage(session, request, CommunitySchema, { ...options, size });
+  if (!roles) return page;
+  const hits: Community[] = [];
+  for (const hit of page.hits) hits.push({ ...hit, role: await roleInCommunity(session, hit, options) });
+  return { ...page, hits };
+}
+
+/** Your role, such as `reader`, `curator`, `manager` or `owner`; `undefined` if you are no member. */
+export async function roleInCommunity(
+  session: Session,
+  community: Community,
+  { signal }: CallOptions = {},
+): Promise<string | undefined> {
+  const { http } = session;
+  const url = optionalLink(community, "members");
+  if (!url || !http.hasToken) return undefined;
+  const known: Memberships = memberships.get(session) ?? { roles: new Map() };
+  memberships.set(session, known);
+  if (!known.roles.has(community.id)) {
+    known.user ??= await currentUser(session, { signal });
+    const request = { url, query: { q: wordsQuery(known.user.username), size: 100 }, signal };
+    const page = await ifFound(http.json(request, pageOf(Member))).catch((error) => {
+      // Only members may list the members.
+      if (!(error instanceof AuthError)) throw error;
     });
+    known.roles.set(community.id, page?.hits.hits.find((member) => member.is_current_user)?.role);
   }
+  return known.roles.get(community.id);
+}
 
-  search(options: Omit<CommunityQuery, "page"> = {}): AsyncGenerator<Community, void, undefined> {
-    const size = options.size ?? this.#session.profile.maxPageSize;
-    return everyHit(this.#session, (page) => this.searchPage({ ...options, size, page }));
-  }
+/** Asks a community to include a published record. Asking again changes nothing. */
+export async function addToCommunity(
+  session: Session,
+  ref: RecordRef,
+  target: CommunityRef,
+  { message, publish, signal }: SubmitOptions = {},
+): Promise<Inclusion> {
+  const [record, community] = await Promise.all([
+    locate(session, ref, ["published", "draft"], { signal }),
+    getCommunity(session, target, { signal }),
+  ]);
+  if (!record.is_published) enforce(refuse("include_draft"));
+  if (isInCommunity(record, community)) return { community, included: true };
+  enforce(manageRefusal(record) ?? communityRefusal(community, { access: record.access, publish }));
+  const wanted = { type: "community-inclusion", record: record.id, community: community.id };
 
-  /** One page, of five unless `size` says otherwise, best match first. */
-  async searchPage({ text, mine, roles, size = PAGE_SIZE, ...options }: CommunityQuery = {}): Promise<Page<Community>> {
-    const q = wordsQuery(text, "metadata.title");
-    const request = { url: mine ? "/api/user/communities" : "/api/communities", query: { q, sort: q && "bestmatch" } };
-    const page = await fetchPage(this.#session, request, CommunitySchema, { ...options, size });
-    if (!roles) return page;
-    const hits: Community[] = [];
-    for (const hit of page.hits) hits.push({ ...hit, role: await this.roleIn(hit, options) });
-    return { ...page, hits };
-  }
-
-  /** Your role, such as `reader`, `curator`, `manager` or `owner`; `undefined` if you are no member. */
-  async roleIn(community: Community, { signal }: CallOptions = {}): Promise<string | undefined> {
-    const { http } = this.#session;
-    const url = optionalLink(community, "members");
-    if (!url || !http.hasToken) return undefined;
-    if (!this.#roles.has(community.id)) {
-      this.#user ??= await new Users(this.#session).me({ signal });
-      const request = { url, query: { q: wordsQuery(this.#user.username), size: 100 }, signal };
-      const page = await ifFound(http.json(request, pageOf(Member))).catch((error) => {
-        // Only members may list the members.
-        if (!(error instanceof AuthError)) throw error;
-      });
-      this.#roles.set(community.id, page?.hits.hits.find((member) => member.is_current_user)?.role);
-    }
-    return this.#roles.get(community.id);
-  }
-
-  /** Asks a community to include a published record. Asking again changes nothing. */
-  async add(
-    ref: RecordRef,
-    target: CommunityRef,
-    { message, publish, signal }: SubmitOptions = {},
-  ): Promise<Inclusion> {
-    const session = this.#session;
-    const [record, community] = await Promise.all([
-      locate(session, ref, ["published", "draft"], { signal }),
-      this.get(target, { signal }),
-    ]);
-    if (!record.is_published) enforce(refuse("include_draft"));
-    if (isInCommunity(record, community)) return { community, included: true };
-    enforce(manageRefusal(record) ?? communityRefusal(community, { access: record.access, publish }));
-    const wanted = { type: "community-inclusion", record: record.id, community: community.id };
-
-    const json = { communities: [{ id: community.id, require_review: !publish, comment: commentBody(message) }] };
-    const act = async (): Promise<Inclusion> => {
-      const answer = await session.http.json(
-        { method: "POST", url: link(record, "communities"), json, signal },
-        Processed,
-      );
-      const [{ request }] = answer.processed;
-      return { community, included: request.status === "accepted", request };
-    };
-    const look = async () => {
-      if (isInCommunity(await readSide(session, record.id, "published", { signal }), community))
-        return { community, included: true };
-      const request = await madeRequest(session, wanted, { signal });
-      return request && { community, included: false, request };
-    };
-    return askOnce(session, act, look, { signal });
-  }
+  const json = { communities: [{ id: community.id, require_review: !publish, comment: commentBody(message) }] };
+  const act = async (): Promise<Inclusion> => {
+    const answer = await session.http.json(
+      { method: "POST", url: link(record, "communities"), json, signal },
+      Processed,
+    );
+    const [{ request }] = answer.processed;
+    return { community, included: request.status === "accepted", request };
+  };
+  const look = async () => {
+    if (isInCommunity(await readSide(session, record.id, "published", { signal }), community))
+      return { community, included: true };
+    const request = await madeRequest(session, wanted, { signal });
+    return request && { community, included: false, request };
+  };
+  return askOnce(session, act, look, { signal });
 }

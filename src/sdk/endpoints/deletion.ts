@@ -5,7 +5,7 @@ import { link } from "../wire/record.js";
 import { type RepoRequest, RequestSchema } from "../wire/schemas.js";
 import { asRecord, locate, type RecordRef, readSide } from "./locate.js";
 import { askOnce, findOpenRequest, madeRequest } from "./request-parts.js";
-import { Vocabularies, type VocabularyEntry } from "./vocabularies.js";
+import { listVocabulary, type VocabularyEntry } from "./vocabularies.js";
 
 export interface DeletionResult {
   id: string;
@@ -16,63 +16,57 @@ export interface DeletionResult {
 
 const TYPE = "record-deletion";
 
-/** Deleting a published record. A draft is deleted by `drafts.delete`. */
-export class Deletion {
-  readonly #session: Session;
+/** The reasons that an owner can give. */
+export function listDeletionReasons(session: Session, options: CallOptions = {}): Promise<VocabularyEntry[]> {
+  return listVocabulary(session, "removal-reasons", { ...options, tags: "deletion-request" });
+}
 
-  constructor(session: Session) {
-    this.#session = session;
+/** The deletion request that is open for this record, if any. */
+export async function findDeletionRequest(
+  session: Session,
+  ref: RecordRef,
+  options: CallOptions = {},
+): Promise<RepoRequest | undefined> {
+  return findOpenRequest(session, { type: TYPE, record: (await asRecord(session, ref, options)).id }, options);
+}
+
+/** Deletes one published version, or opens a request for that, as the server decides. Asking twice opens one. */
+export async function requestDeletion(
+  session: Session,
+  ref: RecordRef,
+  { signal, ...form }: DeletionForm & CallOptions,
+): Promise<DeletionResult> {
+  const { http, profile } = session;
+  const record = await locate(session, ref, ["published"], { signal });
+  const { id } = record;
+  enforce(deletionRefusal(record, profile) ?? deletionFormRefusal(form, { record, profile }));
+  const reasons = await listDeletionReasons(session, { signal });
+  if (!reasons.some((reason) => reason.id === form.reason)) {
+    throw new InputError("bad_reason", `"${form.reason}" is not a reason that the server takes.`, {
+      hint: `Choose from ${reasons.map((reason) => reason.id).join(", ")}.`,
+    });
   }
 
-  /** The reasons that an owner can give. */
-  reasons(options: CallOptions = {}): Promise<VocabularyEntry[]> {
-    return new Vocabularies(this.#session).all("removal-reasons", { ...options, tags: "deletion-request" });
-  }
-
-  /** The deletion request that is open for this record, if any. */
-  async pending(ref: RecordRef, options: CallOptions = {}): Promise<RepoRequest | undefined> {
-    return findOpenRequest(
-      this.#session,
-      { type: TYPE, record: (await asRecord(this.#session, ref, options)).id },
-      options,
-    );
-  }
-
-  /** Deletes one published version, or opens a request for that, as the server decides. Asking twice opens one. */
-  async request(ref: RecordRef, { signal, ...form }: DeletionForm & CallOptions): Promise<DeletionResult> {
-    const session = this.#session;
-    const { http, profile } = session;
-    const record = await locate(session, ref, ["published"], { signal });
-    const { id } = record;
-    enforce(deletionRefusal(record, profile) ?? deletionFormRefusal(form, { record, profile }));
-    const reasons = await this.reasons({ signal });
-    if (!reasons.some((reason) => reason.id === form.reason)) {
-      throw new InputError("bad_reason", `"${form.reason}" is not a reason that the server takes.`, {
-        hint: `Choose from ${reasons.map((reason) => reason.id).join(", ")}.`,
-      });
+  // Unlike a request's comments, this one is kept and shown as plain text.
+  const json = { reason: form.reason, comment: form.comment?.trim() || undefined };
+  const post = { method: "POST", url: link(record, "request_deletion"), json, signal };
+  const act = async (): Promise<DeletionResult> => {
+    const { status, text } = await http.text(post).catch(explainRefusal);
+    return status === 201
+      ? { id, outcome: "requested", request: http.parse(text, RequestSchema, post) }
+      : { id, outcome: "deleted" };
+  };
+  const look = async (): Promise<DeletionResult | undefined> => {
+    try {
+      await readSide(session, id, "published", { signal });
+    } catch (error) {
+      if (error instanceof NotFoundError && error.code === "deleted") return { id, outcome: "deleted" };
+      throw error;
     }
-
-    // Unlike a request's comments, this one is kept and shown as plain text.
-    const json = { reason: form.reason, comment: form.comment?.trim() || undefined };
-    const post = { method: "POST", url: link(record, "request_deletion"), json, signal };
-    const act = async (): Promise<DeletionResult> => {
-      const { status, text } = await http.text(post).catch(explainRefusal);
-      return status === 201
-        ? { id, outcome: "requested", request: http.parse(text, RequestSchema, post) }
-        : { id, outcome: "deleted" };
-    };
-    const look = async (): Promise<DeletionResult | undefined> => {
-      try {
-        await readSide(session, id, "published", { signal });
-      } catch (error) {
-        if (error instanceof NotFoundError && error.code === "deleted") return { id, outcome: "deleted" };
-        throw error;
-      }
-      const request = await madeRequest(session, { type: TYPE, record: id }, { signal });
-      return request && { id, outcome: "requested", request };
-    };
-    return askOnce(session, act, look, { signal });
-  }
+    const request = await madeRequest(session, { type: TYPE, record: id }, { signal });
+    return request && { id, outcome: "requested", request };
+  };
+  return askOnce(session, act, look, { signal });
 }
 
 /** The server says only "Permission denied", whichever of its rules stands in the way. */

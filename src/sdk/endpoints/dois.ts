@@ -3,24 +3,16 @@ import type { CallOptions, Session } from "../session.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { locate, type RecordRef, readSide } from "./locate.js";
 
-export class Dois {
-  readonly #session: Session;
+/** Reserves the DOI that the draft will get when published, and returns the draft. A reserved one is kept. */
+export async function reserveDoiOf(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+  return reserveDoi(session, await locate(session, ref, ["draft", "published"], options), options);
+}
 
-  constructor(session: Session) {
-    this.#session = session;
-  }
-
-  /** Reserves the DOI that the draft will get when published, and returns the draft. A reserved one is kept. */
-  async reserve(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
-    return reserveDoi(this.#session, await locate(this.#session, ref, ["draft", "published"], options), options);
-  }
-
-  /** Gives up a draft's reserved DOI, if it has one, and returns the draft. */
-  async discard(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
-    const draft = await locate(this.#session, ref, ["draft", "published"], options);
-    if (draft.is_published) enforce(refuse("doi_registered"));
-    return draft.pids.doi?.identifier ? changeDoi(this.#session, draft, "DELETE", options) : draft;
-  }
+/** Gives up a draft's reserved DOI, if it has one, and returns the draft. */
+export async function discardDoi(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+  const draft = await locate(session, ref, ["draft", "published"], options);
+  if (draft.is_published) enforce(refuse("doi_registered"));
+  return draft.pids.doi?.identifier ? changeDoi(session, draft, "DELETE", options) : draft;
 }
 
 export async function reserveDoi(session: Session, draft: RepoRecord, options: CallOptions): Promise<RepoRecord> {

@@ -1,15 +1,16 @@
 import { z } from "zod";
 import { ifFound, NotFoundError } from "../errors.js";
 import { textToHtml } from "../metadata/index.js";
-import type { Permission } from "../metadata/types.js";
 import { enforce, granteeRefusal, groupsRefusal, permissionRefusal, shareRefusal } from "../rules/index.js";
 import { ownerOf } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
+import type { Permission } from "../wire/permissions.js";
+import { PERMISSIONS } from "../wire/permissions.js";
 import { Id, link, pageOf, type RepoRecord } from "../wire/record.js";
 import { type Group, GroupSchema, type User, UserSchema } from "../wire/schemas.js";
 import { allowedRecord } from "./allowed.js";
 import type { RecordRef } from "./locate.js";
-import { Groups, isCalled, Users } from "./people.js";
+import { findGroup, findUser, isCalled } from "./people.js";
 
 export type Grantee = ({ type: "person" } & User) | ({ type: "group" } & Group);
 
@@ -35,7 +36,7 @@ const WIRE = {
 } as const;
 
 const GrantSchema = z.object({
-  permission: z.enum(["view", "preview", "edit", "manage"]),
+  permission: z.enum(PERMISSIONS),
   subject: z.object({ id: Id }),
   expanded: z.object({ subject: z.record(z.string(), z.unknown()).nullish() }).optional(),
 });
@@ -47,117 +48,134 @@ export function granteeName(grantee: Grantee): string {
   return grantee.type === "person" ? (grantee.username ?? grantee.id) : grantee.name;
 }
 
-export class Grants {
-  readonly #session: Session;
+/** The people and the groups that the record is shared with. Its owner is not among them. */
+export async function listGrants(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<Grant[]> {
+  const record = await allowedRecord(session, ref, shareRefusal, options);
+  const types = session.profile.groups ? (["person", "group"] as const) : (["person"] as const);
+  return (await Promise.all(types.map((type) => listGrantsOfType(session, record, type, options)))).flat();
+}
 
-  constructor(session: Session) {
-    this.#session = session;
+/** Gives each of `who` this level, whether or not they had another. One name that is not exact stops them all. */
+export function addGrants(
+  session: Session,
+  ref: RecordRef,
+  who: GranteeRef | readonly GranteeRef[],
+  options: GrantOptions,
+): Promise<Grant[]> {
+  return giveGrants(session, ref, [who].flat(), options, false);
+}
+
+/** Changes the level of people or groups who have access already. */
+export function updateGrants(
+  session: Session,
+  ref: RecordRef,
+  who: GranteeRef | readonly GranteeRef[],
+  options: GrantOptions,
+): Promise<Grant[]> {
+  return giveGrants(session, ref, [who].flat(), options, true);
+}
+
+/** Takes access away, and returns what was taken. */
+export async function revokeGrants(
+  session: Session,
+  ref: RecordRef,
+  who: GranteeRef | readonly GranteeRef[],
+  { signal }: CallOptions = {},
+): Promise<Grant[]> {
+  const { record, grantees, held } = await prepareGrantChange(session, ref, [who].flat(), { signal });
+  const grants = grantees.map((grantee) => heldBy(grantee, held));
+  for (const grant of grants) {
+    await ifFound(session.http.text({ method: "DELETE", url: itemUrl(record, grant), repeatable: true, signal }));
   }
+  return grants;
+}
 
-  /** The people and the groups that the record is shared with. Its owner is not among them. */
-  async list(ref: RecordRef, options: CallOptions = {}): Promise<Grant[]> {
-    const record = await allowedRecord(this.#session, ref, shareRefusal, options);
-    const types = this.#session.profile.groups ? (["person", "group"] as const) : (["person"] as const);
-    return (await Promise.all(types.map((type) => this.#listOf(record, type, options)))).flat();
+/** Who is meant. `known` is looked through first, since someone who has hidden their profile is found nowhere else. */
+export async function resolveGrantee(
+  session: Session,
+  who: GranteeRef,
+  known: readonly Grantee[] = [],
+  options: CallOptions = {},
+): Promise<Grantee> {
+  const [type, named] =
+    "type" in who
+      ? [who.type, who]
+      : "person" in who
+        ? (["person", who.person] as const)
+        : (["group", who.group] as const);
+  if (type === "group") enforce(groupsRefusal(session.profile));
+  if (typeof named !== "string") return { ...named, type } as Grantee;
+  const found = known.find((grantee) => grantee.type === type && isCalled(grantee, named.trim()));
+  if (found) return found;
+  return type === "person"
+    ? { type, ...(await findUser(session, named, options)) }
+    : { type, ...(await findGroup(session, named, options)) };
+}
+
+async function prepareGrantChange(session: Session, ref: RecordRef, who: readonly GranteeRef[], options: CallOptions) {
+  const record = await allowedRecord(session, ref, shareRefusal, options);
+  const held = await listGrants(session, record, options);
+  const owner = ownerOf(record);
+  const known: Grantee[] = owner ? [...held, { type: "person", ...owner }] : held;
+  const grantees: Grantee[] = [];
+  for (const one of who) {
+    const grantee = await resolveGrantee(session, one, known, options);
+    if (grantee.type === "person") enforce(granteeRefusal(record, grantee.id));
+    if (!grantees.some((other) => isSame(other, grantee))) grantees.push(grantee);
   }
+  return { record, grantees, held };
+}
 
-  /** Gives each of `who` this level, whether or not they had another. One name that is not exact stops them all. */
-  add(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: GrantOptions): Promise<Grant[]> {
-    return this.#give(ref, [who].flat(), options, false);
+async function giveGrants(
+  session: Session,
+  ref: RecordRef,
+  who: readonly GranteeRef[],
+  options: GrantOptions,
+  onlyHeld: boolean,
+): Promise<Grant[]> {
+  const { permission, signal } = options;
+  enforce(permissionRefusal(permission));
+  const { record, grantees, held } = await prepareGrantChange(session, ref, who, { signal });
+  if (onlyHeld) for (const grantee of grantees) heldBy(grantee, held);
+  const fresh = grantees.filter((grantee) => !held.some((grant) => isSame(grant, grantee)));
+  if (fresh.length > 0) await createGrants(session, record, fresh, options);
+  // A second grant to the same subject is refused, so a level is changed in place.
+  for (const grant of held) {
+    if (grant.permission === permission || !grantees.some((grantee) => isSame(grant, grantee))) continue;
+    const request = { method: "PATCH", url: itemUrl(record, grant), json: { permission }, repeatable: true, signal };
+    await session.http.text(request);
   }
+  return grantees.map((grantee) => ({ ...grantee, permission }));
+}
 
-  /** Changes the level of people or groups who have access already. */
-  update(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: GrantOptions): Promise<Grant[]> {
-    return this.#give(ref, [who].flat(), options, true);
-  }
+async function createGrants(session: Session, record: RepoRecord, grantees: Grantee[], options: GrantOptions) {
+  const { permission, notify, signal } = options;
+  const message = options.messageHtml || (options.message ? textToHtml(options.message) : undefined);
+  const { http } = session;
+  const mail = (notify ?? Boolean(message)) && { notify: true, message };
+  const grants = grantees.map(({ type, id }) => ({ subject: { type: WIRE[type].type, id }, permission, ...mail }));
+  const look = async () => {
+    const held = await listGrants(session, record, { signal });
+    return grantees.every((grantee) => held.some((grant) => isSame(grant, grantee))) || undefined;
+  };
+  const request = { method: "POST", url: link(record, "access_grants"), json: { grants }, signal };
+  await http.once<unknown>(() => http.text(request), look, signal);
+}
 
-  /** Takes access away, and returns what was taken. */
-  async delete(
-    ref: RecordRef,
-    who: GranteeRef | readonly GranteeRef[],
-    { signal }: CallOptions = {},
-  ): Promise<Grant[]> {
-    const { record, grantees, held } = await this.#prepare(ref, [who].flat(), { signal });
-    const grants = grantees.map((grantee) => heldBy(grantee, held));
-    for (const grant of grants) {
-      await ifFound(
-        this.#session.http.text({ method: "DELETE", url: itemUrl(record, grant), repeatable: true, signal }),
-      );
-    }
-    return grants;
-  }
-
-  /** Who is meant. `known` is looked through first, since someone who has hidden their profile is found nowhere else. */
-  async resolve(who: GranteeRef, known: readonly Grantee[] = [], options: CallOptions = {}): Promise<Grantee> {
-    const [type, named] =
-      "type" in who
-        ? [who.type, who]
-        : "person" in who
-          ? (["person", who.person] as const)
-          : (["group", who.group] as const);
-    if (type === "group") enforce(groupsRefusal(this.#session.profile));
-    if (typeof named !== "string") return { ...named, type } as Grantee;
-    const found = known.find((grantee) => grantee.type === type && isCalled(grantee, named.trim()));
-    if (found) return found;
+async function listGrantsOfType(
+  session: Session,
+  record: RepoRecord,
+  type: Grantee["type"],
+  { signal }: CallOptions,
+): Promise<Grant[]> {
+  const request = { url: link(record, WIRE[type].link), query: { expand: true }, signal };
+  const { hits } = await session.http.json(request, pageOf(GrantSchema));
+  return hits.hits.map(({ permission, subject, expanded }) => {
+    const details = { ...expanded?.subject, id: subject.id };
     return type === "person"
-      ? { type, ...(await new Users(this.#session).find(named, options)) }
-      : { type, ...(await new Groups(this.#session).find(named, options)) };
-  }
-
-  async #prepare(ref: RecordRef, who: readonly GranteeRef[], options: CallOptions) {
-    const record = await allowedRecord(this.#session, ref, shareRefusal, options);
-    const held = await this.list(record, options);
-    const owner = ownerOf(record);
-    const known: Grantee[] = owner ? [...held, { type: "person", ...owner }] : held;
-    const grantees: Grantee[] = [];
-    for (const one of who) {
-      const grantee = await this.resolve(one, known, options);
-      if (grantee.type === "person") enforce(granteeRefusal(record, grantee.id));
-      if (!grantees.some((other) => isSame(other, grantee))) grantees.push(grantee);
-    }
-    return { record, grantees, held };
-  }
-
-  async #give(ref: RecordRef, who: readonly GranteeRef[], options: GrantOptions, onlyHeld: boolean): Promise<Grant[]> {
-    const { permission, signal } = options;
-    enforce(permissionRefusal(permission));
-    const { record, grantees, held } = await this.#prepare(ref, who, { signal });
-    if (onlyHeld) for (const grantee of grantees) heldBy(grantee, held);
-    const fresh = grantees.filter((grantee) => !held.some((grant) => isSame(grant, grantee)));
-    if (fresh.length > 0) await this.#create(record, fresh, options);
-    // A second grant to the same subject is refused, so a level is changed in place.
-    for (const grant of held) {
-      if (grant.permission === permission || !grantees.some((grantee) => isSame(grant, grantee))) continue;
-      const request = { method: "PATCH", url: itemUrl(record, grant), json: { permission }, repeatable: true, signal };
-      await this.#session.http.text(request);
-    }
-    return grantees.map((grantee) => ({ ...grantee, permission }));
-  }
-
-  async #create(record: RepoRecord, grantees: Grantee[], options: GrantOptions) {
-    const { permission, notify, signal } = options;
-    const message = options.messageHtml || (options.message ? textToHtml(options.message) : undefined);
-    const { http } = this.#session;
-    const mail = (notify ?? Boolean(message)) && { notify: true, message };
-    const grants = grantees.map(({ type, id }) => ({ subject: { type: WIRE[type].type, id }, permission, ...mail }));
-    const look = async () => {
-      const held = await this.list(record, { signal });
-      return grantees.every((grantee) => held.some((grant) => isSame(grant, grantee))) || undefined;
-    };
-    const request = { method: "POST", url: link(record, "access_grants"), json: { grants }, signal };
-    await http.once<unknown>(() => http.text(request), look, signal);
-  }
-
-  async #listOf(record: RepoRecord, type: Grantee["type"], { signal }: CallOptions): Promise<Grant[]> {
-    const request = { url: link(record, WIRE[type].link), query: { expand: true }, signal };
-    const { hits } = await this.#session.http.json(request, pageOf(GrantSchema));
-    return hits.hits.map(({ permission, subject, expanded }) => {
-      const details = { ...expanded?.subject, id: subject.id };
-      return type === "person"
-        ? { type, ...UserSchema.parse(details), permission }
-        : { type, ...GroupSchema.parse(details), permission };
-    });
-  }
+      ? { type, ...UserSchema.parse(details), permission }
+      : { type, ...GroupSchema.parse(details), permission };
+  });
 }
 
 function heldBy(grantee: Grantee, held: readonly Grant[]): Grant {

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { InputError, ifFound, NotFoundError } from "../errors.js";
-import type { LinkPermission } from "../metadata/types.js";
 import {
   dayAfter,
   enforce,
@@ -13,6 +12,8 @@ import {
 import { landingUrl, previewUrl, recordUrl } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
+import type { LinkPermission } from "../wire/permissions.js";
+import { LINK_PERMISSIONS } from "../wire/permissions.js";
 import { link, pageOf, type RepoRecord } from "../wire/record.js";
 import { OptionalText } from "../wire/schemas.js";
 import { allowedRecord } from "./allowed.js";
@@ -21,7 +22,7 @@ import type { RecordRef } from "./locate.js";
 const LinkSchema = z.object({
   id: z.string(),
   description: OptionalText,
-  permission: z.enum(["view", "preview", "edit"]),
+  permission: z.enum(LINK_PERMISSIONS),
   created_at: z.string(),
   expires_at: OptionalText,
   token: z.string(),
@@ -74,79 +75,87 @@ function secretLink(record: RepoRecord, wire: z.infer<typeof LinkSchema>): Secre
   return { id, name, permission, created, expires, expired, token, url: linkAddress(record, wire) };
 }
 
-/** A record's secret links. They belong to all of its versions at once. */
-export class SecretLinks {
-  readonly #session: Session;
+export async function listLinks(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<SecretLink[]> {
+  const record = await allowedRecord(session, ref, shareRefusal, { signal });
+  const { hits } = await session.http.json({ url: link(record, "access_links"), signal }, pageOf(LinkSchema));
+  return hits.hits.map((wire) => secretLink(record, wire));
+}
 
-  constructor(session: Session) {
-    this.#session = session;
-  }
+export async function createLink(
+  session: Session,
+  ref: RecordRef,
+  { permission, name, expires, signal }: LinkOptions,
+): Promise<SecretLink> {
+  const { http } = session;
+  enforce(expiryRefusal(expires));
+  const rule = (record: RepoRecord) => shareRefusal(record) ?? linkPermissionRefusal(record, permission);
+  const record = await allowedRecord(session, ref, rule, { signal });
+  // For "never" the key is left out: the server refuses both "" and null.
+  const json = { permission, description: name?.trim() || undefined, expires_at: expiryDay(expires) };
+  const earlier = new Set((await listLinks(session, record, { signal })).map(({ id }) => id));
+  const request = { method: "POST", url: link(record, "access_links"), json, signal };
+  const isOurs = (made: SecretLink) =>
+    !earlier.has(made.id) && made.permission === permission && sameLinkName(made.name, name ?? "");
+  return http.once(
+    async () => secretLink(record, await http.json(request, LinkSchema)),
+    async () => (await listLinks(session, record, { signal })).find(isOurs),
+    signal,
+  );
+}
 
-  async list(ref: RecordRef, { signal }: CallOptions = {}): Promise<SecretLink[]> {
-    const record = await allowedRecord(this.#session, ref, shareRefusal, { signal });
-    const { hits } = await this.#session.http.json({ url: link(record, "access_links"), signal }, pageOf(LinkSchema));
-    return hits.hits.map((wire) => secretLink(record, wire));
-  }
+/** Changes what is named of the link with this id or name. Its token stays, and its expiry can only come sooner. */
+export async function updateLink(
+  session: Session,
+  ref: RecordRef,
+  which: string,
+  change: Partial<LinkOptions>,
+): Promise<SecretLink> {
+  const { permission, name, expires, signal } = change;
+  enforce(expiryRefusal(expires));
+  const rule = (record: RepoRecord) =>
+    shareRefusal(record) ?? (permission && linkPermissionRefusal(record, permission));
+  const record = await allowedRecord(session, ref, rule, { signal });
+  const current = await getLink(session, record, which, { signal });
+  if (expires !== undefined) enforce(postponeRefusal(current.expires, expiryDay(expires)));
+  const json = { permission, description: name?.trim(), expires_at: expiryDay(expires) };
+  const request = { method: "PATCH", url: itemUrl(record, current), json, repeatable: true, signal };
+  return secretLink(record, await session.http.json(request, LinkSchema));
+}
 
-  async create(ref: RecordRef, { permission, name, expires, signal }: LinkOptions): Promise<SecretLink> {
-    const { http } = this.#session;
-    enforce(expiryRefusal(expires));
-    const rule = (record: RepoRecord) => shareRefusal(record) ?? linkPermissionRefusal(record, permission);
-    const record = await allowedRecord(this.#session, ref, rule, { signal });
-    // For "never" the key is left out: the server refuses both "" and null.
-    const json = { permission, description: name?.trim() || undefined, expires_at: expiryDay(expires) };
-    const earlier = new Set((await this.list(record, { signal })).map(({ id }) => id));
-    const request = { method: "POST", url: link(record, "access_links"), json, signal };
-    const isOurs = (made: SecretLink) =>
-      !earlier.has(made.id) && made.permission === permission && sameLinkName(made.name, name ?? "");
-    return http.once(
-      async () => secretLink(record, await http.json(request, LinkSchema)),
-      async () => (await this.list(record, { signal })).find(isOurs),
-      signal,
-    );
-  }
+/** Revokes the link with this id or name, for good. */
+export async function deleteLink(
+  session: Session,
+  ref: RecordRef,
+  which: string,
+  { signal }: CallOptions = {},
+): Promise<LinkSummary> {
+  const record = await allowedRecord(session, ref, shareRefusal, { signal });
+  const doomed = await getLink(session, record, which, { signal });
+  await ifFound(session.http.text({ method: "DELETE", url: itemUrl(record, doomed), repeatable: true, signal }));
+  return withoutSecret(doomed);
+}
 
-  /** Changes what is named of the link with this id or name. Its token stays, and its expiry can only come sooner. */
-  async update(ref: RecordRef, which: string, change: Partial<LinkOptions>): Promise<SecretLink> {
-    const { permission, name, expires, signal } = change;
-    enforce(expiryRefusal(expires));
-    const rule = (record: RepoRecord) =>
-      shareRefusal(record) ?? (permission && linkPermissionRefusal(record, permission));
-    const record = await allowedRecord(this.#session, ref, rule, { signal });
-    const current = await this.get(record, which, { signal });
-    if (expires !== undefined) enforce(postponeRefusal(current.expires, expiryDay(expires)));
-    const json = { permission, description: name?.trim(), expires_at: expiryDay(expires) };
-    const request = { method: "PATCH", url: itemUrl(record, current), json, repeatable: true, signal };
-    return secretLink(record, await this.#session.http.json(request, LinkSchema));
-  }
-
-  /** Revokes the link with this id or name, for good. */
-  async delete(ref: RecordRef, which: string, { signal }: CallOptions = {}): Promise<LinkSummary> {
-    const record = await allowedRecord(this.#session, ref, shareRefusal, { signal });
-    const doomed = await this.get(record, which, { signal });
-    await ifFound(
-      this.#session.http.text({ method: "DELETE", url: itemUrl(record, doomed), repeatable: true, signal }),
-    );
-    return withoutSecret(doomed);
-  }
-
-  /** The one link with this id or name. */
-  async get(ref: RecordRef, which: string, options: CallOptions = {}): Promise<SecretLink> {
-    const links = await this.list(ref, options);
-    const byId = links.find(({ id }) => id === which);
-    const [found, ...others] = byId ? [byId] : links.filter(({ name }) => name !== "" && sameLinkName(name, which));
-    if (!found) {
-      // `which` is not repeated, since someone may have pasted the link itself.
-      const names = listSome(links.map(({ id, name }) => name || id));
-      throw new NotFoundError("not_found", "The record has no link with that name or id.", {
-        hint: names ? `It has: ${names}.` : "It has no links at all.",
-      });
-    }
-    if (others.length === 0) return found;
-    throw new InputError("ambiguous", `${others.length + 1} links are named "${found.name}".`, {
-      hint: `Name one by its id: ${[found, ...others].map(({ id }) => id).join(", ")}.`,
+/** The one link with this id or name. */
+export async function getLink(
+  session: Session,
+  ref: RecordRef,
+  which: string,
+  options: CallOptions = {},
+): Promise<SecretLink> {
+  const links = await listLinks(session, ref, options);
+  const byId = links.find(({ id }) => id === which);
+  const [found, ...others] = byId ? [byId] : links.filter(({ name }) => name !== "" && sameLinkName(name, which));
+  if (!found) {
+    // `which` is not repeated, since someone may have pasted the link itself.
+    const names = listSome(links.map(({ id, name }) => name || id));
+    throw new NotFoundError("not_found", "The record has no link with that name or id.", {
+      hint: names ? `It has: ${names}.` : "It has no links at all.",
     });
   }
+  if (others.length === 0) return found;
+  throw new InputError("ambiguous", `${others.length + 1} links are named "${found.name}".`, {
+    hint: `Name one by its id: ${[found, ...others].map(({ id }) => id).join(", ")}.`,
+  });
 }
 
 /** The server trims and normalises a name. */

@@ -1,6 +1,7 @@
 import { sleep } from "../http/retry.js";
-import { fieldValues, type RecordBody, toBody } from "../metadata/index.js";
+import { fieldValues, toBody } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
+import type { RecordBody } from "../wire/metadata.js";
 import { phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { everyHit, fetchPage, takeHits } from "./paging.js";
 

@@ -30,87 +30,71 @@ function noExactMatch(kind: string, name: string, candidates: string[], otherwis
   });
 }
 
-export class Users {
-  readonly #session: Session;
+/** The token's user, with their profile where the server gives it. */
+export async function currentUser(session: Session, options: CallOptions = {}): Promise<User> {
+  const { id, email } = await whoAmI(session, options);
+  const [user = UserSchema.parse({ id, email })] = await usersNamedExactly(session, id, options);
+  return { ...user, email: email ?? user.email, you: true };
+}
 
-  constructor(session: Session) {
-    this.#session = session;
+/** The few people with a public profile who best match the start of a name. The server gives ten at most. */
+export async function searchUsers(session: Session, text: string, options: CallOptions = {}): Promise<User[]> {
+  return text.trim() ? queryUsers(session, { suggest: text.trim() }, options) : [];
+}
+
+/** The person with exactly this id, user name or e-mail address. Anything less throws, and lists the candidates. */
+export async function findUser(session: Session, typed: string, options: CallOptions = {}): Promise<User> {
+  const name = typed.trim();
+  const [found, ...others] = await usersNamedExactly(session, name, options);
+  if (found && others.length === 0) return found;
+  const candidates = found ? [found, ...others] : await searchUsers(session, name, options);
+  const hint = "Only people with a public profile can be invited. Ask them to make theirs public, or send a link.";
+  throw noExactMatch("person", name, candidates.map(describeUser), hint);
+}
+
+async function usersNamedExactly(session: Session, name: string, { signal }: CallOptions): Promise<User[]> {
+  if (/^\d+$/.test(name)) {
+    const user = await ifFound(session.http.json({ url: `/api/users/${name}`, signal }, UserSchema));
+    return user ? [user] : [];
   }
-
-  /** The token's user, with their profile where the server gives it. */
-  async me(options: CallOptions = {}): Promise<User> {
-    const { id, email } = await whoAmI(this.#session, options);
-    const [user = UserSchema.parse({ id, email })] = await this.#exactly(id, options);
-    return { ...user, email: email ?? user.email, you: true };
+  if (!name.includes("@")) {
+    // `username` matches longer names too, and only ten hits come back, so the exact one has to rank first.
+    const q = `username:${phrase(name)} OR username.keyword:${phrase(name)}`;
+    const hits = name ? await queryUsers(session, { q }, { signal }) : [];
+    return hits.filter((user) => isCalled(user, name));
   }
+  const hits = await queryUsers(session, { q: phrase(name.toLowerCase()) }, { signal });
+  const shown = hits.filter((user) => isCalled(user, name));
+  // An address that its owner hides is matched but not shown. A hit that some shown text explains is no such match.
+  const words = (text = "") => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+  const explained = (user: User) =>
+    [user.name, user.username, user.affiliation].some((text) => words(text).includes(words(name)));
+  return shown.length > 0 ? shown : hits.filter((user) => user.email === undefined && !explained(user));
+}
 
-  /** The few people with a public profile who best match the start of a name. The server gives ten at most. */
-  async search(text: string, options: CallOptions = {}): Promise<User[]> {
-    return text.trim() ? this.#search({ suggest: text.trim() }, options) : [];
-  }
+async function queryUsers(session: Session, query: Record<string, string>, { signal }: CallOptions): Promise<User[]> {
+  return (await session.http.json({ url: "/api/users", query, signal }, pageOf(UserSchema))).hits.hits;
+}
 
-  /** The person with exactly this id, user name or e-mail address. Anything less throws, and lists the candidates. */
-  async find(typed: string, options: CallOptions = {}): Promise<User> {
-    const name = typed.trim();
-    const [found, ...others] = await this.#exactly(name, options);
-    if (found && others.length === 0) return found;
-    const candidates = found ? [found, ...others] : await this.search(name, options);
-    const hint = "Only people with a public profile can be invited. Ask them to make theirs public, or send a link.";
-    throw noExactMatch("person", name, candidates.map(describeUser), hint);
-  }
-
-  async #exactly(name: string, { signal }: CallOptions): Promise<User[]> {
-    if (/^\d+$/.test(name)) {
-      const user = await ifFound(this.#session.http.json({ url: `/api/users/${name}`, signal }, UserSchema));
-      return user ? [user] : [];
-    }
-    if (!name.includes("@")) {
-      // `username` matches longer names too, and only ten hits come back, so the exact one has to rank first.
-      const q = `username:${phrase(name)} OR username.keyword:${phrase(name)}`;
-      const hits = name ? await this.#search({ q }, { signal }) : [];
-      return hits.filter((user) => isCalled(user, name));
-    }
-    const hits = await this.#search({ q: phrase(name.toLowerCase()) }, { signal });
-    const shown = hits.filter((user) => isCalled(user, name));
-    // An address that its owner hides is matched but not shown. A hit that some shown text explains is no such match.
-    const words = (text = "") => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
-    const explained = (user: User) =>
-      [user.name, user.username, user.affiliation].some((text) => words(text).includes(words(name)));
-    return shown.length > 0 ? shown : hits.filter((user) => user.email === undefined && !explained(user));
-  }
-
-  async #search(query: Record<string, string>, { signal }: CallOptions): Promise<User[]> {
-    return (await this.#session.http.json({ url: "/api/users", query, signal }, pageOf(UserSchema))).hits.hits;
+/** The groups that best match the start of a name. */
+export async function searchGroups(session: Session, text: string, { signal }: CallOptions = {}): Promise<Group[]> {
+  enforce(groupsRefusal(session.profile));
+  const request = { url: "/api/groups", query: { q: wordsQuery(text, "name") }, signal };
+  try {
+    return (await session.http.json(request, pageOf(GroupSchema))).hits.hits;
+  } catch (error) {
+    // Any user may search groups, so a refusal means that this server has them switched off.
+    throw error instanceof AuthError && error.code === "forbidden" ? refused(refuse("no_groups")) : error;
   }
 }
 
-export class Groups {
-  readonly #session: Session;
-
-  constructor(session: Session) {
-    this.#session = session;
-  }
-
-  /** The groups that best match the start of a name. */
-  async search(text: string, { signal }: CallOptions = {}): Promise<Group[]> {
-    enforce(groupsRefusal(this.#session.profile));
-    const request = { url: "/api/groups", query: { q: wordsQuery(text, "name") }, signal };
-    try {
-      return (await this.#session.http.json(request, pageOf(GroupSchema))).hits.hits;
-    } catch (error) {
-      // Any user may search groups, so a refusal means that this server has them switched off.
-      throw error instanceof AuthError && error.code === "forbidden" ? refused(refuse("no_groups")) : error;
-    }
-  }
-
-  /** The group with exactly this id or name. Anything less throws, and lists the candidates. */
-  async find(typed: string, options: CallOptions = {}): Promise<Group> {
-    const name = typed.trim();
-    const hits = await this.search(name, options);
-    const exact = hits.filter((group) => isCalled(group, name));
-    const found = exact.find(({ id }) => id === name) ?? (exact.length === 1 ? exact[0] : undefined);
-    if (found) return found;
-    const candidates = hits.map((group) => `${group.name} (id ${group.id})`);
-    throw noExactMatch("group", name, candidates, "Groups are made by the repository's staff. Ask them for its name.");
-  }
+/** The group with exactly this id or name. Anything less throws, and lists the candidates. */
+export async function findGroup(session: Session, typed: string, options: CallOptions = {}): Promise<Group> {
+  const name = typed.trim();
+  const hits = await searchGroups(session, name, options);
+  const exact = hits.filter((group) => isCalled(group, name));
+  const found = exact.find(({ id }) => id === name) ?? (exact.length === 1 ? exact[0] : undefined);
+  if (found) return found;
+  const candidates = hits.map((group) => `${group.name} (id ${group.id})`);
+  throw noExactMatch("group", name, candidates, "Groups are made by the repository's staff. Ask them for its name.");
 }

@@ -3,8 +3,8 @@ import type { RecordStatus } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { RequestSchema } from "../wire/schemas.js";
-import { Communities } from "./communities.js";
-import { locate, type RecordRef, sessionFor } from "./locate.js";
+import { getCommunity } from "./communities.js";
+import { locate } from "./locate.js";
 import { allOf, everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
 
 export interface RecordQuery extends PageOptions {
@@ -50,107 +50,70 @@ const STATUS_QUERIES: Record<NonNullable<MineOptions["status"]>, string> = {
 /** What `mine` can filter by. */
 export const STATUS_FILTERS = Object.keys(STATUS_QUERIES) as (keyof typeof STATUS_QUERIES)[];
 
-/** The media type of each export. */
-export const EXPORT_FORMATS = {
-  "datacite-json": "application/vnd.datacite.datacite+json",
-  "datacite-xml": "application/vnd.datacite.datacite+xml",
-  bibtex: "application/x-bibtex",
-  csl: "application/vnd.citationstyles.csl+json",
-  "json-ld": "application/ld+json",
-  "dublin-core": "application/x-dc+xml",
-  marcxml: "application/marcxml+xml",
-  citation: "text/x-bibliography",
-};
-
-export type ExportFormat = keyof typeof EXPORT_FORMATS;
-
-export interface ExportOptions extends CallOptions {
-  /** A citation's CSL style, such as `apa` or `ieee`. */
-  style?: string;
-  /** A citation's language, such as `de-DE`. */
-  locale?: string;
+/** Every published record that matches. Like all searches, it shows a write about a second late. */
+export async function* searchRecords(
+  session: Session,
+  options: Omit<SearchOptions, "page"> = {},
+): AsyncGenerator<RepoRecord, void, undefined> {
+  const url = await searchUrl(session, options);
+  yield* everyHit(session, (page) => fetchRecordsPage(session, url, { ...options, page }));
 }
 
-export class Records {
-  readonly #session: Session;
+export async function searchRecordsPage(session: Session, options: SearchOptions = {}): Promise<Page<RepoRecord>> {
+  return fetchRecordsPage(session, await searchUrl(session, options), options);
+}
 
-  constructor(session: Session) {
-    this.#session = session;
-  }
+/** Your drafts and records, and those shared with you. The last word of `text` may be unfinished. */
+export function listOwnRecords(
+  session: Session,
+  options: Omit<MineOptions, "page"> = {},
+): AsyncGenerator<RepoRecord, void, undefined> {
+  return everyHit(session, (page) => listOwnRecordsPage(session, { ...options, page }));
+}
 
-  /** Reads a published record. A concept id or concept DOI gives its newest version. */
-  get(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
-    return locate(this.#session, ref, ["published"], options);
+export async function listOwnRecordsPage(
+  session: Session,
+  { status, shared, text, ...options }: MineOptions = {},
+): Promise<Page<RepoRecord>> {
+  if (status !== undefined && !STATUS_FILTERS.includes(status)) {
+    throw new InputError("bad_status", `"${status}" is not a status.`, {
+      hint: `Choose from ${STATUS_FILTERS.join(", ")}.`,
+    });
   }
+  const q = allOf(options.q, wordsQuery(text, "metadata.title"), status && STATUS_QUERIES[status]);
+  const sort = options.sort ?? (text?.trim() ? "bestmatch" : "updated-desc");
+  const page = await fetchRecordsPage(
+    session,
+    "/api/user/records",
+    { ...options, q, sort },
+    { shared_with_me: shared || undefined },
+  );
+  const current = await withDecisions(session, page.hits, options);
+  const hits = current.filter((hit) => !status || status === "unpublished" || hit.status === status);
+  return { ...page, hits, total: page.total - (page.hits.length - hits.length) };
+}
 
-  /** Reads a record's draft if it has one that you may see, else the published record. */
-  current(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
-    return locate(this.#session, ref, ["draft", "published"], options);
-  }
+async function searchUrl(session: Session, { community, signal }: SearchOptions): Promise<string> {
+  if (community === undefined) return "/api/records";
+  return link(await getCommunity(session, community, { signal }), "records");
+}
 
-  /** Every published record that matches. Like all searches, it shows a write about a second late. */
-  async *search(options: Omit<SearchOptions, "page"> = {}): AsyncGenerator<RepoRecord, void, undefined> {
-    const url = await this.#searchUrl(options);
-    yield* everyHit(this.#session, (page) => this.#page(url, { ...options, page }));
-  }
-
-  async searchPage(options: SearchOptions = {}): Promise<Page<RepoRecord>> {
-    return this.#page(await this.#searchUrl(options), options);
-  }
-
-  /** Your drafts and records, and those shared with you. The last word of `text` may be unfinished. */
-  mine(options: Omit<MineOptions, "page"> = {}): AsyncGenerator<RepoRecord, void, undefined> {
-    return everyHit(this.#session, (page) => this.minePage({ ...options, page }));
-  }
-
-  async minePage({ status, shared, text, ...options }: MineOptions = {}): Promise<Page<RepoRecord>> {
-    if (status !== undefined && !STATUS_FILTERS.includes(status)) {
-      throw new InputError("bad_status", `"${status}" is not a status.`, {
-        hint: `Choose from ${STATUS_FILTERS.join(", ")}.`,
-      });
-    }
-    const q = allOf(options.q, wordsQuery(text, "metadata.title"), status && STATUS_QUERIES[status]);
-    const sort = options.sort ?? (text?.trim() ? "bestmatch" : "updated-desc");
-    const page = await this.#page(
-      "/api/user/records",
-      { ...options, q, sort },
-      { shared_with_me: shared || undefined },
-    );
-    const current = await withDecisions(this.#session, page.hits, options);
-    const hits = current.filter((hit) => !status || status === "unpublished" || hit.status === status);
-    return { ...page, hits, total: page.total - (page.hits.length - hits.length) };
-  }
-
-  /** A published record as text in another format. */
-  async export(ref: RecordRef, format: ExportFormat, { style, locale, signal }: ExportOptions = {}): Promise<string> {
-    if (!Object.hasOwn(EXPORT_FORMATS, format)) {
-      throw new InputError("bad_format", `"${format}" is not an export format.`, {
-        hint: `Choose from ${Object.keys(EXPORT_FORMATS).join(", ")}.`,
-      });
-    }
-    const url = link(await this.get(ref, { signal }), "self");
-    const query = format === "citation" ? { style: style ?? "apa", locale } : undefined;
-    const request = { url, query, headers: { accept: EXPORT_FORMATS[format] }, signal };
-    return (await sessionFor(this.#session, ref).http.text(request)).text;
-  }
-
-  async #searchUrl({ community, signal }: SearchOptions): Promise<string> {
-    if (community === undefined) return "/api/records";
-    return link(await new Communities(this.#session).get(community, { signal }), "records");
-  }
-
-  #page(url: string, options: RecordQuery, more: { shared_with_me?: boolean } = {}): Promise<Page<RepoRecord>> {
-    const { text, type, sort, allVersions } = options;
-    const ofType =
-      type && `metadata.resource_type.id:${phrase(type)} OR metadata.resource_type.props.type:${phrase(type)}`;
-    const query = {
-      q: allOf(options.q, wordsQuery(text), ofType),
-      sort,
-      allversions: allVersions || undefined,
-      ...more,
-    };
-    return fetchPage(this.#session, { url, query }, RecordSchema, options);
-  }
+function fetchRecordsPage(
+  session: Session,
+  url: string,
+  options: RecordQuery,
+  more: { shared_with_me?: boolean } = {},
+): Promise<Page<RepoRecord>> {
+  const { text, type, sort, allVersions } = options;
+  const ofType =
+    type && `metadata.resource_type.id:${phrase(type)} OR metadata.resource_type.props.type:${phrase(type)}`;
+  const query = {
+    q: allOf(options.q, wordsQuery(text), ofType),
+    sort,
+    allversions: allVersions || undefined,
+    ...more,
+  };
+  return fetchPage(session, { url, query }, RecordSchema, options);
 }
 
 /** A decline reaches the index of records only through a background queue, but that of requests at once. */

@@ -6,7 +6,7 @@ import { enforce, type RequestAction, requestActionRefusal } from "../rules/inde
 import type { CallOptions, Session } from "../session.js";
 import { link, optionalLink } from "../wire/record.js";
 import { Reference, type RepoRequest, RequestSchema, sideName, UserSchema } from "../wire/schemas.js";
-import { Communities, type CommunityRef } from "./communities.js";
+import { type CommunityRef, getCommunity } from "./communities.js";
 import { asRecord, type RecordRef } from "./locate.js";
 import { untilIndexed } from "./own-records.js";
 import { everyHit, fetchPage, type Page, type PageOptions, takeHits, wordsQuery } from "./paging.js";
@@ -93,113 +93,118 @@ export function requestUrl(request: RepoRequest): string | undefined {
 
 const OUTCOMES = { accept: "accepted", decline: "declined", cancel: "cancelled" };
 
-/** Submissions, inclusions, access requests and deletion requests: those you made, and those you may decide. */
-export class Requests {
-  readonly #session: Session;
+export async function* listRequests(
+  session: Session,
+  options: Omit<RequestQuery, "page"> = {},
+): AsyncGenerator<RepoRequest, void, undefined> {
+  const request = await requestSearch(session, options);
+  yield* everyHit(session, (page) => fetchPage(session, request, RequestSchema, { ...options, page }));
+}
 
-  constructor(session: Session) {
-    this.#session = session;
-  }
+export async function listRequestsPage(session: Session, options: RequestQuery = {}): Promise<Page<RepoRequest>> {
+  return fetchPage(session, await requestSearch(session, options), RequestSchema, options);
+}
 
-  async *list(options: Omit<RequestQuery, "page"> = {}): AsyncGenerator<RepoRequest, void, undefined> {
-    const request = await this.#query(options);
-    yield* everyHit(this.#session, (page) => fetchPage(this.#session, request, RequestSchema, { ...options, page }));
-  }
+export async function getRequest(
+  session: Session,
+  ref: RequestRef,
+  { signal }: CallOptions = {},
+): Promise<RepoRequest> {
+  const id =
+    typeof ref === "string" ? /(?:^|\/requests\/)([\da-f]{8}-[\da-f-]{27})(?:$|[/?#])/i.exec(ref.trim())?.[1] : ref.id;
+  const hint = "`repo request ls` lists requests with their ids.";
+  if (!id) throw new InputError("bad_request", `"${redact(String(ref))}" is not a request's id or address.`, { hint });
+  const found = await ifFound(
+    session.http.json({ url: `/api/requests/${id}`, query: { expand: 1 }, signal }, RequestSchema),
+  );
+  if (found) return found;
+  throw new NotFoundError("not_found", `There is no request ${id} on ${session.http.url}.`, {
+    hint,
+    status: 404,
+  });
+}
 
-  async listPage(options: RequestQuery = {}): Promise<Page<RepoRequest>> {
-    return fetchPage(this.#session, await this.#query(options), RequestSchema, options);
+/** Comments and events, oldest first, each reply after its comment. It shows a write about a second late. */
+export async function readTimeline(
+  session: Session,
+  ref: RequestRef,
+  { signal }: CallOptions = {},
+): Promise<TimelineEntry[]> {
+  const request = typeof ref === "string" ? await getRequest(session, ref, { signal }) : ref;
+  const read = (url: string) =>
+    takeHits(everyHit(session, (page) => fetchPage(session, { url, query: { expand: 1 } }, Thread, { page, signal })));
+  const entries: TimelineEntry[] = [];
+  for (const thread of await read(link(request, "timeline"))) {
+    const { children = [], children_count = 0 } = thread;
+    const replies = children_count > children.length ? await read(link(thread, "replies")) : children;
+    entries.push(entryOf(thread), ...replies.map(entryOf).sort((a, b) => a.created.localeCompare(b.created)));
   }
+  return entries;
+}
 
-  async get(ref: RequestRef, { signal }: CallOptions = {}): Promise<RepoRequest> {
-    const id =
-      typeof ref === "string"
-        ? /(?:^|\/requests\/)([\da-f]{8}-[\da-f-]{27})(?:$|[/?#])/i.exec(ref.trim())?.[1]
-        : ref.id;
-    const hint = "`repo request ls` lists requests with their ids.";
-    if (!id)
-      throw new InputError("bad_request", `"${redact(String(ref))}" is not a request's id or address.`, { hint });
-    const found = await ifFound(
-      this.#session.http.json({ url: `/api/requests/${id}`, query: { expand: 1 }, signal }, RequestSchema),
-    );
-    if (found) return found;
-    throw new NotFoundError("not_found", `There is no request ${id} on ${this.#session.http.url}.`, {
-      hint,
-      status: 404,
-    });
-  }
+export async function addComment(
+  session: Session,
+  ref: RequestRef,
+  text: string,
+  { signal }: CallOptions = {},
+): Promise<TimelineEntry> {
+  const { http } = session;
+  const json = commentBody(text);
+  if (!json) throw new InputError("empty_comment", "The comment is empty.");
+  const request = typeof ref === "string" ? await getRequest(session, ref, { signal }) : ref;
+  const since = Date.now() + http.rateLimit.clockSkewMs - 2000;
+  const sent = redact(htmlToText(json.payload.content));
+  const isOurs = (entry: TimelineEntry) => entry.you && entry.text === sent && Date.parse(entry.created) >= since;
+  const post = { method: "POST", url: link(request, "comments"), query: { expand: 1 }, json, signal };
+  const inTimeline = async () => (await readTimeline(session, request, { signal })).findLast(isOurs);
+  const look = async () => {
+    // A newer server names a request's last comment at once, however far behind its index is.
+    const id = LastReply.safeParse(await getRequest(session, request, { signal })).data?.last_reply.id;
+    const last = id && entryOf(await http.json({ url: `${post.url}/${id}`, query: post.query, signal }, Event));
+    return last && isOurs(last) ? last : untilIndexed(Date.now(), inTimeline, { signal });
+  };
+  return http.once(async () => entryOf(await http.json(post, Event)), look, signal);
+}
 
-  /** Comments and events, oldest first, each reply after its comment. It shows a write about a second late. */
-  async timeline(ref: RequestRef, { signal }: CallOptions = {}): Promise<TimelineEntry[]> {
-    const request = typeof ref === "string" ? await this.get(ref, { signal }) : ref;
-    const read = (url: string) =>
-      takeHits(
-        everyHit(this.#session, (page) =>
-          fetchPage(this.#session, { url, query: { expand: 1 } }, Thread, { page, signal }),
-        ),
-      );
-    const entries: TimelineEntry[] = [];
-    for (const thread of await read(link(request, "timeline"))) {
-      const { children = [], children_count = 0 } = thread;
-      const replies = children_count > children.length ? await read(link(thread, "replies")) : children;
-      entries.push(entryOf(thread), ...replies.map(entryOf).sort((a, b) => a.created.localeCompare(b.created)));
-    }
-    return entries;
-  }
+/** Accepting a submission publishes its record, and accepting an access request opens the files to who asked. */
+export function acceptRequest(session: Session, ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+  return actOnRequest(session, ref, "accept", options);
+}
 
-  async comment(ref: RequestRef, text: string, { signal }: CallOptions = {}): Promise<TimelineEntry> {
-    const { http } = this.#session;
-    const json = commentBody(text);
-    if (!json) throw new InputError("empty_comment", "The comment is empty.");
-    const request = typeof ref === "string" ? await this.get(ref, { signal }) : ref;
-    const since = Date.now() + http.rateLimit.clockSkewMs - 2000;
-    const sent = redact(htmlToText(json.payload.content));
-    const isOurs = (entry: TimelineEntry) => entry.you && entry.text === sent && Date.parse(entry.created) >= since;
-    const post = { method: "POST", url: link(request, "comments"), query: { expand: 1 }, json, signal };
-    const inTimeline = async () => (await this.timeline(request, { signal })).findLast(isOurs);
-    const look = async () => {
-      // A newer server names a request's last comment at once, however far behind its index is.
-      const id = LastReply.safeParse(await this.get(request, { signal })).data?.last_reply.id;
-      const last = id && entryOf(await http.json({ url: `${post.url}/${id}`, query: post.query, signal }, Event));
-      return last && isOurs(last) ? last : untilIndexed(Date.now(), inTimeline, { signal });
-    };
-    return http.once(async () => entryOf(await http.json(post, Event)), look, signal);
-  }
+export function declineRequest(session: Session, ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+  return actOnRequest(session, ref, "decline", options);
+}
 
-  /** Accepting a submission publishes its record, and accepting an access request opens the files to who asked. */
-  accept(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
-    return this.#act(ref, "accept", options);
-  }
+/** Takes back a request of your own. */
+export function cancelRequest(session: Session, ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+  return actOnRequest(session, ref, "cancel", options);
+}
 
-  decline(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
-    return this.#act(ref, "decline", options);
-  }
+async function actOnRequest(
+  session: Session,
+  ref: RequestRef,
+  action: RequestAction,
+  { message, signal }: DecisionOptions,
+): Promise<RepoRequest> {
+  const { http } = session;
+  const request = await getRequest(session, ref, { signal });
+  enforce(requestActionRefusal(request, action));
+  const url = link({ links: request.links.actions ?? {} }, action);
+  const post = { method: "POST", url, query: { expand: 1 }, json: commentBody(message) ?? {}, signal };
+  const look = async () => {
+    const now = await getRequest(session, request, { signal });
+    return now.status === OUTCOMES[action] ? now : undefined;
+  };
+  return http.once(() => http.json(post, RequestSchema), look, signal);
+}
 
-  /** Takes back a request of your own. */
-  cancel(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
-    return this.#act(ref, "cancel", options);
-  }
-
-  async #act(ref: RequestRef, action: RequestAction, { message, signal }: DecisionOptions): Promise<RepoRequest> {
-    const { http } = this.#session;
-    const request = await this.get(ref, { signal });
-    enforce(requestActionRefusal(request, action));
-    const url = link({ links: request.links.actions ?? {} }, action);
-    const post = { method: "POST", url, query: { expand: 1 }, json: commentBody(message) ?? {}, signal };
-    const look = async () => {
-      const now = await this.get(request, { signal });
-      return now.status === OUTCOMES[action] ? now : undefined;
-    };
-    return http.once(() => http.json(post, RequestSchema), look, signal);
-  }
-
-  async #query({ open, type, community, record, text, signal }: RequestQuery) {
-    const receiver = community && `community:${(await new Communities(this.#session).get(community, { signal })).id}`;
-    const topic = record && `record:${(await asRecord(this.#session, record, { signal })).id}`;
-    const q = wordsQuery(text, "title");
-    // `/api/user/requests` leaves out the submissions that the user decides as a curator.
-    return {
-      url: "/api/requests/",
-      query: { q, is_open: open, type, receiver, topic, sort: q ? "bestmatch" : "newest", expand: 1 },
-    };
-  }
+async function requestSearch(session: Session, { open, type, community, record, text, signal }: RequestQuery) {
+  const receiver = community && `community:${(await getCommunity(session, community, { signal })).id}`;
+  const topic = record && `record:${(await asRecord(session, record, { signal })).id}`;
+  const q = wordsQuery(text, "title");
+  // `/api/user/requests` leaves out the submissions that the user decides as a curator.
+  return {
+    url: "/api/requests/",
+    query: { q, is_open: open, type, receiver, topic, sort: q ? "bestmatch" : "newest", expand: 1 },
+  };
 }

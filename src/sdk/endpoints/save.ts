@@ -6,14 +6,14 @@ import {
   lostFields,
   namedFields,
   placeProblems,
-  type RecordBody,
   type RecordInput,
   type RecordPatch,
   toBody,
 } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
-import { noteDropped, within } from "../state/dropped.js";
+import type { RecordBody } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
+import { noteDropped, within } from "./dropped-fields.js";
 import { readSide } from "./locate.js";
 import { findNamesakes, untilIndexed } from "./own-records.js";
 

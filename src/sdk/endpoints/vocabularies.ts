@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InputError, ifFound } from "../errors.js";
-import type { Identifier } from "../metadata/types.js";
 import type { CallOptions, Session } from "../session.js";
+import type { Identifier } from "../wire/metadata.js";
 import { Id } from "../wire/record.js";
 import { OptionalText } from "../wire/schemas.js";
 import { everyHit, fetchPage, type Page, type PageOptions, takeHits, wordsQuery } from "./paging.js";
@@ -109,46 +109,54 @@ function unknownKind(kind: string): InputError {
   });
 }
 
-export class Vocabularies {
-  readonly #session: Session;
+export async function searchVocabularyPage(
+  session: Session,
+  kind: VocabularyKind,
+  { text, tags, funder, ...options }: VocabularyQuery = {},
+): Promise<Page<VocabularyEntry>> {
+  const find = (words: { suggest?: string; q?: string }) =>
+    fetchPage(session, { url: urlOf(kind), query: { ...words, tags, funders: funder } }, EntrySchema, options);
+  const suggest = text?.trim() || undefined;
+  const page = await ifFound(find({ suggest }));
+  if (!page) throw unknownKind(kind);
+  // Awards are suggested by their acronym and number, never by their title.
+  return kind === "awards" && suggest && page.total === 0 ? find({ q: wordsQuery(suggest, "title.en") }) : page;
+}
 
-  constructor(session: Session) {
-    this.#session = session;
-  }
+export function searchVocabulary(
+  session: Session,
+  kind: VocabularyKind,
+  options: Omit<VocabularyQuery, "page"> = {},
+): AsyncGenerator<VocabularyEntry, void, undefined> {
+  return everyHit(session, (page) => searchVocabularyPage(session, kind, { ...options, page }));
+}
 
-  async searchPage(
-    kind: VocabularyKind,
-    { text, tags, funder, ...options }: VocabularyQuery = {},
-  ): Promise<Page<VocabularyEntry>> {
-    const find = (words: { suggest?: string; q?: string }) =>
-      fetchPage(this.#session, { url: urlOf(kind), query: { ...words, tags, funders: funder } }, EntrySchema, options);
-    const suggest = text?.trim() || undefined;
-    const page = await ifFound(find({ suggest }));
-    if (!page) throw unknownKind(kind);
-    // Awards are suggested by their acronym and number, never by their title.
-    return kind === "awards" && suggest && page.total === 0 ? find({ q: wordsQuery(suggest, "title.en") }) : page;
-  }
+/** The ten best matches, for a typeahead. */
+export async function suggestTerms(
+  session: Session,
+  kind: VocabularyKind,
+  text: string,
+  options: VocabularyQuery = {},
+): Promise<VocabularyEntry[]> {
+  return (await searchVocabularyPage(session, kind, { size: 10, ...options, text })).hits;
+}
 
-  search(
-    kind: VocabularyKind,
-    options: Omit<VocabularyQuery, "page"> = {},
-  ): AsyncGenerator<VocabularyEntry, void, undefined> {
-    return everyHit(this.#session, (page) => this.searchPage(kind, { ...options, page }));
-  }
+/** A small vocabulary as a whole, for a menu. */
+export function listVocabulary(
+  session: Session,
+  kind: VocabularyKind,
+  options: Omit<VocabularyQuery, "page"> = {},
+): Promise<VocabularyEntry[]> {
+  return takeHits(searchVocabulary(session, kind, options));
+}
 
-  /** The ten best matches, for a typeahead. */
-  async suggest(kind: VocabularyKind, text: string, options: VocabularyQuery = {}): Promise<VocabularyEntry[]> {
-    return (await this.searchPage(kind, { size: 10, ...options, text })).hits;
-  }
-
-  /** A small vocabulary as a whole, for a menu. */
-  all(kind: VocabularyKind, options: Omit<VocabularyQuery, "page"> = {}): Promise<VocabularyEntry[]> {
-    return takeHits(this.search(kind, options));
-  }
-
-  /** The entry with this id, if there is one. */
-  async get(kind: VocabularyKind, id: string, { signal }: CallOptions = {}): Promise<VocabularyEntry | undefined> {
-    if (/^\.*$/.test(id)) return undefined;
-    return ifFound(this.#session.http.json({ url: `${urlOf(kind)}/${encodeURIComponent(id)}`, signal }, EntrySchema));
-  }
+/** The entry with this id, if there is one. */
+export async function getTerm(
+  session: Session,
+  kind: VocabularyKind,
+  id: string,
+  { signal }: CallOptions = {},
+): Promise<VocabularyEntry | undefined> {
+  if (/^\.*$/.test(id)) return undefined;
+  return ifFound(session.http.json({ url: `${urlOf(kind)}/${encodeURIComponent(id)}`, signal }, EntrySchema));
 }

@@ -12,6 +12,8 @@ import { fetchTransport, type Incoming, type Transport, undiciTransport } from "
 export interface Notice {
   code: string;
   message: string;
+  /** What to do about it, if anything. */
+  hint?: string;
   params?: Record<string, string | number>;
 }
 

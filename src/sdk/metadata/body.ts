@@ -1,7 +1,8 @@
 import type { Profile } from "../profile.js";
 import { changeAccess } from "../rules/index.js";
+import type { Access, CustomFields, Metadata, RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
-import type { Access, CustomFields, Metadata, RecordBody, RecordPatch } from "./types.js";
+import type { RecordPatch } from "./types.js";
 import { today } from "./values/dates.js";
 
 export const SECTIONS = ["metadata", "custom_fields", "access", "pids", "files"] as const;

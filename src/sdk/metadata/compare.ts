@@ -1,6 +1,6 @@
 import { KNOWN_SERVERS } from "../profile.js";
+import type { RecordBody } from "../wire/metadata.js";
 import { fieldsOf, isObject, writableCustomFields, writableMetadata } from "./body.js";
-import type { RecordBody } from "./types.js";
 import { htmlKey, htmlToText } from "./values/html.js";
 import { identifierKey } from "./values/identifiers.js";
 import { lookUp } from "./values/nearest.js";

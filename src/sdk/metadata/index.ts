@@ -1,5 +1,4 @@
 export { applyPatch, namedFields, toBody, withDefaults } from "./body.js";
-export { type CheckResult, checkRecord, forAnyServer, inputProblems } from "./check.js";
 export { differingFields, fieldValues, lostFields } from "./compare.js";
 export { PROBLEM_MESSAGES } from "./messages.js";
 export { findRecordFiles, placeProblems, RECORD_FILE_NAMES, readRecord } from "./read.js";
@@ -17,5 +16,4 @@ export { faithfulMarkdown, htmlToMarkdown, markdownToHtml } from "./values/markd
 export { partyName, splitName } from "./values/names.js";
 export { LINK_ONLY_TYPES, RECOMMENDED_LICENCES } from "./values/stock.js";
 export { STOCK_TERMS, type StockVocabulary, stockTermLabel } from "./values/terms.js";
-export { checkVocabularies } from "./vocabularies.js";
 export { initRecordFile, readRecordFileIfAny, recordJsonSchema, shortRecord, writeRecordFile } from "./write.js";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LINK_PERMISSIONS, PERMISSIONS } from "../wire/permissions.js";
 import { IDENTIFIER_SCHEMES } from "./values/identifiers.js";
 import { STOCK_TERMS } from "./values/terms.js";
 
@@ -166,7 +167,7 @@ const embargo = z
   .union([z.string(), entry(clearable({ until: text, reason: text, active: z.boolean() }))])
   .meta({ id: "embargo", description: "What is restricted becomes public on the day `until`." })
   .nullable();
-const grants = z.record(z.string(), z.enum(["view", "preview", "edit", "manage", "none"]));
+const grants = z.record(z.string(), z.enum([...PERMISSIONS, "none"]));
 
 export const MetadataSchema = entry(metadata);
 
@@ -189,7 +190,7 @@ export const RecordFileSchema = entry({
     links: many(
       entry({
         name: text,
-        permission: z.enum(["view", "preview", "edit", "none"]),
+        permission: z.enum([...LINK_PERMISSIONS, "none"]),
         expires: text.describe("YYYY-MM-DD, or days from the link's creation such as 30d."),
       }),
     ),

@@ -1,6 +1,5 @@
+import type { RecordBody } from "../wire/metadata.js";
 import { isObject } from "./body.js";
-import type { RecordBody } from "./types.js";
-
 /** Each vocabulary by the server's name for it: what one entry is called, and the fields that hold entries. */
 export const VOCABULARY_FIELDS = {
   resourcetypes: { kind: "resource type", fields: ["resource_type", "related_identifiers.resource_type"] },

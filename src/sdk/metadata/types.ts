@@ -1,89 +1,8 @@
 import type { Problem } from "../errors.js";
 import type { Profile } from "../profile.js";
+import type { RecordBody } from "../wire/metadata.js";
+import type { LinkPermission, Permission } from "../wire/permissions.js";
 import type { RecordData } from "./schema.js";
-
-/** A vocabulary entry. A read adds its `title`, by language. */
-export interface Term {
-  id: string;
-  title?: Record<string, string>;
-}
-
-export interface Identifier {
-  scheme: string;
-  identifier: string;
-}
-
-/** A creator or a contributor. */
-export interface Party {
-  person_or_org: {
-    type: "personal" | "organizational";
-    family_name?: string;
-    given_name?: string;
-    name?: string;
-    identifiers?: Identifier[];
-  };
-  role?: Term;
-  affiliations?: { id?: string; name?: string }[];
-}
-
-/** A standard licence has an `id`; a custom one has a `title`. */
-export interface Licence {
-  id?: string;
-  title?: Record<string, string>;
-  description?: Record<string, string>;
-  link?: string;
-}
-
-export interface Funding {
-  funder: { id?: string; name?: string };
-  award?: { id?: string; number?: string; title?: Record<string, string>; identifiers?: Identifier[] };
-}
-
-/** A record's `metadata`, in the server's own form. Descriptions are HTML. */
-export interface Metadata {
-  title?: string;
-  additional_titles?: { title: string; type: Term; lang?: Term }[];
-  description?: string;
-  additional_descriptions?: { description: string; type: Term; lang?: Term }[];
-  resource_type?: Term;
-  creators?: Party[];
-  contributors?: Party[];
-  publication_date?: string;
-  dates?: { date: string; type: Term; description?: string }[];
-  languages?: Term[];
-  identifiers?: Identifier[];
-  related_identifiers?: (Identifier & { relation_type: Term; resource_type?: Term })[];
-  references?: { reference: string; scheme?: string; identifier?: string }[];
-  subjects?: { id?: string; subject?: string; scheme?: string }[];
-  funding?: Funding[];
-  rights?: Licence[];
-  copyright?: string;
-  publisher?: string;
-  version?: string;
-  sizes?: string[];
-  formats?: string[];
-  locations?: { features: Record<string, unknown>[] };
-}
-
-export type CustomFields = Record<string, unknown>;
-
-export type Visibility = "public" | "restricted";
-
-export interface Access {
-  record: Visibility;
-  files: Visibility;
-  embargo?: { active: boolean; until?: string | null; reason?: string | null };
-}
-
-/** The whole of what a save sends. */
-export interface RecordBody {
-  metadata: Metadata;
-  custom_fields?: CustomFields;
-  access?: Access;
-  pids?: Record<string, { provider?: string; identifier?: string; client?: string }>;
-  files?: { enabled: boolean; default_preview?: string | null; order?: string[] };
-}
-
 /**
  * The fields that an input names, in the server's form. A field is one key of one section, such as `metadata.title`,
  * `access.embargo` or `pids.doi`. One that is left out is kept, and `null` clears it.
@@ -93,9 +12,6 @@ export type RecordPatch = {
     [Field in keyof NonNullable<RecordBody[Section]>]?: NonNullable<RecordBody[Section]>[Field] | null;
   };
 };
-
-export type LinkPermission = "view" | "preview" | "edit";
-export type Permission = LinkPermission | "manage";
 
 /** The record file's `share`. */
 export interface ShareInput {

@@ -1,11 +1,11 @@
 import type { Problem } from "../errors.js";
 import type { Profile } from "../profile.js";
 import { accessRefusal, futureDayRefusal, liftedEmbargo, type Refusal } from "../rules/index.js";
+import type { Identifier, Metadata, Party, RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { isObject } from "./body.js";
 import { Findings } from "./messages.js";
 import { termUses, VOCABULARY_FIELDS } from "./term-uses.js";
-import type { Identifier, Metadata, Party, RecordBody } from "./types.js";
 import { dateFault, hasTime } from "./values/dates.js";
 import { strippedTags } from "./values/html.js";
 import {

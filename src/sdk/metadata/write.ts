@@ -1,4 +1,5 @@
-import type { InitOptions, InitResult, RecordBody, RecordExtras, RecordInput } from "./types.js";
+import type { RecordBody } from "../wire/metadata.js";
+import type { InitOptions, InitResult, RecordExtras, RecordInput } from "./types.js";
 
 // The doors to the code that writes record files, which is loaded only when one is used.
 

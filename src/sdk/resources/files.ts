@@ -1,30 +1,28 @@
 import {
   commitEntry,
-  EntriesSchema,
   type FileEntry,
   initEntries,
   isCompleted,
   listEntries,
   putBytes,
 } from "../endpoints/file-entries.js";
-import { asRecord, locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import { asRecord, type RecordRef, sessionFor } from "../endpoints/locate.js";
 import { ChecksumError, NotFoundError, StateError } from "../errors.js";
-import { importFilesRefusal } from "../rules/actions.js";
 import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
-import { type DownloadedFile, type DownloadOptions, downloadFiles } from "../transfer/download/download.js";
 import { assertSendable, scanFiles } from "../transfer/sources/scan.js";
 import type { ScanOptions, TransferOptions, UploadedFile } from "../transfer/types.js";
-import { fileChangeRefusal } from "../transfer/upload/draft-lock.js";
+import { readChangeableDraft } from "../transfer/upload/draft-lock.js";
+import { importPreviousFiles } from "../transfer/upload/import-files.js";
 import { quotaRefusal } from "../transfer/upload/quota.js";
 import { removeFiles, uploadFiles } from "../transfer/upload/upload.js";
 import { compareStored, storedFiles, unverifiedKeys, withMissing } from "../transfer/verify/compare.js";
 import { Hasher } from "../transfer/verify/digests.js";
 import { UnverifiedMarks } from "../transfer/verify/unverified-files.js";
-import { type Verification, type VerifyOptions, verifyFiles } from "../transfer/verify/verify.js";
 import { byKey } from "../wire/file-keys.js";
 import { link, type RepoRecord } from "../wire/record.js";
+import { FileReading } from "./file-reading.js";
 
 export interface UploadOptions extends ScanOptions, TransferOptions {
   /** Replace a file that has the same key and other content. Without it, that is an error. */
@@ -42,12 +40,13 @@ export interface ListedFile extends FileEntry {
 }
 
 /** A record's files. `upload` does all that `init`, `content` and `commit` do, and also streams, retries and resumes. */
-export class Files {
+export class Files extends FileReading {
   readonly #session: Session;
   /** The digest of what `content` sent, by the entry's address, for `commit` to check. */
   readonly #sent = new Map<string, string>();
 
   constructor(session: Session) {
+    super(session);
     this.#session = session;
   }
 
@@ -67,7 +66,7 @@ export class Files {
     options: UploadOptions = {},
   ): Promise<UploadedFile[]> {
     const files = await scanFiles(this.#session, [paths].flat(), options);
-    const { session, draft } = await this.#draft(ref, options);
+    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
     const compared = await compareStored(session, files, draft, await storedFiles(session, draft, options), options);
     const taken = listSome(compared.filter((f) => f.state === "changed" && !f.unfinished).map(({ key }) => key));
     if (taken && !options.replace) {
@@ -84,27 +83,13 @@ export class Files {
       .map(({ key, size, checksum = "" }) => uploaded(key) ?? { key, size, checksum, action: "kept" });
   }
 
-  /** Writes a record's files under `dir`, verified, and skips those that are there already. */
-  async download(ref: RecordRef, dir: string, options: DownloadOptions = {}): Promise<DownloadedFile[]> {
-    const session = sessionFor(this.#session, ref);
-    const record = typeof ref === "string" ? await locate(session, ref, ["published", "draft"], options) : ref;
-    return downloadFiles(session, record, dir, options);
-  }
-
-  /** Compares local files with a record's by content. A difference is a result, not an error. */
-  async verify(ref: RecordRef, paths: string | readonly string[], options: VerifyOptions = {}): Promise<Verification> {
-    const session = sessionFor(this.#session, ref);
-    const record = await locate(session, ref, ["published", "draft"], options);
-    return verifyFiles(session, record, [paths].flat(), options);
-  }
-
   /** Removes files from a draft, and returns their entries. If one is missing, none is removed. */
   async delete(
     ref: RecordRef,
     keys: string | readonly string[],
     options: DeleteFilesOptions = {},
   ): Promise<FileEntry[]> {
-    const { session, draft } = await this.#draft(ref, options);
+    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
     const listed = await withMissing(session, draft, await listEntries(session, draft, options));
     const entries = pick(listed, [keys].flat(), draft);
     const found = entries.map(({ key }) => key);
@@ -114,16 +99,8 @@ export class Files {
   }
 
   /** Links the previous version's files into a new version that has none, with no transfer. */
-  async importPrevious(ref: RecordRef, options: CallOptions = {}): Promise<FileEntry[]> {
-    const { session, draft } = await this.#draft(ref, options);
-    enforce(importFilesRefusal(draft));
-    const { signal } = options;
-    const url = `${link(draft, "self")}/actions/files-import`;
-    return session.http.once(
-      async () => (await session.http.json({ method: "POST", url, signal }, EntriesSchema)).entries,
-      () => listEntries(session, draft, options).then((entries) => (entries.length > 0 ? entries : undefined)),
-      signal,
-    );
+  importPrevious(ref: RecordRef, options: CallOptions = {}): Promise<FileEntry[]> {
+    return importPreviousFiles(this.#session, ref, options);
   }
 
   /** Makes pending entries for these keys. */
@@ -133,7 +110,7 @@ export class Files {
     options: CallOptions = {},
   ): Promise<FileEntry[]> {
     assertSendable(this.#session, files);
-    const { session, draft } = await this.#draft(ref, options);
+    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
     const keys = files.map(({ key }) => key);
     const entries = await session.http.once(
       () => initEntries(session, draft, files, options),
@@ -151,7 +128,7 @@ export class Files {
     async function* body() {
       yield bytes;
     }
-    const { session, draft } = await this.#draft(ref, options);
+    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
     await session.http.retry(async () => {
       const entry = await entryOf(session, draft, key, options);
       // The server would answer 200 and delete the file.
@@ -166,7 +143,7 @@ export class Files {
 
   /** Completes an entry, and checks the server's digest against what `content` sent. */
   async commit(ref: RecordRef, key: string, options: CallOptions = {}): Promise<FileEntry> {
-    const { session, draft } = await this.#draft(ref, options);
+    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
     const entry = await commitEntry(session, await entryOf(session, draft, key, options), options);
     const sent = this.#sent.get(link(entry, "self"));
     if (sent === undefined) return entry;
@@ -178,14 +155,6 @@ export class Files {
     await new UnverifiedMarks(session.state, draft.id).clear(key);
     this.#sent.delete(link(entry, "self"));
     return entry;
-  }
-
-  /** Reads the draft afresh, and throws unless its files can change. */
-  async #draft(ref: RecordRef, options: CallOptions): Promise<{ session: Session; draft: RepoRecord }> {
-    const session = sessionFor(this.#session, ref);
-    const draft = await locate(session, ref, ["draft", "published"], options);
-    enforce(fileChangeRefusal(draft));
-    return { session, draft };
   }
 }
 

@@ -1,5 +1,5 @@
-import type { Access, Visibility } from "../metadata/types.js";
 import type { Profile } from "../profile.js";
+import type { Access, Visibility } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { type CommunityFacts, isRestrictedCommunity, visibilityRefusal } from "./community.js";
 import { daysSince, futureDayRefusal } from "./days.js";

@@ -1,4 +1,4 @@
-import type { Visibility } from "../metadata/types.js";
+import type { Visibility } from "../wire/metadata.js";
 import { refuse } from "./reasons.js";
 import type { Refusal } from "./refusal.js";
 

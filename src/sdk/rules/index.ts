@@ -5,6 +5,7 @@ export * from "./days.js";
 export * from "./deletion.js";
 export * from "./doi.js";
 export * from "./reasons.js";
+export * from "./record-details.js";
 export * from "./refusal.js";
 export * from "./sharing.js";
 export * from "./status.js";

@@ -1,5 +1,6 @@
-import type { LinkPermission, Permission } from "../metadata/types.js";
 import type { Profile } from "../profile.js";
+import type { Permission } from "../wire/permissions.js";
+import { LINK_PERMISSIONS } from "../wire/permissions.js";
 import type { RepoRecord } from "../wire/record.js";
 import { dayAfter, futureDayRefusal } from "./days.js";
 import { refuse } from "./reasons.js";
@@ -14,7 +15,6 @@ export const PERMISSION_MEANINGS: Record<Permission, string> = {
   manage: "also decide who has access",
 };
 
-export const LINK_PERMISSIONS: readonly LinkPermission[] = ["view", "preview", "edit"];
 export const GRANT_PERMISSIONS: readonly Permission[] = [...LINK_PERMISSIONS, "manage"];
 
 /** The days that a record's settings can give the links that guests get. 0 is for ever. */

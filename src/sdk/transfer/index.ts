@@ -1,10 +1,8 @@
 export type { FileEntry } from "../endpoints/file-entries.js";
-export type { DeleteFilesOptions, Files, ListedFile, UploadOptions } from "../resources/files.js";
 export { normalKey } from "../wire/file-keys.js";
-export type { DownloadedFile, DownloadOptions } from "./download/download.js";
+export * from "./download/index.js";
 export { parseSize, totalSize } from "./size.js";
-export { scanFiles } from "./sources/scan.js";
-export { assertUnchanged } from "./sources/source.js";
+export * from "./sources/index.js";
 export type * from "./types.js";
 export { fileChangeRefusal } from "./upload/draft-lock.js";
 export { type Quota, quotaOf, quotaRefusal } from "./upload/quota.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { StateError } from "../errors.js";
-import type { CustomFields, Metadata } from "../metadata/types.js";
+import type { CustomFields, Metadata } from "./metadata.js";
 
 /** The addresses that an answer offers. Most are strings; a few, such as `actions`, are nested. */
 export const Links = z.record(z.string(), z.unknown());
@@ -15,6 +15,15 @@ const anObject = <T>() => z.custom<T>((value) => typeof value === "object" && va
 
 /** A file as its record lists it. One without a `checksum` is pending, or still being hashed by the server. */
 const FileSummary = z.looseObject({ key: z.string(), size: z.number().nullish(), checksum: z.string().nullish() });
+
+const UsageCounts = z.looseObject({
+  views: z.number().optional(),
+  unique_views: z.number().optional(),
+  downloads: z.number().optional(),
+  unique_downloads: z.number().optional(),
+  /** The bytes that were downloaded. */
+  data_volume: z.number().optional(),
+});
 
 export const RecordSchema = z.looseObject({
   id: z.string(),
@@ -69,6 +78,8 @@ export const RecordSchema = z.looseObject({
       })
       .nullish(),
   }),
+  /** Views and downloads. Only a published record has them, and only where the server counts. */
+  stats: z.looseObject({ this_version: UsageCounts.optional(), all_versions: UsageCounts.optional() }).nullish(),
   expanded: z.record(z.string(), z.unknown()).optional(),
   /** What the server dropped or misses, on the answer to a save. */
   errors: z.unknown().optional(),

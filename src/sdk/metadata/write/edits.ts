@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Metadata, RecordBody } from "../../wire/metadata.js";
 import { applyPatch, isObject } from "../body.js";
 import { fieldValues } from "../compare.js";
 import { keyIn, SERVER_NAMES } from "../read/shape.js";
 import { RecordFileSchema } from "../schema.js";
-import type { Metadata, RecordBody, RecordExtras, RecordInput } from "../types.js";
+import type { RecordExtras, RecordInput } from "../types.js";
 import { squash } from "../values/nearest.js";
 import { METADATA_ORDER, shortCustomName, shortMetadata, tidied } from "./shorten.js";
 

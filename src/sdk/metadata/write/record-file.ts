@@ -1,13 +1,14 @@
 import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { InputError, systemCode } from "../../errors.js";
+import type { RecordBody } from "../../wire/metadata.js";
 import { formatOf } from "../formats/detect.js";
 import { Findings } from "../messages.js";
 import { isJson, parseText, withPlainSpaces } from "../read/parse.js";
 import { readTextFile } from "../read/text-file.js";
 import { isBranch, isNull, plain } from "../read/tree.js";
 import { readRecord } from "../read.js";
-import type { RecordBody, RecordExtras, RecordInput } from "../types.js";
+import type { RecordExtras, RecordInput } from "../types.js";
 import { editYaml } from "./edit-yaml.js";
 import { BLANK, type Edit, planEdits, type Standing } from "./edits.js";
 

@@ -1,8 +1,9 @@
+import type { Funding, Identifier, Licence, Metadata, Party, Term } from "../../wire/metadata.js";
 import { applyPatch, isObject } from "../body.js";
 import { fieldValues } from "../compare.js";
 import { readRecord } from "../read.js";
 import { SHORT_CUSTOM_FIELDS } from "../schema.js";
-import type { Funding, Identifier, Licence, Metadata, Party, RecordData, Term } from "../types.js";
+import type { RecordData } from "../types.js";
 import { htmlToText } from "../values/html.js";
 import { IDENTIFIER_SCHEMES, type Identified, inferScheme, organisationId } from "../values/identifiers.js";
 import { htmlToMarkdown } from "../values/markdown.js";

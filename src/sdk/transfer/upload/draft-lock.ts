@@ -1,7 +1,9 @@
+import { locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
 import { AbortedError, throwIfAborted } from "../../errors.js";
+import { enforce } from "../../rules/index.js";
 import { refuse } from "../../rules/reasons.js";
 import type { Refusal } from "../../rules/refusal.js";
-import type { Session } from "../../session.js";
+import type { CallOptions, Session } from "../../session.js";
 import { type Lock, takeLock, whileHeld } from "../../state/lock.js";
 import { normalKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
@@ -59,4 +61,16 @@ export async function withDraftFiles<T>(
       await (await holders.lock.catch(() => undefined))?.release();
     }
   }
+}
+
+/** Reads the draft afresh, and throws unless its files can change. */
+export async function readChangeableDraft(
+  clientSession: Session,
+  ref: RecordRef,
+  options: CallOptions,
+): Promise<{ session: Session; draft: RepoRecord }> {
+  const session = sessionFor(clientSession, ref);
+  const draft = await locate(session, ref, ["draft", "published"], options);
+  enforce(fileChangeRefusal(draft));
+  return { session, draft };
 }

@@ -1,13 +1,14 @@
+import { checkVocabularies } from "../endpoints/check-vocabularies.js";
 import { hasErrors, type Problem } from "../errors.js";
+import { applyPatch, withDefaults } from "../metadata/body.js";
+import { wordFault } from "../metadata/messages.js";
+import { placeProblems, type ReadOptions, readRecord } from "../metadata/read.js";
+import type { RecordInput, RecordSource } from "../metadata/types.js";
+import { refusalProblems, validateRecord } from "../metadata/validate.js";
 import { type Profile, STOCK_PROFILE } from "../profile.js";
 import { doiChoiceRefusal, groupsRefusal } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
-import { applyPatch, withDefaults } from "./body.js";
-import { wordFault } from "./messages.js";
-import { placeProblems, type ReadOptions, readRecord } from "./read.js";
-import type { RecordBody, RecordInput, RecordSource } from "./types.js";
-import { refusalProblems, validateRecord } from "./validate.js";
-import { checkVocabularies } from "./vocabularies.js";
+import type { RecordBody } from "../wire/metadata.js";
 
 export interface CheckOptions extends ReadOptions, CallOptions {
   /** @internal Looks the vocabulary ids up on this server. */

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { AuthError, ifFound, type Problem } from "../errors.js";
+import { Findings } from "../metadata/messages.js";
+import { type TermUse, termUses, type UsedVocabulary, VOCABULARY_FIELDS } from "../metadata/term-uses.js";
+import { didYouMean, lookUp, nearest } from "../metadata/values/nearest.js";
+import { nearestStockTerm, STOCK_TERMS, type StockVocabulary } from "../metadata/values/terms.js";
 import type { CallOptions, Session } from "../session.js";
+import type { RecordBody } from "../wire/metadata.js";
 import { pageOf, phrase } from "../wire/record.js";
-import { Findings } from "./messages.js";
-import { type TermUse, termUses, type UsedVocabulary, VOCABULARY_FIELDS } from "./term-uses.js";
-import type { RecordBody } from "./types.js";
-import { didYouMean, lookUp, nearest } from "./values/nearest.js";
-import { nearestStockTerm, STOCK_TERMS, type StockVocabulary } from "./values/terms.js";
 
 const Page = pageOf(z.looseObject({ id: z.string(), tags: z.array(z.string()).optional() }));
 

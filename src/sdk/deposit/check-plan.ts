@@ -1,7 +1,7 @@
 import { InputError, type Problem } from "../errors.js";
-import type { RecordBody } from "../metadata/index.js";
 import { doiChoiceRefusal, enforce, refuse } from "../rules/index.js";
 import { quotaRefusal } from "../transfer/index.js";
+import type { RecordBody } from "../wire/metadata.js";
 import type { Intent } from "./intent.js";
 import type { Remote } from "./survey.js";
 import type { Target } from "./target.js";

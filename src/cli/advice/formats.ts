@@ -1,0 +1,4 @@
+import type { AdviceTable } from "./table.js";
+
+/** Advice about other tools' metadata files. */
+export const FORMATS_ADVICE: AdviceTable = {};

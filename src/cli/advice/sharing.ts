@@ -1,0 +1,4 @@
+import type { AdviceTable } from "./table.js";
+
+/** Advice about sharing, communities and review. */
+export const SHARING_ADVICE: AdviceTable = {};

@@ -1,0 +1,30 @@
+import { allowedRecord } from "../endpoints/allowed.js";
+import { type RecordRef, readSide, sessionFor } from "../endpoints/locate.js";
+import { enforce, importFilesRefusal, newVersionRefusal } from "../rules/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { importPreviousFiles } from "../transfer/upload/import-files.js";
+import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
+
+/** Starts the next version as a draft. If one was started before, that one is returned, with whatever it holds. */
+export async function startVersion(
+  clientSession: Session,
+  ref: RecordRef,
+  { importFiles, signal }: NewVersionOptions = {},
+): Promise<RepoRecord> {
+  const session = sessionFor(clientSession, ref);
+  const record = await allowedRecord(session, ref, (found) => newVersionRefusal(found, session.profile), { signal });
+  // A repeat after a lost answer finds the draft that the first try made.
+  const request = { method: "POST", url: link(record, "versions"), query: { expand: 1 }, repeatable: true, signal };
+  const draft = await session.http.json(request, RecordSchema);
+  if (!importFiles) return draft;
+  const refusal = importFilesRefusal(draft);
+  if (refusal?.code === "has_files" || refusal?.code === "files_disabled") return draft;
+  enforce(refusal);
+  await importPreviousFiles(session, draft, { signal });
+  return readSide(session, draft.id, "draft", { signal });
+}
+
+export interface NewVersionOptions extends CallOptions {
+  /** Links the files of the version before, with no transfer, unless the draft has files already. */
+  importFiles?: boolean;
+}

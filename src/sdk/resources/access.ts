@@ -1,0 +1,49 @@
+import { type SetAccessOptions, setAccess } from "../deposit/set-access.js";
+import {
+  type AccessRequestOptions,
+  type AccessSettings,
+  readAccessSettings,
+  readSharing,
+  requestAccess,
+  type SettingsChange,
+  type Sharing,
+  updateAccessSettings,
+} from "../endpoints/access.js";
+import type { RecordRef } from "../endpoints/locate.js";
+import type { CallOptions, Session } from "../session.js";
+import type { RepoRecord } from "../wire/record.js";
+import type { RepoRequest } from "../wire/schemas.js";
+
+export class RecordAccess {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  sharing(ref: RecordRef, options: CallOptions = {}): Promise<Sharing> {
+    return readSharing(this.#session, ref, options);
+  }
+
+  settings(ref: RecordRef, options: CallOptions = {}): Promise<AccessSettings> {
+    return readAccessSettings(this.#session, ref, options);
+  }
+
+  /** Changes the settings that are named. They hold at once, for every version. */
+  updateSettings(ref: RecordRef, options: SettingsChange): Promise<AccessSettings> {
+    return updateAccessSettings(this.#session, ref, options);
+  }
+
+  /** Changes who can see a record and its files. Returns the draft that holds the change, or the published record. */
+  set(ref: RecordRef, options: SetAccessOptions): Promise<RepoRecord> {
+    return setAccess(this.#session, ref, options);
+  }
+
+  /**
+   * Asks the owner for a published record's restricted files, and returns the request: the open one, if you have
+   * asked before. A guest gets a mail to confirm first, and there is no request until they do.
+   */
+  request(ref: RecordRef, options: AccessRequestOptions): Promise<RepoRequest | undefined> {
+    return requestAccess(this.#session, ref, options);
+  }
+}

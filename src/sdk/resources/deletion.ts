@@ -1,0 +1,35 @@
+import {
+  type DeletionResult,
+  findDeletionRequest,
+  listDeletionReasons,
+  requestDeletion,
+} from "../endpoints/deletion.js";
+import type { RecordRef } from "../endpoints/locate.js";
+import type { VocabularyEntry } from "../endpoints/vocabularies.js";
+import type { DeletionForm } from "../rules/index.js";
+import type { CallOptions, Session } from "../session.js";
+import type { RepoRequest } from "../wire/schemas.js";
+
+/** Deleting a published record. A draft is deleted by `drafts.delete`. */
+export class Deletion {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** The reasons that an owner can give. */
+  reasons(options: CallOptions = {}): Promise<VocabularyEntry[]> {
+    return listDeletionReasons(this.#session, options);
+  }
+
+  /** The deletion request that is open for this record, if any. */
+  pending(ref: RecordRef, options: CallOptions = {}): Promise<RepoRequest | undefined> {
+    return findDeletionRequest(this.#session, ref, options);
+  }
+
+  /** Deletes one published version, or opens a request for that, as the server decides. Asking twice opens one. */
+  request(ref: RecordRef, options: DeletionForm & CallOptions): Promise<DeletionResult> {
+    return requestDeletion(this.#session, ref, options);
+  }
+}

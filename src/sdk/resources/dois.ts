@@ -1,0 +1,22 @@
+import { discardDoi, reserveDoiOf } from "../endpoints/dois.js";
+import type { RecordRef } from "../endpoints/locate.js";
+import type { CallOptions, Session } from "../session.js";
+import type { RepoRecord } from "../wire/record.js";
+
+export class Dois {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Reserves the DOI that the draft will get when published, and returns the draft. A reserved one is kept. */
+  reserve(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+    return reserveDoiOf(this.#session, ref, options);
+  }
+
+  /** Gives up a draft's reserved DOI, if it has one, and returns the draft. */
+  discard(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+    return discardDoi(this.#session, ref, options);
+  }
+}

@@ -1,0 +1,46 @@
+import {
+  addGrants,
+  type Grant,
+  type Grantee,
+  type GranteeRef,
+  type GrantOptions,
+  listGrants,
+  resolveGrantee,
+  revokeGrants,
+  updateGrants,
+} from "../endpoints/grants.js";
+import type { RecordRef } from "../endpoints/locate.js";
+import type { CallOptions, Session } from "../session.js";
+
+export class Grants {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** The people and the groups that the record is shared with. Its owner is not among them. */
+  list(ref: RecordRef, options: CallOptions = {}): Promise<Grant[]> {
+    return listGrants(this.#session, ref, options);
+  }
+
+  /** Gives each of `who` this level, whether or not they had another. One name that is not exact stops them all. */
+  add(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: GrantOptions): Promise<Grant[]> {
+    return addGrants(this.#session, ref, who, options);
+  }
+
+  /** Changes the level of people or groups who have access already. */
+  update(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: GrantOptions): Promise<Grant[]> {
+    return updateGrants(this.#session, ref, who, options);
+  }
+
+  /** Takes access away, and returns what was taken. */
+  delete(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: CallOptions = {}): Promise<Grant[]> {
+    return revokeGrants(this.#session, ref, who, options);
+  }
+
+  /** Who is meant. `known` is looked through first, since someone who has hidden their profile is found nowhere else. */
+  resolve(who: GranteeRef, known: readonly Grantee[] = [], options: CallOptions = {}): Promise<Grantee> {
+    return resolveGrantee(this.#session, who, known, options);
+  }
+}

@@ -1,0 +1,44 @@
+import {
+  createLink,
+  deleteLink,
+  getLink,
+  type LinkOptions,
+  type LinkSummary,
+  listLinks,
+  type SecretLink,
+  updateLink,
+} from "../endpoints/links.js";
+import type { RecordRef } from "../endpoints/locate.js";
+import type { CallOptions, Session } from "../session.js";
+
+/** A record's secret links. They belong to all of its versions at once. */
+export class SecretLinks {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  list(ref: RecordRef, options: CallOptions = {}): Promise<SecretLink[]> {
+    return listLinks(this.#session, ref, options);
+  }
+
+  create(ref: RecordRef, options: LinkOptions): Promise<SecretLink> {
+    return createLink(this.#session, ref, options);
+  }
+
+  /** Changes what is named of the link with this id or name. Its token stays, and its expiry can only come sooner. */
+  update(ref: RecordRef, which: string, change: Partial<LinkOptions>): Promise<SecretLink> {
+    return updateLink(this.#session, ref, which, change);
+  }
+
+  /** Revokes the link with this id or name, for good. */
+  delete(ref: RecordRef, which: string, options: CallOptions = {}): Promise<LinkSummary> {
+    return deleteLink(this.#session, ref, which, options);
+  }
+
+  /** The one link with this id or name. */
+  get(ref: RecordRef, which: string, options: CallOptions = {}): Promise<SecretLink> {
+    return getLink(this.#session, ref, which, options);
+  }
+}

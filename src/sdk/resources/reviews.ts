@@ -1,0 +1,54 @@
+import { submitReview } from "../deposit/submit.js";
+import type { CommunityRef, SubmitOptions } from "../endpoints/communities.js";
+import type { RecordRef } from "../endpoints/locate.js";
+import type { DecisionOptions } from "../endpoints/requests.js";
+import {
+  cancelReview,
+  getReview,
+  type Review,
+  removeReview,
+  setReview,
+  type WaitOptions,
+  waitForReview,
+} from "../endpoints/reviews.js";
+import type { CallOptions, Session } from "../session.js";
+
+export class Reviews {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  get(ref: RecordRef, options: CallOptions = {}): Promise<Review> {
+    return getReview(this.#session, ref, options);
+  }
+
+  /**
+   * Chooses the draft's community, or starts again after a decline or an expiry. Nothing is submitted yet. A
+   * restricted community makes the record and its files restricted, which `restricted` and a notice tell.
+   */
+  set(ref: RecordRef, target: CommunityRef, options: CallOptions = {}): Promise<Review & { restricted: boolean }> {
+    return setReview(this.#session, ref, target, options);
+  }
+
+  /** Takes the community off a draft, which can then be published by itself. Its access stays as it is. */
+  remove(ref: RecordRef, options: CallOptions = {}): Promise<Review> {
+    return removeReview(this.#session, ref, options);
+  }
+
+  /** Hands the draft to the curators, who may publish it at any time from then on. With `publish`, publishes it now. */
+  submit(ref: RecordRef, options: SubmitOptions = {}): Promise<Review> {
+    return submitReview(this.#session, ref, options);
+  }
+
+  /** Takes a draft back from the curators. It is then a plain draft again, with no community. */
+  cancel(ref: RecordRef, options: DecisionOptions = {}): Promise<Review> {
+    return cancelReview(this.#session, ref, options);
+  }
+
+  /** Waits until the draft is no longer in review. Its `status` then tells the decision: `published` if accepted. */
+  wait(ref: RecordRef, options: WaitOptions = {}): Promise<Review> {
+    return waitForReview(this.#session, ref, options);
+  }
+}

@@ -1,0 +1,26 @@
+import { type NewVersionOptions, startVersion } from "../deposit/new-version.js";
+import type { RecordRef } from "../endpoints/locate.js";
+import { listVersions } from "../endpoints/versions.js";
+import type { CallOptions, Session } from "../session.js";
+import type { RepoRecord } from "../wire/record.js";
+
+export class Versions {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /**
+   * The published versions, newest first. This is a search, so it shows a write about a second late: to learn of a
+   * version that was just published, read the concept id with `records.get`.
+   */
+  list(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord[]> {
+    return listVersions(this.#session, ref, options);
+  }
+
+  /** Starts the next version as a draft. If one was started before, that one is returned, with whatever it holds. */
+  create(ref: RecordRef, options: NewVersionOptions = {}): Promise<RepoRecord> {
+    return startVersion(this.#session, ref, options);
+  }
+}

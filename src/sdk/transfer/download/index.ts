@@ -1,0 +1,1 @@
+export type { DownloadedFile, DownloadOptions } from "./download.js";

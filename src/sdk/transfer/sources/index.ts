@@ -1,0 +1,2 @@
+export { scanFiles } from "./scan.js";
+export { assertUnchanged } from "./source.js";

@@ -1,0 +1,22 @@
+import { EntriesSchema, type FileEntry, listEntries } from "../../endpoints/file-entries.js";
+import type { RecordRef } from "../../endpoints/locate.js";
+import { enforce, importFilesRefusal } from "../../rules/index.js";
+import type { CallOptions, Session } from "../../session.js";
+import { link } from "../../wire/record.js";
+import { readChangeableDraft } from "./draft-lock.js";
+/** Links the previous version's files into a new version that has none, with no transfer. */
+export async function importPreviousFiles(
+  clientSession: Session,
+  ref: RecordRef,
+  options: CallOptions = {},
+): Promise<FileEntry[]> {
+  const { session, draft } = await readChangeableDraft(clientSession, ref, options);
+  enforce(importFilesRefusal(draft));
+  const { signal } = options;
+  const url = `${link(draft, "self")}/actions/files-import`;
+  return session.http.once(
+    async () => (await session.http.json({ method: "POST", url, signal }, EntriesSchema)).entries,
+    () => listEntries(session, draft, options).then((entries) => (entries.length > 0 ? entries : undefined)),
+    signal,
+  );
+}
