@@ -12,7 +12,7 @@ import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
 import { assertSendable, scanFiles } from "../transfer/sources/scan.js";
-import type { ScanOptions, TransferOptions, UploadedFile } from "../transfer/types.js";
+import type { LocalFile, ScanOptions, TransferOptions, UploadedFile } from "../transfer/types.js";
 import { readChangeableDraft } from "../transfer/upload/draft-lock.js";
 import { importPreviousFiles } from "../transfer/upload/import-files.js";
 import { quotaRefusal } from "../transfer/upload/quota.js";
@@ -81,6 +81,28 @@ export class Files extends FileReading {
     return compared
       .filter(({ local }) => local)
       .map(({ key, size, checksum = "" }) => uploaded(key) ?? { key, size, checksum, action: "kept" });
+  }
+
+  /** Lists what `upload` would send for these paths, and refuses what the server would refuse. It makes no request. */
+  scan(paths: string | readonly string[], options: ScanOptions = {}): Promise<LocalFile[]> {
+    return scanFiles(this.#session, [paths].flat(), options);
+  }
+
+  /**
+   * Uploads and verifies files that `scan` found. Unlike `upload`, it replaces a file of the same key without asking,
+   * and leaves the check of the quota to the caller.
+   */
+  uploadScanned(
+    draft: RepoRecord,
+    files: readonly LocalFile[],
+    options: TransferOptions = {},
+  ): Promise<UploadedFile[]> {
+    return uploadFiles(this.#session, draft, files, options);
+  }
+
+  /** Removes whatever a draft has of these files, finished or not. Unlike in `delete`, a missing key is no error. */
+  discard(draft: RepoRecord, keys: string | readonly string[], options: CallOptions = {}): Promise<void> {
+    return removeFiles(this.#session, draft, [keys].flat(), options);
   }
 
   /** Removes files from a draft, and returns their entries. If one is missing, none is removed. */
