@@ -3,6 +3,7 @@ import { normalIdentifier, organisationId } from "../values/identifiers.js";
 import { lookUp, squash } from "../values/nearest.js";
 import { ZENODO_LICENCES } from "../values/stock.js";
 import { anyOf, type Conversion, type Fields, joinedText, leaveOutDoi } from "./fields.js";
+import { OLD_LICENCE_NAMES } from "./zenodo-licences.js";
 
 // Zenodo's older deposit format, as Zenodo itself converts it.
 
@@ -12,24 +13,6 @@ export interface ZenodoOptions {
   /** The licence of the LICENSE file beside it, which Zenodo prefers to its default. */
   folderLicence?: string;
 }
-
-const LICENCES: Record<string, string> = {
-  "cc-by": "cc-by-4.0",
-  "cc-by-sa": "cc-by-sa-4.0",
-  "cc-by-nc": "cc-by-nc-4.0",
-  "cc-by-nd": "cc-by-nd-4.0",
-  "cc-by-nc-sa": "cc-by-nc-sa-4.0",
-  "cc-by-nc-nd": "cc-by-nc-nd-4.0",
-  "cc-zero": "cc0-1.0",
-  apache: "apache-2.0",
-  "apache2.0": "apache-2.0",
-  "mit-license": "mit",
-  "isc-license": "isc",
-  "zlib-license": "zlib",
-  "odc-by": "odc-by-1.0",
-  "odc-odbl": "odbl-1.0",
-  "odc-pddl": "pddl-1.0",
-};
 
 const EUROPEAN_COMMISSION = "00k4n6c32";
 
@@ -67,7 +50,7 @@ function licence(entry: Fields, { legacyTerms }: ZenodoOptions): Tree {
   const typed = entry.text("id");
   const id = typed?.text.toLowerCase() ?? "";
   const title = legacyTerms ? undefined : lookUp(ZENODO_LICENCES, id);
-  return title ? { title } : typed?.with(lookUp(LICENCES, id) ?? id);
+  return title ? { title } : typed?.with(lookUp(OLD_LICENCE_NAMES, id) ?? id);
 }
 
 function access(zenodo: Fields) {

@@ -123,6 +123,7 @@ export async function readLayers(
   const {
     patch = {},
     doi,
+    record,
     ...extras
   } = plain(merged) as Omit<RecordInput, "problems" | "locate" | "patch"> & {
     patch?: Record<string, Record<string, unknown>>;
@@ -133,6 +134,7 @@ export async function readLayers(
     patch: mapValues(patch, (fields) => mapValues(fields, withoutInnerNulls)) as RecordPatch,
     ...extras,
     ...(doi && { doi }),
+    ...(record && { record }),
     problems: findings.problems,
     locate: (field) => locate(merged, field) ?? whole,
   };

@@ -217,12 +217,52 @@ export const PHRASES = words(`
   study-registration table-of-contents taxonomic-treatment technical-info technical-note translated-title
   work-package-leader working-paper`);
 
-/** Ids that only Zenodo has, with the title that they get as a custom licence elsewhere. */
+// What follows is from Zenodo's server code, zenodo/zenodo-rdm at 6386403.
+
+const RETIRED_ZENODO_LICENCES = words(`
+  against-drm dli-model-use dsl eurofound geo-no-fee-unrestricted geogratis hesa-withrights jabber-osl
+  localauth-withrights lucent-plan9 met-office-cp mitre qtpl ukclickusepsi ukcrown ukcrown-withrights ukpsi user-jsim
+  wxwindows zenodo-freetoread-1.0`);
+
+/** The licence ids that only Zenodo has, each with the title that it gets as a custom licence on another server. */
 export const ZENODO_LICENCES: Record<string, string> = {
+  ...Object.fromEntries(RETIRED_ZENODO_LICENCES.map((id) => [id, id])),
   "other-open": "Other (Open)",
   "other-closed": "Other (Not Open)",
   "other-pd": "Other (Public Domain)",
   "other-at": "Other (Attribution)",
   "other-nc": "Other (Non-Commercial)",
   notspecified: "License Not Specified",
+};
+
+/** The licences of a stock server that Zenodo does not have. */
+export const LICENCES_NOT_ON_ZENODO = ["cc-pdm-1.0"];
+
+/** The ROR ids of the funders whose DOIs Zenodo converts, by the part of the DOI after `10.13039/`. */
+export const FUNDER_RORS: Record<string, string> = {
+  "100000001": "021nxhr62",
+  "100000002": "01cwqze88",
+  "100001345": "006cvnv84",
+  "100004440": "029chgv08",
+  "100014013": "001aqnf71",
+  "100018231": "03zj4c476",
+  "501100000024": "01gavpb45",
+  "501100000038": "01h531d29",
+  "501100000690": "001aqnf71",
+  "501100000780": "00k4n6c32",
+  "501100000806": "02k4b9v70",
+  "501100000923": "05mmh0f86",
+  "501100000925": "011kf5r70",
+  "501100001602": "0271asj38",
+  "501100001665": "00rbzpz17",
+  "501100001711": "00yjd3n13",
+  "501100001871": "00snfqn58",
+  "501100002341": "05k73zm37",
+  "501100002428": "013tf3c58",
+  "501100003246": "04jsz6e67",
+  "501100004410": "04w9kkr77",
+  "501100004488": "03n51vw80",
+  "501100004564": "01znas443",
+  "501100006364": "03m8vkq32",
+  "501100011730": "00x0z1472",
 };
