@@ -1,10 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { afterAll, beforeAll, describe, inject } from "vitest";
+import { afterAll, beforeAll, describe, inject, test } from "vitest";
 import { createClient } from "../../src/sdk/index.js";
 import { folder } from "./folder.js";
 
 /** The real server's addresses and tokens in the live suite; `undefined` otherwise. */
 const live = inject("invenio");
+
+/** The InvenioRDM release under test: 12, 13 or 14. The practice repository behaves as 14 does. */
+export const release = live?.release ?? 14;
+
+/** Whether the server under test stands behind nginx and uWSGI. */
+export const behindNginx = live?.behindNginx ?? false;
 
 /** Retries at once, so that a test of failures takes no time. */
 const QUICK = { retryDelaysMs: [0, 10, 10, 10] };
@@ -12,6 +18,8 @@ const QUICK = { retryDelaysMs: [0, 10, 10, 10] };
 function describeServer(kind, { url, token, tokens }) {
   return {
     kind,
+    release,
+    behindNginx,
     url,
     token,
     client: (options) => createClient({ url, token, ...QUICK, ...options }),
@@ -27,7 +35,7 @@ export function realServer(kind = "disk") {
 
 /** A practice repository for the enclosing suite. Its fields are filled in before the first test. */
 export function practiceServer(options) {
-  const server = { kind: "practice" };
+  const server = { kind: "practice", release, behindNginx };
   let running;
   beforeAll(async () => {
     const { startPractice } = await import("../../src/practice/index.js");
@@ -38,9 +46,17 @@ export function practiceServer(options) {
   return server;
 }
 
-/** Declares a suite on the practice repository, or in the live run on the real server's `ports`. */
-export function eachServer(name, suite, { ports = ["disk", "s3"] } = {}) {
-  for (const kind of live ? ports : ["practice"]) {
+/**
+ * Declares a suite on the practice repository, or in a live run on those of the real server's `ports` that the run uses.
+ * The suite is skipped on a release before `since`.
+ */
+export function eachServer(name, suite, { ports = ["disk", "s3"], since = 12 } = {}) {
+  const kinds = live ? ports.filter((port) => live.ports.includes(port)) : ["practice"];
+  if (kinds.length === 0 || release < since) {
+    test.skip(`${name} (does not apply to this server)`, () => {});
+    return;
+  }
+  for (const kind of kinds) {
     describe(`${name} (${kind})`, () => suite(live ? realServer(kind) : practiceServer()));
   }
 }
