@@ -1,5 +1,6 @@
 import { createClient, InputError, type RepoClient, userFolders } from "../sdk/index.js";
 import { noticeText } from "./advice/index.js";
+import { durationMs } from "./flags/values.js";
 import type { GlobalOptions, Io } from "./io.js";
 import { Output } from "./output/output.js";
 import { chooseServer, noServer, type Server } from "./settings/server.js";
@@ -44,7 +45,7 @@ export class Context {
 
   /** A client that prints its notices, unless `overrides` takes them. */
   connect(server: Server, overrides: Partial<Parameters<typeof createClient>[0]> = {}): RepoClient {
-    const { timeout, verbose, locale = server.locale } = this.options;
+    const { timeout, retryFor, verbose, locale = server.locale } = this.options;
     if (timeout !== undefined && !(Number(timeout) > 0 && Number(timeout) <= 86_400)) {
       throw new InputError("usage", "--timeout takes a number of seconds, above 0 and up to 86400.");
     }
@@ -57,6 +58,7 @@ export class Context {
       locale: locale?.replace(/[.@].*/, "").replace(/[^a-z0-9]/gi, "-"),
       stateDir: userFolders(this.io.env).state,
       timeoutMs: timeout === undefined ? undefined : Number(timeout) * 1000,
+      retryForMs: retryFor === undefined ? undefined : durationMs("--retry-for", retryFor),
       onNotice: (notice) => this.out.note(noticeText(notice)),
       onRequest: verbose
         ? ({ method, url, status, ms }) => this.out.note(`${method} ${url} ${status ?? "failed"} ${Math.round(ms)} ms`)

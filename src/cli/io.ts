@@ -21,4 +21,5 @@ export interface GlobalOptions {
   verbose?: boolean;
   locale?: string;
   timeout?: string;
+  retryFor?: string;
 }

@@ -18,6 +18,7 @@ export function outline(configure: (program: Command) => void = () => {}): Comma
     .option("--verbose", "log each request, with secrets hidden")
     .option("--locale <locale>", "the language of the terminal UI and of vocabularies")
     .option("--timeout <seconds>", "how long nothing may move before a request is retried (default: 60)")
+    .option("--retry-for <time>", "how long to keep retrying through an outage, such as 90s or 2h (default: 15m)")
     .configureHelp({ showGlobalOptions: true })
     .helpCommand(true)
     .exitOverride();

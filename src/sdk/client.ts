@@ -19,11 +19,24 @@ import { Versions } from "./resources/versions.js";
 import { Vocabularies } from "./resources/vocabularies.js";
 import { type CallOptions, type ClientOptions, openSession, type Session } from "./session.js";
 
+import type { StateStore } from "./state/store.js";
+
+export interface ConnectionInfo {
+  hasToken: boolean;
+  /** The server's rate limit, and how many requests are left of it. Both are unknown until it has answered. */
+  limit?: number;
+  remaining?: number;
+  /** The server's clock minus ours. */
+  clockSkewMs: number;
+}
+
 /** One server, as one user. Made by `createClient`. */
 export class RepoClient {
   /** The server's address. */
   readonly url: string;
-  /** The facts about the server that the rules go by. */
+  /** The folder in which resume state is kept. */
+  readonly stateDir: string;
+  /** The settings of the server that the rules go by. */
   readonly profile: Profile;
   readonly records: Records;
   readonly drafts: Drafts;
@@ -47,6 +60,7 @@ export class RepoClient {
     const session = openSession(options);
     this.session = session;
     this.url = session.http.url;
+    this.stateDir = session.state.dir;
     this.profile = session.profile;
     this.records = new Records(session);
     this.drafts = new Drafts(session);
@@ -63,6 +77,17 @@ export class RepoClient {
     this.requests = new Requests(session);
     this.vocabularies = new Vocabularies(session);
     this.deletion = new Deletion(session);
+  }
+
+  /** @internal Where the terminal UI keeps its recovery files. */
+  get stateStore(): StateStore {
+    return this.session.state;
+  }
+
+  /** What this client knows about its connection, from the answers that it has had so far. */
+  connection(): ConnectionInfo {
+    const { hasToken, rateLimit } = this.session.http;
+    return { hasToken, limit: rateLimit.limit, remaining: rateLimit.remaining, clockSkewMs: rateLimit.clockSkewMs };
   }
 
   /** Tells whose the token is, and throws an `AuthError` if it is nobody's. */

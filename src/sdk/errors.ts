@@ -4,6 +4,8 @@ export interface Problem {
   field: string;
   message: string;
   severity: "error" | "warning";
+  /** A remark that needs no action, such as where a value came from. It is a warning that a strict check lets pass. */
+  note?: boolean;
   file?: string;
   line?: number;
   column?: number;

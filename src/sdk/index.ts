@@ -1,6 +1,7 @@
 /** All that the command line and the terminal UI may use. The package exports the part of it in `src/index.ts`. */
 
 export * from "./client.js";
+export type * from "./custom-fields.js";
 export * from "./deposit/index.js";
 export { describeShare, type ShareStep } from "./deposit/shares.js";
 export * from "./endpoints/index.js";
@@ -14,6 +15,8 @@ export * from "./profile.js";
 export * from "./resources/index.js";
 export * from "./rules/index.js";
 export type { CallOptions, ClientOptions, Session } from "./session.js";
+export { type Lock, lockFolder } from "./state/lock.js";
+export { renameFile } from "./state/rename.js";
 export { StateStore } from "./state/store.js";
 export * from "./text.js";
 export * from "./transfer/index.js";

@@ -1,4 +1,6 @@
-/** What differs between InvenioRDM instances. No call reports these facts, so they are data that the rules read. */
+import { type CustomFieldDefinition, ZENODO_SOFTWARE_FIELDS } from "./custom-fields.js";
+
+/** What differs between InvenioRDM instances. No call reports these settings, so they are data that the rules read. */
 export interface Profile {
   /** Filled into a new record that names no publisher. */
   publisher?: string;
@@ -11,6 +13,8 @@ export interface Profile {
   /** Days after publishing within which a public record can still be restricted. */
   gracePeriodDays: number;
   multipart: boolean;
+  /** Whether files can go to the bucket of the older deposit API, as on Zenodo. That takes one request for a file. */
+  bucketUploads?: boolean;
   emptyFiles: boolean;
   groups: boolean;
   restrictedRecords: boolean;
@@ -38,11 +42,14 @@ export interface Profile {
   deletionRequests: boolean;
   /** Questions that must all be answered "no" before a deletion; `message` says what to do instead. */
   deletionChecklist: { name: string; label: string; message: string }[];
+  /** The custom fields that this instance has, beyond the journal, imprint, meeting and thesis ones. */
+  customFields?: CustomFieldDefinition[];
 }
 
 export const STOCK_PROFILE: Profile = {
   gracePeriodDays: 30,
   multipart: true,
+  bucketUploads: false,
   emptyFiles: true,
   groups: true,
   restrictedRecords: true,
@@ -65,6 +72,7 @@ const ZENODO: Partial<Profile> = {
   maxFiles: 100,
   maxStorage: 50e9,
   multipart: false,
+  bucketUploads: true,
   emptyFiles: false,
   groups: false,
   restrictedRecords: false,
@@ -75,6 +83,7 @@ const ZENODO: Partial<Profile> = {
   legacyTerms: true,
   immediateDeletionDays: 30,
   deletionRequests: false,
+  customFields: ZENODO_SOFTWARE_FIELDS,
 };
 
 /** The servers whose differences are known. */
@@ -83,7 +92,7 @@ export const KNOWN_SERVERS: Record<string, { url: string; profile: Partial<Profi
   "zenodo-sandbox": { url: "https://sandbox.zenodo.org", profile: ZENODO },
 };
 
-/** The stock facts, then those known of the server at `url`, then the caller's. */
+/** The stock settings, then those known of the server at `url`, then the caller's. */
 export function profileFor(url: string | undefined, overrides: Partial<Profile> = {}): Profile {
   const host = url === undefined ? undefined : new URL(url).hostname.replace(/^www\./, "");
   const known = Object.values(KNOWN_SERVERS).find((server) => new URL(server.url).hostname === host);

@@ -212,13 +212,13 @@ describe("the rate limit", () => {
     const http = client();
     await http.text({ url: "/api/x" });
     await Promise.all([1, 2, 3].map(() => http.text({ url: "/api/x" })));
-    expect(waits).toEqual([40_000, 40_000]);
+    expect(waits).toEqual([40_000]);
     expect(notices).toHaveLength(1);
   });
 
   test("endless 429s end", async () => {
     server().get("/api/x").times(11).reply(429, {}, { "retry-after": "1" });
-    expect(await failure(client().text({ url: "/api/x" }))).toMatchObject({ code: "rate_limited" });
+    expect(await failure(client({ retryForMs: 0 }).text({ url: "/api/x" }))).toMatchObject({ code: "rate_limited" });
   });
 });
 

@@ -58,23 +58,31 @@ export function exitCodeOf(error: RepoError): number {
   return EXIT_CODES.find(([kind]) => error instanceof kind)?.[1] ?? 1;
 }
 
-/** Prints a failure, as text or as the one JSON document, and returns its exit code. */
-export function report(thrown: unknown, context: Context): number {
-  const { out } = context;
+/** A failure as the command line shows it: with its own advice, and with every secret hidden. */
+export function describeFailure(thrown: unknown, context: Context) {
   const error = explain(thrown, context);
   const secrets = context.secrets.filter((secret) => secret && secret.length >= SHORTEST_SECRET);
   const message = redact(error.message, secrets);
   const advice = adviceFor(error);
   const hint = advice && redact(advice, secrets);
   const problems = error.problems?.map((problem) => ({ ...problem, message: redact(problem.message, secrets) }));
+  return {
+    error: { code: error.code, message, hint, problems: problems?.map(problemJson), id: error.recordId },
+    problems: problems ?? [],
+    exitCode: exitCodeOf(error),
+  };
+}
+
+/** Prints a failure, as text or as the one JSON document, and returns its exit code. */
+export function report(thrown: unknown, context: Context): number {
+  const { out } = context;
+  const { error, problems, exitCode } = describeFailure(thrown, context);
   if (context.options.json && !out.answered) {
-    out.result({
-      error: { code: error.code, message, hint, problems: problems?.map(problemJson), id: error.recordId },
-    });
+    out.result({ error });
   } else {
-    out.problems(problems ?? []);
-    out.error(message);
-    if (hint) out.note(hint);
+    out.problems(problems);
+    out.error(error.message);
+    if (error.hint) out.note(error.hint);
   }
-  return exitCodeOf(error);
+  return exitCode;
 }

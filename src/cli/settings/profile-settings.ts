@@ -38,6 +38,7 @@ const FACTS: { [Key in keyof Profile]-?: Fact<NonNullable<Profile[Key]>> } = {
   maxRequestSize: size("the most bytes in one request"),
   gracePeriodDays: whole(0, "days after publishing within which a public record can be restricted"),
   multipart: toggle("large files can be sent in parts"),
+  bucketUploads: toggle("files can be sent to the bucket of Zenodo's deposit API"),
   emptyFiles: toggle("a file may be empty"),
   groups: toggle("a record can be shared with a group"),
   restrictedRecords: toggle("a whole record can be restricted"),
@@ -74,6 +75,20 @@ const FACTS: { [Key in keyof Profile]-?: Fact<NonNullable<Profile[Key]>> } = {
     help: "questions asked before a deletion, as a JSON list of {name, label, message}",
     value: { name: "json", takes: "a JSON list of {name, label, message}", read: JSON.parse },
     show: (questions) => questions.map(({ name }) => name).join(", ") || "none",
+  },
+  customFields: {
+    schema: z.array(
+      z.looseObject({
+        name: Word,
+        label: Word.optional(),
+        kind: z.enum(["text", "html", "url", "date", "number", "boolean", "vocabulary"]),
+        vocabulary: Word.optional(),
+        multiple: z.boolean().optional(),
+      }),
+    ),
+    help: "the server's own custom fields, as a JSON list of {name, kind, label, vocabulary, multiple}",
+    value: { name: "json", takes: "a JSON list of {name, kind, label, vocabulary, multiple}", read: JSON.parse },
+    show: (fields) => fields.map(({ name }) => name).join(", ") || "none",
   },
 };
 

@@ -1,6 +1,5 @@
-import { setMaxListeners } from "node:events";
 import { NetworkError, RepoError, systemCode, throwIfAborted } from "../errors.js";
-import { sleep } from "./retry.js";
+import { listenFreely, sleep } from "./retry.js";
 import type { Incoming, Outgoing, Transport } from "./transport.js";
 
 /** A server that has all of a file, or is publishing, may work for minutes in silence. */
@@ -17,6 +16,10 @@ interface Limits {
   signal: AbortSignal | undefined;
 }
 
+const PROXY_LOGIN_HINT =
+  "Check the user name and password in HTTPS_PROXY. Only Basic authentication is supported: " +
+  "for NTLM or Kerberos, name a local relay such as Px or Cntlm.";
+
 function lineError(error: unknown, url: URL): NetworkError {
   let reason = error;
   while (reason instanceof Error && reason.cause instanceof Error) reason = reason.cause;
@@ -25,7 +28,7 @@ function lineError(error: unknown, url: URL): NetworkError {
   if (proxyStatus) {
     const passing = Number(proxyStatus) >= 500;
     return new NetworkError(passing ? "unreachable" : "proxy", `The proxy refused ${url.host} (${proxyStatus}).`, {
-      hint: "Check HTTPS_PROXY, with its user name and password, or list the server in NO_PROXY.",
+      hint: proxyStatus === "407" ? PROXY_LOGIN_HINT : "Check HTTPS_PROXY, or list the server in NO_PROXY.",
     });
   }
   if (/CERT|SSL|TLS|SIGNATURE/.test(code)) {
@@ -62,7 +65,7 @@ export async function exchange(
     timer = setTimeout(() => {
       const seconds = Math.round(ms / 100) / 10;
       ownFailure = new NetworkError("stalled", `Nothing moved to or from ${request.url.host} for ${seconds} s.`, {
-        hint: "Run it again to continue. On a very slow line, raise --timeout.",
+        hint: "Try again to continue. On a very slow line, raise `timeoutMs`.",
         params: { seconds },
       });
       abort();
@@ -118,9 +121,7 @@ export async function exchange(
     }
   }
 
-  // One signal serves many parallel requests, which Node would warn of as a leak.
-  if (signal) setMaxListeners(0, signal);
-  signal?.addEventListener("abort", abort);
+  listenFreely(signal)?.addEventListener("abort", abort);
   const body = typeof request.body === "object" ? sending(request.body) : request.body;
   expectWithin(typeof body === "object" ? stallMs : answerMs);
   try {

@@ -52,7 +52,7 @@ function readBody(text: string): { message?: string; problems?: Problem[]; s3Cod
 }
 
 /** The typed error for an answer of 400 or above. `what` names the request; neither it nor `text` holds a secret. */
-export function failureOf(status: number, text: string, what: string): RepoError {
+export function failureOf(status: number, text: string, what: string, retryAfterMs?: number): RepoError {
   const { message, problems, s3Code } = readBody(text);
   const said = plainLine(message ?? `HTTP ${status}`).slice(0, 500);
   const details = { status, problems, params: s3Code ? { s3Code } : undefined };
@@ -60,7 +60,7 @@ export function failureOf(status: number, text: string, what: string): RepoError
   if (status === 403 && /bucket is locked/i.test(said)) {
     return new StateError("files_locked", "The files of a published record cannot change.", {
       ...details,
-      hint: "Make a new version with `repo version new`.",
+      hint: "Make a new version with `versions.create`.",
     });
   }
   if (s3Code && /^(BadDigest|IncompleteBody|RequestTimeout)$/.test(s3Code)) {
@@ -82,6 +82,8 @@ export function failureOf(status: number, text: string, what: string): RepoError
   if (status === 408 || status >= 500) {
     return new NetworkError("server_error", `The server failed: ${full}`, {
       ...details,
+      // Every answer of the server carries `Retry-After`, but among its failures only a 503 means it.
+      params: status === 503 && retryAfterMs ? { retryAfterSeconds: Math.ceil(retryAfterMs / 1000) } : details.params,
       hint: "Run it again to continue.",
     });
   }

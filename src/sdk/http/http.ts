@@ -4,18 +4,14 @@ import { AbortedError, AuthError, InputError, NetworkError } from "../errors.js"
 import { assertSecure, isSigned, redact, serverUrl } from "./address.js";
 import { exchange, readText } from "./exchange.js";
 import { failureOf } from "./failure.js";
-import { RateLimit } from "./rate-limit.js";
-import { isTransient, RETRY_DELAYS_MS, sleep } from "./retry.js";
+import type { Notice } from "./notice.js";
+import type { RateLimit } from "./rate-limit.js";
+import { Retrier, type RetryOptions } from "./retrier.js";
+import { sleep } from "./retry.js";
+import { Scheduler } from "./scheduler.js";
 import { fetchTransport, type Incoming, type Transport, undiciTransport } from "./transport.js";
 
-/** Something a person watching should be told, such as a wait or a retry. */
-export interface Notice {
-  code: string;
-  message: string;
-  /** What to do about it, if anything. */
-  hint?: string;
-  params?: Record<string, string | number>;
-}
+export type { Notice };
 
 /** One finished request. `url` has its secrets hidden; `status` is missing where no answer came. */
 export interface RequestLog {
@@ -25,7 +21,7 @@ export interface RequestLog {
   ms: number;
 }
 
-export interface HttpOptions {
+export interface HttpOptions extends RetryOptions {
   /** The server's address. It must be https, except on loopback. */
   url: string;
   /** A personal access token. It is sent to the server's own origin only. */
@@ -40,8 +36,6 @@ export interface HttpOptions {
   proxy?: string | false;
   /** How long nothing may move before a request counts as stalled. Default: 60,000. */
   timeoutMs?: number;
-  /** The wait before each retry. Default: 0, 1000, 3000 and 5000. */
-  retryDelaysMs?: readonly number[];
   onNotice?(notice: Notice): void;
   onRequest?(request: RequestLog): void;
 }
@@ -61,6 +55,13 @@ export interface HttpRequest {
   body?(): AsyncIterable<Uint8Array>;
   /** Whether a repeat does no harm, so that a failure is retried. Default: for GET and HEAD. */
   repeatable?: boolean;
+  /** For an address that is not the repository's: it is used exactly as given, and no token goes with it. */
+  anonymous?: boolean;
+  /**
+   * Runs right before each time that the request is sent, after any wait for the rate limit. It may send requests of
+   * its own, and it stops this one by throwing.
+   */
+  beforeAttempt?(): Promise<void>;
   signal?: AbortSignal;
 }
 
@@ -69,29 +70,48 @@ const ACCEPT = "application/vnd.inveniordm.v1+json, application/json;q=0.9";
 const USER_AGENT = `rdm-repo/${VERSION} node/${process.versions.node}`;
 const ME = "/api/me";
 const MOST_REDIRECTS = 10;
+/** A request outlasts at least this many 429s, and more for as long as it would outlast an outage. */
 const MOST_RATE_LIMIT_WAITS = 10;
+const FOREIGN_LIMIT_WAIT_MS = 10_000;
 /** A body up to this size leaves in one go. */
 const BUFFERED_BODY = 64 * 1024;
+/** How long to listen for an early answer, by how often in a row the connection has broken under the body. */
 const LISTEN_MS = [0, 200, 500, 1500];
 
-/** Failures that have had their retries, so that a retry around another does not multiply them. */
-const givenUp = new WeakSet<NetworkError>();
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+
+/** What a client shares with the clients that are derived from it. */
+interface Connection {
+  transport: Transport;
+  scheduler: Scheduler;
+  retrier: Retrier;
+}
+
+function connect(options: HttpOptions): Connection {
+  const notify = (notice: Notice) => options.onNotice?.(notice);
+  return {
+    transport: options.fetch ? fetchTransport(options.fetch) : undiciTransport(options.proxy),
+    scheduler: new Scheduler(notify),
+    retrier: new Retrier(options, notify),
+  };
+}
 
 /** The one request path: auth, redirects, timeouts, retries, the rate limit and typed errors. */
 export class Http {
   readonly url: string;
-  readonly rateLimit = new RateLimit();
+  /** The same object for this client and for all that are derived from it. */
+  readonly scheduler: Scheduler;
+  readonly rateLimit: RateLimit;
   readonly retryDelaysMs: readonly number[];
   readonly timeoutMs: number;
   readonly #options: HttpOptions;
-  readonly #transport: Transport;
+  readonly #connection: Connection;
   readonly #origin: string;
   /** For each path, how often in a row the connection broke under a large body. */
   readonly #breaks = new Map<string, number>();
-  #waitingUntil = 0;
   #tokenAccepted = false;
 
-  constructor(options: HttpOptions) {
+  constructor(options: HttpOptions, connection = connect(options)) {
     const token = options.token?.trim() || undefined;
     if (token && !/^[\x21-\x7e]+$/.test(token)) {
       throw new AuthError("bad_token", "The token holds a space or a character that no token has.", {
@@ -99,11 +119,13 @@ export class Http {
       });
     }
     this.url = serverUrl(options.url);
-    this.retryDelaysMs = options.retryDelaysMs ?? RETRY_DELAYS_MS;
+    this.retryDelaysMs = connection.retrier.delaysMs;
+    this.scheduler = connection.scheduler;
+    this.rateLimit = connection.scheduler.rateLimit;
     this.timeoutMs = options.timeoutMs ?? 60_000;
     this.#origin = new URL(this.url).origin;
     this.#options = { ...options, token };
-    this.#transport = options.fetch ? fetchTransport(options.fetch) : undiciTransport(options.proxy);
+    this.#connection = connection;
   }
 
   get hasToken(): boolean {
@@ -112,36 +134,33 @@ export class Http {
 
   /** The same server, entered through a secret link. */
   withLinkToken(linkToken: string): Http {
-    return new Http({ ...this.#options, linkToken });
+    return new Http({ ...this.#options, linkToken }, this.#connection);
   }
 
   /** Sends a request and returns an answer below 400, whose body the caller must read. Only a 429 is repeated. */
   async open(request: HttpRequest): Promise<Incoming> {
+    const place = this.#connection.scheduler.nextPlace();
     let url = this.#resolve(request);
     let current = request;
-    for (let redirects = 0, waits = 0; ; ) {
-      const answer = await this.#send(url, current);
+    for (let redirects = 0; ; redirects++) {
+      const answer = await this.#sendWithinRateLimit(url, current, place);
       const { status, headers } = answer;
-      const moved = [301, 302, 303, 307, 308].includes(status) ? headers.location : undefined;
-      if (status < 400 && moved === undefined) return answer;
+      const location = REDIRECT_STATUSES.includes(status) ? headers.location : undefined;
+      if (status < 400 && location === undefined) return answer;
       const text = await readText(answer.body).catch(() => "");
-      if (status === 429 && waits++ < MOST_RATE_LIMIT_WAITS) {
-        await this.#waitForAllowance(this.rateLimit.waitAfter(headers), request.signal);
-      } else if (moved === undefined) {
-        throw await this.#failure(status, text, url, current);
-      } else {
-        const next = URL.parse(moved, url.href);
-        // A write that is moved elsewhere, or turned into a read, would look done without being done.
-        const followed = isRead(current) || status === 303 || (status >= 307 && next?.origin === url.origin);
-        if (!next || !followed || redirects++ >= MOST_REDIRECTS) {
-          throw new NetworkError("redirected", `${describe(url, current)} was redirected to ${next?.origin}.`, {
-            status,
-            hint: "If the server has moved, use its new address.",
-          });
-        }
-        if (status === 303) current = { url: moved, signal: request.signal };
-        url = next;
+      if (location === undefined) throw await this.#failure(answer, text, url, current);
+
+      const next = URL.parse(location, url.href);
+      // A write that is moved elsewhere, or turned into a read, would look done without being done.
+      const isSafeToFollow = isRead(current) || status === 303 || (status >= 307 && next?.origin === url.origin);
+      if (!next || !isSafeToFollow || redirects >= MOST_REDIRECTS) {
+        throw new NetworkError("redirected", `${describe(url, current)} was redirected to ${next?.origin}.`, {
+          status,
+          hint: "If the server has moved, use its new address.",
+        });
       }
+      if (status === 303) current = { url: location, anonymous: request.anonymous, signal: request.signal };
+      url = next;
     }
   }
 
@@ -163,45 +182,30 @@ export class Http {
 
   /** Checks the text of an answer to `request` against its shape. */
   parse<T>(text: string, schema: z.ZodType<T>, request: HttpRequest): T {
+    let fault = "not_json";
     let reason = "is not JSON";
     try {
       const parsed = schema.safeParse(JSON.parse(text));
       if (parsed.success) return parsed.data;
+      fault = "shape";
       reason = `has an unexpected \`${parsed.error.issues[0]?.path.join(".") || "shape"}\``;
     } catch {}
     throw new NetworkError("bad_answer", `The answer to ${describe(this.#resolve(request), request)} ${reason}.`, {
       hint: `Check that ${this.url} is an InvenioRDM server, and that no login page stands before it.`,
+      params: { fault },
     });
   }
 
   /**
-   * Calls `attempt` again after each passing failure of the line or the server, until the delays run out.
+   * Calls `attempt` again after each passing failure of the line or the server, until the retries run out.
    * They start over whenever `progress` has risen since the failure before.
    */
-  async retry<T>(
+  retry<T>(
     attempt: (lastFailure?: NetworkError) => Promise<T>,
     signal?: AbortSignal,
     progress: () => number = () => 0,
   ): Promise<T> {
-    let lastFailure: NetworkError | undefined;
-    for (let failures = 0, reached = progress(); ; failures++) {
-      try {
-        return await attempt(lastFailure);
-      } catch (error) {
-        if (!isTransient(error) || givenUp.has(error)) throw error;
-        if (progress() > reached) failures = 0;
-        reached = progress();
-        const delay = this.retryDelaysMs[failures];
-        if (delay === undefined) {
-          givenUp.add(error);
-          throw error;
-        }
-        lastFailure = error;
-        const when = delay > 0 ? ` in ${delay / 1000} s` : "";
-        this.#options.onNotice?.({ code: "retry", message: `${error.message} Trying again${when}.` });
-        await sleep(delay, signal);
-      }
-    }
+    return this.#connection.retrier.run(attempt, signal, progress);
   }
 
   /**
@@ -225,7 +229,9 @@ export class Http {
     let url = URL.parse(request.url.startsWith("/") ? this.url + request.url : request.url);
     if (!url) throw new InputError("bad_url", `${redact(request.url)} is not an address.`);
     // Links name the server's configured address, which a tunnel or an alias does not share.
-    if (url.origin !== this.#origin && !isSigned(url) && (this.#origin + url.pathname).startsWith(`${this.url}/api/`)) {
+    const isApiLink =
+      !request.anonymous && !isSigned(url) && (this.#origin + url.pathname).startsWith(`${this.url}/api/`);
+    if (isApiLink && url.origin !== this.#origin) {
       url = new URL(this.#origin + url.pathname + url.search);
     }
     for (const [name, value] of Object.entries(request.query ?? {})) {
@@ -234,20 +240,50 @@ export class Http {
     return url;
   }
 
+  /** Whether the request goes to the repository as our user, and so carries the token and counts against the limit. */
+  #isOwn(url: URL, request: HttpRequest): boolean {
+    return url.origin === this.#origin && !isSigned(url) && !request.anonymous;
+  }
+
+  /** Sends a request when its turn comes, and again after each 429, which the server gives without acting. */
+  async #sendWithinRateLimit(url: URL, request: HttpRequest, place: number): Promise<Incoming> {
+    assertSecure(url);
+    const { scheduler, retrier } = this.#connection;
+    const { signal, beforeAttempt } = request;
+    const isOwn = this.#isOwn(url, request);
+    // The requests of `beforeAttempt` come behind this one in the queue, so it must not hold them up.
+    const lastsLong = request.body !== undefined || beforeAttempt !== undefined;
+    const giveUpAt = Date.now() + retrier.outageMs;
+    for (let refusals = 0; ; refusals++) {
+      const turn = isOwn ? await scheduler.turn({ place, lastsLong, signal }) : undefined;
+      let answer: Incoming | undefined;
+      try {
+        await beforeAttempt?.();
+        answer = await this.#send(url, request);
+      } finally {
+        turn?.finish(answer);
+      }
+      const isFromRepository = isOwn && answer.status < 500 && /json/.test(answer.headers["content-type"] ?? "");
+      if (isFromRepository) retrier.noteGoodAnswer();
+      const hasWaitedEnough = refusals >= MOST_RATE_LIMIT_WAITS && Date.now() >= giveUpAt;
+      if (answer.status !== 429 || hasWaitedEnough) return answer;
+      await readText(answer.body).catch(() => "");
+      // Another host's limit is no reason to pause the repository's queue.
+      if (!isOwn) await sleep(this.rateLimit.retryAfterMs(answer.headers) || FOREIGN_LIMIT_WAIT_MS, signal);
+    }
+  }
+
   async #send(target: URL, request: HttpRequest): Promise<Incoming> {
-    assertSecure(target);
     const { token, linkToken, locale, onRequest } = this.#options;
     const { method = "GET", signal } = request;
     const url = new URL(target);
-    const own = url.origin === this.#origin && !isSigned(url);
-    const headers: Record<string, string> = { "user-agent": USER_AGENT, accept: ACCEPT };
+    const headers: Record<string, string> = { "user-agent": USER_AGENT, accept: request.anonymous ? "*/*" : ACCEPT };
     if (locale) headers["accept-language"] = locale;
     if (request.json !== undefined) headers["content-type"] = "application/json";
     Object.assign(headers, request.headers);
-    if (own) {
+    if (this.#isOwn(url, request)) {
       if (token) headers.authorization = `Bearer ${token}`;
       if (linkToken) url.searchParams.set("token", linkToken);
-      await this.#waitForAllowance(this.rateLimit.take(), signal);
     }
     const body = request.json === undefined ? request.body?.() : JSON.stringify(request.json);
     const started = performance.now();
@@ -256,8 +292,7 @@ export class Http {
     const breaks = this.#breaks.get(url.pathname) ?? 0;
     try {
       const limits = { stallMs: this.timeoutMs, patient: !isRead(request), listenMs: LISTEN_MS[breaks] ?? 0, signal };
-      answer = await exchange(this.#transport, { method, url, headers, body }, limits);
-      if (own) this.rateLimit.observe(answer.headers);
+      answer = await exchange(this.#connection.transport, { method, url, headers, body }, limits);
       if (answer.status < 400) this.#breaks.delete(url.pathname);
       return answer;
     } catch (error) {
@@ -271,31 +306,26 @@ export class Http {
     }
   }
 
-  async #waitForAllowance(ms: number, signal: AbortSignal | undefined): Promise<void> {
-    if (ms <= 0) return;
-    const seconds = Math.ceil(ms / 1000);
-    const message = `The server's rate limit is reached. Waiting ${seconds} s.`;
-    // Parallel requests share one wait, and one notice.
-    if (performance.now() >= this.#waitingUntil) {
-      this.#waitingUntil = performance.now() + ms - 5;
-      this.#options.onNotice?.({ code: "rate_limit", message, params: { seconds } });
-    }
-    await sleep(ms, signal);
-  }
-
   /** The server takes a wrong token for no token, so only "who am I" tells it from a missing right. */
-  async #failure(status: number, text: string, url: URL, request: HttpRequest): Promise<Error> {
+  async #failure({ status, headers }: Incoming, text: string, url: URL, request: HttpRequest): Promise<Error> {
     const { token, linkToken } = this.#options;
-    const error = failureOf(status, redact(text, [token, linkToken]), describe(url, request));
+    const error = failureOf(
+      status,
+      redact(text, [token, linkToken]),
+      describe(url, request),
+      this.rateLimit.retryAfterMs(headers),
+    );
+    if (request.anonymous) return error;
     if (isSigned(url) && (error instanceof AuthError || error.params?.s3Code === "ExpiredToken")) {
       const hint = "Run it again, which asks the server for a fresh address.";
-      return new NetworkError("link_expired", `The file store refused a signed address: ${error.message}`, { hint });
+      const message = `The file store refused a signed address: ${error.message}`;
+      return new NetworkError("link_expired", message, { hint, params: error.params });
     }
     if (!(error instanceof AuthError) || url.origin !== this.#origin || linkToken) return error;
-    const hint = `Make a token at ${this.url}/account/settings/applications/, then run \`repo login\` or set INVENIO_TOKEN.`;
-    if (!token) return new AuthError("no_token", `${this.url} needs a token for this.`, { status, hint });
-    if (request.url === ME)
-      return new AuthError("bad_token", `${this.url} does not accept the token.`, { status, hint });
+    const tokenPage = `${this.url}/account/settings/applications/`;
+    const details = { status, hint: `Make a token at ${tokenPage}, and pass it as \`token\`.`, params: { tokenPage } };
+    if (!token) return new AuthError("no_token", `${this.url} needs a token for this.`, details);
+    if (request.url === ME) return new AuthError("bad_token", `${this.url} does not accept the token.`, details);
     try {
       if (!this.#tokenAccepted) await this.text({ url: ME, signal: request.signal });
     } catch (failure) {

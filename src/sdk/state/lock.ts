@@ -4,27 +4,40 @@ import { mkdir, open, readdir, rm, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import path from "node:path";
 import { StateError, systemCode } from "../errors.js";
+import type { Notice } from "../http/notice.js";
 import { eitherSignal, sleep } from "../http/retry.js";
-import type { CallOptions, Session } from "../session.js";
+import type { StateStore } from "./store.js";
 
 // A lock is a folder. Each run that wants it puts a claim there, MACHINE.PID.RANDOM, and holds the lock if it then
 // sees no other live claim. A dead run's claim is removed by its name, so taking over cannot hit a live one.
 
-export interface LockOptions extends CallOptions {
+/** The part of a session that a lock needs. */
+interface Session {
+  state: StateStore;
+  notify(notice: Notice): void;
+}
+
+export interface LockOptions {
+  signal?: AbortSignal;
+  /** How long to wait for a live run to finish, before failing with "locked". Default: not at all. */
+  waitMs?: number;
+  /** Goes on without a lock where the state folder cannot be written, for work that needs no state. */
+  optional?: boolean;
   /** How long a claim may go unrenewed before its run counts as dead. Default: 30,000. */
   staleMs?: number;
 }
 
+const STALE_MS = 30_000;
 const RENEWALS_PER_STALE = 15;
 const CONTENT = '{"format":1}';
 
 /** Names the space in which a process id means something: containers can share a host name. */
 function machineId(): string {
-  const marks = [hostname()];
+  const traits = [hostname()];
   try {
-    marks.push(readFileSync("/proc/sys/kernel/random/boot_id", "utf8"), readlinkSync("/proc/self/ns/pid"));
+    traits.push(readFileSync("/proc/sys/kernel/random/boot_id", "utf8"), readlinkSync("/proc/self/ns/pid"));
   } catch {}
-  return createHash("sha256").update(marks.join()).digest("hex").slice(0, 16);
+  return createHash("sha256").update(traits.join()).digest("hex").slice(0, 16);
 }
 
 function isRunning(pid: number): boolean {
@@ -58,13 +71,22 @@ async function rivalsOf(own: string, machine: string, staleMs: number) {
     const at = claim === own || !pid ? undefined : await renewedAt(claim);
     if (at === undefined) continue;
     const local = itsMachine === machine;
-    if (now - at > staleMs || (local && !isRunning(Number(pid)))) await rm(claim, { force: true });
+    // A live run renews its claim by this same clock, so one that is dated in the future is dead too.
+    const isStale = Math.abs(now - at) > staleMs;
+    const hasExited = local && !isRunning(Number(pid));
+    if (isStale || hasExited) await rm(claim, { force: true });
     else rivals.push({ name, pid: Number(pid), local, at });
   }
   return rivals;
 }
 
-async function claimLock(session: Session, dir: string, staleMs: number, signal?: AbortSignal): Promise<string> {
+interface ClaimOptions extends Omit<LockOptions, "optional"> {
+  notify?(notice: Notice): void;
+}
+
+async function claimLock(dir: string, options: ClaimOptions): Promise<string> {
+  const { signal, notify, staleMs = STALE_MS, waitMs = 0 } = options;
+  const giveUpAt = performance.now() + waitMs;
   const machine = machineId();
   const firstSeen = new Map<string, number>();
   await mkdir(dir, { recursive: true, mode: 0o700 });
@@ -76,18 +98,20 @@ async function claimLock(session: Session, dir: string, staleMs: number, signal?
     await rm(own, { force: true });
     // A rival that only wanted the lock has withdrawn by the next round. One elsewhere is live once it renews.
     const holder = rivals.find(({ name, local, at }) => firstSeen.has(name) && (local || firstSeen.get(name) !== at));
-    if (holder) {
+    if (holder && performance.now() >= giveUpAt) {
       const who = holder.local ? `process ${holder.pid}` : "on another machine";
       throw new StateError("locked", `Another run (${who}) is working on this.`, {
         hint: "Let it finish or stop it, then run this again. A dead run's lock frees itself.",
       });
     }
     for (const { name, at } of rivals) firstSeen.set(name, at);
-    if (round === 3) {
+    if (round === 3 && !holder) {
       const message = `A run on another machine held this. Waiting up to ${staleMs / 1000} s to see if it still does.`;
-      session.notify({ code: "lock_wait", message });
+      notify?.({ code: "lock_wait", message });
     }
-    await sleep((0.5 + Math.random()) * (round < 3 ? 40 : staleMs / 60), signal);
+    // The wait is random, so that two runs that withdrew together do not claim together again.
+    const usualWaitMs = round < 3 || holder ? 40 : staleMs / 60;
+    await sleep((0.5 + Math.random()) * usualWaitMs, signal);
   }
 }
 
@@ -97,11 +121,22 @@ export interface Lock {
   release(): Promise<void>;
 }
 
+/** Takes the lock that `key` names in the state folder. */
 export async function takeLock(session: Session, key: readonly string[], options: LockOptions = {}): Promise<Lock> {
-  const { signal, staleMs = 30_000 } = options;
-  const own = await claimLock(session, session.state.pathOf("locks", key), staleMs, signal).catch((error) => {
-    throw systemCode(error)?.startsWith("E") ? session.state.unusable(error) : error;
-  });
+  try {
+    return await lockFolder(session.state.pathOf("locks", key), { ...options, notify: session.notify });
+  } catch (error) {
+    const isFileError = systemCode(error)?.startsWith("E");
+    if (!isFileError) throw error;
+    if (!options.optional) throw session.state.unusable(error);
+    return { lost: new AbortController().signal, release: async () => {} };
+  }
+}
+
+/** Takes the lock whose claims are kept in `dir`. */
+export async function lockFolder(dir: string, options: ClaimOptions = {}): Promise<Lock> {
+  const { staleMs = STALE_MS } = options;
+  const own = await claimLock(dir, options);
   const lost = new AbortController();
   const renew = () =>
     writeFile(own, CONTENT, { flag: "r+" }).catch((error) => {

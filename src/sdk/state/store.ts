@@ -1,12 +1,27 @@
 import { createHash, randomUUID } from "node:crypto";
-import { mkdir, open, readFile, rename, rm } from "node:fs/promises";
+import { mkdir, open, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { InputError, StateError, systemCode } from "../errors.js";
-import type { Notice } from "../http/http.js";
+import type { Notice } from "../http/notice.js";
+import { renameFile } from "./rename.js";
 
 const FORMAT = 1;
 const Envelope = z.object({ format: z.number(), data: z.unknown() });
+
+function isAbsent(error: unknown): boolean {
+  return systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR";
+}
+
+/** Turns "the state folder cannot be used" into `undefined`, for state that only saves time, such as a digest. */
+export async function ifStateUsable<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof InputError && error.code === "state_unusable") return undefined;
+    throw error;
+  }
+}
 
 /** Small JSON documents about one server, each replaced atomically and named by a kind and a key. */
 export class StateStore {
@@ -22,14 +37,14 @@ export class StateStore {
     return path.join(this.dir, kind, name.digest("hex").slice(0, 32));
   }
 
-  /** A missing or damaged document reads as `undefined`: all that it held can be found again on the server. */
+  /** A missing or damaged document reads as `undefined`. A damaged one is also named in a notice. */
   async read<T>(kind: string, key: readonly string[], schema: z.ZodType<T>): Promise<T | undefined> {
     const file = `${this.pathOf(kind, key)}.json`;
     try {
       const { format, data } = Envelope.parse(JSON.parse(await readFile(file, "utf8")));
       if (format <= FORMAT) return schema.parse(data);
     } catch (error) {
-      if (systemCode(error) === "ENOENT") return undefined;
+      if (isAbsent(error)) return undefined;
       if (systemCode(error)) throw this.unusable(error);
       this.notify({ code: "state_damaged", message: `Ignoring the damaged state file ${file}.` });
       return undefined;
@@ -49,7 +64,7 @@ export class StateStore {
       } finally {
         await handle.close();
       }
-      await rename(temporary, file);
+      await renameFile(temporary, file);
     } catch (error) {
       await rm(temporary, { force: true }).catch(() => {});
       throw this.unusable(error);
@@ -57,7 +72,9 @@ export class StateStore {
   }
 
   async remove(kind: string, key: readonly string[]): Promise<void> {
-    await rm(`${this.pathOf(kind, key)}.json`, { force: true });
+    await rm(`${this.pathOf(kind, key)}.json`).catch((error) => {
+      if (!isAbsent(error)) throw this.unusable(error);
+    });
   }
 
   /** The error for a failed system call in the state folder. */
