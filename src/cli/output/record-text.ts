@@ -1,9 +1,13 @@
 import { conceptDoiOf, doiOf, plainLine, type RepoRecord, recordUrl } from "../../sdk/index.js";
 import type { Context } from "../context.js";
+import type { Result } from "../several.js";
 
 export const RECORD_ARGUMENT = "the record's id, DOI or URL";
 
-/** The rows that have a value, as aligned lines. The labels are ASCII, so this spares loading what `table` measures with. */
+/**
+ * The labelled values as aligned lines, leaving out those that are empty. The labels are ASCII, so unlike `table` this
+ * does not need to load the library that measures text.
+ */
 export function factLines(rows: readonly (readonly [string, string | null | undefined])[]): string[] {
   const filled = rows.flatMap(([label, value]) => (value ? [{ label, value }] : []));
   const width = Math.max(...filled.map(({ label }) => label.length));
@@ -25,9 +29,9 @@ export function recordLines(record: {
   ]);
 }
 
-/** Prints the record that a command has made or changed. `--json` gives the server's record with its key facts on top. */
-export function printRecord(context: Context, record: RepoRecord, lines?: string[]): void {
-  const facts = {
+/** The result for a record that a command has made or changed: the server's record, with its ids and address on top. */
+export function recordResult(record: RepoRecord, summary?: string): Result {
+  const identifiers = {
     id: record.id,
     concept_id: record.parent.id,
     version: record.metadata.version ?? null,
@@ -36,5 +40,15 @@ export function printRecord(context: Context, record: RepoRecord, lines?: string
     url: recordUrl(record),
   };
   const { errors: _, ...shown } = record;
-  context.out.result({ ...facts, ...shown }, lines ?? recordLines(facts));
+  return {
+    data: { ...identifiers, ...shown },
+    lines: recordLines(identifiers),
+    summary: [summary, identifiers.doi ?? identifiers.url].filter(Boolean).join("  "),
+  };
+}
+
+/** Prints `recordResult`, with other lines if they are given. */
+export function printRecord(context: Context, record: RepoRecord, lines?: string[]): void {
+  const result = recordResult(record);
+  context.out.result(result.data, lines ?? result.lines);
 }

@@ -1,0 +1,1 @@
+export { type CsvCell, toCsv } from "./csv.js";
