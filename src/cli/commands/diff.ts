@@ -1,4 +1,4 @@
-import { count, diffWithServer, listSome, readRecord } from "../../sdk/index.js";
+import { count, listSome, readRecord } from "../../sdk/index.js";
 import { type MetaFlags, metaFlags, requiredMeta } from "../flags/meta.js";
 import { type Define, examples } from "../program.js";
 
@@ -12,7 +12,7 @@ export const define: Define = (command, context) => {
       const named = ref ?? (await readRecord(meta, { set })).record;
       const repo = await context.client(named);
       const options = { record: named, set, published: flags.published, signal: context.signal };
-      const { record, changes, kept, warnings } = await diffWithServer(repo.session, meta, options);
+      const { record, changes, kept, warnings } = await repo.drafts.diff(meta, options);
       context.out.problems(warnings);
       const side = `${record.is_draft ? "draft" : "record"} ${record.id}`;
       const lines =

@@ -1,4 +1,4 @@
-import { enforce, passGate, publishRefusal, StateError, summarize } from "../../sdk/index.js";
+import { enforce, publishRefusal } from "../../sdk/index.js";
 import { summaryLines } from "../output/plan-text.js";
 import { printRecord, RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
@@ -16,18 +16,10 @@ export const define: Define = (command, context) => {
       return printRecord(context, record);
     }
     enforce(publishRefusal(record));
-    if (out.interactive && !context.options.yes) {
-      const read = async () => summarize(await passGate(repo.session, record, { signal }));
-      const shown = await read();
-      out.note(summaryLines(shown).join("\n"));
-      await context.confirm("Publishing cannot be undone. Go on?");
-      if (JSON.stringify(await read()) !== JSON.stringify(shown)) {
-        throw new StateError("changed_meanwhile", "The draft changed while you were reading.", {
-          hint: "Run it again.",
-        });
-      }
-    }
-    const published = await repo.drafts.publish(record, { signal });
+    const { draft, summary } = await repo.drafts.check(record, { signal });
+    if (out.interactive && !context.options.yes) out.note(summaryLines(summary).join("\n"));
+    await context.confirm("Publishing cannot be undone. Go on?");
+    const published = await repo.drafts.publish(draft, { ifUnchanged: draft, signal });
     out.note("Published.");
     printRecord(context, published);
   });

@@ -15,12 +15,12 @@ import { byKey } from "../wire/file-keys.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { PER_VERSION, PREVIEW } from "./fields.js";
-import { passGate } from "./gate.js";
 import type { Intent } from "./intent.js";
 import { fieldDigests, rememberFields } from "./memory.js";
 import { startVersion } from "./new-version.js";
 import type { Plan } from "./plan.js";
-import { publishChecked } from "./publish.js";
+import { checkDraft } from "./pre-publish.js";
+import { publishDraft } from "./publish.js";
 import { applyShare } from "./shares.js";
 import { submitReview } from "./submit.js";
 import type { Remote } from "./survey.js";
@@ -123,7 +123,8 @@ export class Applier {
       case "publish":
       case "submit": {
         const draft = await this.#finalCheck();
-        if (step.community === undefined) return this.#took(await publishChecked(session, draft, call));
+        if (step.community === undefined)
+          return this.#took(await publishDraft(session, draft, { ifUnchanged: draft, signal }));
         await submitReview(session, draft, { message, publish: step.type === "publish", signal });
         return this.#took(await readSide(session, draft.id, step.type === "publish" ? "published" : "draft", call));
       }
@@ -194,7 +195,7 @@ export class Applier {
   async #finalCheck(): Promise<RepoRecord> {
     const { signal } = this.options;
     const { files } = this.run.intent;
-    const draft = await passGate(this.session, this.#current, { signal });
+    const draft = await checkDraft(this.session, this.#current, { signal });
     const compared = await compareFiles(this.session, files, draft, { signal });
     await assertUnchanged(files);
     const planned = new Map(

@@ -21,6 +21,15 @@ export interface FieldChange {
   lines: string[];
 }
 
+export interface DiffOptions extends CallOptions {
+  /** Default: the `record` that the sources name, or else the user's record with their title and creators. */
+  record?: RecordRef;
+  /** Overrides such as `version=2.1`, applied last. */
+  set?: readonly string[];
+  /** Compares with the published record even where it has a draft. */
+  published?: boolean;
+}
+
 export interface RecordDiff {
   record: RepoRecord;
   /** What reading the sources found. */
@@ -82,7 +91,7 @@ async function namesake(session: Session, patch: RecordPatch, options: CallOptio
 export async function diffWithServer(
   session: Session,
   sources: readonly RecordSource[],
-  options: { record?: RecordRef; set?: readonly string[]; published?: boolean } & CallOptions = {},
+  options: DiffOptions = {},
 ): Promise<RecordDiff> {
   const input = await readRecord(sources, { set: options.set, profile: session.profile });
   const warnings = assertValid(input.problems, input);

@@ -3,30 +3,55 @@ import type { RecordRef } from "../endpoints/locate.js";
 import { commentBody } from "../endpoints/request-parts.js";
 import { getRequest } from "../endpoints/requests.js";
 import { type Review, readRecordIfAllowed, reviewOf } from "../endpoints/reviews.js";
+import { ifFound } from "../errors.js";
 import { communityRefusal, enforce, submitRefusal } from "../rules/index.js";
 import { communityOf } from "../rules/record-details.js";
 import type { Session } from "../session.js";
-import { link } from "../wire/record.js";
-import { RequestSchema } from "../wire/schemas.js";
-import { passGate } from "./gate.js";
+import { link, type RepoRecord } from "../wire/record.js";
+import { type Community, RequestSchema } from "../wire/schemas.js";
+import { assertNoChanges } from "./contents.js";
+import { checkDraft } from "./pre-publish.js";
+import { type Approval, approvalOf, CheckedRequest, type PublishOptions } from "./publish.js";
+
+export interface SubmitReviewOptions extends SubmitOptions, PublishOptions {}
 
 /** Hands the draft to the curators, who may publish it at any time from then on. With `publish`, publishes it now. */
 export async function submitReview(
   session: Session,
   ref: RecordRef,
-  { message, publish, signal }: SubmitOptions = {},
+  { message, publish, ifUnchanged, signal }: SubmitReviewOptions = {},
 ): Promise<Review> {
   const { id } = await readRecordIfAllowed(session, ref, { signal }, submitRefusal);
-  const draft = await passGate(session, id, { signal });
-  const community = await getCommunity(session, communityOf(draft)?.id ?? "", { signal });
-  enforce(communityRefusal(community, { access: draft.access, publish }));
+  const draft = await checkDraft(session, id, { signal });
+  const communityId = (ifUnchanged && communityOf(ifUnchanged)?.id) ?? communityOf(draft)?.id ?? "";
+  const community = await getCommunity(session, communityId, { signal });
+  return submitApproved(session, draft, { community, message, publish }, approvalOf(ifUnchanged ?? draft, { signal }));
+}
+
+/** Submits a draft whose community is chosen, and returns once it is known to hold what was approved. */
+export async function submitApproved(
+  session: Session,
+  draft: RepoRecord,
+  { community, message, publish }: Omit<SubmitOptions, "signal"> & { community: Community },
+  approval: Approval,
+): Promise<Review> {
+  const { signal } = approval;
+  const assertAllowed = (current: RepoRecord) => {
+    enforce(submitRefusal(current));
+    if (communityOf(current)?.id !== community.id) assertNoChanges(["community"]);
+    enforce(communityRefusal(community, { access: current.access, publish }));
+  };
+  assertAllowed(draft);
+  const findSubmitted = async () => {
+    const request = await ifFound(getRequest(session, draft.parent.review?.id ?? "", { signal }));
+    return request?.status === "created" ? undefined : request;
+  };
   // Unless a review is required, the server publishes at once for those whom the community allows it.
   const json = { ...(publish ? undefined : commentBody(message)), require_review: !publish };
-  const look = async () => {
-    const request = await getRequest(session, draft.parent.review?.id ?? "", { signal });
-    return request.status === "created" ? undefined : request;
-  };
-  const post = { method: "POST", url: link(draft, "submit-review"), json, signal };
-  const request = await session.http.once(() => session.http.json(post, RequestSchema), look, signal);
-  return { ...reviewOf(await readRecordIfAllowed(session, draft, { signal }), request), community };
+  const post = { method: "POST", url: link(draft, "submit-review"), json };
+  const checked = new CheckedRequest(session, draft, approval);
+  const request = await checked.send(post, RequestSchema, assertAllowed, findSubmitted);
+  const record = await readRecordIfAllowed(session, draft, { signal });
+  await checked.readBack(record);
+  return { ...reviewOf(record, request), community };
 }

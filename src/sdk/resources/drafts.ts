@@ -1,8 +1,15 @@
-import { publishDraft } from "../deposit/publish.js";
+import type { CheckOptions, CheckResult } from "../deposit/check-record.js";
+import type { DiffOptions, RecordDiff } from "../deposit/diff.js";
+import { type CheckedDraft, checkDraft } from "../deposit/pre-publish.js";
+import { type PublishOptions, publishDraft } from "../deposit/publish.js";
+import { summarize } from "../deposit/summary.js";
 import { type DraftOptions, type UpdateOptions, writeDraft } from "../deposit/write-draft.js";
+import { checkVocabularies } from "../endpoints/check-vocabularies.js";
 import { deleteDraft, editRecord } from "../endpoints/drafts.js";
+import { droppedFrom } from "../endpoints/dropped-fields.js";
 import { asRecord, locate, type RecordRef } from "../endpoints/locate.js";
 import { type SaveResult, saveDraft } from "../endpoints/save.js";
+import type { Problem } from "../errors.js";
 import type { RecordSource } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
@@ -42,8 +49,48 @@ export class Drafts {
     return editRecord(this.#session, await asRecord(this.#session, ref, options), options);
   }
 
-  /** Publishes, for good. Refuses a draft with a pending or unverified file, or with a field that the server dropped. */
-  publish(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+  /** Shows what depositing this metadata would change in a record. It writes nothing. */
+  async diff(data: RecordSource | RecordSource[], options: DiffOptions = {}): Promise<RecordDiff> {
+    const { diffWithServer } = await import("../deposit/diff.js");
+    return diffWithServer(this.#session, [data].flat(), options);
+  }
+
+  /** Notes that the user has seen the record's fields, so that a deposit may overwrite these values. */
+  async markSeen(record: RepoRecord): Promise<void> {
+    const { rememberFields } = await import("../deposit/memory.js");
+    await rememberFields(this.#session, record);
+  }
+
+  /** Checks metadata as a first deposit to this server would, vocabulary ids included. It writes nothing. */
+  async checkRecord(data: RecordSource | readonly RecordSource[], options: CheckOptions = {}): Promise<CheckResult> {
+    const { checkRecord } = await import("../deposit/check-record.js");
+    return checkRecord([data].flat(), { ...options, session: this.#session });
+  }
+
+  /** Names the vocabulary ids in `body` that the server lacks. Those in `known`, an accepted body, are not asked about. */
+  checkVocabularies(body: RecordBody, options: CallOptions & { known?: RecordBody } = {}): Promise<Problem[]> {
+    return checkVocabularies(this.#session, body, options);
+  }
+
+  /** The fields that the server left out when this machine saved the draft, and that have not been saved since. */
+  async droppedFields(ref: RecordRef, options: CallOptions = {}): Promise<Problem[]> {
+    return droppedFrom(this.#session, (await asRecord(this.#session, ref, options)).id);
+  }
+
+  /**
+   * Runs the pre-publish check, and returns the draft with a summary of what would become public. It throws for a
+   * missing field, a pending or unverified file, or a field that the server dropped.
+   */
+  async check(ref: RecordRef, options: CallOptions = {}): Promise<CheckedDraft> {
+    const draft = await checkDraft(this.#session, ref, options);
+    return { draft, summary: summarize(draft) };
+  }
+
+  /**
+   * Publishes, for good. The pre-publish check runs before every attempt, and the public record is compared with the
+   * draft afterwards. Pass the draft from `check` as `ifUnchanged` to publish only what the user has seen.
+   */
+  publish(ref: RecordRef, options: PublishOptions = {}): Promise<RepoRecord> {
     return publishDraft(this.#session, ref, options);
   }
 

@@ -6,10 +6,18 @@ import { doiRefusal, enforce, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { filesRefusal } from "../transfer/verify/compare.js";
 import type { RepoRecord } from "../wire/record.js";
+import type { PublicSummary } from "./summary.js";
 import { assertValid, missingFields } from "./validity.js";
 
+/** A draft that has passed the pre-publish check. */
+export interface CheckedDraft {
+  /** The draft as the server had it during the check. */
+  draft: RepoRecord;
+  summary: PublicSummary;
+}
+
 /** The one check before anything is published or submitted. It reads the draft afresh and returns it. */
-export async function passGate(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<RepoRecord> {
+export async function checkDraft(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<RepoRecord> {
   const { profile } = session;
   const draft = await locate(session, ref, ["draft", "published"], { signal });
   if (!draft.is_draft) enforce(refuse("already_published"));
@@ -21,10 +29,8 @@ export async function passGate(session: Session, ref: RecordRef, { signal }: Cal
     });
   }
   assertValid(missingFields(toBody(draft), { profile, existing: draft }));
-  if (!draft.is_published) {
-    if (draft.files.enabled && draft.files.count === 0) enforce(refuse("no_files"));
-    enforce(doiRefusal(draft, { profile, action: draft.parent.review ? "submit" : "publish" }));
-  }
+  if (draft.files.enabled && draft.files.count === 0) enforce(refuse("no_files"));
+  if (!draft.is_published) enforce(doiRefusal(draft, { profile, action: draft.parent.review ? "submit" : "publish" }));
   enforce(await filesRefusal(session, draft, { signal }));
   return draft;
 }
