@@ -1,5 +1,6 @@
 import { createInstance, type ResourceLanguage } from "i18next";
 import { plainLine } from "../sdk/index.js";
+import { drawable } from "./drawable.js";
 import type common from "./locales/en_US/common.json";
 import type editor from "./locales/en_US/editor.json";
 
@@ -18,7 +19,10 @@ export type TextParams = Record<string, string | number | undefined>;
 let catalogue = createInstance();
 let formats = "en-US";
 
-/** `pt_BR.UTF-8@euro` as `pt-BR`. `C`, `POSIX` and whatever names no language give `undefined`. */
+/** Both written forms of Norwegian use the catalogue `no`, as they do on the server. */
+const SHARED_CATALOGUES: Record<string, string> = { nb: "no", nn: "no" };
+
+/** Turns `pt_BR.UTF-8@euro` into `pt-BR`. `C`, `POSIX` and whatever names no language give `undefined`. */
 function languageTag(locale: string): string | undefined {
   const tag = locale.replace(/[.@].*/, "").replaceAll("_", "-");
   try {
@@ -28,16 +32,40 @@ function languageTag(locale: string): string | undefined {
   }
 }
 
+/** The language whose catalogue serves a tag. */
+function catalogueLanguage(tag: string): string {
+  const { language } = new Intl.Locale(tag);
+  return SHARED_CATALOGUES[language] ?? language;
+}
+
 /** The first of these that is set decides, as POSIX has it: `LC_ALL=C` means English whatever `LANG` says. */
 export function chooseLocale(asked: (string | undefined)[], env: Record<string, string | undefined>): string {
   return languageTag([...asked, env.LC_ALL, env.LC_MESSAGES, env.LANG].find(Boolean) ?? "") ?? "en-US";
 }
 
-/** The folders to look in, best first. A language's usual region comes too, so that `zh` finds `zh_CN`. */
+/** The folders to look in, best first. The usual region of a script is among them, so `zh-Hant` finds `zh_TW`. */
 export function localeFolders(tag: string): string[] {
-  const { language, script, region } = new Intl.Locale(tag).maximize();
-  const usual = new Intl.Locale(language, { script }).maximize().region;
-  return [...new Set([`${language}_${region}`, language, `${language}_${usual}`, ENGLISH])];
+  const language = catalogueLanguage(tag);
+  const { script, region } = new Intl.Locale(tag).maximize();
+  const usualRegion = new Intl.Locale(language, { script }).maximize().region;
+  return [...new Set([`${language}_${region}`, language, `${language}_${usualRegion}`, ENGLISH])];
+}
+
+/** Whether the screens can be shown in the language that `locale` names. `C` and `POSIX` name English. */
+export async function isKnownLocale(locale: string): Promise<boolean> {
+  if (/^(C|POSIX)([.@]|$)/.test(locale)) return true;
+  const tag = languageTag(locale);
+  if (tag === undefined) return false;
+  const ownFolders = localeFolders(tag).filter((folder) => folder.split("_")[0] === catalogueLanguage(tag));
+  const found = await Promise.all(ownFolders.map(readFolder));
+  return found.some((texts) => Object.keys(texts).length > 0);
+}
+
+/** A tag as the server names its language, for vocabularies in that language. */
+export function serverLocale(tag: string): string {
+  const { language, script } = new Intl.Locale(tag).maximize();
+  if (language === "zh") return script === "Hant" ? "zh-TW" : "zh-CN";
+  return SHARED_CATALOGUES[language] ?? tag;
 }
 
 async function readFolder(folder: string): Promise<ResourceLanguage> {
@@ -70,7 +98,7 @@ export async function loadLocale(tag: string): Promise<void> {
     interpolation: { escapeValue: false },
   });
   // English sentences do not get dates in a language that has no catalogue.
-  formats = languages[0]?.split("-")[0] === tag.split("-")[0] ? tag : "en-US";
+  formats = languages[0]?.split("-")[0] === catalogueLanguage(tag) ? tag : "en-US";
 }
 
 function options(params: TextParams) {
@@ -80,7 +108,7 @@ function options(params: TextParams) {
 
 /** A text in the user's language. `count` picks the plural form. Call it while drawing, never while a module loads. */
 export function t(key: TextKey, params: TextParams = {}): string {
-  return catalogue.t(key, options(params));
+  return drawable(catalogue.t(key, options(params)));
 }
 
 /** A text whose key comes from data, such as an error's code. `undefined` if there is none, or it needs other values. */
@@ -92,7 +120,7 @@ export function textByCode(key: string, params: TextParams = {}): string | undef
     return "";
   };
   const text = catalogue.t(key, { ...options(params), missingInterpolationHandler });
-  return complete ? text : undefined;
+  return complete ? drawable(text) : undefined;
 }
 
 const formatters = new Map<string, unknown>();
@@ -106,7 +134,7 @@ function formatter<F, O>(Kind: new (locale: string, options?: O) => F, options?:
 
 /** The two or three letters of the language that the texts are in. */
 export function uiLanguage(): string {
-  return new Intl.Locale(formats).language;
+  return catalogueLanguage(formats);
 }
 
 export function showNumber(value: number): string {
@@ -139,7 +167,7 @@ export function showDate(iso: string): string {
 
 const SECONDS_IN = { year: 31_536_000, month: 2_592_000, day: 86_400, hour: 3600, minute: 60 };
 
-/** `3 days ago`. */
+/** A time as its distance from now, such as "3 days ago". */
 export function showAgo(iso: string, now = Date.now()): string {
   const seconds = (instant(iso).getTime() - now) / 1000;
   if (Number.isNaN(seconds)) return plainLine(iso);
@@ -149,12 +177,12 @@ export function showAgo(iso: string, now = Date.now()): string {
     : formatter(Intl.RelativeTimeFormat).format(Math.trunc(seconds / length), unit as keyof typeof SECONDS_IN);
 }
 
-/** `a, b and c`. */
+/** Items joined as in a sentence: "a, b and c". */
 export function showList(items: readonly string[]): string {
   return formatter(Intl.ListFormat).format(items.map(plainLine));
 }
 
-/** `6 months`. */
+/** A length of time, such as "6 months". */
 export function showSpan(amount: number, unit: "day" | "month" | "year"): string {
   return formatter(Intl.NumberFormat, { style: "unit", unit, unitDisplay: "long" }).format(amount);
 }

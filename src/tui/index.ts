@@ -2,7 +2,7 @@
 
 export type { Ui } from "./frame/ui.js";
 export type { Accounts, Connection, EditorTarget, Host } from "./host.js";
-export { chooseLocale } from "./i18n.js";
+export { chooseLocale, isKnownLocale, serverLocale } from "./i18n.js";
 export { type FirstScreen, launch } from "./launch.js";
 
 export const screens = {

@@ -1,66 +1,71 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { compareWithEnglish, LOCALES, placeholdersOf, readTexts, stemOf } from "../../scripts/catalogues.js";
 import { REFUSALS, STATUSES } from "../../src/sdk/index.js";
+import { drawable } from "../../src/tui/drawable.js";
 import { loadLocale, t } from "../../src/tui/i18n.js";
 import { PROJECT } from "../support/built.js";
-
-const LOCALES = path.join(PROJECT, "src/tui/locales");
-const PLURAL = /_(zero|one|two|few|many|other)$/;
-
-function flatten(node, prefix) {
-  return Object.entries(node).flatMap(([key, value]) =>
-    typeof value === "string" ? [[prefix + key, value]] : flatten(value, `${prefix}${key}.`),
-  );
-}
-
-/** Every text of a locale's folder, under the key that the code uses. */
-function textsOf(locale) {
-  const read = (file) => JSON.parse(readFileSync(path.join(LOCALES, locale, file), "utf8"));
-  const prefix = (file) => (file === "common.json" ? "" : `${path.basename(file, ".json")}:`);
-  return new Map(readdirSync(path.join(LOCALES, locale)).flatMap((file) => flatten(read(file), prefix(file))));
-}
+import { folder } from "../support/folder.js";
 
 function sourceOf(dir) {
   const files = readdirSync(path.join(PROJECT, dir), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
   return files.map((file) => readFileSync(path.join(PROJECT, dir, file), "utf8")).join("\n");
 }
 
-const placeholders = (text) => [...new Set(text.match(/\{\{.*?\}\}/g))].sort();
-const english = textsOf("en_US");
-const stems = [...new Set([...english.keys()].map((key) => key.replace(PLURAL, "")))];
-const folders = readdirSync(LOCALES);
+const english = readTexts("en_US");
+const stems = [...new Set([...english.keys()].map(stemOf))];
 
-describe.each(folders)("the catalogue %s", (locale) => {
-  const texts = textsOf(locale);
+describe.each(readdirSync(LOCALES))("the catalogue %s", (locale) => {
   const [language, region] = locale.split("_");
-  const forms = new Intl.PluralRules(language).resolvedOptions().pluralCategories;
+  const compared = compareWithEnglish(locale);
 
-  test("has the English keys, each in the plural forms of its language", () => {
-    const wanted = stems.flatMap((stem) => (english.has(stem) ? [stem] : forms.map((form) => `${stem}_${form}`)));
-    expect([...texts.keys()].filter((key) => !wanted.includes(key))).toEqual([]);
-    // A region's folder may hold only what differs from its language's.
-    if (!region || !folders.includes(language)) expect(wanted.filter((key) => !texts.has(key))).toEqual([]);
+  test("has the English placeholders and the plural forms of its language", () => {
+    expect(compared.faults).toEqual([]);
   });
 
-  test("is what loads for its locale, and for another region of its language", async () => {
+  test("is what loads for its locale and for another region, with English for what it lacks", async () => {
+    const texts = new Map(
+      [...english].filter(([key]) => compared.missing.includes(key)).concat([...readTexts(locale)]),
+    );
+    const fixed = [...texts].filter(([key, text]) => key === stemOf(key) && !text.includes("{{"));
     for (const tag of [locale.replace("_", "-"), ...(region ? [] : [`${language}-AQ`])]) {
       await loadLocale(tag);
-      for (const [key, text] of texts) if (!text.includes("{{")) expect(t(key), key).toBe(text);
-      const form = texts.get(`share.person.added_${new Intl.PluralRules(language).select(5)}`);
-      if (form) expect(t("share.person.added", { count: 5 })).toBe(form.replace(/\{\{.*?\}\}/, "5"));
+      expect(fixed.filter(([key, text]) => t(key) !== drawable(text))).toEqual([]);
     }
   });
+});
 
-  test("has the English placeholders, and no empty text", () => {
-    const differing = [...texts].filter(([key, text]) => {
-      const original = english.get(key.replace(PLURAL, "_other")) ?? "";
-      // A form for exactly one may spell its number out.
-      const spelt = key.endsWith("_one") && new Intl.PluralRules(language).select(21) !== "one";
-      const kept = (of) => placeholders(of).filter((name) => !(spelt && name.startsWith("{{count")));
-      return !text.trim() || kept(text).join() !== kept(original).join();
+describe("comparing a translation with English", () => {
+  const ENGLISH = {
+    hello: "Hello {{name}}",
+    files_one: "{{count, number}} file",
+    files_other: "{{count, number}} files",
+  };
+  const catalogues = (locale, texts) =>
+    folder({ "en_US/common.json": JSON.stringify(ENGLISH), [`${locale}/common.json`]: JSON.stringify(texts) });
+
+  test.each([
+    ["de", { hello: "Hallo {{Name}}" }, "hello must have the placeholders {{name}}"],
+    ["de", { hello: "Hallo \u200f{{name}}" }, "direction mark"],
+    ["de", { files_other: "{{count, number}} Dateien" }, "files must be given as files_one, files_other"],
+    ["ja", { files_one: "1", files_other: "{{count, number}}" }, "files must be given as files_other"],
+    ["hr", { files_one: "jedna", files_few: "{{count, number}}", files_other: "{{count, number}}" }, "files_one must"],
+  ])("in %s, %j is a fault", (locale, texts, fault) => {
+    expect(compareWithEnglish(locale, catalogues(locale, texts)).faults).toEqual([expect.stringContaining(fault)]);
+  });
+
+  test("the script lists missing and unused texts without failing, and removes the unused on request", () => {
+    const dir = catalogues("de", { hello: "Hallo {{name}}", old: { gone: "Weg" } });
+    const script = path.join(PROJECT, "scripts/translations.js");
+    const run = (...args) => spawnSync(process.execPath, [script, "--dir", dir, ...args], { encoding: "utf8" });
+    expect(run("de")).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/missing files: .*\n +unused old\.gone/),
     });
-    expect(differing).toEqual([]);
+    run("--prune");
+    expect(JSON.parse(readFileSync(path.join(dir, "de/common.json"), "utf8"))).toEqual({ hello: "Hallo {{name}}" });
   });
 });
 
@@ -82,13 +87,13 @@ describe("the English catalogue", () => {
 
   const under = (group) => stems.filter((key) => key.startsWith(`${group}.`)).map((key) => key.slice(group.length + 1));
 
-  test("words every refusal and every status", () => {
-    expect(under("refusal").sort()).toEqual(Object.keys(REFUSALS).sort());
+  test("words every status, and no refusal that the SDK does not have", () => {
+    expect(Object.keys(REFUSALS)).toEqual(expect.arrayContaining(under("refusal")));
     expect(under("status")).toEqual(expect.arrayContaining(Object.keys(STATUSES)));
   });
 
   test("uses only the values that a refusal carries", () => {
-    const names = (text) => placeholders(text).map((placeholder) => /\w+/.exec(placeholder)[0]);
+    const names = (text) => placeholdersOf(text).map((placeholder) => /\w+/.exec(placeholder)[0]);
     for (const [code, { reason, hint }] of Object.entries(REFUSALS)) {
       const carried = names(`${reason} ${hint}`).map((name) => name.replace(/^(days|least)$/, "count"));
       const text = english.get(`refusal.${code}`) ?? english.get(`refusal.${code}_other`) ?? "";

@@ -2,8 +2,10 @@ import { beforeEach, describe, expect, test, vi } from "vitest";
 import { enforce, InputError, refuse } from "../../src/sdk/index.js";
 import {
   chooseLocale,
+  isKnownLocale,
   loadLocale,
   localeFolders,
+  serverLocale,
   showAgo,
   showDate,
   showSize,
@@ -37,13 +39,38 @@ describe("choosing the language", () => {
     ["zh-TW", ["zh_TW", "zh", "en_US"]],
   ])("%s looks in %j", (tag, folders) => expect(localeFolders(tag)).toEqual(folders));
 
+  test.each([
+    ["nb_NO.UTF-8", "no", "no"],
+    ["nn", "no", "no"],
+    ["no", "no", "no"],
+    ["zh-Hant", "zh_TW", "zh-TW"],
+    ["zh_HK", "zh_TW", "zh-TW"],
+    ["zh-Hans-SG", "zh_CN", "zh-CN"],
+    ["iw_IL", "he", "he-IL"],
+    ["in", "id", "id"],
+    ["sr_RS@latin", "sr", "sr-RS"],
+  ])("%s finds the folder %s, and is %s to the server", (typed, folder, forServer) => {
+    const tag = chooseLocale([typed], {});
+    expect(localeFolders(tag)).toContain(folder);
+    expect(serverLocale(tag)).toBe(forServer);
+  });
+
+  test("tells a locale that has a catalogue from one that has none", async () => {
+    const typed = ["de_AT", "en_GB", "C.UTF-8", "zu", "klingon", "../de"];
+    expect(await Promise.all(typed.map(isKnownLocale))).toEqual([true, true, true, false, false, false]);
+  });
+
   test("a language with no catalogue is English throughout", async () => {
-    await loadLocale("fi-FI");
+    await loadLocale("zu-ZA");
     expect([t("frame.cancel"), showDate("2031-01-02")]).toEqual(["Cancel", "Jan 2, 2031"]);
   });
 });
 
 describe("texts", () => {
+  test("fall back to the SDK's reason for a refusal that has none", () => {
+    expect(refusalText({ code: "unheard_of", reason: "The moon is full." })).toBe("The moon is full.");
+  });
+
   test("take their plural form from the count", () => {
     expect([1, 1200].map((count) => t("share.person.added", { count }))).toEqual([
       "1 person added.",

@@ -1,4 +1,4 @@
-import { InputError, profileFor, userFolders } from "../../sdk/index.js";
+import { InputError, plainLine, profileFor, userFolders } from "../../sdk/index.js";
 import {
   type Accounts,
   type Connection,
@@ -6,8 +6,10 @@ import {
   type EditorTarget,
   type FirstScreen,
   type Host,
+  isKnownLocale,
   launch,
   screens,
+  serverLocale,
   type Ui,
 } from "../../tui/index.js";
 import { Context } from "../context.js";
@@ -33,15 +35,19 @@ async function open<P>(context: Context, instead: string, first: (setting: Setti
       hint: instead,
     });
   }
-  const locale = chooseLocale([context.options.locale, (await Config.open(env)).locale], env);
+  const askedLocale = context.options.locale || (await Config.open(env)).locale;
+  const locale = chooseLocale([askedLocale], env);
+  const isUnknown = askedLocale && !(await isKnownLocale(askedLocale));
+  const localeWarning = isUnknown ? `There is no translation for "${askedLocale}", so the screens are in English.` : "";
   const host = { browse: (url: string) => openInBrowser(url, env) };
   // What is printed meanwhile, as by --verbose, would tear the screen. It waits, unless stderr goes elsewhere.
   const held: string[] = [];
   if (context.io.stderr.isTTY) context.out.interject = (text) => held.push(text);
   try {
     const farewell = await launch({ stdin, stdout, env, signal, locale }, (ui) => {
+      if (localeWarning) ui.flash(localeWarning, "warning");
       const connect = (server: Server) => ({
-        client: context.connect(server, { locale, onNotice: ui.notice }),
+        client: context.connect(server, { locale: serverLocale(locale), onNotice: ui.notice }),
         practice: Boolean(server.practice),
       });
       return first({ ui, host, stateDir: userFolders(env).state, connect });
@@ -50,6 +56,7 @@ async function open<P>(context: Context, instead: string, first: (setting: Setti
   } finally {
     context.out.interject = undefined;
     context.io.stderr.write(held.join(""));
+    if (localeWarning) context.io.stderr.write(`${plainLine(localeWarning)}\n`);
   }
 }
 

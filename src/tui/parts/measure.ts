@@ -1,5 +1,6 @@
 import stringWidth from "string-width";
-import { plainLine, plainText } from "../../sdk/index.js";
+import { plainText } from "../../sdk/index.js";
+import { drawable, drawableLine } from "../drawable.js";
 
 const segmenter = new Intl.Segmenter();
 const ASCII = /^[ -~]*$/;
@@ -23,7 +24,7 @@ export function* graphemes(text: string): Generator<string> {
 
 /** The columns that one grapheme takes. */
 export function cellsOf(grapheme: string): number {
-  const width = widths.get(grapheme) ?? stringWidth(plainLine(grapheme));
+  const width = widths.get(grapheme) ?? stringWidth(drawableLine(grapheme));
   widths.set(grapheme, width);
   return width;
 }
@@ -49,7 +50,7 @@ export function head(text: string, width: number): string {
 
 /** One safe line of at most `width` columns, with `…` where it was cut. */
 export function clip(text: string, width: number): string {
-  const line = plainLine(text);
+  const line = drawableLine(text);
   if (head(line, width).length === line.length) return line;
   return width < 1 ? "" : `${head(line, width - 1)}…`;
 }
@@ -86,7 +87,7 @@ export function wrapRows(text: string, width: number): { start: number; end: num
 
 /** Safe lines of at most `width` columns. Past `most` lines, the last ends in `…`. */
 export function wrapText(text: string, width: number, most = Number.POSITIVE_INFINITY): string[] {
-  const plain = plainText(text).replaceAll("\t", "  ");
+  const plain = drawable(plainText(text)).replaceAll("\t", "  ");
   const lines = wrapRows(plain, width).map(({ start, end }) => plain.slice(start, end).trimEnd());
   if (lines.length <= most) return lines;
   return [...lines.slice(0, most - 1), `${head(lines[most - 1] ?? "", width - 1)}…`];

@@ -1,7 +1,7 @@
 import { Box, Text, useStdin } from "ink";
 import TextInput from "ink-text-input";
 import { useRef, useState } from "react";
-import { plainLine } from "../../sdk/index.js";
+import { drawableLine } from "../drawable.js";
 import { useBox, useKeys, useOnTop, useUi } from "../frame/hooks.js";
 import { t } from "../i18n.js";
 import { editExternally } from "../terminal/external-editor.js";
@@ -23,7 +23,7 @@ interface TextFieldProps {
 
 /** Each grapheme on its own, so that what is drawn lines up with what the cursor walks over. */
 function visible(text: string): string {
-  return Array.from(graphemes(text), plainLine).join("");
+  return Array.from(graphemes(text), drawableLine).join("");
 }
 
 function CursorRow({ text, cursor }: { text: string; cursor: number }) {

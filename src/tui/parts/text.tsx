@@ -1,6 +1,6 @@
 import { Box, Text, type TextProps } from "ink";
 import { useEffect, useState } from "react";
-import { plainLine } from "../../sdk/index.js";
+import { drawableLine } from "../drawable.js";
 import { useBox } from "../frame/hooks.js";
 import { type Binding, keysOf } from "../frame/router.js";
 import type { Tone } from "../frame/ui.js";
@@ -33,7 +33,7 @@ export function Line({ children = "", look }: { children?: string; look?: Look }
   return (
     <Box height={1} flexShrink={0}>
       <Text {...styleOf(look)} wrap="truncate">
-        {plainLine(children)}
+        {drawableLine(children)}
       </Text>
     </Box>
   );
