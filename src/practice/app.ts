@@ -21,6 +21,7 @@ export function createApp(site: Site): (request: Request) => Promise<Response> {
   app.notFound((c) => failure(notServed(`${c.req.method} ${c.req.path}`)));
   app.onError(failure);
   return async (request) => {
+    if (site.blocked) request.headers.delete("authorization");
     const response = await app.fetch(request);
     // The real server sends these with every answer, and only a 429 means "wait". There is no limit here.
     const reset = Math.ceil(Date.now() / 1000) + 60;

@@ -14,6 +14,10 @@ export interface Site {
   traits: Traits;
   /** How long a new draft stays out of searches. */
   indexLagMs: number;
+  /** Whether the first publish is taken for spam, which blocks the account. */
+  blocksAsSpam: boolean;
+  /** The account is blocked, so its token counts as none. */
+  blocked?: boolean;
 }
 
 export type Routes = (app: Hono, site: Site) => void;

@@ -18,6 +18,8 @@ export interface PracticeOptions {
   flavor?: PracticeFlavor;
   /** Keeps a new record out of searches for so long, as a real server does for about 1000. Default: 0. */
   indexLagMs?: number;
+  /** Refuses the first publish as spam and then blocks the account, as Zenodo's moderation can. Default: false. */
+  blocksAsSpam?: boolean;
 }
 
 export interface EmbeddedPractice {
@@ -51,9 +53,10 @@ function removeAllTemporary(): void {
   temporary.forEach(removeTemporary);
 }
 
-function openSite({ dir, flavor = "stock", indexLagMs = 0 }: PracticeOptions): Site {
+function openSite({ dir, flavor = "stock", indexLagMs = 0, blocksAsSpam = false }: PracticeOptions): Site {
   const url = `http://${HOST}:${practicePort(flavor)}`;
-  return { url, store: new Store(path.resolve(dir ?? temporaryFolder()), flavor), traits: TRAITS[flavor], indexLagMs };
+  const store = new Store(path.resolve(dir ?? temporaryFolder()), flavor);
+  return { url, store, traits: TRAITS[flavor], indexLagMs, blocksAsSpam };
 }
 
 /** The port in the address of `openPractice`, on which `repo practice` listens by default. */

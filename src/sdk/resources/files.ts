@@ -15,6 +15,7 @@ import { assertSendable, scanFiles } from "../transfer/sources/scan.js";
 import type { LocalFile, ScanOptions, TransferOptions, UploadedFile } from "../transfer/types.js";
 import { readChangeableDraft } from "../transfer/upload/draft-lock.js";
 import { importPreviousFiles } from "../transfer/upload/import-files.js";
+import { lockedFilesRefusal } from "../transfer/upload/locked-files.js";
 import { quotaRefusal } from "../transfer/upload/quota.js";
 import { removeFiles, uploadFiles } from "../transfer/upload/upload.js";
 import { compareStored, storedFiles, unverifiedKeys, withMissing } from "../transfer/verify/compare.js";
@@ -118,6 +119,11 @@ export class Files extends FileReading {
     await options.confirm?.(found);
     await removeFiles(session, draft, found, options);
     return entries;
+  }
+
+  /** Whether this draft's files can be changed: it was never published, or its files were unlocked. */
+  async canChange(draft: RepoRecord, options: CallOptions = {}): Promise<boolean> {
+    return (await lockedFilesRefusal(this.#session, draft, options)) === undefined;
   }
 
   /** Links the previous version's files into a new version that has none, with no transfer. */

@@ -4,7 +4,7 @@ export * from "./download/index.js";
 export { parseSize, totalSize } from "./size.js";
 export * from "./sources/index.js";
 export type * from "./types.js";
-export { fileChangeRefusal } from "./upload/draft-lock.js";
+export { fileChangeRefusal, filesUnlocked, forgetUnlocked } from "./upload/locked-files.js";
 export { type Quota, quotaOf, quotaRefusal } from "./upload/quota.js";
 export { assertTransferable, removeFiles, TRANSFER_MODES, uploadFiles } from "./upload/upload.js";
 export { compareFiles, filesRefusal } from "./verify/compare.js";

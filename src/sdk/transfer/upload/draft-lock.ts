@@ -1,18 +1,11 @@
 import { locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
 import { AbortedError, throwIfAborted } from "../../errors.js";
 import { enforce } from "../../rules/index.js";
-import { refuse } from "../../rules/reasons.js";
-import type { Refusal } from "../../rules/refusal.js";
 import type { CallOptions, Session } from "../../session.js";
 import { type Lock, takeLock, whileHeld } from "../../state/lock.js";
 import { normalKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
-
-/** The server lets a file be started on a published record's draft, and only then refuses its content. */
-export function fileChangeRefusal(record: RepoRecord): Refusal | undefined {
-  const hint = `Make a new version with \`repo version new ${record.id}\`.`;
-  return record.is_published ? { ...refuse("files_locked"), hint } : undefined;
-}
+import { lockedFilesRefusal } from "./locked-files.js";
 
 /** The calls of this process that are at work on one draft. */
 interface Holders {
@@ -71,6 +64,6 @@ export async function readChangeableDraft(
 ): Promise<{ session: Session; draft: RepoRecord }> {
   const session = sessionFor(clientSession, ref);
   const draft = await locate(session, ref, ["draft", "published"], options);
-  enforce(fileChangeRefusal(draft));
+  enforce(await lockedFilesRefusal(session, draft, options));
   return { session, draft };
 }

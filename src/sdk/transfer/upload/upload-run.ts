@@ -63,9 +63,9 @@ export class UploadRun extends Batch {
     super(session, options);
     this.marks = new UnverifiedMarks(session.state, draft.id);
     this.connections = options.connections ?? DEFAULT_CONNECTIONS;
-    this.fileSlot = pLimit(this.concurrency);
+    this.fileSlot = pLimit(options.concurrency ?? 3);
     this.partSlot = pLimit(this.connections);
-    this.commitSlot = pLimit(this.concurrency * 2);
+    this.commitSlot = this.budget.commitSlot;
   }
 
   jobFor(file: LocalFile): Job {

@@ -10,9 +10,10 @@ import type { RepoRecord } from "../../wire/record.js";
 import type { LocalFile, TransferOptions, UploadedFile } from "../types.js";
 import { UnverifiedMarks } from "../verify/unverified-files.js";
 import { deliver } from "./deliver.js";
-import { fileChangeRefusal, withDraftFiles } from "./draft-lock.js";
+import { withDraftFiles } from "./draft-lock.js";
 import { Journal } from "./journal.js";
 import { ServerLimits } from "./limits.js";
+import { lockedFilesRefusal } from "./locked-files.js";
 import { type Job, UploadRun } from "./upload-run.js";
 
 export const TRANSFER_MODES = ["auto", "single", "multipart"] as const;
@@ -47,7 +48,7 @@ export async function uploadFiles(
     throw new InputError("usage", `\`transfer\` is one of ${TRANSFER_MODES.join(", ")}.`);
   }
   if (files.length === 0) return [];
-  enforce(fileChangeRefusal(draft));
+  enforce(await lockedFilesRefusal(session, draft, options));
   if (!draft.files.enabled) {
     enforce({ ...refuse("files_disabled"), hint: "Turn its files on first: `files: {enabled: true}` in the record." });
   }
@@ -80,7 +81,7 @@ export async function removeFiles(
   options: CallOptions = {},
 ): Promise<void> {
   if (keys.length === 0) return;
-  enforce(fileChangeRefusal(draft));
+  enforce(await lockedFilesRefusal(session, draft, options));
   await withDraftFiles(session, draft, keys, options.signal, async (signal) => {
     const find = byKey(await listEntries(session, draft, { signal }));
     const marks = new UnverifiedMarks(session.state, draft.id);
