@@ -23,7 +23,7 @@ function describeServer(kind, { url, token, tokens }) {
     url,
     token,
     client: (options) => createClient({ url, token, ...QUICK, ...options }),
-    /** The real server as `owner`, `colleague`, `curator`, `outsider` or `hidden`; as `guest`, with no token. */
+    /** The real server as `owner`, `colleague`, `curator`, `outsider`, `hidden`, `administrator` or `guest`. */
     as: (user) => describeServer(kind, { url, token: tokens[user], tokens }),
   };
 }

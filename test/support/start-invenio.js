@@ -3,13 +3,14 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 const SCRIPT = fileURLToPath(new URL("../invenio/invenio", import.meta.url));
-const USERS = ["owner", "colleague", "curator", "outsider", "hidden"];
+const USERS = ["owner", "colleague", "curator", "outsider", "hidden", "administrator"];
 
 /** Starts the project's real server unless it runs already, and stops only what it started. A failure fails the run. */
 export default async function setup(project) {
   const { server, ports } = project.getProvidedContext().wantedServer;
   const wasRunning = spawnSync(SCRIPT, ["running", server]).status === 0;
-  if (!wasRunning) execFileSync(SCRIPT, ["up", server], { stdio: "inherit" });
+  // On a running server, this only adds what its installation lacks.
+  execFileSync(SCRIPT, ["up", server], { stdio: wasRunning ? "pipe" : "inherit" });
 
   const variables = execFileSync(SCRIPT, ["env", server], { encoding: "utf8" });
   const variable = (name) => new RegExp(`\\b${name}=(\\S*)`).exec(variables)[1];

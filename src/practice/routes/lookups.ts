@@ -44,6 +44,11 @@ export const directoryRoutes: Routes = (app, site) => {
     return answer({ id: Number(ME), email: MY_EMAIL, roles: [] });
   });
 
+  // Clients tell InvenioRDM 14 from older releases by this route, which takes only POST.
+  app.get("/api/records/:id/request-deletion", () => {
+    throw new Refused(405, "The method is not allowed for the requested URL.");
+  });
+
   app.get("/api/users", (c) => {
     requireUser(c);
     const hits = matching(c, USERS, ["username", "profile", ...(c.req.query("q")?.includes("@") ? ["email"] : [])]);

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
-import { communityRefusal, enforce, manageRefusal, refuse } from "../rules/index.js";
+import { communityRefusal, enforce, isFromRelease12, manageRefusal, refuse } from "../rules/index.js";
 import { isInCommunity } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
-import { link, optionalLink, pageOf } from "../wire/record.js";
+import { link, optionalLink, pageOf, type RepoRecord } from "../wire/record.js";
 import { type Community, CommunitySchema, type RepoRequest, RequestSchema, type User } from "../wire/schemas.js";
 import { locate, type RecordRef, readSide } from "./locate.js";
 import { everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
@@ -110,6 +110,11 @@ export async function roleInCommunity(
   return known.roles.get(community.id);
 }
 
+/** Asked for its own media type, InvenioRDM 12 changes a record's communities and then fails to write its answer. */
+function plainJsonOn12(record: RepoRecord): Record<string, string> {
+  return isFromRelease12(record) ? { accept: "application/json" } : {};
+}
+
 /** Asks a community to include a published record. Asking again changes nothing. */
 export async function addToCommunity(
   session: Session,
@@ -128,10 +133,8 @@ export async function addToCommunity(
 
   const json = { communities: [{ id: community.id, require_review: !publish, comment: commentBody(message) }] };
   const act = async (): Promise<Inclusion> => {
-    const answer = await session.http.json(
-      { method: "POST", url: link(record, "communities"), json, signal },
-      Processed,
-    );
+    const post = { method: "POST", url: link(record, "communities"), headers: plainJsonOn12(record), json, signal };
+    const answer = await session.http.json(post, Processed);
     const [{ request }] = answer.processed;
     return { community, included: request.status === "accepted", request };
   };

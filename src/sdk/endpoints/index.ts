@@ -30,6 +30,7 @@ export {
   type SearchOptions,
   STATUS_FILTERS,
 } from "./records.js";
+export type { ReleaseOptions } from "./release.js";
 export {
   requestParties,
   requestUrl,

@@ -3,35 +3,88 @@ import { InputError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
 import type { CallOptions, Session } from "../session.js";
 import { pageOf, phrase } from "../wire/record.js";
+import { recallTrait, rememberTrait, type ServerTrait } from "./server-traits.js";
 
 /** No search reaches past this many hits. */
 const RESULT_WINDOW = 10_000;
 
+/** Zenodo's limit for guests, and the lowest one that has been seen. */
+const MODEST_PAGE_SIZE = 25;
+const FALLBACK_PAGE_SIZES = [MODEST_PAGE_SIZE, 10];
+
 export interface PageOptions extends CallOptions {
-  /** From 1. */
+  /** The first page is number 1. */
   page?: number;
   size?: number;
 }
 
 export interface Page<T> {
   hits: T[];
-  /** Of all pages together. */
+  /** The number of hits on all pages together. */
   total: number;
   page: number;
   size: number;
   hasNext: boolean;
 }
 
-/** One page of a search. A `size` over what the server gives is lowered to that. */
+type Search = Pick<HttpRequest, "url" | "query">;
+
+/** Names the limit of one kind of search, such as that of a record's versions for guests. */
+function pageLimitTrait({ http }: Session, { url }: Search): ServerTrait {
+  const segments = url
+    .replace(/^.*?\/api\/|\?.*$/g, "")
+    .split("/")
+    .filter(Boolean);
+  return `largest page of ${segments[0]}/${segments.at(-1)} for ${http.hasToken ? "users" : "guests"}`;
+}
+
+async function largestPageSize(session: Session, search: Search): Promise<number> {
+  const { http, profile } = session;
+  const configured = http.hasToken ? profile.maxPageSize : profile.maxGuestPageSize;
+  const learnt = await recallTrait(session, pageLimitTrait(session, search));
+  return Math.min(configured, learnt ?? configured);
+}
+
+/** The size to try after a failure, if the failure may be a refusal of `size`. */
+function smallerPageSize(error: unknown, size: number): number | undefined {
+  if (!(error instanceof InputError) || error.status !== 400) return undefined;
+  const texts = [error.message, ...(error.problems ?? []).map(({ field, message }) => `${field} ${message}`)];
+  const aboutSize = texts.find((text) => /\bsize\b/i.test(text));
+  // Not every server says what it refused, so one modest size is tried in any case.
+  if (aboutSize === undefined) return size > MODEST_PAGE_SIZE ? MODEST_PAGE_SIZE : undefined;
+  const namedLimits = (aboutSize.match(/\d+/g) ?? []).map(Number).filter((limit) => limit > 1 && limit < size);
+  return namedLimits[0] ?? FALLBACK_PAGE_SIZES.find((fallback) => fallback < size);
+}
+
+/** One page of a search. A `size` over what the server gives is lowered to that, and the limit is remembered. */
 export async function fetchPage<T>(
   session: Session,
-  { url, query }: Pick<HttpRequest, "url" | "query">,
+  search: Search,
   hit: z.ZodType<T>,
-  { page = 1, size: asked, signal }: PageOptions,
+  { page = 1, size: wantedSize, signal }: PageOptions,
 ): Promise<Page<T>> {
-  const { http, profile } = session;
-  const most = http.hasToken ? profile.maxPageSize : profile.maxGuestPageSize;
-  const size = Math.min(asked ?? most, most);
+  const largest = await largestPageSize(session, search);
+  const firstSize = Math.min(wantedSize ?? largest, largest);
+  checkPage(page, firstSize);
+
+  let size = firstSize;
+  for (;;) {
+    try {
+      const request = { url: search.url, query: { ...search.query, page, size }, signal };
+      const answer = await session.http.json(request, pageOf(hit));
+      if (size < firstSize) await rememberTrait(session, pageLimitTrait(session, search), size);
+      const { hits, total = hits.length } = answer.hits;
+      const hasNext = Boolean(answer.links?.next) && hits.length > 0 && (page + 1) * size <= RESULT_WINDOW;
+      return { hits, total, page, size, hasNext };
+    } catch (error) {
+      const smaller = smallerPageSize(error, size);
+      if (smaller === undefined) throw error;
+      size = smaller;
+    }
+  }
+}
+
+function checkPage(page: number, size: number): void {
   if (![page, size].every((number) => Number.isInteger(number) && number > 0)) {
     throw new InputError("bad_page", "A page and its size are whole numbers from 1 up.");
   }
@@ -40,13 +93,9 @@ export async function fetchPage<T>(
       hint: "Narrow the search, or sort it the other way.",
     });
   }
-  const answer = await http.json({ url, query: { ...query, page, size }, signal }, pageOf(hit));
-  const { hits, total = hits.length } = answer.hits;
-  const hasNext = Boolean(answer.links?.next) && hits.length > 0 && (page + 1) * size <= RESULT_WINDOW;
-  return { hits, total, page, size, hasNext };
 }
 
-/** The hits of page after page, each fetched when it is needed. */
+/** Yields the hits of every page. Each page is fetched when it is needed. */
 export async function* everyHit<T>(
   session: Session,
   pageAt: (page: number) => Promise<Page<T>>,
@@ -55,9 +104,11 @@ export async function* everyHit<T>(
     const { hits, total, size, hasNext } = await pageAt(number);
     yield* hits;
     if (hasNext) continue;
-    if (total > number * size && (number + 1) * size > RESULT_WINDOW) {
-      const message = `The server gives only the first ${number * size} of ${total} hits. Narrow the search for the rest.`;
-      session.notify({ code: "result_window", message, params: { shown: number * size, total } });
+    const shown = number * size;
+    const isCutOff = total > shown && shown + size > RESULT_WINDOW;
+    if (isCutOff) {
+      const message = `The server gives only the first ${shown} of ${total} hits. Narrow the search for the rest.`;
+      session.notify({ code: "result_window", message, params: { shown, total } });
     }
     return;
   }
@@ -70,23 +121,29 @@ export async function takeHits<T>(hits: AsyncIterable<T>, most = Number.POSITIVE
   return taken;
 }
 
+/** The words of typed text. Lone punctuation matches nothing and would make the whole query fail, so it is left out. */
+function searchWords(text: string): string[] {
+  const words = text.split(/[\s\p{Cc}]+/u).filter(Boolean);
+  const meaningful = words.filter((word) => /[\p{L}\p{N}]/u.test(word));
+  return meaningful.length > 0 ? meaningful : words;
+}
+
 /**
- * Typed text as a query that needs every word and holds no operator. The last word may also be the start of one in
- * the field `unfinishedIn`.
+ * Turns typed text into a query that needs every word and takes none for an operator. If `unfinishedIn` names a field,
+ * the last word may also be the start of a word in that field. An empty name stands for the search's default fields.
  */
 export function wordsQuery(text: string | undefined, unfinishedIn?: string): string | undefined {
-  const words = (text ?? "").split(/[\s\p{Cc}]+/u).filter(Boolean);
-  // A lone dash matches nothing, and would take the other words down with it.
-  const meaningful = words.filter((word) => /[\p{L}\p{N}]/u.test(word));
-  const terms = (meaningful.length > 0 ? meaningful : words).map((word, index, all) =>
-    unfinishedIn && index === all.length - 1 && /^[\p{L}\p{N}]+$/u.test(word)
-      ? `(${phrase(word)} OR ${unfinishedIn}:${word.toLowerCase()}*)`
-      : phrase(word),
-  );
+  const words = searchWords(text ?? "");
+  const terms = words.map((word, index) => {
+    const mayBeUnfinished = unfinishedIn !== undefined && index === words.length - 1 && /^[\p{L}\p{N}]+$/u.test(word);
+    if (!mayBeUnfinished) return phrase(word);
+    const field = unfinishedIn ? `${unfinishedIn}:` : "";
+    return `(${phrase(word)} OR ${field}${word.toLowerCase()}*)`;
+  });
   return terms.join(" AND ") || undefined;
 }
 
-/** The query that needs all of these. */
+/** Joins queries into one that needs all of them. */
 export function allOf(...queries: (string | undefined)[]): string | undefined {
   const given = queries.filter((query) => query?.trim());
   return given.length > 1 ? given.map((query) => `(${query})`).join(" AND ") : given[0];

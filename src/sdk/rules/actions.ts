@@ -74,6 +74,7 @@ export function recordActions(facts: FormFacts) {
   const forCommunity = firstRelease && !ended && community !== undefined;
 
   const busy = when(facts.busy, "busy");
+  const readOnly = when(facts.mayEdit === false, "cannot_edit");
   const notManager = record && manageRefusal(record);
   const locked = when(record?.is_published, "files_locked");
   const choosing = record && setReviewRefusal(record);
@@ -89,7 +90,7 @@ export function recordActions(facts: FormFacts) {
   const unwelcome = community && communityRefusal(community, { access });
 
   return {
-    save: action(true, busy),
+    save: action(true, readOnly, busy),
     preview: action(true, busy),
     publish: action(!forCommunity && !ended && status !== "in_review", leaving("publish")),
     publishWithoutCommunity: action(ended || (forCommunity && status !== "in_review"), leaving("publish")),
@@ -101,14 +102,24 @@ export function recordActions(facts: FormFacts) {
     selectCommunity: action(firstRelease, choosing, ended ? refuse(`review_${status}`) : undefined),
     removeCommunity: action(firstRelease && community, choosing, ended ? refuse(`review_${status}`) : undefined),
     changeCommunity: action(ended, choosing, busy),
-    deleteDraft: action(record?.is_draft ?? true, record ? deleteDraftRefusal(record) : refuse("not_saved"), busy),
+    deleteDraft: action(
+      record?.is_draft ?? true,
+      readOnly,
+      record ? deleteDraftRefusal(record) : refuse("not_saved"),
+      busy,
+    ),
     requestDeletion: action(record?.is_published, record && deletionRefusal(record, profile, now)),
     newVersion: action(record?.is_published, record && newVersionRefusal(record, profile, facts.mayEdit)),
     share: action(true, record ? shareRefusal(record) : refuse("not_saved")),
 
-    changeFiles: action(files.enabled, locked),
-    importFiles: action(record && !importFilesRefusal(record, files), busy),
-    metadataOnly: action(profile.metadataOnlyRecords || !files.enabled, locked, when(files.count > 0, "has_files")),
+    changeFiles: action(files.enabled, readOnly, locked),
+    importFiles: action(record && !importFilesRefusal(record, files), readOnly, busy),
+    metadataOnly: action(
+      profile.metadataOnlyRecords || !files.enabled,
+      readOnly,
+      locked,
+      when(files.count > 0, "has_files"),
+    ),
 
     publicRecord: action(true, community && visibilityRefusal(community, { record: "public" })),
     restrictRecord: action(true, restrictRefusal({ profile, record, now })),
@@ -117,8 +128,8 @@ export function recordActions(facts: FormFacts) {
     ),
     embargo: action(true, embargoRefusal(access, { community, hasFiles: files.enabled })),
 
-    reserveDoi: action(doi === "managed" && !hasMintedDoi(record), reserveDoiRefusal(record, profile), busy),
-    discardDoi: action(!discardDoiRefusal(record), busy),
+    reserveDoi: action(doi === "managed" && !hasMintedDoi(record), readOnly, reserveDoiRefusal(record, profile), busy),
+    discardDoi: action(!discardDoiRefusal(record), readOnly, busy),
   };
 }
 

@@ -7,5 +7,6 @@ export * from "./doi.js";
 export * from "./reasons.js";
 export * from "./record-details.js";
 export * from "./refusal.js";
+export * from "./releases.js";
 export * from "./sharing.js";
 export * from "./status.js";

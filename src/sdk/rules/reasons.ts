@@ -14,6 +14,11 @@ export const REFUSALS = {
   not_manager: right("Only the owner or a manager of the record can do this.", ASK_OWNER),
   cannot_share: right("Only the owner or a manager can share this record.", ASK_OWNER),
   cannot_version: right("You may not make a new version of this record.", "Ask the owner for the level `edit`."),
+  cannot_edit: right("You may look at this draft, but not change it.", "Ask the owner for the level `edit`."),
+  server_too_old: state(
+    "This server runs InvenioRDM {{release}}, which does not offer {{feature}}.",
+    "That needs InvenioRDM {{since}} or later. Ask the repository's staff whether they plan to upgrade.",
+  ),
   not_saved: state("Save the draft first."),
   busy: state("Wait until the current action has finished."),
 

@@ -1,4 +1,4 @@
-import { AuthError, InputError, type RepoError, StateError } from "../errors.js";
+import { AuthError, InputError, RepoError, StateError } from "../errors.js";
 
 /** Why something is not allowed. The SDK throws it, a command prints it, and a screen greys its button with it. */
 export interface Refusal {
@@ -13,9 +13,18 @@ export interface Refusal {
 
 const ERRORS = { state: StateError, input: InputError, permission: AuthError };
 
+const thrownRefusals = new WeakSet<RepoError>();
+
 /** A refusal as the error to throw. */
 export function refused({ code, reason, hint, params, kind = "state" }: Refusal): RepoError {
-  return new ERRORS[kind](code, reason, { hint, params });
+  const error = new ERRORS[kind](code, reason, { hint, params });
+  thrownRefusals.add(error);
+  return error;
+}
+
+/** Whether an error was made from a rule's refusal, so that its `code` and `params` are those of that refusal. */
+export function isRefusalError(error: unknown): error is RepoError {
+  return error instanceof RepoError && thrownRefusals.has(error);
 }
 
 /** Throws a rule's refusal, if it returned one. */
