@@ -1,57 +1,21 @@
 import type { RepoError } from "../errors.js";
 import type { CallOptions } from "../session.js";
+import type { LocalFile } from "./sources/types.js";
 
-/** A file on disk as it was when scanned. */
-export interface SourceFile {
-  path: string;
-  size: number;
-  /** Size, times and inode: it differs once the content may. */
-  stamp: string;
-  /** When it last changed, in milliseconds. */
-  changedAt: number;
-  executable: boolean;
-}
-
-/** What becomes one file of a record: a plain file, a folder's zip, or a piece of either. */
-export interface LocalFile {
-  key: string;
-  size: number;
-  kind: "file" | "zip" | "piece";
-  /** The real path of the file or folder that it comes from. */
-  path: string;
-  /** Where a piece starts in its whole. */
-  offset?: number;
-  /** Differs once the content may. */
-  stamp: string;
-  sources: readonly SourceFile[];
-  /** The bytes from `start` up to `end`. A chunk is overwritten once the next is asked for. */
-  read(start: number, end: number): AsyncIterable<Uint8Array>;
-}
-
-export interface ScanOptions extends CallOptions {
-  /** Patterns to leave out, written as in `.gitignore`. `!NAME` takes a file that is left out by default. */
-  exclude?: readonly string[];
-  /** Follow symbolic links that lead out of their folder. */
-  followLinks?: boolean;
-  skipEmpty?: boolean;
-  /** Pack each folder into one archive, `FOLDER.zip`. */
-  zip?: boolean;
-  /** Store a file of more than this many bytes as numbered pieces. */
-  split?: number;
-}
+export type { LocalFile, ScanOptions, SourceFile } from "./sources/types.js";
 
 export interface ProgressOptions extends CallOptions {
   onProgress?(event: TransferEvent): void;
 }
 
 export interface TransferOptions extends ProgressOptions {
-  /** Files at a time. Default: 3. */
+  /** Files at a time. By default the number is chosen by measuring the rate. */
   concurrency?: number;
-  /** Parts at a time, over all files. Default: 8. */
+  /** Connections at a time, over all files. By default the number is chosen by measuring the rate. */
   connections?: number;
   /** Default: `auto`, which sends large files in parts where the server takes them. */
   transfer?: "auto" | "single" | "multipart";
-  /** Bytes a second, over all connections. */
+  /** Bytes a second, over all connections. Calls on one client that give the same limit share it. */
   limitRate?: number;
 }
 
