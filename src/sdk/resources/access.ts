@@ -9,7 +9,8 @@ import {
   type Sharing,
   updateAccessSettings,
 } from "../endpoints/access.js";
-import type { RecordRef } from "../endpoints/locate.js";
+import { mayEditRecord } from "../endpoints/edit-right.js";
+import { asRecord, type RecordRef } from "../endpoints/locate.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { RepoRequest } from "../wire/schemas.js";
@@ -19,6 +20,11 @@ export class RecordAccess {
 
   constructor(session: Session) {
     this.#session = session;
+  }
+
+  /** Whether you may change the record. */
+  async mayEdit(ref: RecordRef, options: CallOptions = {}): Promise<boolean> {
+    return mayEditRecord(this.#session, await asRecord(this.#session, ref, options), options);
   }
 
   sharing(ref: RecordRef, options: CallOptions = {}): Promise<Sharing> {
