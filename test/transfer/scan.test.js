@@ -120,7 +120,7 @@ describe("what is left out", () => {
     expect((await scan(dir)).keys).toEqual(["a", "empty"]);
     expect(await scan(dir, { skipEmpty: true })).toMatchObject({ keys: ["a"], notices: { left_out_empty: "empty" } });
     const error = await failure(scan(dir, {}, { emptyFiles: false }));
-    expect(error).toMatchObject({ code: "empty_files", hint: expect.stringContaining("--skip-empty") });
+    expect(error).toMatchObject({ code: "empty_files", hint: expect.stringContaining("skipEmpty") });
   });
 
   test("links: inside is followed, outside only when asked, and circles and secrets never", async () => {

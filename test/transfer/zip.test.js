@@ -73,7 +73,7 @@ function phantom(key, size, content = "") {
   async function* read(start, end) {
     yield content ? Buffer.from(content).subarray(start, end) : Buffer.alloc(Math.min(end - start, 100_000));
   }
-  return { key, size, stamp: "", sources: [], read };
+  return { key, size, stamp: "", read, readAll: () => ({ content: Buffer.from(content), crc: crc32(content) }) };
 }
 
 test("sizes and offsets past 4 GiB use ZIP64", async () => {
@@ -106,4 +106,21 @@ test("a file that fits is not split, and an absurd number of pieces is refused",
   truncateSync(path.join(dir, "a"), 50_000);
   expect(await scanFiles(session, [dir], { split: 50_000 })).toMatchObject([{ key: "a", kind: "file" }]);
   expect(await failure(scanFiles(session, [dir], { split: 1 }))).toMatchObject({ code: "too_many_pieces" });
+});
+
+test("once a range is prepared, reading it reads nothing but the bytes that it sends", async () => {
+  const reads = [];
+  const members = ["a", "b", "c"].map((key) => ({
+    ...phantom(key, 100_000),
+    async *read(start, end) {
+      reads.push(`${key} ${start}-${end}`);
+      yield Buffer.alloc(end - start);
+    },
+  }));
+  const zip = zipFolder("x.zip", "", members);
+  const start = 31 + 100_000 + 31 + 500;
+  await zip.prepare(start, zip.size);
+  reads.length = 0;
+  await bytesOf(zip, start);
+  expect(reads).toEqual(["b 500-100000", "c 0-100000"]);
 });

@@ -6,8 +6,10 @@ import { type FileEntry, openContent } from "../../endpoints/file-entries.js";
 import { ChecksumError, NetworkError, StateError, throwIfAborted } from "../../errors.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { Batch } from "../batch.js";
+import { CHUNK, chunksOf } from "../sources/chunks.js";
+import { DiskFile } from "../sources/disk-file.js";
 import { PARTIAL_SUFFIX } from "../sources/left-out.js";
-import { CHUNK, plainFile, readRange, sourceOf } from "../sources/source.js";
+import { plainFile } from "../sources/source.js";
 import { pieceOf } from "../sources/split.js";
 import type { LocalFile } from "../types.js";
 import { type DigestOptions, digestsOf, Hasher, matches, partSizeIn } from "../verify/digests.js";
@@ -57,7 +59,7 @@ export class FileFetch {
       offset += entry.size ?? 0;
     }
     const there = await lstat(file).catch(() => undefined);
-    if (there?.isFile() && (await this.#equals(plainFile(target.key, sourceOf(file, there))))) return false;
+    if (there?.isFile() && (await this.#equals(plainFile(new DiskFile(target.key, file, there))))) return false;
     if (there && !overwrite) {
       throw new StateError("file_exists", `${file} is there already, and is not the record's ${target.key}.`, {
         hint: "Add --overwrite to replace it, or choose another folder.",
@@ -69,7 +71,7 @@ export class FileFetch {
     const partial = path.join(path.dirname(file), `.${name}${PARTIAL_SUFFIX}`);
     const handle = await open(partial, constants.O_RDWR | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0));
     try {
-      for (const segment of this.#segments) await this.#complete(segment, partial, handle);
+      for (const segment of this.#segments) await this.#complete(segment, handle);
       await handle.truncate(target.size);
       await handle.datasync();
     } catch (error) {
@@ -92,12 +94,11 @@ export class FileFetch {
     return true;
   }
 
-  async #complete(segment: Segment, partial: string, handle: FileHandle): Promise<void> {
+  async #complete(segment: Segment, handle: FileHandle): Promise<void> {
     const { entry, offset, size, checksum } = segment;
     for (let fetches = 1; ; fetches++) {
-      const source = sourceOf(partial, await handle.stat());
       const held = new Hasher(size, partSizeIn(checksum));
-      for await (const chunk of readRange(source, offset, Math.min(source.size, offset + size))) {
+      for await (const chunk of chunksOf(handle, offset, offset + size)) {
         throwIfAborted(this.batch.signal);
         held.update(chunk);
         this.#resumed += chunk.length;

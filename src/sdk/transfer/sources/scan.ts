@@ -1,106 +1,120 @@
 import { realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import { InputError, systemCode } from "../../errors.js";
+import type { Notice } from "../../http/http.js";
 import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
-import { inKeyOrder, keyFault, normalKey, parentsOf } from "../../wire/file-keys.js";
-import { assertCounts } from "../size.js";
-import type { LocalFile, ScanOptions } from "../types.js";
-import { plainFile, unreadable } from "./source.js";
-import { splitFile } from "./split.js";
-import type { Omission } from "./walk.js";
+import { normalKey } from "../../wire/file-keys.js";
+import { assertCounts, MiB } from "../size.js";
+import { type DiskFile, unreadable } from "./disk-file.js";
+import type { PathInput } from "./inputs.js";
+import { assertSendable, distinctFiles, recordFiles } from "./keys.js";
+import { plainFile } from "./source.js";
+import type { LocalFile, ScanOptions } from "./types.js";
+import type { Omission, WalkListener } from "./walk.js";
 import { zipFolder } from "./zip.js";
 
-const OMISSIONS: Record<Omission, (names: string) => string> = {
-  secret: (names) => `Left out, as likely secrets: ${names}. To take one, put !NAME in .repoignore or in --exclude.`,
-  outside_link: (names) => `Left out, as links that lead out of the folder: ${names}. --follow-links takes them.`,
-  broken_link: (names) => `Left out, as links that lead nowhere or in a circle: ${names}.`,
-  special: (names) => `Left out, as pipes, sockets or devices: ${names}.`,
-  empty: (names) => `Left out, as empty: ${names}.`,
-};
+export { assertSendable };
+
+export function noticeOfOmission(why: Omission, keys: string[]): Notice {
+  const names = listSome(keys.sort(), 10);
+  const params = { names, count: keys.length };
+  switch (why) {
+    case "secret": {
+      const hint = "To take one, put !NAME in .repoignore or in `exclude`.";
+      return { code: "left_out_secret", message: `Left out, as likely secrets: ${names}.`, hint, params };
+    }
+    case "outside_link": {
+      const message = `Left out, as links that lead out of the folder: ${names}.`;
+      return { code: "left_out_outside_link", message, hint: "`followLinks` takes them.", params };
+    }
+    case "broken_link": {
+      const message = `Left out, as links that lead nowhere or in a circle: ${names}.`;
+      return { code: "left_out_broken_link", message, params };
+    }
+    case "special":
+      return { code: "left_out_special", message: `Left out, as pipes, sockets or devices: ${names}.`, params };
+    case "empty":
+      return { code: "left_out_empty", message: `Left out, as empty: ${names}.`, params };
+  }
+}
+
+export function noFiles(names: readonly string[]): InputError {
+  return new InputError("no_files", `${listSome(names)} yields no files.`, {
+    hint: "It is empty, or all of it is left out: see .repoignore, `exclude` and `skipEmpty`.",
+    params: { names: listSome(names) },
+  });
+}
 
 export function zipKeyOf(folder: string): string {
   return normalKey(`${path.basename(path.resolve(folder)) || "files"}.zip`);
 }
 
-async function scanPath(session: Session, given: string, options: ScanOptions): Promise<LocalFile[]> {
+/** Tells the listener of each file under a path, and of each that is left out. */
+export async function walkPath(given: string, options: ScanOptions, listener: WalkListener) {
   const root = await realpath(given).catch((error) => {
     if (systemCode(error) !== "ENOENT" && systemCode(error) !== "ENOTDIR") throw unreadable(given, error);
     throw new InputError("no_such_path", `There is no file or folder "${given}".`, { hint: "Check the path." });
   });
   const { Walk } = await import("./walk.js");
-  const omitted = new Map<Omission, string[]>();
-  const walk = new Walk(root, options, (why, key) => omitted.get(why)?.push(key) ?? omitted.set(why, [key]));
+  const walk = new Walk(root, options, listener);
   const stats = await stat(root);
   if (stats.isDirectory()) await walk.folder();
   else walk.file(path.basename(given), stats);
-  for (const [why, keys] of omitted) {
-    const names = listSome(keys.sort(), 10);
-    session.notify({ code: `left_out_${why}`, message: OMISSIONS[why](names), params: { names, count: keys.length } });
-  }
-  // A shell's `*` names empty and excluded files too, and leaving those out was asked for.
-  const askedAway = stats.isFile() && !omitted.has("secret");
-  if (walk.found.length === 0 && !askedAway) throw nothingIn([given]);
-  const files = walk.found.map(({ key, source }) => plainFile(key, source));
-  if (!options.zip || !stats.isDirectory()) return files;
-  return [zipFolder(zipKeyOf(given), root, distinct(files))];
+  return { root, stats };
 }
 
-function nothingIn(paths: readonly string[]): InputError {
-  return new InputError("no_files", `${listSome(paths)} yields no files.`, {
-    hint: "It is empty, or all of it is left out: see .repoignore, --exclude and --skip-empty.",
-  });
+const EARLY_READ_BYTES = 8 * MiB;
+const EARLY_READ_FILES = 500;
+
+/**
+ * Reads as many small files as costs next to nothing. A change that restores the modification time can only be told
+ * from a change of attributes by comparing with an earlier read, and this gives them one from the start.
+ */
+function readEarly(files: readonly DiskFile[]): void {
+  let bytesLeft = EARLY_READ_BYTES;
+  for (const file of files.slice(0, EARLY_READ_FILES)) {
+    if (file.size > bytesLeft) continue;
+    bytesLeft -= file.size;
+    file.readAll();
+  }
 }
 
-/** The files in key order. One named twice counts once; two that want the same key are an error. */
-function distinct(files: LocalFile[]): LocalFile[] {
-  const taken = new Map<string, LocalFile>();
-  const clashes: string[] = [];
-  for (const file of files) {
-    const other = taken.get(file.key);
-    if (other && other.path !== file.path) clashes.push(`${file.key} (${other.path} and ${file.path})`);
-    taken.set(file.key, file);
-  }
-  for (const folder of new Set(files.flatMap((file) => parentsOf(file.key)))) {
-    if (taken.has(folder)) clashes.push(`${folder} (a file and a folder)`);
-  }
-  if (clashes.length === 0) return [...taken.values()].sort(inKeyOrder);
-  throw new InputError("duplicate_key", `Two files would get the same name: ${listSome(clashes)}.`, {
-    hint: "Rename one, or give the folder above both, so that their paths tell them apart.",
+/** What one path holds: the files that were `found` on disk, and the `files` of a record that they make. */
+export async function filesUnder(
+  session: Session,
+  { path: given, key }: PathInput,
+  options: ScanOptions,
+): Promise<{ found: DiskFile[]; files: LocalFile[] }> {
+  const found: DiskFile[] = [];
+  const omitted = new Map<Omission, string[]>();
+  const { root, stats } = await walkPath(given, options, {
+    take: (file) => found.push(file),
+    omit: (why, name) => omitted.get(why)?.push(name) ?? omitted.set(why, [name]),
   });
-}
+  for (const [why, names] of omitted) session.notify(noticeOfOmission(why, names));
+  // A shell's `*` also names empty and excluded files, and the user has asked to leave those out.
+  const leftOutOnRequest = stats.isFile() && !omitted.has("secret");
+  if (found.length === 0 && !leftOutOnRequest) throw noFiles([given]);
+  readEarly(found);
 
-/** Refuses what the server would only refuse after the upload has begun. */
-export function assertSendable(session: Session, files: readonly { key: string; size: number }[]): void {
-  const faults = files.flatMap(({ key }) => {
-    const fault = keyFault(key);
-    return fault ? [`${JSON.stringify(key)} ${fault}`] : [];
-  });
-  if (faults.length > 0) {
-    throw new InputError("bad_key", `The server cannot store a file whose name ${listSome(faults, 3)}.`, {
-      hint: "Rename it, leave it out with --exclude, or pack its folder with --zip.",
-    });
-  }
-  const empty = session.profile.emptyFiles ? [] : files.filter(({ size }) => size === 0).map(({ key }) => key);
-  if (empty.length > 0) {
-    throw new InputError("empty_files", `This server takes no empty files: ${listSome(empty)}.`, {
-      hint: "Leave them out with --skip-empty, or pack their folder with --zip.",
-    });
-  }
+  if (!stats.isDirectory()) return { found, files: found.map((file) => plainFile(file, key)) };
+  if (options.zip) return { found, files: [zipFolder(key ?? zipKeyOf(given), root, distinctFiles(found))] };
+  const prefix = key === undefined ? "" : key.replace(/\/?$/, "/");
+  return { found, files: found.map((file) => plainFile(file, prefix + file.key)) };
 }
 
 /** What these paths hold, keyed as a record would hold it. */
 export async function findFiles(session: Session, paths: readonly string[], options: ScanOptions = {}) {
-  const { split } = options;
-  assertCounts({ split });
-  const found: LocalFile[][] = [];
-  for (const given of paths) found.push(await scanPath(session, given, options));
-  const files = found.flat().flatMap((file) => (split ? splitFile(file, split) : file));
-  if (paths.length > 0 && files.length === 0) throw nothingIn(paths);
-  return distinct(files);
+  assertCounts({ split: options.split });
+  const wholes: LocalFile[][] = [];
+  for (const given of paths) wholes.push((await filesUnder(session, { kind: "path", path: given }, options)).files);
+  const files = recordFiles(wholes.flat(), options.split);
+  if (paths.length > 0 && files.length === 0) throw noFiles(paths);
+  return files;
 }
 
-/** `findFiles`, checked for all that would fail on the server, but for the quota. It makes no request. */
+/** `findFiles`, checked for all that the server would refuse, except for its quota. It makes no request. */
 export async function scanFiles(
   session: Session,
   paths: readonly string[],

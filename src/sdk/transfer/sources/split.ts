@@ -1,7 +1,7 @@
 import { InputError } from "../../errors.js";
 import { formatSize } from "../../text.js";
 import { inKeyOrder } from "../../wire/file-keys.js";
-import type { LocalFile } from "../types.js";
+import type { LocalFile } from "./types.js";
 
 const MOST_PIECES = 10_000;
 
@@ -12,16 +12,24 @@ function pieceKey(key: string, index: number, pieces: number): string {
 }
 
 export function pieceOf(file: LocalFile, key: string, offset: number, size: number): LocalFile {
-  return { ...file, kind: "piece", key, size, offset, read: (start, end) => file.read(offset + start, offset + end) };
+  return {
+    ...file,
+    kind: "piece",
+    key,
+    size,
+    offset,
+    read: (start, end) => file.read(offset + start, offset + end),
+    prepare: async (start, end, signal) => file.prepare?.(offset + start, offset + end, signal),
+  };
 }
 
-/** The file itself if it fits in `pieceSize`; else its pieces, which read from it in place. */
+/** Cuts a file into pieces that read from it in place. A file that fits in one piece stays as it is. */
 export function splitFile(file: LocalFile, pieceSize: number): LocalFile[] {
   const pieces = Math.ceil(file.size / pieceSize);
   if (pieces <= 1) return [file];
   if (pieces > MOST_PIECES) {
     throw new InputError("too_many_pieces", `Pieces of ${formatSize(pieceSize)} would make ${pieces} of ${file.key}.`, {
-      hint: "Give --split a larger size, such as 1GB.",
+      hint: "Give `split` a larger size, such as 1GB.",
     });
   }
   return Array.from({ length: pieces }, (_, index) => {
@@ -30,7 +38,7 @@ export function splitFile(file: LocalFile, pieceSize: number): LocalFile[] {
   });
 }
 
-/** Each complete set of pieces among `items`, in order, under the key of their whole. */
+/** Finds the complete sets of pieces among `items`. Each set is in order, under the key of the file that it makes. */
 export function wholesAmong<T extends { key: string }>(items: readonly T[]): Map<string, T[]> {
   const keyed = new Map(items.map((item) => [item.key, item]));
   const wholes = new Map<string, T[]>();

@@ -5,13 +5,13 @@ import ignore, { type Ignore } from "ignore";
 import { InputError, systemCode, throwIfAborted } from "../../errors.js";
 import { normalKey } from "../../wire/file-keys.js";
 import { isInside } from "../download/paths.js";
-import type { ScanOptions, SourceFile } from "../types.js";
+import { DiskFile, unreadable } from "./disk-file.js";
 import { hasSecretName, holdsPrivateKey, IGNORE_FILE, isClutter } from "./left-out.js";
-import { sourceOf, unreadable } from "./source.js";
+import type { ScanOptions } from "./types.js";
 
-export interface Found {
-  key: string;
-  source: SourceFile;
+export interface WalkListener {
+  take(file: DiskFile): void;
+  omit(why: Omission, key: string): void;
 }
 
 /** Why something was left out that a person should hear of. */
@@ -43,7 +43,7 @@ function reading<T>(file: string, read: () => T): T {
 
 /** Finds the files under one path. The calls are synchronous, which is several times faster, with pauses between. */
 export class Walk {
-  readonly found: Found[] = [];
+  readonly #rootPrefix: string;
   readonly #excluded: Rules[];
   #visited = 0;
 
@@ -51,8 +51,9 @@ export class Walk {
     /** A real path. */
     private readonly root: string,
     private readonly options: ScanOptions,
-    private readonly omit: (why: Omission, key: string) => void,
+    private readonly listener: WalkListener,
   ) {
+    this.#rootPrefix = root + path.sep;
     this.#excluded = options.exclude?.length ? [rulesOf("", options.exclude)] : [];
   }
 
@@ -84,7 +85,7 @@ export class Walk {
       if (file === undefined) continue;
       const stats = reading(file, () => statSync(file));
       if (!stats.isDirectory()) this.#take(key, file, stats, rules);
-      else if (trail.includes(file)) this.omit("broken_link", key);
+      else if (trail.includes(file)) this.listener.omit("broken_link", key);
       else if (!isExcluded(`${key}/`, rules)) await this.folder(file, `${key}/`, passedOn, trail);
     }
   }
@@ -95,7 +96,7 @@ export class Walk {
     if (isAskedFor(key, rules)) return true;
     if (names.some(isClutter)) return false;
     if (!names.some(hasSecretName)) return true;
-    this.omit("secret", key);
+    this.listener.omit("secret", key);
     return false;
   }
 
@@ -104,22 +105,22 @@ export class Walk {
     try {
       target = realpathSync(link);
     } catch {
-      return void this.omit("broken_link", key);
+      return void this.listener.omit("broken_link", key);
     }
-    if (!isInside(this.root, target) && !this.options.followLinks) return void this.omit("outside_link", key);
+    if (!isInside(this.root, target) && !this.options.followLinks) return void this.listener.omit("outside_link", key);
     // git-annex keeps a data set's content under `.git`, so only secrets count here.
     const secret = path.relative(this.root, target).split(path.sep).some(hasSecretName);
-    return secret && !isAskedFor(key, rules) ? void this.omit("secret", key) : target;
+    return secret && !isAskedFor(key, rules) ? void this.listener.omit("secret", key) : target;
   }
 
   #take(key: string, file: string, stats: Stats, rules: Rules[]): void {
-    if (!stats.isFile()) this.omit("special", key);
-    else if (stats.size === 0 && this.options.skipEmpty) this.omit("empty", key);
+    if (!stats.isFile()) this.listener.omit("special", key);
+    else if (stats.size === 0 && this.options.skipEmpty) this.listener.omit("empty", key);
     else if (!isAskedFor(key, rules) && reading(file, () => holdsPrivateKey(file, stats.size)))
-      this.omit("secret", key);
+      this.listener.omit("secret", key);
     else {
       reading(file, () => accessSync(file, constants.R_OK));
-      this.found.push({ key, source: sourceOf(file, stats) });
+      this.listener.take(new DiskFile(key, file, stats, this.#rootPrefix));
     }
   }
 }

@@ -1,0 +1,57 @@
+import { InputError } from "../../errors.js";
+import type { Session } from "../../session.js";
+import { listSome } from "../../text.js";
+import { inKeyOrder, keyFault, parentsOf } from "../../wire/file-keys.js";
+import { splitFile } from "./split.js";
+import type { LocalFile } from "./types.js";
+
+interface Named {
+  key: string;
+  path: string;
+}
+
+/** The files in key order. One that is named twice counts once. Two that want the same key are an error. */
+export function distinctFiles<T extends Named>(files: readonly T[]): T[] {
+  const sorted = [...files].sort(inKeyOrder);
+  const distinct: T[] = [];
+  const clashes: string[] = [];
+  const folders = new Set<string>();
+  for (const file of sorted) {
+    const previous = distinct.at(-1);
+    if (previous?.key !== file.key) distinct.push(file);
+    else if (previous.path !== file.path) clashes.push(`${file.key} (${previous.path} and ${file.path})`);
+    for (const folder of parentsOf(file.key)) folders.add(folder);
+  }
+  for (const { key } of distinct) if (folders.has(key)) clashes.push(`${key} (a file and a folder)`);
+  if (clashes.length === 0) return distinct;
+  throw new InputError("duplicate_key", `Two files would get the same name: ${listSome(clashes)}.`, {
+    hint: "Rename one, or give the folder above both, so that their paths tell them apart.",
+  });
+}
+
+/** The files as the record will hold them: in pieces where they are larger than `split`, and in key order. */
+export function recordFiles(wholes: readonly LocalFile[], split: number | undefined): LocalFile[] {
+  return distinctFiles(split ? wholes.flatMap((file) => splitFile(file, split)) : wholes);
+}
+
+export function assertKeysUsable(files: readonly { key: string }[]): void {
+  const faults = files.flatMap(({ key }) => {
+    const fault = keyFault(key);
+    return fault ? [`${JSON.stringify(key)} ${fault}`] : [];
+  });
+  if (faults.length === 0) return;
+  throw new InputError("bad_key", `The server cannot store a file whose name ${listSome(faults, 3)}.`, {
+    hint: "Rename it, leave it out with `exclude`, or pack its folder with `zip`.",
+    params: { count: faults.length },
+  });
+}
+
+/** Refuses what the server would only refuse after the upload has begun. */
+export function assertSendable(session: Session, files: readonly { key: string; size: number }[]): void {
+  assertKeysUsable(files);
+  const empty = files.filter(({ size }) => size === 0).map(({ key }) => key);
+  if (session.profile.emptyFiles || empty.length === 0) return;
+  throw new InputError("empty_files", `This server takes no empty files: ${listSome(empty)}.`, {
+    hint: "Leave them out with `skipEmpty`, or pack their folder with `zip`.",
+  });
+}
