@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { Crash } from "./io.js";
-import { GRACE_MS, run } from "./run.js";
+import { Crash, GRACE_MS } from "./io.js";
 
 // React's development build leaks on every render, and it reads this when it loads.
 process.env.NODE_ENV ??= "production";
@@ -34,16 +33,36 @@ process.stdout.on("error", ({ code }: NodeJS.ErrnoException) => {
   process.exitCode ||= 1;
 });
 
+async function main(): Promise<number> {
+  if (typeof URL.parse !== "function") throw new Error("This release of Node.js is too old.");
+  const { run } = await import("./run.js");
+  return run(process.argv.slice(2), {
+    get stdin() {
+      return process.stdin;
+    },
+    stdout: process.stdout,
+    stderr: process.stderr,
+    env: process.env,
+    signal: interruption.signal,
+  });
+}
+
+/** The last resort, for when the program cannot load or cannot report a failure. So it uses none of the program. */
+function reportBrokenStart(error: unknown): number {
+  const reason = error instanceof Error ? error.message : String(error);
+  const message = `repo cannot run on Node.js ${process.versions.node}: ${reason}`;
+  const hint = "It needs Node.js 20.19, 22.12, 24 or later. If you have that, install rdm-repo again.";
+  if (process.argv.includes("--json")) {
+    process.stdout.write(`${JSON.stringify({ error: { code: "unexpected", message, hint } })}\n`);
+  } else {
+    process.stderr.write(`error: ${message}\n${hint}\n`);
+  }
+  return 1;
+}
+
 const crash = (cause: unknown) => interrupt(new Crash("uncaught", { cause }));
 process.on("uncaughtException", crash);
-const code = await run(process.argv.slice(2), {
-  get stdin() {
-    return process.stdin;
-  },
-  stdout: process.stdout,
-  stderr: process.stderr,
-  env: process.env,
-  signal: interruption.signal,
-});
+// If `main` never settles, Node exits with 13 for this unfinished `await`.
+const code = await main().catch(reportBrokenStart);
 process.off("uncaughtException", crash);
 process.exitCode = code || (process.exitCode ?? 0);

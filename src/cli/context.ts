@@ -1,4 +1,4 @@
-import { createClient, InputError, type RepoClient, userFolders } from "../sdk/index.js";
+import { createClient, InputError, type Notice, type RepoClient, userFolders } from "../sdk/index.js";
 import { noticeText } from "./advice/index.js";
 import { durationMs } from "./flags/values.js";
 import type { GlobalOptions, Io } from "./io.js";
@@ -59,12 +59,23 @@ export class Context {
       stateDir: userFolders(this.io.env).state,
       timeoutMs: timeout === undefined ? undefined : Number(timeout) * 1000,
       retryForMs: retryFor === undefined ? undefined : durationMs("--retry-for", retryFor),
-      onNotice: (notice) => this.out.note(noticeText(notice)),
+      onNotice: (notice) => this.showNotice(notice),
       onRequest: verbose
         ? ({ method, url, status, ms }) => this.out.note(`${method} ${url} ${status ?? "failed"} ${Math.round(ms)} ms`)
         : undefined,
       ...overrides,
     });
+  }
+
+  /** Prints a notice of the SDK. A wait during an outage becomes a countdown. */
+  showNotice(notice: Notice): void {
+    const { seconds, minutesLeft, reason } = notice.params ?? {};
+    if (notice.code !== "retry" || minutesLeft === undefined) {
+      this.out.note(noticeText(notice));
+      return;
+    }
+    this.out.note(String(reason));
+    this.out.countDown(Number(seconds), (left) => `Trying again in ${left} s, for up to ${minutesLeft} min more.`);
   }
 
   /**

@@ -8,6 +8,9 @@ export interface Io {
   signal: AbortSignal;
 }
 
+/** How long an interrupted command may tidy up before it is left behind. */
+export const GRACE_MS = 3000;
+
 /** Holds, as its `cause`, an error that was thrown outside the command's own promise. */
 export class Crash extends Error {}
 

@@ -1,11 +1,8 @@
 import { type Command, CommanderError } from "commander";
 import { VERSION } from "../version.js";
 import type { Context } from "./context.js";
-import { Crash, type GlobalOptions, type Io } from "./io.js";
+import { Crash, type GlobalOptions, GRACE_MS, type Io } from "./io.js";
 import { defineCommand, outline } from "./program.js";
-
-/** How long an interrupted command may tidy up before it is left behind. */
-export const GRACE_MS = 3000;
 
 /** Runs one command line and returns its exit code. Only the named command's code is loaded. */
 export async function run(argv: string[], io: Io): Promise<number> {

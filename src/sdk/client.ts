@@ -1,7 +1,7 @@
 import { deposit } from "./deposit/deposit.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
-import { type ApiAnswer, type ApiOptions, callApi } from "./endpoints/raw.js";
+import { type ApiAnswer, type ApiOptions, callApi, type StreamedApiAnswer, streamApi } from "./endpoints/raw.js";
 import type { Profile } from "./profile.js";
 import { RecordAccess } from "./resources/access.js";
 import { Communities } from "./resources/communities.js";
@@ -106,6 +106,11 @@ export class RepoClient {
   /** Sends any request to a path under the server's `/api/`. None of the SDK's rules apply to it. */
   api(method: string, path: string, options: ApiOptions = {}): Promise<ApiAnswer> {
     return callApi(this.session, method, path, options);
+  }
+
+  /** The same as `api`, with the answer as a stream of bytes, for a file or an archive of any size. */
+  apiStream(method: string, path: string, options: ApiOptions = {}): Promise<StreamedApiAnswer> {
+    return streamApi(this.session, method, path, options);
   }
 }
 

@@ -5,6 +5,7 @@ export type * from "./custom-fields.js";
 export * from "./deposit/index.js";
 export { describeShare, type ShareStep } from "./deposit/shares.js";
 export * from "./endpoints/index.js";
+export type { ApiBody, StreamedApiAnswer } from "./endpoints/raw.js";
 export * from "./errors.js";
 export * from "./folders.js";
 export { redact, serverUrl } from "./http/address.js";

@@ -165,6 +165,16 @@ describe.skipIf(process.platform === "win32")("the process", () => {
     expect(JSON.parse(stdout).error).toMatchObject({ code: "unexpected", message: "out of the blue" });
   });
 
+  test.each([
+    ["lacks a function that the program needs", "URL.parse = undefined"],
+    ["fails while a failure is reported", 'String.prototype.replaceAll = () => { throw new Error("broken"); }'],
+  ])("never exits 0 on a Node that %s", async (_, preload) => {
+    const env = { ...process.env, INVENIO_TOKEN: "a-token-to-hide" };
+    const { code, stdout } = await start(["whoami", "--json"], { preload, env }).ended;
+    expect(code).toBe(1);
+    expect(JSON.parse(stdout).error.message).toContain("cannot run on Node.js");
+  });
+
   test.each([[["--help"]], [["profile", "ls"]]])("ends quietly when the reader of %j has left", async (args) => {
     const { child, ended } = start(args);
     child.stdout.destroy();

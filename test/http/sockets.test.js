@@ -98,9 +98,11 @@ describe("a 413 before the body ends", () => {
   });
 
   test("is recognised where the answer is always lost to a client that keeps sending", async () => {
+    let connections = 0;
     const server = net.createServer((socket) => {
       let received = 0;
-      const answer = setTimeout(() => socket.end(REFUSAL), 50);
+      // The first connection is never answered, however slowly its bytes come on a busy machine.
+      const answer = connections++ > 0 ? setTimeout(() => socket.end(REFUSAL), 50) : undefined;
       socket.on("data", ({ length }) => {
         received += length;
         if (received < 10_000) return;
@@ -119,6 +121,14 @@ test("a server that does not speak TLS fails at once, as such", async () => {
   const url = await serve((_, response) => response.end());
   const error = await failure(client(url.replace("http:", "https:")).text({ url: "/api/x" }));
   expect(error).toMatchObject({ code: "tls" });
+});
+
+test("each address of a server gets more than Node's 250 ms to answer", async () => {
+  const url = await serve((_, response) => response.end());
+  const connect = vi.spyOn(net, "connect");
+  onTestFinished(() => connect.mockRestore());
+  await client(url).text({ url: "/api/x" });
+  expect(connect.mock.calls[0][0]).toMatchObject({ autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500 });
 });
 
 describe("proxies", () => {
@@ -140,18 +150,24 @@ describe("proxies", () => {
     return { proxy: await listen(refusing), host, seen, ask };
   }
 
-  test.each(["http://user:pass@", "user:pass@"])("HTTPS_PROXY=%sHOST gets a tunnel, and no token", async (start) => {
+  test.each([
+    ["http://user:pass@", "user:pass"],
+    ["user:pass@", "user:pass"],
+    ["http://user:100%@", "user:100%"],
+    ["http://user@", "user:"],
+  ])("HTTPS_PROXY=%sHOST gets a tunnel, and no token", async (start, credentials) => {
     const { proxy, host, seen, ask } = await network();
     vi.stubEnv("HTTPS_PROXY", start + proxy);
     const error = await ask();
     expect(error).toMatchObject({ code: "proxy", message: expect.stringContaining("407") });
-    const login = `Basic ${btoa("user:pass")}`;
+    const login = `Basic ${btoa(credentials)}`;
     expect(seen).toMatchObject({ direct: 0, tunnels: [{ url: host, headers: { "proxy-authorization": login } }] });
     expect(JSON.stringify(seen)).not.toContain("the-token");
   });
 
   test.each([
     ["NO_PROXY", { NO_PROXY: "other.test,127.0.0.1" }, {}],
+    ["a CIDR block in NO_PROXY", { NO_PROXY: "127.0.0.0/8" }, {}],
     ["`proxy: false`", {}, { proxy: false }],
   ])("%s goes round it", async (_, env, options) => {
     const { proxy, seen, ask } = await network();

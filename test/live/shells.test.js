@@ -30,7 +30,7 @@ function terminal(command, cwd) {
 }
 
 test.each([
-  ["bash", ["bash", "--norc", "-i"], "source <(repo completion bash)"],
+  ["bash", ["bash", "--norc", "-i"], 'eval "$(repo completion bash)"'],
   ["zsh", ["zsh", "-f", "-i"], "source <(repo completion zsh)"],
   [
     "zsh, from its function path",
@@ -49,6 +49,8 @@ test.each([
     ["repo deposit --publ\t", "repo deposit --publish !"],
     ["repo ls --profile wo\t", "repo ls --profile workplace !"],
     ["repo ls --profile=wo\t", "repo ls --profile=workplace !"],
+    ["repo --url https://data.example.org:8443 whoa\t", "repo --url https://data.example.org:8443 whoami !"],
+    ["repo --url=https://data.example.org profile us\t", "repo --url=https://data.example.org profile use !"],
     ["repo check --meta my\t", "repo check --meta my\\ record.yaml !"],
     ["repo check --meta=my\t", "repo check --meta=my\\ record.yaml !"],
   ]) {

@@ -17,7 +17,7 @@ export async function allExamples() {
 
 /** An example as a shell would read it: the arguments after `repo`, and the file on its standard input. */
 export function readExample(line) {
-  const words = (/<\((.*)\)/.exec(line)?.[1] ?? line).match(/(?:"[^"]*"|'[^']*'|\S)+/g);
+  const words = (/^(?:source <|eval "\$)\((.*)\)/.exec(line)?.[1] ?? line).match(/(?:"[^"]*"|'[^']*'|\S)+/g);
   const start = words.indexOf("repo");
   if (start < 0) throw new Error(`This example does not run repo: ${line}`);
   const end = words.findIndex((word, at) => at > start && /^([<>|&]+$|#)/.test(word));

@@ -74,3 +74,15 @@ test("a state folder that cannot be made is named", async () => {
   const { lock } = setUp({ stateDir: path.join(folder({ file: "" }), "file") });
   expect(await failure(lock())).toMatchObject({ code: "state_unusable" });
 });
+
+test("a claim that is dated in the future is taken over, not waited on for ever", async () => {
+  const { lock, claim } = setUp();
+  const nextYear = new Date(Date.now() + 365 * 86_400_000);
+  utimesSync(claim("elsewhere.1.a"), nextYear, nextYear);
+  expect(await lock()).toBe("ran");
+});
+
+test("work that needs no state goes on where the state folder cannot be made", async () => {
+  const { lock } = setUp({ stateDir: path.join(folder({ file: "" }), "file") });
+  expect(await lock(undefined, { optional: true })).toBe("ran");
+});

@@ -14,6 +14,7 @@ function afterOutage({ waitedSeconds }: Params): string | undefined {
 
 /** Advice about the server, the token and the network. */
 export const CONNECTION_ADVICE: AdviceTable = {
+  other_server: "Give a path such as /api/records. For another server, name it with --url.",
   no_token: howToLogIn,
   bad_token: howToLogIn,
   unreachable: afterOutage,

@@ -1,7 +1,8 @@
-import { readFile } from "node:fs/promises";
-import { text as readAll } from "node:stream/consumers";
-import { InputError, redact, systemCode } from "../../sdk/index.js";
+import { isUtf8 } from "node:buffer";
+import { buffer as readAll } from "node:stream/consumers";
+import { InputError, redact, type StreamedApiAnswer } from "../../sdk/index.js";
 import type { Context } from "../context.js";
+import { withApiBody } from "../flags/api-body.js";
 import { collect } from "../flags/values.js";
 import { type Define, examples } from "../program.js";
 
@@ -12,18 +13,9 @@ interface Flags {
   showSecrets?: boolean;
 }
 
-async function readBody(context: Context, data: string): Promise<unknown> {
-  const file = data.startsWith("@") ? data.slice(1) : undefined;
-  try {
-    if (file === undefined) return JSON.parse(data);
-    return JSON.parse(file === "-" ? await readAll(context.io.stdin) : await readFile(file, "utf8"));
-  } catch (error) {
-    const what =
-      error instanceof SyntaxError
-        ? `--data is not JSON: ${error.message}`
-        : `Cannot read ${file} (${systemCode(error)}).`;
-    throw new InputError("bad_data", what, { hint: "Give JSON itself, @FILE, or @- for standard input." });
-  }
+/** Whether the path is that of a file's own bytes, which are never JSON to be tidied, whatever they look like. */
+function isFileContent(path: string): boolean {
+  return /\/(content(\/\d+)?|logo|files-archive|container\/.+)$|^\/?(api\/)?files\//.test(path.replace(/[?#].*/, ""));
 }
 
 function parseHeader(header: string): [string, string] {
@@ -44,34 +36,62 @@ function readAnswer(text: string, showSecrets = false): { data?: unknown; text: 
   }
 }
 
+/** Asks first where the request publishes or deletes. */
+async function confirmIfFinal(context: Context, method: string, path: string): Promise<void> {
+  const deletes = method === "DELETE" || (method === "POST" && /request-deletion/.test(path));
+  const publishes = method === "POST" && /actions\/(publish|submit-review|accept)/.test(path);
+  if (!deletes && !publishes) return;
+  await context.confirm(`Send ${method} ${redact(path)}, which may not be undone?`, { needsYes: deletes });
+}
+
+async function printAnswer(context: Context, answer: StreamedApiAnswer, isFile: boolean, flags: Flags): Promise<void> {
+  const { out, io, options } = context;
+  const { status, headers, body } = answer;
+  if (flags.include) {
+    const shown = Object.entries(headers).filter(([name]) => name !== "set-cookie");
+    out.note(redact([`HTTP ${status}`, ...shown.map(([name, value]) => `${name}: ${value}`)].join("\n")));
+  }
+  const isServersText = !isFile && /^$|^text\/|json|xml|bibtex/.test(headers["content-type"] ?? "");
+  if (!isServersText && !options.json && !io.stdout.isTTY) return out.resultBytes(body);
+
+  const bytes = await readAll(body);
+  if (isUtf8(bytes)) {
+    const { data, text } = readAnswer(bytes.toString(), flags.showSecrets);
+    out.result(data ?? { status, text }, text);
+  } else if (options.json) {
+    out.result({ status, base64: bytes.toString("base64") });
+  } else if (io.stdout.isTTY) {
+    throw new InputError("usage", "The answer is not text, and would garble the terminal.", {
+      hint: "Send it to a file, by adding `> FILE`.",
+    });
+  } else {
+    await out.resultBytes([bytes]);
+  }
+}
+
 export const define: Define = (command, context) => {
   command
     .argument("<method>", "GET, POST, PUT, PATCH or DELETE")
     .argument("<path>", "a path under /api/, with its query")
-    .option("-d, --data <json>", "the body: JSON, @FILE, or @- for standard input")
+    .option(
+      "-d, --data <json>",
+      "the body: JSON, @FILE, or @- for standard input; a file that is not JSON is sent unchanged",
+    )
     .option("-H, --header <header>", 'a header, as "Name: value"; can be repeated', collect)
     .option("-i, --include", "print the status and the headers to stderr")
     .option("--show-secrets", "do not hide secret links and signed addresses in the answer")
     .addHelpText("after", "\nNone of the checks of the other commands apply: what you send is what the server gets.")
-    .action(async (method: string, path: string, flags: Flags) => {
+    .action(async (verb: string, path: string, flags: Flags) => {
+      const method = verb.toUpperCase();
       const headers = Object.fromEntries((flags.header ?? []).map(parseHeader));
-      const json = flags.data === undefined ? undefined : await readBody(context, flags.data);
-      const repo = await context.client();
-      const deletes = /^delete$/i.test(method) || (/^post$/i.test(method) && /request-deletion/.test(path));
-      if (deletes || (/^post$/i.test(method) && /actions\/(publish|submit-review|accept)/.test(path))) {
-        await context.confirm(`Send ${method.toUpperCase()} ${redact(path)}, which may not be undone?`, {
-          needsYes: deletes,
-        });
-      }
-      const answer = await repo.api(method, path, { json, headers, signal: context.signal });
-      if (flags.include) {
-        const shown = Object.entries(answer.headers).filter(([name]) => name !== "set-cookie");
-        context.out.note(
-          redact([`HTTP ${answer.status}`, ...shown.map(([name, value]) => `${name}: ${value}`)].join("\n")),
-        );
-      }
-      const { data, text } = readAnswer(answer.text, flags.showSecrets);
-      context.out.result(data ?? { status: answer.status, text }, text);
+      const type = Object.entries(headers).find(([name]) => /^content-type$/i.test(name))?.[1];
+      const takesBytes = isFileContent(path) || (type !== undefined && !/json/i.test(type));
+      await withApiBody(context, { data: flags.data, takesBytes }, async (body) => {
+        const repo = await context.client();
+        await confirmIfFinal(context, method, path);
+        const answer = await repo.apiStream(method, path, { ...body, headers, signal: context.signal });
+        await printAnswer(context, answer, method === "GET" && isFileContent(path), flags);
+      });
     });
   examples(
     command,

@@ -4,12 +4,15 @@ import { type Define, examples } from "../program.js";
 // Each script asks `repo completion words`, so it never goes out of date, and falls back on file names.
 const SHELLS = {
   bash: {
-    example: "source <(repo completion bash)",
+    // The bash of macOS reads nothing from `source <(…)`.
+    example: 'eval "$(repo completion bash)"',
     script: `_rdm_repo() {
-  local word rest
+  local word rest current="\${COMP_WORDS[COMP_CWORD]}" typed=
+  # bash 3 hands --flag=value over as one word, but replaces only the value.
+  [[ $current == --*=* ]] && typed="\${current%%=*}="
   COMPREPLY=()
   while IFS=$'\\t' read -r word rest; do
-    COMPREPLY+=("$word")
+    COMPREPLY+=("\${word#"$typed"}")
   done < <("$1" completion words -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
 }
 complete -o default -F _rdm_repo repo rdm-repo`,

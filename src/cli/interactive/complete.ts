@@ -15,7 +15,7 @@ function subcommands(command: Command): Candidate[] {
 
 function optionsOf(command: Command): Option[] {
   const help = command.createHelp();
-  // The help leaves out a `--no-` twin to stay short.
+  // The help leaves out each `--no-` flag to stay short.
   const negations = command.options.filter((option) => option.hidden && option.negate);
   return [...help.visibleOptions(command), ...negations, ...(command.parent ? optionsOf(command.parent) : [])];
 }
@@ -59,11 +59,30 @@ async function candidates(before: string[], current: string, context: Context): 
   return [...(position === 0 ? subcommands(command) : []), ...plain(argument?.argChoices)];
 }
 
-/** What the last of `words`, typed after `repo`, may become. Where there is nothing, the shell offers files. */
-export async function complete(words: string[], context: Context): Promise<Candidate[]> {
-  // bash hands `--flag=value` over as three words.
-  const current = words.at(-1) === "=" ? "" : (words.at(-1) ?? "");
-  const before = words.slice(0, -1).filter((word) => word !== "=");
+const WORD_BREAKS = /^[:=@]+$/;
+
+/**
+ * bash cuts words at `:`, `=` and `@`, so `https://host` arrives as three. This joins them again, except that
+ * `--flag=value` becomes the flag and its value.
+ */
+function rejoin(pieces: readonly string[]): string[] {
+  const words: string[] = [];
+  let continuesWord = false;
+  for (const piece of pieces) {
+    const previous = words.at(-1);
+    const isBreak = WORD_BREAKS.test(piece);
+    if (piece === "=" && !continuesWord && previous?.startsWith("--")) words.push("");
+    else if (previous !== undefined && (isBreak || continuesWord)) words[words.length - 1] = previous + piece;
+    else words.push(piece);
+    continuesWord = isBreak;
+  }
+  return words;
+}
+
+/** What the last of `pieces`, typed after `repo`, may become. Where there is nothing, the shell offers files. */
+export async function complete(pieces: string[], context: Context): Promise<Candidate[]> {
+  const before = rejoin(pieces);
+  const current = before.pop() ?? "";
   const all = new Map(await candidates(before, current, context));
   return [...all].filter(([word]) => word.startsWith(current));
 }

@@ -3,6 +3,8 @@ import { AbortedError, type Problem, plainLine, plainText } from "../../sdk/inde
 import type { Io } from "../io.js";
 import { problemAnnotation, problemLine } from "./problems.js";
 
+const OVER_PREVIOUS_LINE = "\u001b[1A\r\u001b[K";
+
 /** Alone decides on colour, prompts and redrawing, and strips control sequences from all that it prints. */
 export class Output {
   /** Set while something redraws itself on stderr, to print a message without tearing it. */
@@ -10,6 +12,8 @@ export class Output {
 
   /** Whether the result is out. Under `--json`, nothing may follow it on stdout. */
   answered = false;
+
+  private countdown: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly io: Io,
@@ -30,15 +34,40 @@ export class Output {
   result(data: unknown, lines: string | readonly string[] = []): void {
     if (this.json && this.answered) return;
     this.answered = true;
+    clearInterval(this.countdown);
     // JSON escapes the ASCII controls but not these, which some terminals obey too.
     const escaped = (text: string) => text.replace(/[\u007f-\u009f]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
     const text = this.json ? escaped(JSON.stringify(data ?? null, null, 2)) : plainText([lines].flat().join("\n"));
     if (text) this.io.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
   }
 
+  /** Prints the command's result to stdout exactly as it is, as fast as the reader takes it. */
+  async resultBytes(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<void> {
+    this.answered = true;
+    for await (const chunk of chunks) {
+      const failure = await new Promise((written) => this.io.stdout.write(chunk, written));
+      // The launcher tells a reader that has left from a full disk, and sets the exit code.
+      if (failure) return;
+    }
+  }
+
   /** Prints progress or a message to stderr. */
   note(text: string): void {
     this.message(plainText(text));
+  }
+
+  /** Prints a line about a wait. In a terminal it counts the seconds down, until they end or another message comes. */
+  countDown(seconds: number, line: (secondsLeft: number) => string): void {
+    // A line that wraps could not be drawn again in its place.
+    const fitted = (left: number) => line(left).slice(0, (this.io.stderr.columns || 80) - 1);
+    this.note(this.redraws ? fitted(seconds) : line(seconds));
+    if (!this.redraws) return;
+    let left = seconds;
+    this.countdown = setInterval(() => {
+      left -= 1;
+      if (left <= 0) clearInterval(this.countdown);
+      this.write(`${OVER_PREVIOUS_LINE}${fitted(left)}\n`);
+    }, 1000).unref();
   }
 
   warn(text: string): void {
@@ -78,8 +107,13 @@ export class Output {
   }
 
   private message(text: string): void {
-    if (this.interject) this.interject(`${text}\n`);
-    else this.io.stderr.write(`${text}\n`);
+    clearInterval(this.countdown);
+    this.write(`${text}\n`);
+  }
+
+  private write(text: string): void {
+    if (this.interject) this.interject(text);
+    else this.io.stderr.write(text);
   }
 
   private paint(colour: number, text: string): string {

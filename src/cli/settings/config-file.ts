@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import path from "node:path";
 import { z } from "zod";
-import { InputError, type Profile, RepoError, StateError, serverUrl, sleep, systemCode } from "../../sdk/index.js";
+import { InputError, lockFolder, type Profile, RepoError, serverUrl, systemCode } from "../../sdk/index.js";
 import { SettingsSchema } from "./profile-settings.js";
 
 export interface SavedProfile {
@@ -20,8 +20,8 @@ export interface Stored {
 }
 
 const FORMAT = 1;
-/** A change holds the lock for milliseconds, so one this old was left by a process that died. */
-const STALE_LOCK_MS = 10_000;
+/** A change holds the lock for milliseconds, so waiting this long outlasts many of them. */
+const LOCK_WAIT_MS = 20_000;
 
 const Address = z.string().transform((typed, check) => {
   try {
@@ -72,58 +72,48 @@ function parseJson(file: string, text: string): unknown {
   }
 }
 
-/** Reads without conf, whose schema library would add to the start of every command. */
-export function readConfig(file: string): Stored {
-  let text = "";
+async function openStore(file: string) {
+  const { default: Conf } = await import("conf");
+  return new Conf<Stored>({
+    cwd: path.dirname(file),
+    configName: path.basename(file, ".json"),
+    configFileMode: 0o600,
+    deserialize: (text) => checkStored(file, parseJson(file, text)),
+  });
+}
+
+export async function readConfig(file: string): Promise<Stored> {
   try {
-    text = readFileSync(file, "utf8");
+    // With no file there is no need to load conf, which would also make the folder.
+    const exists = statSync(file, { throwIfNoEntry: false }) !== undefined;
+    const stored = exists ? (await openStore(file)).store : checkStored(file, {});
+    return { ...stored, profiles: Object.assign(Object.create(null), stored.profiles) };
   } catch (error) {
-    if (systemCode(error) !== "ENOENT") throw unusable(file, error);
+    throw unusable(file, error);
   }
-  const json = parseJson(file, text);
+}
+
+function checkStored(file: string, json: unknown): Stored {
   if (z.object({ format: z.number().gt(FORMAT) }).safeParse(json).success) {
     throw new InputError("config_too_new", `${file} was written by a newer release.`, { hint: "Update rdm-repo." });
   }
   const { data, error } = StoredSchema.safeParse(json);
-  if (data) return { ...data, profiles: Object.assign(Object.create(null), data.profiles) };
+  if (data) return data;
   const [issue] = error.issues;
   throw damaged(file, `has a wrong \`${issue?.path.join(".") || "shape"}\` (${issue?.message})`);
 }
 
-async function takeLock(lock: string): Promise<void> {
-  for (const started = Date.now(); Date.now() - started < 2 * STALE_LOCK_MS; await sleep(20)) {
-    try {
-      return void mkdirSync(lock);
-    } catch (error) {
-      if (systemCode(error) !== "EEXIST") throw error;
-    }
-    const since = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - since > STALE_LOCK_MS) rmSync(lock, { recursive: true, force: true });
-  }
-  throw new StateError("locked", "Another run is changing the configuration.", {
-    hint: `If none is, remove ${lock}.`,
-  });
-}
-
 /** Applies `change` to what the file holds at that moment, under a lock, and replaces the file whole. */
 export async function changeConfig(file: string, change: (data: Stored) => void): Promise<Stored> {
-  const { default: Conf } = await import("conf");
-  const lock = `${file}.lock`;
   try {
-    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    await takeLock(lock);
+    const lock = await lockFolder(`${file}.lock`, { waitMs: LOCK_WAIT_MS });
     try {
-      const data = readConfig(file);
+      const data = await readConfig(file);
       change(data);
-      new Conf<Stored>({
-        cwd: path.dirname(file),
-        configName: path.basename(file, ".json"),
-        configFileMode: 0o600,
-        deserialize: () => data,
-      }).store = data;
+      (await openStore(file)).store = data;
       return data;
     } finally {
-      rmSync(lock, { recursive: true, force: true });
+      await lock.release();
     }
   } catch (error) {
     throw unusable(file, error);

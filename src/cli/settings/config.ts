@@ -25,7 +25,7 @@ export class Config {
 
   static async open(env: Io["env"]): Promise<Config> {
     const file = path.join(userFolders(env).config, "config.json");
-    return new Config(file, readConfig(file));
+    return new Config(file, await readConfig(file));
   }
 
   get defaultProfile(): string | undefined {

@@ -134,8 +134,12 @@ export async function exchange(
   }
 }
 
-export async function readText(body: AsyncIterable<Uint8Array>): Promise<string> {
+export async function readBytes(body: AsyncIterable<Uint8Array>): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   for await (const chunk of body) chunks.push(chunk);
-  return Buffer.concat(chunks).toString("utf8");
+  return Buffer.concat(chunks);
+}
+
+export async function readText(body: AsyncIterable<Uint8Array>): Promise<string> {
+  return (await readBytes(body)).toString("utf8");
 }

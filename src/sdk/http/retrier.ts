@@ -125,7 +125,7 @@ export class Retrier {
     this.#announcedUntil = Date.now() + delayMs - 100;
     const minutesLeft = Math.ceil(leftMs / 60_000);
     const message = `${retry}, for up to ${minutesLeft} min more.`;
-    this.#notify({ code: "retry", message, params: { seconds, minutesLeft } });
+    this.#notify({ code: "retry", message, params: { seconds, minutesLeft, reason: error.message } });
   }
 }
 

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync, readlinkSync } from "node:fs";
-import { mkdir, open, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, open, readdir, rm, rmdir, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import path from "node:path";
 import { StateError, systemCode } from "../errors.js";
@@ -80,6 +80,18 @@ async function rivalsOf(own: string, machine: string, staleMs: number) {
   return rivals;
 }
 
+/** The run that releases a lock removes its empty folder, which can happen between making it and writing there. */
+async function writeClaim(claim: string): Promise<void> {
+  for (let triesLeft = 20; ; triesLeft--) {
+    try {
+      await mkdir(path.dirname(claim), { recursive: true, mode: 0o700 });
+      return await writeFile(claim, CONTENT, { mode: 0o600 });
+    } catch (error) {
+      if (systemCode(error) !== "ENOENT" || triesLeft === 0) throw error;
+    }
+  }
+}
+
 interface ClaimOptions extends Omit<LockOptions, "optional"> {
   notify?(notice: Notice): void;
 }
@@ -89,10 +101,9 @@ async function claimLock(dir: string, options: ClaimOptions): Promise<string> {
   const giveUpAt = performance.now() + waitMs;
   const machine = machineId();
   const firstSeen = new Map<string, number>();
-  await mkdir(dir, { recursive: true, mode: 0o700 });
   for (let round = 0; ; round++) {
     const own = path.join(dir, `${machine}.${process.pid}.${randomUUID()}`);
-    await writeFile(own, CONTENT, { mode: 0o600 });
+    await writeClaim(own);
     const rivals = await rivalsOf(own, machine, staleMs);
     if (rivals.length === 0) return own;
     await rm(own, { force: true });
@@ -150,6 +161,8 @@ export async function lockFolder(dir: string, options: ClaimOptions = {}): Promi
     async release() {
       clearInterval(timer);
       await rm(own, { force: true }).catch(() => {});
+      // This fails, as it should, while another run has a claim there.
+      await rmdir(dir).catch(() => {});
     },
   };
 }
