@@ -4,6 +4,10 @@ import type { Context } from "./context.js";
 import { Crash, type GlobalOptions, GRACE_MS, type Io } from "./io.js";
 import { defineCommand, outline } from "./program.js";
 
+const VERSION_STANDS_ALONE =
+  "--version stands alone, and prints this program's. To set a record's, use --set version=TEXT; " +
+  "to fetch one, use --record-version NAME.";
+
 /** Runs one command line and returns its exit code. Only the named command's code is loaded. */
 export async function run(argv: string[], io: Io): Promise<number> {
   const program = outline((command) =>
@@ -39,7 +43,7 @@ async function dispatch(program: Command, argv: string[], io: Io, loadContext: (
   const bare = operands.length + unknown.length === 0;
   if (version) {
     // `repo deposit --version 2` must not end well having deposited nothing.
-    if (!bare) program.error("--version stands alone, and prints this program's. A record's is --set version=TEXT.");
+    if (!bare) program.error(VERSION_STANDS_ALONE);
     io.stdout.write(`${json ? JSON.stringify({ version: VERSION }) : VERSION}\n`);
   } else if (bare) {
     if (json) program.error("Name a command.");

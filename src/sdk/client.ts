@@ -2,6 +2,7 @@ import { deposit } from "./deposit/deposit.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
 import { type ApiAnswer, type ApiOptions, callApi, type StreamedApiAnswer, streamApi } from "./endpoints/raw.js";
+import { type ReleaseOptions, serverRelease } from "./endpoints/release.js";
 import type { Profile } from "./profile.js";
 import { RecordAccess } from "./resources/access.js";
 import { Communities } from "./resources/communities.js";
@@ -17,6 +18,7 @@ import { Requests } from "./resources/requests.js";
 import { Reviews } from "./resources/reviews.js";
 import { Versions } from "./resources/versions.js";
 import { Vocabularies } from "./resources/vocabularies.js";
+import type { ServerRelease } from "./rules/releases.js";
 import { type CallOptions, type ClientOptions, openSession, type Session } from "./session.js";
 
 import type { StateStore } from "./state/store.js";
@@ -88,6 +90,11 @@ export class RepoClient {
   connection(): ConnectionInfo {
     const { hasToken, rateLimit } = this.session.http;
     return { hasToken, limit: rateLimit.limit, remaining: rateLimit.remaining, clockSkewMs: rateLimit.clockSkewMs };
+  }
+
+  /** The InvenioRDM release: 12, 13, or 14 for that and any later one. It is learnt from the server's answers. */
+  serverRelease(options: ReleaseOptions = {}): Promise<ServerRelease | undefined> {
+    return serverRelease(this.session, options);
   }
 
   /** Tells whose the token is, and throws an `AuthError` if it is nobody's. */

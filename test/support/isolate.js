@@ -10,6 +10,9 @@ for (const name of Object.keys(process.env)) {
   if (/^(INVENIO_(URL|TOKEN|PROFILE)|GITHUB_ACTIONS|NO_COLOR|(HTTPS?|NO)_PROXY)$/i.test(name)) delete process.env[name];
 }
 
+// Plain http to another host is refused before any connection, so no test can reach the real resolver.
+process.env.INVENIO_DOI_RESOLVER = "http://resolver.invalid";
+
 /** Each test starts on a machine with no config and no resume state. */
 function freshHome() {
   const home = mkdtempSync(path.join(root, "home-"));

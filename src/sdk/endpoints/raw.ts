@@ -124,5 +124,6 @@ export async function streamApi(
   options: ApiOptions = {},
 ): Promise<StreamedApiAnswer> {
   const request = requestFor(session, verb, path, options);
-  return retryIfRead(session, request, () => session.http.open(request));
+  const { status, headers, body } = await retryIfRead(session, request, () => session.http.open(request));
+  return { status, headers, body };
 }

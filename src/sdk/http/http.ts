@@ -40,6 +40,11 @@ export interface HttpOptions extends RetryOptions {
   onRequest?(request: RequestLog): void;
 }
 
+export interface Answer extends Incoming {
+  /** The address that answered, after any redirects. */
+  url: string;
+}
+
 export interface HttpRequest {
   /** Default: GET. */
   method?: string;
@@ -57,6 +62,8 @@ export interface HttpRequest {
   repeatable?: boolean;
   /** For an address that is not the repository's: it is used exactly as given, and no token goes with it. */
   anonymous?: boolean;
+  /** With `false`, a redirect is returned as the answer. */
+  followRedirects?: boolean;
   /**
    * Runs right before each time that the request is sent, after any wait for the rate limit. It may send requests of
    * its own, and it stops this one by throwing.
@@ -138,15 +145,16 @@ export class Http {
   }
 
   /** Sends a request and returns an answer below 400, whose body the caller must read. Only a 429 is repeated. */
-  async open(request: HttpRequest): Promise<Incoming> {
+  async open(request: HttpRequest): Promise<Answer> {
     const place = this.#connection.scheduler.nextPlace();
     let url = this.#resolve(request);
     let current = request;
     for (let redirects = 0; ; redirects++) {
       const answer = await this.#sendWithinRateLimit(url, current, place);
       const { status, headers } = answer;
-      const location = REDIRECT_STATUSES.includes(status) ? headers.location : undefined;
-      if (status < 400 && location === undefined) return answer;
+      const isRedirect = REDIRECT_STATUSES.includes(status) && request.followRedirects !== false;
+      const location = isRedirect ? headers.location : undefined;
+      if (status < 400 && location === undefined) return { ...answer, url: url.href };
       const text = await readText(answer.body).catch(() => "");
       if (location === undefined) throw await this.#failure(answer, text, url, current);
 
@@ -167,8 +175,8 @@ export class Http {
   /** Reads a whole answer as text, with retries where the request is repeatable. */
   text(request: HttpRequest): Promise<{ status: number; headers: Incoming["headers"]; text: string }> {
     return this.#repeatIfSafe(request, async () => {
-      const { body, ...head } = await this.open(request);
-      return { ...head, text: await readText(body) };
+      const { status, headers, body } = await this.open(request);
+      return { status, headers, text: await readText(body) };
     });
   }
 
