@@ -167,10 +167,10 @@ class ListRun {
       if (!context.options.json) context.out.result(undefined, plainLine(`${input}  ${summary}`));
     } catch (thrown) {
       if (context.signal.aborted) throw thrown;
-      const { error, exitCode } = describeFailure(thrown, context);
+      const { error, problems, exitCode } = describeFailure(thrown, context);
       this.#rows.set(turn.ref, { input, error });
       this.#exitCodes.push(exitCode);
-      context.out.problems(error.problems ?? []);
+      context.out.problems(problems);
       context.out.error(`${input}: ${error.message}`);
       if (error.hint) context.out.note(error.hint);
     }

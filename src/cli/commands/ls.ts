@@ -1,33 +1,37 @@
 import { Option } from "commander";
 import { type MineOptions, STATUS_FILTERS } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList, recordBrief } from "../output/listing.js";
+import { type ColumnFlags, columnFlags, printColumns } from "../output/columns.js";
+import { gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
+import { recordListing } from "../output/record-columns.js";
 import { type Define, examples } from "../program.js";
 
-type Flags = ListFlags & Pick<MineOptions, "status" | "type" | "shared" | "allVersions">;
+type Filters = Pick<MineOptions, "status" | "type" | "community" | "shared" | "allVersions">;
+type Flags = ListFlags & ColumnFlags & Filters & { query?: string };
+
+const LISTING = recordListing(["id", "status", "updated", "version", "title"]);
 
 export const define: Define = (command, context) => {
   listFlags(command)
     .argument("[words...]", "only those that have all these words")
+    .option("-q, --query <query>", "only those that match a query in the server's own syntax", notEmpty)
     .addOption(new Option("-s, --status <status>", "only those with this status").choices(STATUS_FILTERS))
+    .option("--community <slug>", "only those in this community, or meant for it", notEmpty)
     .option("--type <type>", "only this resource type")
     .option("--shared", "only those that others shared with you")
-    .option("--all-versions", "every version, not only the newest")
-    .action(async (words: string[], { limit, ...filters }: Flags) => {
-      const repo = await context.client();
-      const query = { ...filters, text: words.join(" "), signal: context.signal };
-      const records = await gather(context, { limit }, (size) => repo.records.mine({ ...query, size }));
-      printList(
-        context,
-        records.map(recordBrief),
-        {
-          ID: ({ id }) => id,
-          STATUS: ({ status, is_draft }) => (status === "published" && is_draft ? "published+draft" : status),
-          UPDATED: ({ updated }) => updated.slice(0, 10),
-          VERSION: ({ version }) => version,
-          TITLE: ({ title }) => title,
-        },
-        "No records. A change takes a second or two to show here.",
-      );
-    });
-  examples(command, "repo ls", "repo ls --status in_review", "repo ls tide gauge --json");
+    .option("--all-versions", "every version, not only the newest");
+  columnFlags(command, LISTING).action(async (words: string[], flags: Flags) => {
+    const { limit, query: q, status, type, community, shared, allVersions } = flags;
+    const repo = await context.client();
+    const query = { q, status, type, community, shared, allVersions, text: words.join(" "), signal: context.signal };
+    const records = await gather(context, { limit }, (size) => repo.records.mine({ ...query, size }));
+    await printColumns(context, records, LISTING, flags, "No records. A change takes a second or two to show here.");
+  });
+  examples(
+    command,
+    "repo ls",
+    "repo ls --status in_review",
+    "repo ls tide gauge --json",
+    "repo ls --community open-science --format csv --columns doi,title,creators,views,downloads",
+    "repo ls --query 'metadata.funding.award.number:101000001' --ids",
+  );
 };

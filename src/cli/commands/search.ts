@@ -1,8 +1,13 @@
 import type { SearchOptions } from "../../sdk/index.js";
-import { gather, type ListFlags, listFlags, printList, recordBrief } from "../output/listing.js";
+import { type ColumnFlags, columnFlags, printColumns } from "../output/columns.js";
+import { gather, type ListFlags, listFlags } from "../output/listing.js";
+import { recordListing } from "../output/record-columns.js";
 import { type Define, examples } from "../program.js";
 
-type Flags = ListFlags & Pick<SearchOptions, "community" | "type" | "sort" | "allVersions"> & { query?: string };
+type Filters = Pick<SearchOptions, "community" | "type" | "sort" | "allVersions">;
+type Flags = ListFlags & ColumnFlags & Filters & { query?: string };
+
+const LISTING = recordListing(["id", "date", "type", "title"]);
 
 export const define: Define = (command, context) => {
   listFlags(command, 20)
@@ -11,22 +16,19 @@ export const define: Define = (command, context) => {
     .option("--community <slug>", "only in this community")
     .option("--type <type>", "only this resource type")
     .option("--sort <order>", "bestmatch, newest, oldest, or another of the server's orders")
-    .option("--all-versions", "every version, not only the newest")
-    .action(async (words: string[], { limit, all, query: q, ...filters }: Flags) => {
-      const repo = await context.client();
-      const query = { ...filters, q, text: words.join(" "), signal: context.signal };
-      const records = await gather(context, { limit, all }, (size) => repo.records.search({ ...query, size }));
-      printList(
-        context,
-        records.map(recordBrief),
-        { ID: ({ id }) => id, DATE: ({ date }) => date, TYPE: ({ type }) => type, TITLE: ({ title }) => title },
-        "No records match.",
-      );
-    });
+    .option("--all-versions", "every version, not only the newest");
+  columnFlags(command, LISTING).action(async (words: string[], flags: Flags) => {
+    const { query: q, community, type, sort, allVersions } = flags;
+    const repo = await context.client();
+    const query = { q, community, type, sort, allVersions, text: words.join(" "), signal: context.signal };
+    const records = await gather(context, flags, (size) => repo.records.search({ ...query, size }));
+    await printColumns(context, records, LISTING, flags, "No records match.");
+  });
   examples(
     command,
     "repo search tide gauge",
     "repo search --type dataset --sort newest --limit 5",
+    "repo search --community open-science --all --format csv",
     `repo search --query 'metadata.creators.person_or_org.name:"Carberry, Josiah"'`,
   );
 };

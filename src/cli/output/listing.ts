@@ -1,15 +1,15 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { accessStatus, conceptDoiOf, doiOf, type RepoRecord, recordUrl, takeHits } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { positiveInteger } from "../flags/values.js";
-import { table } from "./table.js";
+import { headedTable } from "./columns.js";
 
 export interface ListFlags {
   limit?: number;
   all?: boolean;
 }
 
-/** Adds `--limit`, and for a list that has one by default, `--all`. */
+/** Adds `--limit`. A list that is cut short by default, at `usual` items, also gets `--all`. */
 export function listFlags(command: Command, usual?: number): Command {
   command.option("-n, --limit <n>", "list at most this many", positiveInteger, usual);
   return usual === undefined ? command : command.option("--all", "list every one");
@@ -29,7 +29,7 @@ export async function gather<T>(
 
 type Cell = string | number | null | undefined;
 
-/** Prints a list: as a JSON array, or as a table. Headings are for a terminal, so that a pipe gets rows alone. */
+/** Prints a list whose columns are fixed, as a table or as a JSON array. See `printColumns` for a choice of them. */
 export function printList<T>(
   context: Context,
   items: readonly T[],
@@ -38,8 +38,7 @@ export function printList<T>(
 ): void {
   if (items.length === 0) context.out.note(whenEmpty);
   const rows = items.map((item) => Object.values(columns).map((cell) => cell(item) || "-"));
-  const headed = context.io.stdout.isTTY && rows.length > 0;
-  context.out.result(items, table(headed ? [Object.keys(columns), ...rows] : rows));
+  context.out.result(items, headedTable(context, Object.keys(columns), rows));
 }
 
 /** A record as lists and short results give it. */
@@ -64,4 +63,10 @@ export function recordBrief(record: RepoRecord) {
 /** A record by its id and title, for a question or a message. */
 export function recordName({ id, metadata }: RepoRecord): string {
   return metadata.title ? `${id} ("${metadata.title.replace(/\s+/g, " ")}")` : id;
+}
+
+/** Parses a filter. An empty one, as an unset shell variable gives, would quietly select every record. */
+export function notEmpty(value: string): string {
+  if (!value.trim()) throw new InvalidArgumentError("It is empty. Give a value, or leave the option out.");
+  return value;
 }

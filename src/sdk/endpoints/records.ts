@@ -5,7 +5,9 @@ import { link, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { RequestSchema } from "../wire/schemas.js";
 import { getCommunity } from "./communities.js";
 import { locate } from "./locate.js";
+import { ownWordsQuery } from "./own-words-query.js";
 import { allOf, everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
+import { noteMissingSharedRecords, requireFeature } from "./release.js";
 
 export interface RecordQuery extends PageOptions {
   /** Words as someone typed them. All must occur, and none is an operator. */
@@ -26,14 +28,16 @@ export interface SearchOptions extends RecordQuery {
 }
 
 export interface MineOptions extends RecordQuery {
+  /** A community's slug or id: its records, and the drafts that are meant for it. */
+  community?: string;
   /** `unpublished` is every status but `published`. */
   status?: RecordStatus | "unpublished";
   /** Only those that others have shared with you. */
   shared?: boolean;
 }
 
-// `status` is not in the search index, but what it is made from is. A decided review may still be
-// indexed as submitted: see `withDecisions`.
+// The search index has no `status`, so each one is asked for by the fields that it is derived from. A review that has
+// been decided may still be indexed as submitted, which `withDecisions` corrects.
 const review = (status: string) => `is_published:false AND parent.review.status:${status}`;
 const STATUS_QUERIES: Record<NonNullable<MineOptions["status"]>, string> = {
   draft:
@@ -64,23 +68,41 @@ export async function searchRecordsPage(session: Session, options: SearchOptions
 }
 
 /** Your drafts and records, and those shared with you. The last word of `text` may be unfinished. */
-export function listOwnRecords(
+export async function* listOwnRecords(
   session: Session,
   options: Omit<MineOptions, "page"> = {},
 ): AsyncGenerator<RepoRecord, void, undefined> {
-  return everyHit(session, (page) => listOwnRecordsPage(session, { ...options, page }));
+  const q = await ownRecordsQuery(session, options);
+  yield* everyHit(session, async (page) => {
+    const found = await fetchOwnPage(session, q, { ...options, page });
+    if (page === 1) await noteMissingSharedRecords(session, found.hits, options);
+    return found;
+  });
 }
 
-export async function listOwnRecordsPage(
-  session: Session,
-  { status, shared, text, ...options }: MineOptions = {},
-): Promise<Page<RepoRecord>> {
+export async function listOwnRecordsPage(session: Session, options: MineOptions = {}): Promise<Page<RepoRecord>> {
+  return fetchOwnPage(session, await ownRecordsQuery(session, options), options);
+}
+
+async function ownRecordsQuery(session: Session, options: MineOptions): Promise<string | undefined> {
+  const { q, text, status, shared, community, signal } = options;
   if (status !== undefined && !STATUS_FILTERS.includes(status)) {
     throw new InputError("bad_status", `"${status}" is not a status.`, {
       hint: `Choose from ${STATUS_FILTERS.join(", ")}.`,
     });
   }
-  const q = allOf(options.q, wordsQuery(text, "metadata.title"), status && STATUS_QUERIES[status]);
+  // A server that cannot filter by sharing ignores the parameter, and would list the user's own records as shared.
+  if (shared) await requireFeature(session, "sharedRecords", { signal });
+  const id = community === undefined ? undefined : phrase((await getCommunity(session, community, { signal })).id);
+  const inCommunity = id && `parent.communities.ids:${id} OR parent.review.receiver.community:${id}`;
+  return allOf(q, ownWordsQuery(text), status && STATUS_QUERIES[status], inCommunity);
+}
+
+async function fetchOwnPage(
+  session: Session,
+  q: string | undefined,
+  { status, shared, text, ...options }: MineOptions,
+): Promise<Page<RepoRecord>> {
   const sort = options.sort ?? (text?.trim() ? "bestmatch" : "updated-desc");
   const page = await fetchRecordsPage(
     session,
@@ -116,12 +138,15 @@ function fetchRecordsPage(
   return fetchPage(session, { url, query }, RecordSchema, options);
 }
 
-/** A decline reaches the index of records only through a background queue, but that of requests at once. */
+/**
+ * Reads afresh each hit whose review has been decided. The index of records learns of a decline only through a
+ * background queue, while the index of requests has it at once.
+ */
 async function withDecisions(session: Session, hits: RepoRecord[], { signal }: CallOptions): Promise<RepoRecord[]> {
   const reviewOf = (hit: RepoRecord) => (hit.status === "in_review" ? hit.parent.review?.id : undefined);
   const ids = hits.flatMap((hit) => reviewOf(hit) ?? []);
   if (ids.length === 0) return hits;
-  // By the first part of each id, which keeps the address short enough for a page of a hundred.
+  // Only the start of each id is sent, so that the address stays short enough with a hundred of them.
   const query = { q: `uuid:(${ids.map((id) => `${id.slice(0, 8)}*`).join(" ")})`, is_open: false };
   const decided = await fetchPage(session, { url: "/api/requests/", query }, RequestSchema, { signal });
   const current: RepoRecord[] = [];
