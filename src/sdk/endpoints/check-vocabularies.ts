@@ -1,17 +1,31 @@
 import { z } from "zod";
 import { AuthError, ifFound, type Problem } from "../errors.js";
-import { Findings } from "../metadata/messages.js";
-import { type TermUse, termUses, type UsedVocabulary, VOCABULARY_FIELDS } from "../metadata/term-uses.js";
-import { didYouMean, lookUp, nearest } from "../metadata/values/nearest.js";
-import { nearestStockTerm, STOCK_TERMS, type StockVocabulary } from "../metadata/values/terms.js";
+import { Findings, type Params } from "../metadata/messages.js";
+import { entryNoun, type TermUse, termUses } from "../metadata/term-uses.js";
+import { didYouMean, lookUp } from "../metadata/values/nearest.js";
+import { withoutIndexes } from "../metadata/values/objects.js";
+import { isStockVocabulary, nearestStockTerm } from "../metadata/values/terms.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { pageOf, phrase } from "../wire/record.js";
 
-const Page = pageOf(z.looseObject({ id: z.string(), tags: z.array(z.string()).optional() }));
+const Entry = z.looseObject({ id: z.string(), tags: z.array(z.string()).optional() });
+const Page = pageOf(Entry);
 
-/** These have addresses of their own, and take free text where they lack an entry. */
-const FREE_TEXT: Partial<Record<UsedVocabulary, string>> = {
+/** What the server said about one id. It is `hidden` if this user may not search the vocabulary. */
+type Answer = { tags?: string[] } | "missing" | "hidden";
+
+/** The answers so far. Checks that share one of these, as the rows of a batch do, ask about each id once. */
+export type VocabularyAnswers = Map<string, Promise<Answer>>;
+
+export interface VocabularyCheckOptions extends CallOptions {
+  /** A body that the server has accepted. Its ids are not asked about again. */
+  known?: RecordBody;
+  answers?: VocabularyAnswers;
+}
+
+/** These vocabularies have addresses of their own, and take free text where they lack an entry. */
+const FREE_TEXT_ADVICE: Record<string, string> = {
   affiliations: "Give its name instead.",
   funders: "Give its name instead.",
   awards: "Give its `number:` and `title:` instead.",
@@ -20,34 +34,39 @@ const FREE_TEXT: Partial<Record<UsedVocabulary, string>> = {
 
 /** Servers take about 4,000 bytes in a request's first line. */
 const LONGEST_QUERY = 3000;
-const MOST_IDS = 100;
+const MOST_IDS_IN_QUERY = 100;
+/** Finding the nearest id takes time, and nobody reads more suggestions than this. */
+const MOST_GUESSES = 100;
 
-function batches(ids: string[]): string[][] {
-  const result: string[][] = [];
-  let length = 0;
+const queryLength = (id: string) => encodeURIComponent(`${phrase(Buffer.from(id).toString())} OR `).length;
+
+/** Groups the ids so that each group fits into one query. An id that is too long for any is left out. */
+function queryGroups(ids: string[]): string[][] {
+  const groups: { ids: string[]; length: number }[] = [];
   for (const id of ids) {
-    const cost = encodeURIComponent(`${phrase(id)} OR `).length;
-    const last = result.at(-1);
-    if (last && last.length < MOST_IDS && length + cost <= LONGEST_QUERY) last.push(id);
-    else if (cost <= LONGEST_QUERY) {
-      result.push([id]);
-      length = 0;
-    }
-    length += cost;
+    const length = queryLength(id);
+    const last = groups.at(-1);
+    if (last && last.ids.length < MOST_IDS_IN_QUERY && last.length + length <= LONGEST_QUERY) {
+      last.ids.push(id);
+      last.length += length;
+    } else if (length <= LONGEST_QUERY) groups.push({ ids: [id], length });
   }
-  return result;
+  return groups.map((group) => group.ids);
 }
 
-/** Those of `ids` that the server has, with their tags, or `undefined` where it will not say. */
-async function existing(session: Session, vocabulary: UsedVocabulary, ids: string[], { signal }: CallOptions) {
-  const url = vocabulary in FREE_TEXT ? `/api/${vocabulary}` : `/api/vocabularies/${vocabulary}`;
-  const found = new Map<string, string[] | undefined>();
+/** Those of `ids` that the server has, or `undefined` if it will not say. */
+async function findEntries(session: Session, vocabulary: string, ids: string[], { signal }: CallOptions) {
+  const hasOwnAddress = Object.hasOwn(FREE_TEXT_ADVICE, vocabulary);
+  const url = hasOwnAddress
+    ? `/api/${vocabulary}`
+    : `/api/vocabularies/${encodeURIComponent(vocabulary).replaceAll("%3A", ":")}`;
+  const found = new Map<string, z.infer<typeof Entry>>();
   try {
-    for (const batch of batches(ids)) {
-      const query = { q: `id:(${batch.map(phrase).join(" OR ")})`, size: batch.length };
+    for (const group of queryGroups(ids)) {
+      const query = { q: `id:(${group.map(phrase).join(" OR ")})`, size: group.length };
       // A server that lacks the whole vocabulary has none of its ids.
       const page = await ifFound(session.http.json({ url, query, signal }, Page));
-      for (const { id, tags } of page?.hits.hits ?? []) found.set(id, tags);
+      for (const entry of page?.hits.hits ?? []) found.set(entry.id, entry);
     }
   } catch (error) {
     if (error instanceof AuthError && error.code !== "bad_token") return undefined;
@@ -56,47 +75,74 @@ async function existing(session: Session, vocabulary: UsedVocabulary, ids: strin
   return found;
 }
 
-function guessFor(vocabulary: UsedVocabulary, id: string): string | undefined {
-  if (vocabulary in STOCK_TERMS) return nearestStockTerm(vocabulary as StockVocabulary, id);
-  return nearest(id, [id.toLowerCase()]);
+/** The server's answer about each id. Only those that `answers` lacks cost a request. */
+async function answersAbout(session: Session, vocabulary: string, ids: string[], options: VocabularyCheckOptions) {
+  const { answers = new Map<string, Promise<Answer>>() } = options;
+  const keyOf = (id: string) => `${vocabulary} ${id}`;
+  const unasked = [...new Set(ids)].filter((id) => !answers.has(keyOf(id)));
+  const request = findEntries(session, vocabulary, unasked, options).catch((error: unknown) => {
+    // A failure is not remembered, so that a later check asks again.
+    for (const id of unasked) answers.delete(keyOf(id));
+    throw error;
+  });
+  for (const id of unasked) {
+    answers.set(
+      keyOf(id),
+      request.then((found): Answer => (found ? (found.get(id) ?? "missing") : "hidden")),
+    );
+  }
+  return new Map(await Promise.all(ids.map(async (id) => [id, await answers.get(keyOf(id))] as const)));
+}
+
+function guessFor(vocabulary: string, id: string): string | undefined {
+  return isStockVocabulary(vocabulary) ? nearestStockTerm(vocabulary, id) : id.toLowerCase();
+}
+
+async function checkVocabulary(session: Session, vocabulary: string, uses: TermUse[], options: VocabularyCheckOptions) {
+  const aliases = vocabulary === "resourcetypes" ? session.profile.resourceTypeAliases : {};
+  const storedId = (id: string) => lookUp(aliases, id) ?? id;
+  const ids = [...new Set(uses.map((use) => use.id))];
+  const guesses = new Map(ids.slice(0, MOST_GUESSES).map((id) => [id, guessFor(vocabulary, id) ?? id]));
+  // The guesses go in the same request, so that only an id that this server has is suggested.
+  const answers = await answersAbout(session, vocabulary, [...ids.map(storedId), ...guesses.values()], options);
+
+  const findings = new Findings();
+  for (const { id, field, tag, name } of uses) {
+    const answer = answers.get(storedId(id));
+    const lacksTag = tag && typeof answer === "object" && answer.tags?.includes(tag) === false;
+    if (lacksTag) findings.error(field, "type_refused", { value: id });
+    if (answer !== "missing") continue;
+    const params = { value: id, kind: entryNoun(vocabulary) };
+    if (name) {
+      findings.warn(field, "name_used_instead", { ...params, name });
+      continue;
+    }
+    const guess = guesses.get(id) ?? id;
+    const suggestion = didYouMean(typeof answers.get(guess) === "object" ? guess : undefined);
+    const freeTextFix = lookUp(FREE_TEXT_ADVICE, vocabulary);
+    const advice: Params = freeTextFix
+      ? { fix: freeTextFix }
+      : { fix: `Choose one from its vocabulary "${vocabulary}".`, listedIn: vocabulary };
+    findings.error(field, "term_refused", { ...params, suggestion, ...advice });
+  }
+  return findings.problems;
 }
 
 /**
- * Asks the server about every vocabulary id in `body`, since it answers a save that has a wrong one without naming the
- * field. It asks once per vocabulary, and not about the ids in `known`, a body that the server has accepted.
+ * Asks the server about every vocabulary id in `body`, with one request for each vocabulary. A save with a wrong id
+ * fails as a whole, and the server's answer does not name the field.
  */
 export async function checkVocabularies(
   session: Session,
   body: RecordBody,
-  { known, signal }: { known?: RecordBody } & CallOptions = {},
+  options: VocabularyCheckOptions = {},
 ): Promise<Problem[]> {
-  const key = ({ field, id }: TermUse) => `${field.replace(/\.\d+/g, "")} ${id}`;
-  const accepted = new Set(known && termUses(known).map(key));
-  const uses = termUses(body).filter((use) => !accepted.has(key(use)));
-  const checks = [...new Set(uses.map((use) => use.vocabulary))].map(async (vocabulary) => {
-    const own = uses.filter((use) => use.vocabulary === vocabulary);
-    const aliases = vocabulary === "resourcetypes" ? session.profile.resourceTypeAliases : {};
-    const stored = (id: string) => lookUp(aliases, id) ?? id;
-    const guesses = new Map([...new Set(own.map((use) => use.id))].map((id) => [id, guessFor(vocabulary, id)]));
-    // The guesses go in the same request, so that only an id that this server has is suggested.
-    const asked = new Set([...guesses].flatMap(([id, guess]) => [stored(id), guess ?? stored(id)]));
-    const found = await existing(session, vocabulary, [...asked], { signal });
-    const findings = new Findings();
-    for (const { id, field } of own) {
-      const tags = vocabulary === "resourcetypes" ? found?.get(stored(id)) : undefined;
-      if (tags && !tags.includes(field === "metadata.resource_type" ? "depositable" : "linkable")) {
-        findings.error(field, "type_refused", { value: id });
-      }
-      if (!found || found.has(stored(id))) continue;
-      const guess = guesses.get(id);
-      findings.error(field, "term_refused", {
-        value: id,
-        kind: VOCABULARY_FIELDS[vocabulary].kind,
-        suggestion: didYouMean(guess !== undefined && found.has(guess) ? guess : undefined),
-        fix: FREE_TEXT[vocabulary] ?? `\`repo vocab ${vocabulary}\` lists what it has.`,
-      });
-    }
-    return findings.problems;
+  const keyOf = ({ field, id }: TermUse) => `${withoutIndexes(field)} ${id}`;
+  const accepted = new Set(options.known && termUses(options.known, session.profile).map(keyOf));
+  const uses = termUses(body, session.profile).filter((use) => !accepted.has(keyOf(use)));
+  const checks = [...new Set(uses.map((use) => use.vocabulary))].map((vocabulary) => {
+    const ownUses = uses.filter((use) => use.vocabulary === vocabulary);
+    return checkVocabulary(session, vocabulary, ownUses, options);
   });
   return (await Promise.all(checks)).flat();
 }

@@ -2,18 +2,14 @@ import type { Profile } from "../profile.js";
 import { changeAccess } from "../rules/index.js";
 import type { Access, CustomFields, Metadata, RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
+import { baseForThesis } from "./fields/releases.js";
 import type { RecordPatch } from "./types.js";
 import { today } from "./values/dates.js";
+import { isObject, mapValues } from "./values/objects.js";
 
 export const SECTIONS = ["metadata", "custom_fields", "access", "pids", "files"] as const;
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function mapValues<T, U>(object: Record<string, T>, map: (value: T, key: string) => U): Record<string, U> {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
-}
+export { isObject, mapValues };
 
 /** In `metadata`, whatever has an `id` is a vocabulary entry, and a read fills in the rest of it. */
 function writable(value: unknown, isEntry: (object: Record<string, unknown>) => boolean): unknown {
@@ -73,7 +69,8 @@ function patchedAccess(base: Access | undefined, patch: NonNullable<RecordPatch[
 /** `base` with the fields that `patch` names. `null` clears a field. Neither argument is changed. */
 export function applyPatch(base: RecordBody, patch: RecordPatch): RecordBody {
   const body: RecordBody = { ...base, metadata: patched(base.metadata, patch.metadata) };
-  if (patch.custom_fields) body.custom_fields = patched(base.custom_fields, patch.custom_fields);
+  if (patch.custom_fields)
+    body.custom_fields = patched(baseForThesis(base.custom_fields, patch.custom_fields), patch.custom_fields);
   if (patch.access) body.access = patchedAccess(base.access, patch.access);
   if (patch.pids) body.pids = patched(base.pids, patch.pids);
   if (patch.files) body.files = { enabled: true, ...patched<object>(base.files, patch.files) };

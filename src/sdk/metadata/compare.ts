@@ -1,83 +1,148 @@
-import { KNOWN_SERVERS } from "../profile.js";
+import { KNOWN_SERVERS, type Profile } from "../profile.js";
 import type { RecordBody } from "../wire/metadata.js";
-import { fieldsOf, isObject, writableCustomFields, writableMetadata } from "./body.js";
-import { htmlKey, htmlToText } from "./values/html.js";
+import { fieldsOf, writableCustomFields, writableMetadata } from "./body.js";
+import { fieldsByPath } from "./fields/look-up.js";
+import { withThesisGroup } from "./fields/releases.js";
+import type { Field } from "./fields/types.js";
+import { htmlToText } from "./values/html.js";
+import { htmlKey } from "./values/html-key.js";
 import { identifierKey } from "./values/identifiers.js";
 import { lookUp } from "./values/nearest.js";
+import { isObject } from "./values/objects.js";
 import { textKey } from "./values/unicode.js";
 
-type Canonical = string | number | boolean | Canonical[] | { [key: string]: Canonical };
+/** The part of a profile that says how a server rewrites what it is sent. */
+export type ComparisonProfile = Pick<Profile, "resourceTypeAliases" | "customFields">;
 
-const HTML_FIELDS = /^metadata\.(description|copyright|additional_descriptions\.description)$/;
-const TYPE_ALIASES: Record<string, string> = Object.assign(
+/** A value with everything that the server may rewrite folded away, its keys in order, and nothing empty in it. */
+export type Comparable = string | number | boolean | Comparable[] | { [key: string]: Comparable };
+
+/** With no profile at hand, a type counts as the same as any that a known server stores it under. */
+const KNOWN_ALIASES: Record<string, string> = Object.assign(
   {},
   ...Object.values(KNOWN_SERVERS).map((server) => server.profile.resourceTypeAliases),
 );
 
-/** A value with all that the server may rewrite folded away, keys in order, and nothing empty. */
-function canonical(value: unknown, path: string): Canonical | undefined {
-  if (typeof value === "number" || typeof value === "boolean") return value;
-  if (typeof value === "string") {
-    if (path.endsWith("resource_type.id")) return lookUp(TYPE_ALIASES, value) ?? value;
-    const standardNumber = /^custom_fields\.(?:journal:journal|imprint:imprint)\.(is[sb]n)$/.exec(path)?.[1];
-    if (standardNumber) return identifierKey(standardNumber, value) || undefined;
-    // An instance's own field may hold HTML, which it sanitises like a description.
-    const html = HTML_FIELDS.test(path) || (/^custom_fields\.[^.]+$/.test(path) && /<\/[a-z]+>/i.test(value));
-    return (html ? htmlKey(value) : textKey(value)) || undefined;
+export class Comparison {
+  readonly #fields: ReadonlyMap<string, Field>;
+  readonly #aliases: Record<string, string>;
+
+  constructor(
+    profile?: ComparisonProfile,
+    private readonly htmlOptions = { attributes: true },
+  ) {
+    this.#fields = fieldsByPath(profile);
+    this.#aliases = profile?.resourceTypeAliases ?? KNOWN_ALIASES;
   }
-  if (Array.isArray(value)) {
-    const items = value.map((item) => canonical(item, path)).filter((item) => item !== undefined);
-    // A person has one identifier of each scheme, in no order that matters.
-    if (path.endsWith("person_or_org.identifiers"))
+
+  /** The field that describes one value at `path`, which for a list is its entry. */
+  #fieldAt(path: string): Field | undefined {
+    return this.#fields.get(`${path}[]`) ?? this.#fields.get(path);
+  }
+
+  isHtml(path: string, text: string): boolean {
+    const field = this.#fieldAt(path);
+    if (field) return field.kind === "html";
+    // A custom field that the profile does not describe may hold HTML, which the server sanitises like a description.
+    return /^custom_fields\.[^.]+$/.test(path) && /<\/[a-z]+>/i.test(text);
+  }
+
+  /** `path` is dotted and has no list indexes. */
+  comparable(value: unknown, path: string): Comparable | undefined {
+    if (typeof value === "number" || typeof value === "boolean") return value;
+    if (typeof value === "string") return this.#text(value, path) || undefined;
+    if (Array.isArray(value)) return this.#list(value, path);
+    return isObject(value) ? this.#map(value, path) : undefined;
+  }
+
+  #text(text: string, path: string): string {
+    const field = this.#fieldAt(path);
+    if (field?.kind === "identifier") return identifierKey(field.scheme, text);
+    const holder = path.endsWith(".id") ? this.#fieldAt(path.slice(0, -".id".length)) : undefined;
+    if (holder?.kind === "term" && holder.vocabulary === "resourcetypes") return lookUp(this.#aliases, text) ?? text;
+    return this.isHtml(path, text) ? htmlKey(text, this.htmlOptions) : textKey(text);
+  }
+
+  #list(list: unknown[], path: string): Comparable | undefined {
+    const items = list.map((item) => this.comparable(item, path)).filter((item) => item !== undefined);
+    const field = this.#fields.get(path);
+    if (field?.kind === "list" && field.onePerScheme) {
       items.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1));
+    }
     return items.length > 0 ? items : undefined;
   }
-  if (!isObject(value)) return undefined;
-  const { scheme, identifier } = value;
-  const object = { ...value };
-  if (typeof scheme === "string" && typeof identifier === "string")
-    object.identifier = identifierKey(scheme, identifier);
-  if (value.type === "organizational") Object.assign(object, { family_name: undefined, given_name: undefined });
-  if (path === "metadata.subjects") object.scheme = undefined;
-  const entries = Object.keys(object)
-    .sort()
-    .map((key) => [key, canonical(object[key], `${path}.${key}`)] as const)
-    .filter((entry): entry is [string, Canonical] => entry[1] !== undefined);
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+
+  #map(map: Record<string, unknown>, path: string): Comparable | undefined {
+    const { scheme, identifier, type } = map;
+    const parts = { ...map };
+    if (typeof scheme === "string" && typeof identifier === "string")
+      parts.identifier = identifierKey(scheme, identifier);
+    // The server drops the personal names of an organisation, and fills in the scheme of a subject.
+    if (type === "organizational") Object.assign(parts, { family_name: undefined, given_name: undefined });
+    if (path === "metadata.subjects") parts.scheme = undefined;
+    const entries = Object.keys(parts)
+      .sort()
+      .map((key) => [key, this.comparable(parts[key], `${path}.${key}`)] as const)
+      .filter((entry): entry is [string, Comparable] => entry[1] !== undefined);
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+
+  /** Each field of a body that is not empty, by its dotted name. */
+  fields(body: RecordBody): Map<string, Comparable> {
+    const fields = new Map<string, Comparable>();
+    for (const [field, value] of fieldsOf(storedPart(body))) {
+      const comparable = this.comparable(value, field);
+      if (comparable !== undefined) fields.set(field, comparable);
+    }
+    return fields;
+  }
+
+  texts(body: RecordBody): Record<string, string> {
+    const asText = (value: Comparable) => (typeof value === "string" ? value : JSON.stringify(value));
+    return Object.fromEntries([...this.fields(body)].map(([field, value]) => [field, asText(value)]));
+  }
 }
 
-function canonicalFields(body: RecordBody): Map<string, Canonical> {
-  const { access, files } = body;
-  const doi = body.pids?.doi?.identifier;
-  const comparable = {
-    metadata: writableMetadata(body.metadata),
-    custom_fields: writableCustomFields(body.custom_fields ?? {}),
+/** What the server stores of a body as it was sent. */
+function storedPart({ metadata, custom_fields = {}, access, pids, files }: RecordBody): RecordBody {
+  const doi = pids?.doi?.identifier;
+  return {
+    metadata: writableMetadata(metadata),
+    custom_fields: writableCustomFields(withThesisGroup(custom_fields)),
     access: access && {
       record: access.record,
       files: access.record === "restricted" ? access.record : access.files,
       embargo: access.embargo?.active ? access.embargo : undefined,
     },
-    // The server adds other identifiers by itself. DOIs know no letter case.
+    // The server adds other identifiers by itself, and letter case means nothing in a DOI.
     pids: doi ? { doi: { identifier: identifierKey("doi", doi).toLowerCase() } } : undefined,
     // The server accepts `files.order` but does not store it.
     files: files && { enabled: files.enabled, default_preview: files.default_preview },
   };
-  const fields = new Map<string, Canonical>();
-  for (const [field, value] of fieldsOf(comparable)) {
-    const folded = canonical(value, field);
-    if (folded !== undefined) fields.set(field, folded);
-  }
-  return fields;
 }
 
 /** Each field as a text that is equal for what is sent and for what the server gives back. Empty fields are absent. */
-export function fieldValues(body: RecordBody): Record<string, string> {
-  const text = (value: Canonical) => (typeof value === "string" ? value : JSON.stringify(value));
-  return Object.fromEntries([...canonicalFields(body)].map(([field, value]) => [field, text(value)]));
+export function fieldValues(body: RecordBody, profile?: ComparisonProfile): Record<string, string> {
+  return new Comparison(profile).texts(body);
+}
+
+/** `fieldValues` as version 0.1.0 computed it, without HTML attributes. The state that it stored holds digests of these. */
+export function earlierFieldValues(body: RecordBody): Record<string, string> {
+  const values = new Comparison(undefined, { attributes: false }).texts(body);
+  const university = body.custom_fields?.["thesis:university"];
+  return typeof university === "string"
+    ? { ...values, "custom_fields.thesis:university": textKey(university) }
+    : values;
+}
+
+/** The fields in which two bodies differ, once both are read as the server would keep them. */
+export function differingFields(a: RecordBody, b: RecordBody, profile?: ComparisonProfile): string[] {
+  const [left, right] = [fieldValues(a, profile), fieldValues(b, profile)];
+  return Object.keys({ ...left, ...right }).filter((field) => left[field] !== right[field]);
 }
 
 /** Whether the ASCII letters and digits of `sent` are all in `saved`, in order. No mending of text removes those. */
-function wordsArrived(sent: string, saved: string): boolean {
+function lettersArrived(sent: string, saved: string): boolean {
   let at = 0;
   for (const character of sent.replace(/&#?\w+;|[^a-z\d]/gi, "")) {
     at = saved.indexOf(character, at) + 1;
@@ -86,40 +151,39 @@ function wordsArrived(sent: string, saved: string): boolean {
   return true;
 }
 
-function arrived(sent: Canonical, saved: Canonical | undefined, path: string): boolean {
-  if (saved === undefined) return false;
-  if (Array.isArray(sent)) {
-    if (!Array.isArray(saved)) return false;
-    // The server may merge repeats, but it keeps the order.
-    let at = 0;
-    return [...new Map(sent.map((item) => [JSON.stringify(item), item])).values()].every((item) => {
-      while (at < saved.length && !arrived(item, saved[at], path)) at++;
-      return at++ < saved.length;
-    });
+/** Whether each entry that was sent is among those saved. The server may merge repeats, but it keeps the order. */
+function entriesArrived(sent: Comparable[], saved: Comparable[], path: string, comparison: Comparison): boolean {
+  const distinct = new Map(sent.map((entry) => [JSON.stringify(entry), entry]));
+  let at = 0;
+  for (const entry of distinct.values()) {
+    while (at < saved.length && !arrived(entry, saved[at], path, comparison)) at++;
+    if (at++ >= saved.length) return false;
   }
+  return true;
+}
+
+function arrived(sent: Comparable, saved: Comparable | undefined, path: string, comparison: Comparison): boolean {
+  if (saved === undefined) return false;
+  if (Array.isArray(sent)) return Array.isArray(saved) && entriesArrived(sent, saved, path, comparison);
   if (typeof sent === "object") {
-    return isObject(saved) && Object.entries(sent).every(([key, item]) => arrived(item, saved[key], `${path}.${key}`));
+    if (!isObject(saved)) return false;
+    return Object.entries(sent).every(([key, part]) => arrived(part, saved[key], `${path}.${key}`, comparison));
   }
   if (typeof saved === "object") return false;
-  if (String(sent) === String(saved)) return true;
   // An instance may file a term under another id, and may read its own fields as numbers or dates.
-  if (path.endsWith(".id") || (path.startsWith("custom_fields.") && typeof sent !== typeof saved)) return true;
-  if (typeof sent !== "string" || !/^(metadata|custom_fields)\./.test(path)) return false;
-  const words = (key: string) => (HTML_FIELDS.test(path) ? htmlToText(key.replace(/<[^>]*>/g, "")) : key);
-  return wordsArrived(words(sent), words(String(saved)));
+  const mayBeConverted = path.endsWith(".id") || (path.startsWith("custom_fields.") && typeof sent !== typeof saved);
+  if (String(sent) === String(saved) || mayBeConverted) return true;
+  const mayBeMended = typeof sent === "string" && /^(metadata|custom_fields)\./.test(path);
+  if (!mayBeMended) return false;
+  const words = (key: string) => (comparison.isHtml(path, "") ? htmlToText(key.replace(/<[^>]*>/g, "")) : key);
+  return lettersArrived(words(sent), words(String(saved)));
 }
 
 /** The fields of `sent` that are not, or not wholly, in `saved`. The server's normalising is no loss. */
-export function lostFields(sent: RecordBody, saved: RecordBody): string[] {
-  const kept = canonicalFields(saved);
-
-  return [...canonicalFields(sent)]
-    .filter(([field, value]) => !arrived(value, kept.get(field), field))
+export function lostFields(sent: RecordBody, saved: RecordBody, profile?: ComparisonProfile): string[] {
+  const comparison = new Comparison(profile);
+  const kept = comparison.fields(saved);
+  return [...comparison.fields(sent)]
+    .filter(([field, value]) => !arrived(value, kept.get(field), field, comparison))
     .map(([field]) => field);
-}
-
-/** The fields in which two bodies differ, once both are read as the server would keep them. */
-export function differingFields(a: RecordBody, b: RecordBody): string[] {
-  const [left, right] = [fieldValues(a), fieldValues(b)];
-  return Object.keys({ ...left, ...right }).filter((field) => left[field] !== right[field]);
 }

@@ -1,7 +1,11 @@
 export { applyPatch, namedFields, toBody, withDefaults } from "./body.js";
-export { differingFields, fieldValues, lostFields } from "./compare.js";
-export { PROBLEM_MESSAGES } from "./messages.js";
+export { type ComparisonProfile, differingFields, earlierFieldValues, fieldValues, lostFields } from "./compare.js";
+export { recordFields } from "./fields/look-up.js";
+export { bodyForRelease, releaseProblems, withThesisGroup } from "./fields/releases.js";
+export type * from "./fields/types.js";
+export { PROBLEM_MESSAGES, withFix } from "./messages.js";
 export { findRecordFiles, placeProblems, RECORD_FILE_NAMES, readRecord } from "./read.js";
+export { type RemovedEntries, removedEntries } from "./removed-entries.js";
 export type * from "./types.js";
 export { validateRecord } from "./validate.js";
 export { normalDate } from "./values/dates.js";
@@ -16,4 +20,12 @@ export { faithfulMarkdown, htmlToMarkdown, markdownToHtml } from "./values/markd
 export { partyName, splitName } from "./values/names.js";
 export { LINK_ONLY_TYPES, RECOMMENDED_LICENCES } from "./values/stock.js";
 export { STOCK_TERMS, type StockVocabulary, stockTermLabel } from "./values/terms.js";
-export { initRecordFile, readRecordFileIfAny, recordJsonSchema, shortRecord, writeRecordFile } from "./write.js";
+export {
+  assertTakesRecordId,
+  initRecordFile,
+  readRecordFileIfAny,
+  recordJsonSchema,
+  shortRecord,
+  writeRecordFile,
+  writeRecordId,
+} from "./write.js";

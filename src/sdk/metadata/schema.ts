@@ -172,7 +172,7 @@ const grants = z.record(z.string(), z.enum([...PERMISSIONS, "none"]));
 export const MetadataSchema = entry(metadata);
 
 export const RecordFileSchema = entry({
-  record: text.describe("The record that this file belongs to: its id, DOI or URL."),
+  record: text.describe("The record that this file belongs to: its id, DOI or URL.").nullable(),
   ...metadata,
   ...clearable(SHORT_CUSTOM_FIELDS),
   custom_fields: z.record(z.string(), z.unknown()).describe("The server's own fields, passed through."),

@@ -2,6 +2,7 @@ import type { Problem } from "../errors.js";
 import type { Profile } from "../profile.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { LinkPermission, Permission } from "../wire/permissions.js";
+import type { ForeignSources } from "./formats/sources.js";
 import type { RecordData } from "./schema.js";
 /**
  * The fields that an input names, in the server's form. A field is one key of one section, such as `metadata.title`,
@@ -42,6 +43,8 @@ export interface RecordInput {
   problems: Problem[];
   /** Where a field, named by the server's dotted path, was written; failing that, where its nearest parent was. */
   locate(field: string): Place;
+  /** @internal What is known about the files of other tools among the sources. */
+  foreign?: ForeignSources;
 }
 
 export type { RecordData };

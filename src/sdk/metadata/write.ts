@@ -1,7 +1,7 @@
 import type { RecordBody } from "../wire/metadata.js";
 import type { InitOptions, InitResult, RecordExtras, RecordInput } from "./types.js";
 
-// The doors to the code that writes record files, which is loaded only when one is used.
+// Each of these functions loads the code that writes record files when it is first called.
 
 /**
  * Makes a YAML or JSON record file say `body`. An existing file keeps its comments, its order, and the spelling of
@@ -10,6 +10,16 @@ import type { InitOptions, InitResult, RecordExtras, RecordInput } from "./types
 export async function writeRecordFile(path: string, body: RecordBody, extras: RecordExtras = {}): Promise<void> {
   const { updateRecordFile } = await import("./write/record-file.js");
   await updateRecordFile(path, body, extras);
+}
+
+/** Writes `record: ID` into a record file. Everything else in the file stays as it is, its comments too. */
+export async function writeRecordId(path: string, id: string): Promise<void> {
+  await (await import("./write/record-file.js")).setRecordId(path, id);
+}
+
+/** Throws what `writeRecordId` would throw, as for another tool's file or one that cannot be written, but writes nothing. */
+export async function assertTakesRecordId(path: string): Promise<void> {
+  await (await import("./write/record-file.js")).assertEditable(path);
 }
 
 /** What a file that is about to be written says now; `undefined` where it is missing or blank. */

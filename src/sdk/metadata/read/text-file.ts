@@ -38,6 +38,12 @@ function decode(bytes: Buffer): FileText {
   }
 }
 
+/** Bytes as text, in whatever encoding they were saved, without a byte-order mark. */
+export function decodeText(bytes: Buffer): FileText {
+  const { text, guessed } = decode(bytes);
+  return { text: text.replace(/^\ufeff+/, ""), guessed };
+}
+
 /** Reads a small text file in whatever encoding it was saved. Its line ends are left as they are. */
 export async function readTextFile(file: string): Promise<FileText> {
   const chunks: Buffer[] = [];
@@ -62,9 +68,8 @@ export async function readTextFile(file: string): Promise<FileText> {
   }
   if (size > MOST_BYTES) {
     throw new InputError("file_too_large", `${file} is over 10 MB, which is too large for metadata.`, {
-      hint: "Name the record file here. Data files are given to `repo deposit` as paths.",
+      hint: "Name the record file here. Data files belong in `paths`.",
     });
   }
-  const { text, guessed } = decode(Buffer.concat(chunks));
-  return { text: text.replace(/^\ufeff+/, ""), guessed };
+  return decodeText(Buffer.concat(chunks));
 }

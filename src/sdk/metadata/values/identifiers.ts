@@ -1,5 +1,6 @@
-import type { Fault } from "../messages.js";
+import type { Fault, ProblemCode } from "../messages.js";
 import { lookUp } from "./nearest.js";
+import { FUNDER_RORS } from "./stock.js";
 
 interface Scheme {
   label: string;
@@ -9,20 +10,40 @@ interface Scheme {
   shape: RegExp;
   /** Puts a bare identifier into the form that is sent. */
   tidy?(bare: string): string;
+  /** Whether the check digit fits. */
   checks?(tidied: string): boolean;
+  /** Why the server would not keep an identifier that is well formed. */
+  refusal?(tidied: string): ProblemCode | undefined;
 }
 
+/** An identifier in capitals, without its spaces and hyphens. */
 const compact = (text: string) => text.replace(/[\s\u2010-\u2015-]/g, "").toUpperCase();
 const digits = (text: string) => [...compact(text)].map((digit) => (digit === "X" ? 10 : Number(digit)));
-const weighted = (text: string, weight: (i: number, length: number) => number) =>
+const weightedSum = (text: string, weight: (i: number, length: number) => number) =>
   digits(text).reduce((sum, digit, i, all) => sum + digit * weight(i, all.length), 0);
+/** Groups the characters in fours, as ORCIDs and ISSNs are written. */
 const inFours = (text: string) => (/^(\d{4}-)+\d{4}$/.test(text) ? text : compact(text).replace(/(.{4})(?=.)/g, "$1-"));
 
 /** ISO 7064 MOD 11-2, which ORCID and ISNI use. */
-const mod11_2 = (text: string) => weighted(text, (i) => 2 ** (15 - i)) % 11 === 1;
-const mod11 = (text: string) => weighted(text, (i, length) => length - i) % 11 === 0;
-const mod10 = (text: string) => weighted(text, (i) => (i % 2 ? 3 : 1)) % 10 === 0;
+const mod11_2 = (text: string) => weightedSum(text, (i) => 2 ** (15 - i)) % 11 === 1;
+const mod11 = (text: string) => weightedSum(text, (i, length) => length - i) % 11 === 0;
+const mod10 = (text: string) => weightedSum(text, (i) => (i % 2 ? 3 : 1)) % 10 === 0;
 
+/** The blocks of the ISNI numbers that belong to ORCID, without the check digit. */
+const ORCID_BLOCKS = [
+  { first: 15_000_000, last: 35_000_000 },
+  { first: 900_000_000_000, last: 900_100_000_000 },
+];
+
+function isInOrcidBlock(orcid: string): boolean {
+  const number = Number(compact(orcid).slice(0, -1));
+  return ORCID_BLOCKS.some(({ first, last }) => number >= first && number <= last);
+}
+
+/** The server keeps only nine characters of a GND id without a hyphen, unless the id starts with 10, 11 or 12. */
+const isGndCutShort = (gnd: string) => /^(1[3-9]|3\d)\d{7}[\dX]$/.test(gnd);
+
+/** Matches a label such as `doi:`, or the address of a resolver. */
 function prefix(label: string, address?: string): RegExp {
   const site = address === undefined ? "" : `|(?:https?://)?(?:www\\.)?${address}`;
   return new RegExp(`^(?:${label}(?::\\s*|\\s+)${site})`, "i");
@@ -49,9 +70,10 @@ const SCHEMES: Record<string, Scheme> = {
     label: "ORCID",
     example: "0000-0002-1825-0097",
     prefix: prefix("orcid", "orcid\\.org/"),
-    shape: /^(0000-000[1-3]|0009-00\d\d)-\d{4}-\d{3}[\dX]$/,
+    shape: /^(\d{4}-){3}\d{3}[\dX]$/,
     tidy: (bare) => inFours(bare.replace(/\/$/, "")),
     checks: mod11_2,
+    refusal: (orcid) => (isInOrcidBlock(orcid) ? undefined : "orcid_not_issued"),
   },
   ror: {
     label: "ROR id",
@@ -71,7 +93,9 @@ const SCHEMES: Record<string, Scheme> = {
     label: "GND id",
     example: "118540238",
     prefix: prefix("gnd", "d-nb\\.info/gnd/"),
-    shape: /^[1-9]\d{0,8}-?[\dX]$/,
+    shape: /^([13]\d{7,8}[\dX]|[1-9]\d{0,7}-[\dX])$/,
+    tidy: (bare) => bare.toUpperCase(),
+    refusal: (gnd) => (isGndCutShort(gnd) ? "gnd_cut_short" : undefined),
   },
   arxiv: {
     label: "arXiv id",
@@ -191,11 +215,12 @@ export function identifierFault(scheme: string, value: string): Fault | undefine
   const id = normalIdentifier(scheme, value);
   const params = { value, scheme: known.label, example: known.example };
   if (!known.shape.test(id)) return { code: "identifier_invalid", params };
-  return known.checks?.(id) === false ? { code: "check_digit", params } : undefined;
+  const code = known.checks?.(id) === false ? "check_digit" : known.refusal?.(id);
+  return code && { code, params };
 }
 
-/** Schemes that an identifier's look gives away, with no label before it. */
-const PLAIN: Record<string, RegExp> = {
+/** The schemes that can be told from the identifier alone, with no label before it. */
+const TELLTALE_SHAPES: Record<string, RegExp> = {
   doi: /^10\.\d{4,}(\.\d+)*\/./,
   orcid: /^000[09]-\d{4}-\d{4}-\d{3}[\dX]$/i,
   ror: /^0[a-z\d]{6}\d\d$/i,
@@ -219,7 +244,7 @@ export function inferScheme(typed: string, of: Identified = "work"): string | un
   const allowed = IDENTIFIER_SCHEMES[of];
   return (
     allowed.find((scheme) => SCHEMES[scheme]?.prefix?.test(text)) ??
-    Object.entries(PLAIN).find(([scheme, look]) => allowed.includes(scheme) && look.test(text))?.[0]
+    Object.entries(TELLTALE_SHAPES).find(([scheme, look]) => allowed.includes(scheme) && look.test(text))?.[0]
   );
 }
 
@@ -230,19 +255,11 @@ export function urlFault(value: string): Fault | undefined {
   return valid.test(value) ? undefined : { code: "url_invalid", params: { value } };
 }
 
-/** RORs of funders, by their Crossref Funder ID after `10.13039/`. */
-const FUNDER_RORS: Record<string, string> = {
-  "501100000780": "00k4n6c32",
-  "100000001": "021nxhr62",
-  "100000002": "01cwqze88",
-  "100014013": "001aqnf71",
-  "501100001711": "00yjd3n13",
-};
-
 /** The vocabulary id of an organisation that is given by its ROR id, or of a well-known funder by its DOI. */
 export function organisationId(typed: string): string | undefined {
-  if (/\bror(\.org\/|:)|^0[a-z\d]{6}\d\d$/i.test(typed) && inferScheme(typed, "party") === "ror")
-    return normalIdentifier("ror", typed);
+  // A name can start with the word "Ror", so the label counts only with its colon.
+  const looksLikeRor = /\bror(\.org\/|:)|^0[a-z\d]{6}\d\d$/i.test(typed);
+  if (looksLikeRor && inferScheme(typed, "party") === "ror") return normalIdentifier("ror", typed);
   const [, funder] = /\b10\.13039\/(\d+)$/.exec(typed) ?? [];
   return funder === undefined ? undefined : FUNDER_RORS[funder];
 }

@@ -1,6 +1,8 @@
 import { DomUtils, parseDocument } from "htmlparser2";
 import type { MarkedExtension } from "marked";
-import { escapeHtml, htmlKey, isKeptLink, KEPT_TAGS, textToHtml } from "./html.js";
+import { escapeHtml, textToHtml } from "./html.js";
+import { htmlKey } from "./html-key.js";
+import { isKeptLink, KEPT_TAGS } from "./html-tags.js";
 
 const TAG = /<\/?([a-z][a-z\d]*)(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*\/?>/gi;
 

@@ -19,6 +19,10 @@ export const STOCK_TERMS = {
 
 export type StockVocabulary = keyof typeof STOCK_TERMS;
 
+export function isStockVocabulary(name: string): name is StockVocabulary {
+  return Object.hasOwn(STOCK_TERMS, name);
+}
+
 const indexes = new Map<StockVocabulary, Map<string, string>>();
 
 /** A vocabulary's ids by every spelling that means one of them and no other. */

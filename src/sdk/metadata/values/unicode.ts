@@ -52,7 +52,11 @@ export function mendEntities(text: string): string {
   return untilStable(text.slice(0, end), decodeHTMLStrict) + text.slice(end);
 }
 
-/** The same for a plain text and for what the server makes of it. */
+export function isBlank(value: unknown): boolean {
+  return value === undefined || value === null || (typeof value === "string" && !textKey(value));
+}
+
+/** A form of a plain text that is the same before and after the server has rewritten it. */
 export function textKey(text: string): string {
   if (!/[^\w .,-]|^ | $| {2}/.test(text)) return text;
   return untilStable(text, (part) => mendCharacters(mendEntities(part)))

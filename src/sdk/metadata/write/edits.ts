@@ -16,15 +16,15 @@ export interface Edit {
 }
 
 /** A file as it stands: its data as it was typed, and what that says. */
-export interface Standing {
+export interface ExistingFile {
   data: Record<string, unknown>;
   input: Pick<RecordInput, "patch"> & RecordExtras;
 }
 
-export const BLANK: Standing = { data: {}, input: { patch: {} } };
+export const BLANK_FILE: ExistingFile = { data: {}, input: { patch: {} } };
 
 /** A key at the top, and one below it, as the file spells them. */
-function spelling(data: Standing["data"], [top, inner]: string[]): string[] | undefined {
+function spelling(data: ExistingFile["data"], [top, inner]: string[]): string[] | undefined {
   const first = Object.keys(data).find((typed) => keyIn(RecordFileSchema, typed) === top);
   if (first === undefined || inner === undefined) return first === undefined ? undefined : [first];
   const section = data[first];
@@ -37,7 +37,7 @@ function spelling(data: Standing["data"], [top, inner]: string[]): string[] | un
 class Planner {
   readonly edits: Edit[] = [];
 
-  constructor(private readonly data: Standing["data"]) {}
+  constructor(private readonly data: ExistingFile["data"]) {}
 
   has(...path: string[]): boolean {
     return spelling(this.data, path) !== undefined;
@@ -95,7 +95,11 @@ const ownDoi = ({ pids }: RecordBody) =>
   pids?.doi?.provider === "external" ? pids.doi.identifier || undefined : undefined;
 
 /** The fewest edits that make a file say `body`. A field that already says the same keeps its spelling. */
-export async function planEdits({ data, input }: Standing, body: RecordBody, extras: RecordExtras): Promise<Edit[]> {
+export async function planEdits(
+  { data, input }: ExistingFile,
+  body: RecordBody,
+  extras: RecordExtras,
+): Promise<Edit[]> {
   const planner = new Planner(data);
   const before = applyPatch({ metadata: {} }, input.patch);
   const [old, now] = [fieldValues(before), fieldValues(body)];
@@ -143,9 +147,14 @@ export async function planEdits({ data, input }: Standing, body: RecordBody, ext
 /** A body as the data of a new record file. */
 export async function shortForm(body: RecordBody, extras: RecordExtras = {}): Promise<Record<string, unknown>> {
   const data: Record<string, unknown> = {};
-  for (const { path, value } of await planEdits(BLANK, body, extras)) {
+  for (const { path, value } of await planEdits(BLANK_FILE, body, extras)) {
     const [top = "", inner] = path;
     data[top] = inner === undefined ? value : { ...(data[top] as object | undefined), [inner]: value };
   }
   return data;
+}
+
+/** The edit that makes a file name its record, unless it does already. */
+export function planRecordId({ data, input }: ExistingFile, id: string): Edit[] {
+  return input.record === id ? [] : [{ path: spelling(data, ["record"]) ?? ["record"], value: id, was: input.record }];
 }

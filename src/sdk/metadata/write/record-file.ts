@@ -1,6 +1,7 @@
-import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { access, chmod, constants, mkdir, realpath, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { InputError, systemCode } from "../../errors.js";
+import { renameFile } from "../../state/rename.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import { formatOf } from "../formats/detect.js";
 import { Findings } from "../messages.js";
@@ -10,7 +11,7 @@ import { isBranch, isNull, plain } from "../read/tree.js";
 import { readRecord } from "../read.js";
 import type { RecordExtras, RecordInput } from "../types.js";
 import { editYaml } from "./edit-yaml.js";
-import { BLANK, type Edit, planEdits, type Standing } from "./edits.js";
+import { BLANK_FILE, type Edit, type ExistingFile, planEdits, planRecordId } from "./edits.js";
 
 async function editJson(text: string, edits: Edit[]): Promise<string> {
   const { applyEdits, modify } = await import("jsonc-parser");
@@ -22,17 +23,24 @@ async function editJson(text: string, edits: Edit[]): Promise<string> {
   );
 }
 
-/** What a file holds, unless that is nothing but comments. */
-async function standing(file: string, text: string): Promise<(Standing & { input: RecordInput }) | undefined> {
+/** What a file holds, or `undefined` if that is nothing but comments. */
+async function contentOf(file: string, text: string): Promise<(ExistingFile & { input: RecordInput }) | undefined> {
   const tree = await parseText(text, file, new Findings());
   if (isNull(tree)) return undefined;
   const format = isBranch(tree) ? formatOf(tree, file) : undefined;
   if (format) {
     throw new InputError("foreign_format", `${file} is in the format of ${format}, which is read but never written.`, {
-      hint: "Write to record.yaml instead. `repo init` makes one from this file.",
+      hint: "Write to a record file, such as record.yaml, instead.",
     });
   }
-  return { input: await readRecord([file]), data: plain(tree) as Standing["data"] };
+  return { input: await readRecord([file]), data: plain(tree) as ExistingFile["data"] };
+}
+
+function unwritable(file: string, cause: unknown): InputError {
+  return new InputError("unwritable_file", `Cannot write ${file} (${systemCode(cause)}).`, {
+    hint: "Check the path, and that you may write there.",
+    cause,
+  });
 }
 
 /** Replaces a file in one step, so that a failure leaves the old one. A link is followed, and the mode is kept. */
@@ -45,13 +53,10 @@ export async function replaceFile(file: string, text: string): Promise<void> {
     await mkdir(path.dirname(target), { recursive: true });
     await writeFile(temporary, text);
     if (old) await chmod(temporary, old.mode);
-    await rename(temporary, target);
+    await renameFile(temporary, target);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => {});
-    throw new InputError("unwritable_file", `Cannot write ${file} (${systemCode(error)}).`, {
-      hint: "Check the path, and that you may write there.",
-      cause: error,
-    });
+    throw unwritable(file, error);
   }
 }
 
@@ -62,15 +67,33 @@ export async function textIfAny(file: string): Promise<string | undefined> {
 }
 
 export async function inputIfAny(file: string): Promise<RecordInput | undefined> {
-  return (await standing(file, (await textIfAny(file)) ?? ""))?.input;
+  return (await contentOf(file, (await textIfAny(file)) ?? ""))?.input;
 }
 
-export async function updateRecordFile(file: string, body: RecordBody, extras: RecordExtras): Promise<void> {
+async function editFile(file: string, plan: (existing: ExistingFile) => Edit[] | Promise<Edit[]>): Promise<void> {
   const original = await textIfAny(file);
   const text = withPlainSpaces(original?.replace(/\r\n?/g, "\n") ?? "");
-  const edits = await planEdits((await standing(file, text)) ?? BLANK, body, extras);
+  const edits = await plan((await contentOf(file, text)) ?? BLANK_FILE);
   if (original !== undefined && edits.length === 0) return;
   const json = text.trim() ? isJson(text, file) : /\.json$/i.test(file);
   const edited = json ? await editJson(text.trim() ? text : "{}\n", edits) : editYaml(text, edits);
   await replaceFile(file, original?.includes("\r\n") ? edited.replaceAll("\n", "\r\n") : edited);
+}
+
+export function updateRecordFile(file: string, body: RecordBody, extras: RecordExtras): Promise<void> {
+  return editFile(file, (existing) => planEdits(existing, body, extras));
+}
+
+export function setRecordId(file: string, id: string): Promise<void> {
+  return editFile(file, (existing) => planRecordId(existing, id));
+}
+
+/** Throws unless `file` is a record file on disk that this user may replace. */
+export async function assertEditable(file: string): Promise<void> {
+  await inputIfAny(file);
+  try {
+    await access(path.dirname(await realpath(file)), constants.W_OK);
+  } catch (error) {
+    throw unwritable(file, error);
+  }
 }

@@ -1,0 +1,36 @@
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function mapValues<T, U>(object: Record<string, T>, map: (value: T, key: string) => U): Record<string, U> {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+}
+
+/** The value at a dotted path, or `undefined`. The empty path gives `holder` itself. */
+export function valueAt(holder: unknown, path: string): unknown {
+  if (path === "") return holder;
+  let value = holder;
+  for (const key of path.split(".")) value = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  return value;
+}
+
+/** Joins two dotted paths, of which the second can be empty. */
+export function joinPath(path: string, part: string | number | undefined): string {
+  return part === undefined || part === "" ? path : `${path}.${part}`;
+}
+
+/** `metadata.creators.role` for `metadata.creators.3.role`. */
+export function withoutIndexes(path: string): string {
+  return path.replace(/\.\d+(?=\.|$)/g, "");
+}
+
+/** A value without its empty texts, lists and maps, at any depth. It is `undefined` if nothing is left. */
+export function withoutEmptyParts(value: unknown): unknown {
+  if (Array.isArray(value)) {
+    const items = value.map(withoutEmptyParts).filter((item) => item !== undefined);
+    return items.length > 0 ? items : undefined;
+  }
+  if (!isObject(value)) return value === null || value === "" ? undefined : value;
+  const entries = Object.entries(mapValues(value, withoutEmptyParts)).filter(([, item]) => item !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
