@@ -1,6 +1,5 @@
-import { createClient, InputError, type Notice, type RepoClient, userFolders } from "../sdk/index.js";
+import { InputError, type Notice, type RepoClient } from "../sdk/index.js";
 import { noticeText } from "./advice/index.js";
-import { durationMs } from "./flags/values.js";
 import type { GlobalOptions, Io } from "./io.js";
 import { Output } from "./output/output.js";
 import { chooseServer, noServer, type Server } from "./settings/server.js";
@@ -40,31 +39,9 @@ export class Context {
     const server = await this.server(record);
     if (!server) throw noServer();
     if (server.practice) this.out.note("Practice repository: nothing here is really published.");
-    return this.connect(server);
-  }
-
-  /** A client that prints its notices, unless `overrides` takes them. */
-  connect(server: Server, overrides: Partial<Parameters<typeof createClient>[0]> = {}): RepoClient {
-    const { timeout, retryFor, verbose, locale = server.locale } = this.options;
-    if (timeout !== undefined && !(Number(timeout) > 0 && Number(timeout) <= 86_400)) {
-      throw new InputError("usage", "--timeout takes a number of seconds, above 0 and up to 86400.");
-    }
-    this.secrets.push(server.token);
-    return createClient({
-      url: server.url,
-      token: server.token,
-      fetch: server.fetch,
-      profile: server.profile,
-      locale: locale?.replace(/[.@].*/, "").replace(/[^a-z0-9]/gi, "-"),
-      stateDir: userFolders(this.io.env).state,
-      timeoutMs: timeout === undefined ? undefined : Number(timeout) * 1000,
-      retryForMs: retryFor === undefined ? undefined : durationMs("--retry-for", retryFor),
-      onNotice: (notice) => this.showNotice(notice),
-      onRequest: verbose
-        ? ({ method, url, status, ms }) => this.out.note(`${method} ${url} ${status ?? "failed"} ${Math.round(ms)} ms`)
-        : undefined,
-      ...overrides,
-    });
+    // The client is most of the SDK, which a command that needs no server should not wait for.
+    const { connect } = await import("./connect.js");
+    return connect(this, server);
   }
 
   /** Prints a notice of the SDK. A wait during an outage becomes a countdown. */

@@ -2,6 +2,7 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { constants, existsSync, openSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { CATALOGUE } from "../../src/cli/catalogue.js";
 import { builtBin, PROJECT } from "../support/built.js";
@@ -195,13 +196,15 @@ describe.skipIf(process.platform === "win32")("the process", () => {
     return [...new Set(stderr.split("\n"))].filter((name) => name in dependencies);
   }
 
-  test("loads only commander for --help: not the SDK's zod, nor React", () => {
+  test("loads only commander for --help", () => {
     expect(packagesLoaded(bin, "--help")).toEqual(["commander"]);
   });
 
   test("loads nothing of the terminal when only the SDK is imported", () => {
-    const loaded = packagesLoaded(path.join(path.dirname(bin), "index.js"));
-    expect(loaded).toContain("zod");
+    const sdk = JSON.stringify(pathToFileURL(path.join(path.dirname(bin), "index.js")).href);
+    const program = `const { checkRecord } = await import(${sdk}); await checkRecord([{ description: "**Bold**" }]);`;
+    const loaded = packagesLoaded("--input-type=module", "--eval", program);
+    expect(loaded).toContain("marked");
     expect(loaded.filter((name) => /^(commander|react|ink|conf|cli-progress|hono)/.test(name))).toEqual([]);
   });
 });

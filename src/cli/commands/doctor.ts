@@ -3,6 +3,7 @@ import path from "node:path";
 import { z } from "zod";
 import { count, formatSize, quotaOf, type RepoClient, RepoError, throwIfAborted } from "../../sdk/index.js";
 import { VERSION } from "../../version.js";
+import { connect } from "../connect.js";
 import type { Context } from "../context.js";
 import { exitCodeOf } from "../output/report.js";
 import { table } from "../output/table.js";
@@ -49,7 +50,7 @@ async function doctor(context: Context): Promise<void> {
     const server = await context.server();
     if (server) {
       // A diagnosis should show a failure, not outwait it.
-      const client = context.connect(server, { retryDelaysMs: [] });
+      const client = connect(context, server, { retryDelaysMs: [] });
       await check("state", () => stateFolder(client));
       if (await check("server", () => reach(context, client, server))) {
         await check("token", () => token(context, client, server));

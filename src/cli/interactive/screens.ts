@@ -12,6 +12,7 @@ import {
   serverLocale,
   type Ui,
 } from "../../tui/index.js";
+import { connect as connectClient } from "../connect.js";
 import { Context } from "../context.js";
 import { saveLogin, tokenPage } from "../settings/account.js";
 import { Config } from "../settings/config.js";
@@ -47,7 +48,7 @@ async function open<P>(context: Context, instead: string, first: (setting: Setti
     const farewell = await launch({ stdin, stdout, env, signal, locale }, (ui) => {
       if (localeWarning) ui.flash(localeWarning, "warning");
       const connect = (server: Server) => ({
-        client: context.connect(server, { locale: serverLocale(locale), onNotice: ui.notice }),
+        client: connectClient(context, server, { locale: serverLocale(locale), onNotice: ui.notice }),
         practice: Boolean(server.practice),
       });
       return first({ ui, host, stateDir: userFolders(env).state, connect });

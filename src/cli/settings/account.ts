@@ -1,4 +1,5 @@
 import { InputError, type Me, serverUrl } from "../../sdk/index.js";
+import { connect } from "../connect.js";
 import type { Context } from "../context.js";
 import { assertProfileName, Config } from "./config.js";
 
@@ -46,7 +47,7 @@ export async function saveLogin(
   const token = login.token.trim();
   const config = await Config.open(context.io.env);
   let name = loginProfile(config, url, login.name);
-  const client = context.connect({ url, token }, { onNotice: undefined, retryDelaysMs: [0] });
+  const client = connect(context, { url, token }, { onNotice: undefined, retryDelaysMs: [0] });
   const user = await client.me({ signal: context.signal });
   await config.update((data) => {
     name = loginProfile(config, url, login.name);
