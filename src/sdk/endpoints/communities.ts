@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
-import { communityRefusal, enforce, isFromRelease12, manageRefusal, refuse } from "../rules/index.js";
+import type { HttpRequest } from "../http/http.js";
+import { communityRefusal, enforce, isFromRelease12, manageRefusal, publishedOnlyRefusal } from "../rules/index.js";
 import { isInCommunity } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, optionalLink, pageOf, type RepoRecord } from "../wire/record.js";
@@ -8,7 +9,7 @@ import { type Community, CommunitySchema, type RepoRequest, RequestSchema, type 
 import { locate, type RecordRef, readSide } from "./locate.js";
 import { everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
 import { currentUser } from "./people.js";
-import { askOnce, commentBody, madeRequest } from "./request-parts.js";
+import { askOnce, madeRequest, markdownComment } from "./request-parts.js";
 
 /** A community's slug, its id, the address of its page, or the community itself. */
 export type CommunityRef = string | Community;
@@ -23,7 +24,7 @@ export interface CommunityQuery extends PageOptions {
 }
 
 export interface SubmitOptions extends CallOptions {
-  /** Plain text for the curators. */
+  /** A comment for the curators, in Markdown. */
   message?: string;
   /** Skips the review, which the community must allow you. Otherwise it is reviewed even where it need not be. */
   publish?: boolean;
@@ -37,32 +38,41 @@ export interface Inclusion {
 }
 
 const PAGE_SIZE = 5;
-const Member = z.object({ role: z.string(), is_current_user: z.boolean().optional() });
+const Membership = z.object({ role: z.string(), is_current_user: z.boolean().optional() });
 const Processed = z.object({ processed: z.tuple([z.object({ request: RequestSchema })]) });
 
-interface Memberships {
-  user?: User;
-  roles: Map<string, string | undefined>;
-}
+/** The user of each client, once it has been asked for. */
+const currentUsers = new WeakMap<Session, User>();
 
-/** What each client has learnt about its user's memberships, so that it asks once. */
-const memberships = new WeakMap<Session, Memberships>();
+/** The slug or the id that `ref` holds. The server keeps slugs in lower case. */
+function slugOrId(ref: CommunityRef): string {
+  if (typeof ref !== "string") return ref.id;
+  return (/\/communities\/([^/?#]+)/.exec(ref)?.[1] ?? ref.trim()).toLowerCase();
+}
 
 export async function getCommunity(
   session: Session,
   ref: CommunityRef,
   { signal }: CallOptions = {},
 ): Promise<Community> {
-  const name = typeof ref === "string" ? (/\/communities\/([^/?#]+)/.exec(ref)?.[1] ?? ref.trim()) : ref.id;
-  const hint = "`repo community search` finds a community's slug.";
-  if (!/^[\w-]+$/.test(name))
+  const { http } = session;
+  const name = slugOrId(ref);
+  const hint = "`communities.search` finds a community's slug.";
+  if (!/^[\w-]+$/.test(name)) {
     throw new InputError("bad_community", `"${name}" is no community's slug or id.`, { hint });
-  const community = await ifFound(session.http.json({ url: `/api/communities/${name}`, signal }, CommunitySchema));
-  if (community) return community;
-  throw new NotFoundError("not_found", `There is no community ${name} on ${session.http.url}.`, {
-    hint,
-    status: 404,
-  });
+  }
+  try {
+    return await http.json({ url: `/api/communities/${name}`, signal }, CommunitySchema);
+  } catch (error) {
+    if (error instanceof AuthError && error.code === "forbidden") {
+      const message = `The community ${name} is restricted to its members.`;
+      throw new AuthError("forbidden", message, { hint: "Ask its managers for an invitation.", status: error.status });
+    }
+    if (!(error instanceof NotFoundError)) throw error;
+    const details = { hint, status: error.status, params: { missing: "community" } };
+    if (error.code === "deleted") throw new NotFoundError("deleted", `The community ${name} was deleted.`, details);
+    throw new NotFoundError("not_found", `There is no community ${name} on ${http.url}.`, details);
+  }
 }
 
 export function searchCommunities(
@@ -96,23 +106,26 @@ export async function roleInCommunity(
   const { http } = session;
   const url = optionalLink(community, "members");
   if (!url || !http.hasToken) return undefined;
-  const known: Memberships = memberships.get(session) ?? { roles: new Map() };
-  memberships.set(session, known);
-  if (!known.roles.has(community.id)) {
-    known.user ??= await currentUser(session, { signal });
-    const request = { url, query: { q: wordsQuery(known.user.username), size: 100 }, signal };
-    const page = await ifFound(http.json(request, pageOf(Member))).catch((error) => {
-      // Only members may list the members.
-      if (!(error instanceof AuthError)) throw error;
-    });
-    known.roles.set(community.id, page?.hits.hits.find((member) => member.is_current_user)?.role);
-  }
-  return known.roles.get(community.id);
+  const user = currentUsers.get(session) ?? (await currentUser(session, { signal }));
+  currentUsers.set(session, user);
+  const request = { url, query: { q: wordsQuery(user.username), size: 100 }, signal };
+  const page = await ifFound(http.json(request, pageOf(Membership))).catch((error) => {
+    // Only members may list the members.
+    if (!(error instanceof AuthError)) throw error;
+  });
+  return page?.hits.hits.find((member) => member.is_current_user)?.role;
 }
 
-/** Asked for its own media type, InvenioRDM 12 changes a record's communities and then fails to write its answer. */
-function plainJsonOn12(record: RepoRecord): Record<string, string> {
-  return isFromRelease12(record) ? { accept: "application/json" } : {};
+/** A request that changes a record's communities. */
+export function communitiesCall(
+  method: string,
+  record: RepoRecord,
+  json: unknown,
+  { signal }: CallOptions,
+): HttpRequest {
+  // Asked for its own media type, InvenioRDM 12 makes the change and then fails while it writes the answer.
+  const headers = isFromRelease12(record) ? { accept: "application/json" } : undefined;
+  return { method, url: link(record, "communities"), headers, json, signal };
 }
 
 /** Asks a community to include a published record. Asking again changes nothing. */
@@ -126,23 +139,22 @@ export async function addToCommunity(
     locate(session, ref, ["published", "draft"], { signal }),
     getCommunity(session, target, { signal }),
   ]);
-  if (!record.is_published) enforce(refuse("include_draft"));
+  enforce(publishedOnlyRefusal(record));
   if (isInCommunity(record, community)) return { community, included: true };
   enforce(manageRefusal(record) ?? communityRefusal(community, { access: record.access, publish }));
-  const wanted = { type: "community-inclusion", record: record.id, community: community.id };
 
-  const json = { communities: [{ id: community.id, require_review: !publish, comment: commentBody(message) }] };
-  const act = async (): Promise<Inclusion> => {
-    const post = { method: "POST", url: link(record, "communities"), headers: plainJsonOn12(record), json, signal };
-    const answer = await session.http.json(post, Processed);
-    const [{ request }] = answer.processed;
+  const inclusion = { id: community.id, require_review: !publish, comment: await markdownComment(message) };
+  const post = communitiesCall("POST", record, { communities: [inclusion] }, { signal });
+  const ask = async (): Promise<Inclusion> => {
+    const [{ request }] = (await session.http.json(post, Processed)).processed;
     return { community, included: request.status === "accepted", request };
   };
-  const look = async () => {
-    if (isInCommunity(await readSide(session, record.id, "published", { signal }), community))
-      return { community, included: true };
+  const findAsked = async (): Promise<Inclusion | undefined> => {
+    const current = await readSide(session, record.id, "published", { signal });
+    if (isInCommunity(current, community)) return { community, included: true };
+    const wanted = { type: "community-inclusion", record: record.id, community: community.id };
     const request = await madeRequest(session, wanted, { signal });
     return request && { community, included: false, request };
   };
-  return askOnce(session, act, look, { signal });
+  return askOnce(session, ask, findAsked, { signal });
 }

@@ -1,4 +1,4 @@
-import { InputError } from "../errors.js";
+import { InputError, StateError } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { locate, type RecordRef, sessionFor } from "./locate.js";
@@ -12,6 +12,11 @@ export const EXPORT_FORMATS = {
   "json-ld": "application/ld+json",
   "dublin-core": "application/x-dc+xml",
   marcxml: "application/marcxml+xml",
+  dcat: "application/dcat+xml",
+  geojson: "application/vnd.geo+json",
+  linkset: "application/linkset+json",
+  csv: "application/vnd.inveniordm.v1.simple+csv",
+  "csv-full": "application/vnd.inveniordm.v1.full+csv",
   citation: "text/x-bibliography",
 };
 
@@ -39,5 +44,17 @@ export async function exportRecord(
   const url = link(await locate(session, ref, ["published"], { signal }), "self");
   const query = format === "citation" ? { style: style ?? "apa", locale } : undefined;
   const request = { url, query, headers: { accept: EXPORT_FORMATS[format] }, signal };
-  return (await sessionFor(session, ref).http.text(request)).text;
+  const { text } = await sessionFor(session, ref)
+    .http.text(request)
+    .catch((error) => {
+      if (!(error instanceof InputError && error.status === 406)) throw error;
+      throw new StateError("unsupported", `This server does not export records as ${format}.`, { status: 406 });
+    });
+  return EXPORT_FORMATS[format].endsWith("+csv") ? withoutFormulas(text) : text;
+}
+
+/** The server's CSV lets a title such as `=SUM(A1)` become a formula in a spreadsheet. This keeps every cell text. */
+async function withoutFormulas(csv: string): Promise<string> {
+  const [{ parse }, { stringify }] = await Promise.all([import("csv-parse/sync"), import("csv-stringify/sync")]);
+  return stringify(parse(csv, { relax_column_count: true }), { escape_formulas: true });
 }

@@ -1,11 +1,20 @@
+export type { AccessRequestOptions, SettingsChange } from "./access.js";
 export {
   type AccessSettings,
   accessSettingsOf,
   type Sharing,
 } from "./access.js";
 export { checkVocabularies } from "./check-vocabularies.js";
-export type { SubmitOptions } from "./communities.js";
+export type { TimelineEntry } from "./comments.js";
+export type { CommunityQuery, CommunityRef, Inclusion, SubmitOptions } from "./communities.js";
+export {
+  type CommunitySettings,
+  type NewCommunity,
+  REVIEW_POLICIES,
+  SUBMISSION_POLICIES,
+} from "./community-settings.js";
 export type { DeletionResult } from "./deletion.js";
+export type { ExportOptions } from "./exports.js";
 export { EXPORT_FORMATS, type ExportFormat } from "./exports.js";
 export {
   type Grant,
@@ -23,20 +32,25 @@ export {
 } from "./links.js";
 export { parseRef, type RecordRef } from "./locate.js";
 export type { Me } from "./me.js";
+export type { Member, MemberQuery, PendingMember } from "./members.js";
+export type { InviteOptions, Joining, JoinOptions, MemberRef } from "./membership.js";
+export type { PageOptions } from "./paging.js";
 export { type Page, takeHits } from "./paging.js";
 export type { ApiAnswer, ApiOptions } from "./raw.js";
+export type { RecordCommunity, Removal } from "./record-communities.js";
 export {
   type MineOptions,
   type SearchOptions,
   STATUS_FILTERS,
 } from "./records.js";
 export type { ReleaseOptions } from "./release.js";
+export type { DecisionOptions, RequestQuery, RequestRef } from "./requests.js";
 export {
   requestParties,
   requestUrl,
-  type TimelineEntry,
 } from "./requests.js";
-export type { Review } from "./reviews.js";
+export type { Review, WaitOptions } from "./reviews.js";
+export type { Revision } from "./revisions.js";
 export {
   LICENSE_TAGS,
   VOCABULARIES,

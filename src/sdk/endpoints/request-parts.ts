@@ -1,5 +1,5 @@
 import { InputError } from "../errors.js";
-import { textToHtml } from "../metadata/index.js";
+import { markdownToHtml, textToHtml } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { pageOf } from "../wire/record.js";
 import { type RepoRequest, RequestSchema } from "../wire/schemas.js";
@@ -10,6 +10,13 @@ export function commentBody(text: string | undefined) {
   return text?.trim() ? { payload: { content: textToHtml(text), format: "html" } } : undefined;
 }
 
+/** Markdown as the server takes a comment, or `undefined` if it is blank. */
+export async function markdownComment(markdown: string | undefined) {
+  const content = markdown?.trim() && (await markdownToHtml(markdown));
+  return content ? { payload: { content, format: "html" } } : undefined;
+}
+
+/** What identifies a request about a record. */
 interface Wanted {
   type: string;
   record: string;
@@ -30,12 +37,12 @@ export async function findOpenRequest(
   );
 }
 
-/** The same after a write whose answer was lost, which the index may not show at once. */
+/** Looks for a request whose creation got no answer, and gives the search index time to show it. */
 export function madeRequest(session: Session, wanted: Wanted, options: CallOptions): Promise<RepoRequest | undefined> {
   return untilIndexed(Date.now(), () => findOpenRequest(session, wanted, options), options);
 }
 
-/** `http.once` for opening a request. The server refuses a second one, and then the first is the answer. */
+/** Opens a request at most once. If the server refuses because one is open already, `look` finds and returns that one. */
 export async function askOnce<T>(
   { http }: Session,
   act: () => Promise<T>,

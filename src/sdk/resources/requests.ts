@@ -1,7 +1,15 @@
+import {
+  addComment,
+  deleteComment,
+  editComment,
+  getComment,
+  readTimeline,
+  replyToComment,
+  type TimelineEntry,
+} from "../endpoints/comments.js";
 import type { Page } from "../endpoints/paging.js";
 import {
   acceptRequest,
-  addComment,
   cancelRequest,
   type DecisionOptions,
   declineRequest,
@@ -10,13 +18,11 @@ import {
   listRequestsPage,
   type RequestQuery,
   type RequestRef,
-  readTimeline,
-  type TimelineEntry,
 } from "../endpoints/requests.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRequest } from "../wire/schemas.js";
 
-/** Submissions, inclusions, access requests and deletion requests: those you made, and those you may decide. */
+/** The submissions, invitations and other requests that you made or may decide, and their comments. */
 export class Requests {
   readonly #session: Session;
 
@@ -41,8 +47,29 @@ export class Requests {
     return readTimeline(this.#session, ref, options);
   }
 
-  comment(ref: RequestRef, text: string, options: CallOptions = {}): Promise<TimelineEntry> {
-    return addComment(this.#session, ref, text, options);
+  /** Adds a comment, written in Markdown. */
+  comment(ref: RequestRef, markdown: string, options: CallOptions = {}): Promise<TimelineEntry> {
+    return addComment(this.#session, ref, markdown, options);
+  }
+
+  /** One comment. Here and below, the start of a comment's id will do. */
+  getComment(ref: RequestRef, commentId: string, options: CallOptions = {}): Promise<TimelineEntry> {
+    return getComment(this.#session, ref, commentId, options);
+  }
+
+  /** Answers a comment. Threads are one level deep, so the answer to a reply joins the same thread. */
+  reply(ref: RequestRef, commentId: string, markdown: string, options: CallOptions = {}): Promise<TimelineEntry> {
+    return replyToComment(this.#session, ref, commentId, markdown, options);
+  }
+
+  /** Replaces the text of one of your own comments. */
+  editComment(ref: RequestRef, commentId: string, markdown: string, options: CallOptions = {}): Promise<TimelineEntry> {
+    return editComment(this.#session, ref, commentId, markdown, options);
+  }
+
+  /** Deletes one of your own comments for good, and returns it as it was. */
+  deleteComment(ref: RequestRef, commentId: string, options: CallOptions = {}): Promise<TimelineEntry> {
+    return deleteComment(this.#session, ref, commentId, options);
   }
 
   /** Accepting a submission publishes its record, and accepting an access request opens the files to who asked. */

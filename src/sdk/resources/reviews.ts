@@ -1,5 +1,5 @@
-import { submitReview } from "../deposit/submit.js";
-import type { CommunityRef, SubmitOptions } from "../endpoints/communities.js";
+import { type SubmitReviewOptions, submitReview } from "../deposit/submit.js";
+import type { CommunityRef } from "../endpoints/communities.js";
 import type { RecordRef } from "../endpoints/locate.js";
 import type { DecisionOptions } from "../endpoints/requests.js";
 import {
@@ -38,7 +38,7 @@ export class Reviews {
   }
 
   /** Hands the draft to the curators, who may publish it at any time from then on. With `publish`, publishes it now. */
-  submit(ref: RecordRef, options: SubmitOptions = {}): Promise<Review> {
+  submit(ref: RecordRef, options: SubmitReviewOptions = {}): Promise<Review> {
     return submitReview(this.#session, ref, options);
   }
 

@@ -1,5 +1,6 @@
 import { type NewVersionOptions, startVersion } from "../deposit/new-version.js";
 import type { RecordRef } from "../endpoints/locate.js";
+import { listRevisions, type Revision } from "../endpoints/revisions.js";
 import { listVersions } from "../endpoints/versions.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
@@ -17,6 +18,14 @@ export class Versions {
    */
   list(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord[]> {
     return listVersions(this.#session, ref, options);
+  }
+
+  /**
+   * The saved states of one published version, newest first: its publication and each correction. A stock server shows
+   * them to its administrators only.
+   */
+  revisions(ref: RecordRef, options: CallOptions = {}): Promise<Revision[]> {
+    return listRevisions(this.#session, ref, options);
   }
 
   /** Starts the next version as a draft. If one was started before, that one is returned, with whatever it holds. */

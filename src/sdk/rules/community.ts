@@ -1,4 +1,5 @@
 import type { Visibility } from "../wire/metadata.js";
+import type { RepoRecord } from "../wire/record.js";
 import { refuse } from "./reasons.js";
 import type { Refusal } from "./refusal.js";
 
@@ -10,7 +11,7 @@ export interface CommunityFacts {
   metadata?: { title?: string };
   access?: { visibility?: string };
   theme?: { enabled?: boolean } | null;
-  ui?: { permissions?: { can_submit_record?: boolean; can_include_directly?: boolean } };
+  ui?: { permissions?: { can_submit_record?: boolean; can_include_directly?: boolean; can_update?: boolean } };
 }
 
 export function communityName(community: CommunityFacts): string {
@@ -48,6 +49,35 @@ export function communityRefusal(
 /** Worth saying before a first submission, but no reason to stop: a themed community has a form of its own. */
 export function communityWarning(community: CommunityFacts): Refusal | undefined {
   return community.theme?.enabled ? refuse("community_themed", { community: communityName(community) }) : undefined;
+}
+
+/** Whether the user may change, rename or delete this community. */
+export function ownCommunityRefusal(community: CommunityFacts): Refusal | undefined {
+  const isOwner = community.ui?.permissions?.can_update !== false;
+  return isOwner ? undefined : refuse("not_community_owner", { community: communityName(community) });
+}
+
+export function slugRefusal(slug: string): Refusal | undefined {
+  return /^[\w-]{1,100}$/.test(slug) ? undefined : refuse("bad_slug", { slug });
+}
+
+/** Only a published record is added to a community or removed from one. A draft is submitted for review. */
+export function publishedOnlyRefusal(record: RepoRecord): Refusal | undefined {
+  return record.is_published ? undefined : refuse("include_draft");
+}
+
+/** What each of the stock roles allows. Each includes the one before. */
+export const COMMUNITY_ROLES = {
+  reader: "see the community's restricted records",
+  curator: "also review submissions, and edit and remove records",
+  manager: "also invite and remove members, except owners",
+  owner: "also change, rename and delete the community",
+};
+
+/** An instance can add roles of its own, so only what cannot be a role's name is refused here. */
+export function roleRefusal(role: string): Refusal | undefined {
+  const choices = Object.keys(COMMUNITY_ROLES).join(", ");
+  return /^[a-z][\w-]*$/.test(role) ? undefined : refuse("bad_role", { role, choices });
 }
 
 export type RequestAction = "accept" | "decline" | "cancel";

@@ -62,6 +62,25 @@ export const REFUSALS = {
     "Ask for one instead: `--submit` on a deposit, or `repo review submit` without `--publish`.",
   ),
   community_themed: state("{{community}} has its own submission form, which may ask for more than this one."),
+  not_in_community: state("The record is not in {{community}}.", "Add it to that community first."),
+  removal_refused: right(
+    "The server did not take the record out of {{community}}: {{reason}}",
+    "The record's owner and the community's curators may do that, unless the server requires a community.",
+  ),
+  not_community_owner: right("Only an owner of {{community}} can change, rename or delete it."),
+  not_community_manager: right(
+    "Only a manager or an owner of {{community}} can do this, and only an owner can add, change or remove an owner.",
+  ),
+  members_hidden: right("{{community}} shows this to its members only."),
+  not_joined: state("You are not a member of {{community}}."),
+  invitation_only: state("{{community}} takes new members by invitation only.", "Ask its managers for one."),
+  bad_slug: input('"{{slug}}" cannot be a slug.', "Use up to 100 of the letters a to z, digits, - and _."),
+  bad_role: input('"{{role}}" is not a role.', "The usual roles are {{choices}}."),
+  comment_not_yours: right("That comment is by {{author}}, and only its author can change or delete it."),
+  revisions_hidden: right(
+    "This server shows a record's revisions to its administrators only.",
+    "Ask the repository's support. The record's versions are open to everyone who can see it.",
+  ),
   request_closed: state("The request is {{status}}, so it can no longer be decided."),
   request_not_yours: right("You may not {{action}} this request."),
 

@@ -13,6 +13,8 @@ export const RELEASE_FEATURES = {
   multipart: { since: 13, name: "uploads in parts" },
   sharedRecords: { since: 13, name: "a list of the records shared with you" },
   revisions: { since: 13, name: "a record's revisions" },
+  membersOnlySubmissions: { since: 13, name: "communities that take submissions from members only" },
+  membersSkipReview: { since: 13, name: "communities whose members skip the review" },
   membershipRequests: { since: 14, name: "requests to join a community" },
   commentReplies: { since: 14, name: "replies to a comment" },
   recordDeletion: { since: 14, name: "deleting a published record" },

@@ -16,6 +16,11 @@ const anObject = <T>() => z.custom<T>((value) => typeof value === "object" && va
 /** A file as its record lists it. One without a `checksum` is pending, or still being hashed by the server. */
 const FileSummary = z.looseObject({ key: z.string(), size: z.number().nullish(), checksum: z.string().nullish() });
 
+/** Checked in place, because `z.record` makes a copy that loses a file named `__proto__`. */
+const FilesByKey = anObject<Record<string, z.infer<typeof FileSummary>>>().refine((files) =>
+  Object.values(files).every((file) => FileSummary.safeParse(file).success),
+);
+
 const UsageCounts = z.looseObject({
   views: z.number().optional(),
   unique_views: z.number().optional(),
@@ -51,7 +56,7 @@ export const RecordSchema = z.looseObject({
     order: z.array(z.string()).optional(),
     count: z.number().optional(),
     total_bytes: z.number().optional(),
-    entries: z.record(z.string(), FileSummary).optional(),
+    entries: FilesByKey.optional(),
   }),
   versions: z.looseObject({
     index: z.number().nullish(),

@@ -52,6 +52,8 @@ export const CommunitySchema = z.looseObject({
   id: z.string(),
   slug: z.string().optional(),
   is_ghost: z.boolean().optional(),
+  revision_id: z.number().optional(),
+  custom_fields: z.record(z.string(), z.unknown()).optional(),
   links: Links.default({}),
   metadata: z.looseObject({ title: z.string().optional(), description: z.string().nullish() }).default({}),
   access: z
@@ -59,6 +61,8 @@ export const CommunitySchema = z.looseObject({
       visibility: z.string().optional(),
       record_submission_policy: z.string().optional(),
       review_policy: z.string().optional(),
+      member_policy: z.string().optional(),
+      members_visibility: z.string().optional(),
     })
     .optional(),
   /** A community with its own theme is shown as verified. */
@@ -66,7 +70,11 @@ export const CommunitySchema = z.looseObject({
   ui: z
     .looseObject({
       permissions: z
-        .looseObject({ can_submit_record: z.boolean().optional(), can_include_directly: z.boolean().optional() })
+        .looseObject({
+          can_submit_record: z.boolean().optional(),
+          can_include_directly: z.boolean().optional(),
+          can_update: z.boolean().optional(),
+        })
         .optional(),
     })
     .optional(),
@@ -104,7 +112,7 @@ export function sideName(reference: z.infer<typeof Reference>, expanded: unknown
   const [kind, id] = Object.entries(reference ?? {})[0] ?? [];
   if (id === undefined) return "the repository's staff";
   if (kind === "community") return CommunitySchema.safeParse(expanded).data?.slug ?? id;
-  if (kind === "user")
-    return id === "system" ? "the repository" : (UserSchema.safeParse(expanded).data?.name ?? `User ${id}`);
-  return id;
+  if (kind !== "user") return id;
+  if (id === "system") return "the repository";
+  return UserSchema.safeParse(expanded).data?.name ?? `User ${id}`;
 }
