@@ -17,6 +17,8 @@ export interface Result {
   lines: string | readonly string[];
   /** What follows the record's name where it is one of several. Default: the lines. */
   summary?: string;
+  /** Prints the lines as they are among several too, for output that another program reads. */
+  bare?: boolean;
 }
 
 /** One record's turn. Its messages and its question take account of the other records. */
@@ -161,10 +163,10 @@ class ListRun {
     const { context } = this;
     const input = shownName(turn.ref);
     try {
-      const { data, lines, summary = [lines].flat().join(" ") } = await this.work(turn);
+      const { data, lines, bare, summary = [lines].flat().join(" ") } = await this.work(turn);
       const isObject = typeof data === "object" && data !== null && !Array.isArray(data);
       this.#rows.set(turn.ref, { input, ...(isObject ? data : { result: data }) });
-      if (!context.options.json) context.out.result(undefined, plainLine(`${input}  ${summary}`));
+      if (!context.options.json) context.out.result(undefined, bare ? lines : plainLine(`${input}  ${summary}`));
     } catch (thrown) {
       if (context.signal.aborted) throw thrown;
       const { error, problems, exitCode } = describeFailure(thrown, context);

@@ -30,7 +30,7 @@ export function recordLines(record: {
 }
 
 /** The result for a record that a command has made or changed: the server's record, with its ids and address on top. */
-export function recordResult(record: RepoRecord, summary?: string): Result {
+export function recordResult(record: RepoRecord, summary?: string): Result & { data: object } {
   const identifiers = {
     id: record.id,
     concept_id: record.parent.id,

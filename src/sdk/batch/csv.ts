@@ -1,12 +1,12 @@
 export type CsvCell = string | number | null | undefined;
 
 /** Rows as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front, so that it stays text. */
-export async function toCsv(rows: readonly (readonly CsvCell[])[]): Promise<string> {
+export async function toCsv(rows: readonly (readonly CsvCell[])[], delimiter = ","): Promise<string> {
   const { stringify } = await import("csv-stringify/sync");
   return stringify(
     rows.map((row) => row.map((cell) => (typeof cell === "string" ? withoutFormula(cell) : cell))),
     // Spreadsheets in many countries split at semicolons too.
-    { quoted_match: /[;\t]/ },
+    { delimiter, quoted_match: /[;\t]/ },
   );
 }
 
