@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { FACT_LIST } from "../../src/cli/settings/profile-settings.js";
+import { PROFILE_SETTINGS } from "../../src/cli/settings/profile-settings.js";
 import { KNOWN_SERVERS, STOCK_PROFILE } from "../../src/sdk/index.js";
 import { repo } from "../support/cli.js";
 import { savedConfig, writeConfig } from "../support/config.js";
@@ -42,7 +42,7 @@ test("every fact can be set, and unset again", async () => {
     resourceTypeAliases: ["a=b,c=d", { a: "b", c: "d" }],
     deletionChecklist: [JSON.stringify(checklist), checklist],
   };
-  const choices = FACT_LIST.map(({ key, name, value }) => {
+  const choices = PROFILE_SETTINGS.map(({ key, name, value }) => {
     const [typed, stored] = valued[key] ?? ["12", 12];
     return value ? [key, [`--${name}`, typed], stored] : [key, [`--no-${name}`], false];
   });
@@ -54,7 +54,7 @@ test("every fact can be set, and unset again", async () => {
   const result = await profile("set", "work", ...choices.flatMap(([, flags]) => flags), "--json");
   expect(result.json.settings).toEqual(expected);
   expect((await profile("show")).stdout).toMatch(/^max-storage +1.5 TB \(set by you\)$/m);
-  await profile("set", "work", ...FACT_LIST.flatMap(({ name }) => ["--unset", name]));
+  await profile("set", "work", ...PROFILE_SETTINGS.flatMap(({ name }) => ["--unset", name]));
   expect(savedConfig().profiles.work).toEqual({ url: URL, token: TOKEN, settings: {} });
 });
 
@@ -74,7 +74,7 @@ test.each([
   [["set", "work", "--publisher", " "], "Give a name"],
   [["set", "work", "--resource-type-aliases", "a"], "FROM=TO"],
   [["set", "work", "--deletion-checklist", "[1]"], "JSON list"],
-  [["set", "work", "--unset", "token"], "The facts are"],
+  [["set", "work", "--unset", "token"], "The settings are"],
   [["set", "work", "--url", "http://example.org"], "not an https address"],
   [["set", "zenodo", "--url", URL], "cannot change"],
   [["add", "work", "https://b.example.org"], "already"],

@@ -4,10 +4,10 @@ import type { Context } from "../context.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
 import { assertProfileName, Config, isBuiltIn } from "../settings/config.js";
-import { FACT_LIST, type Fact } from "../settings/profile-settings.js";
+import { PROFILE_SETTINGS, type Setting } from "../settings/profile-settings.js";
 import { noServer } from "../settings/server.js";
 
-type FactFlags = Partial<Profile> & { unset?: (keyof Profile)[] };
+type SettingFlags = Partial<Profile> & { unset?: (keyof Profile)[] };
 
 export const define: Define = (command, context) => {
   const withConfig =
@@ -20,14 +20,14 @@ export const define: Define = (command, context) => {
   examples(command, "repo profile ls", "repo profile set zenodo --max-storage 200GB");
   sub("ls", "list the profiles", "repo profile ls").alias("list").action(withConfig(list));
   sub("show [name]", "show a profile's server and limits", "repo profile show zenodo").action(withConfig(show));
-  factFlags(
+  settingFlags(
     sub(
       "add <name> [url]",
       "add a server, with no token yet",
       'repo profile add archive https://data.example.org --publisher "Example University"',
     ),
   ).action(withConfig(add));
-  factFlags(
+  settingFlags(
     sub(
       "set <name>",
       "change a profile's limits, or with --url its server (which drops its token)",
@@ -35,7 +35,7 @@ export const define: Define = (command, context) => {
       "repo profile set work --no-multipart --unset max-files",
     ),
   )
-    .option("--unset <fact>", "go back to the built-in value of a fact (repeatable)", factKeys)
+    .option("--unset <setting>", "go back to the built-in value of a setting (repeatable)", settingKeys)
     .action(withConfig(set));
   sub("use <name>", "make a profile the default", "repo profile use work").action(withConfig(use));
   sub("rm <name>", "remove a profile and its token; a built-in one is reset", "repo profile rm work --yes")
@@ -51,16 +51,16 @@ export const define: Define = (command, context) => {
     .action(withConfig(locale));
 };
 
-function factFlags(command: Command): Command {
-  for (const fact of FACT_LIST) {
-    const { name, help, value } = fact;
-    if (value) command.option(`--${name} <${value.name}>`, help, (typed) => readFact(fact, typed));
+function settingFlags(command: Command): Command {
+  for (const setting of PROFILE_SETTINGS) {
+    const { name, help, value } = setting;
+    if (value) command.option(`--${name} <${value.name}>`, help, (typed) => readSetting(setting, typed));
     else command.option(`--${name}`, `${help} (or --no-${name})`).addOption(new Option(`--no-${name}`).hideHelp());
   }
   return command;
 }
 
-function readFact({ schema, value }: Fact, typed: string): unknown {
+function readSetting({ schema, value }: Setting, typed: string): unknown {
   try {
     return schema.parse(value?.read(typed));
   } catch {
@@ -68,10 +68,11 @@ function readFact({ schema, value }: Fact, typed: string): unknown {
   }
 }
 
-function factKeys(typed: string, earlier: string[] = []): string[] {
-  const fact = FACT_LIST.find(({ name }) => name === typed);
-  if (!fact) throw new InvalidArgumentError(`The facts are: ${FACT_LIST.map(({ name }) => name).join(", ")}.`);
-  return [...earlier, fact.key];
+function settingKeys(typed: string, earlier: string[] = []): string[] {
+  const setting = PROFILE_SETTINGS.find(({ name }) => name === typed);
+  if (!setting)
+    throw new InvalidArgumentError(`The settings are: ${PROFILE_SETTINGS.map(({ name }) => name).join(", ")}.`);
+  return [...earlier, setting.key];
 }
 
 /** All that may be printed of a profile. */
@@ -91,13 +92,13 @@ async function show(context: Context, config: Config, typed?: string): Promise<v
   if (name === undefined) throw Object.assign(noServer(), { hint: "Name a profile. `repo profile ls` lists them." });
   const about = summary(config, name);
   const { settings = {} } = config.profile(name);
-  const facts = profileFor(about.url, settings);
-  const rows = FACT_LIST.map(({ key, name, show = String }) => [
+  const inForce = profileFor(about.url, settings);
+  const rows = PROFILE_SETTINGS.map(({ key, name, show = String }) => [
     name,
-    `${facts[key] === undefined ? "not known" : show(facts[key])}${key in settings ? " (set by you)" : ""}`,
+    `${inForce[key] === undefined ? "not known" : show(inForce[key])}${key in settings ? " (set by you)" : ""}`,
   ]);
   context.out.result(
-    { ...about, settings: facts },
+    { ...about, settings: inForce },
     table([
       ["name", about.default ? `${name} (default)` : name],
       ["server", about.url],
@@ -107,7 +108,7 @@ async function show(context: Context, config: Config, typed?: string): Promise<v
   );
 }
 
-async function add(context: Context, config: Config, name: string, typed: string | undefined, settings: FactFlags) {
+async function add(context: Context, config: Config, name: string, typed: string | undefined, settings: SettingFlags) {
   assertProfileName(name);
   const address = typed ?? context.options.url;
   if (address === undefined) {
@@ -129,10 +130,10 @@ async function add(context: Context, config: Config, name: string, typed: string
   context.out.note(`\`repo login --profile ${name}\` stores a token for it.`);
 }
 
-async function set(context: Context, config: Config, name: string, { unset = [], ...given }: FactFlags) {
+async function set(context: Context, config: Config, name: string, { unset = [], ...given }: SettingFlags) {
   const url = context.options.url === undefined ? undefined : serverUrl(context.options.url);
   if (url === undefined && unset.length + Object.keys(given).length === 0) {
-    throw new InputError("usage", "Nothing to set.", { hint: "`repo profile set --help` lists the facts." });
+    throw new InputError("usage", "Nothing to set.", { hint: "`repo profile set --help` lists the settings." });
   }
   let dropped = false;
   await config.update((data) => {

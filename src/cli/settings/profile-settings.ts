@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { formatSize, type Profile, parseSize } from "../../sdk/index.js";
 
-/** One fact of a profile: how it is checked, typed as a flag, and shown. */
-export interface Fact<T = unknown> {
+/** One setting of a profile: how it is checked, typed as a flag, and shown. */
+export interface Setting<T = unknown> {
   schema: z.ZodType<T>;
   help: string;
   /** The flag's placeholder, what it takes and how to read it. A switch has none. */
@@ -10,24 +10,24 @@ export interface Fact<T = unknown> {
   show?(value: T): string;
 }
 
-const whole = (least: number, help: string): Fact<number> => ({
+const whole = (least: number, help: string): Setting<number> => ({
   schema: z.int().min(least),
   help,
   value: { name: "n", takes: `a whole number from ${least} up`, read: (typed) => /^\d+$/.test(typed) && Number(typed) },
 });
 
-const size = (help: string): Fact<number> => ({
+const size = (help: string): Setting<number> => ({
   schema: z.int().min(1),
   help,
   value: { name: "size", takes: "a size such as 50GB or 100MiB", read: (typed) => parseSize(typed) },
   show: formatSize,
 });
 
-const toggle = (help: string): Fact<boolean> => ({ schema: z.boolean(), help, show: (on) => (on ? "yes" : "no") });
+const toggle = (help: string): Setting<boolean> => ({ schema: z.boolean(), help, show: (on) => (on ? "yes" : "no") });
 
 const Word = z.string().trim().min(1);
 
-const FACTS: { [Key in keyof Profile]-?: Fact<NonNullable<Profile[Key]>> } = {
+const SETTINGS_BY_KEY: { [Key in keyof Profile]-?: Setting<NonNullable<Profile[Key]>> } = {
   publisher: {
     schema: Word,
     help: "the publisher of a new record that names none",
@@ -92,13 +92,13 @@ const FACTS: { [Key in keyof Profile]-?: Fact<NonNullable<Profile[Key]>> } = {
   },
 };
 
-/** Every fact with its key in `Profile` and its name on the command line. */
-export const FACT_LIST = Object.entries<Fact>(FACTS).map(([key, fact]) => ({
-  ...fact,
+/** Every setting with its key in `Profile` and its name on the command line. */
+export const PROFILE_SETTINGS = Object.entries<Setting>(SETTINGS_BY_KEY).map(([key, setting]) => ({
+  ...setting,
   key: key as keyof Profile,
   name: key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`),
 }));
 
 export const SettingsSchema = z.looseObject(
-  Object.fromEntries(FACT_LIST.map(({ key, schema }) => [key, schema.optional()])),
+  Object.fromEntries(PROFILE_SETTINGS.map(({ key, schema }) => [key, schema.optional()])),
 ) as z.ZodType<Partial<Profile>>;
