@@ -1,5 +1,5 @@
 import { anything, boolean, day, list, object, oneOf, Reading, text } from "./fields.js";
-import { type FieldError, invalid, rejected, type Site } from "./http.js";
+import { type FieldError, invalid, Refused, rejected, type Site } from "./http.js";
 import { CUSTOM_FIELDS, METADATA } from "./metadata.js";
 import { isObject, type Json, now, type Pids, type Side, today, type Version, type Work } from "./model.js";
 
@@ -128,6 +128,10 @@ export function assertComplete(site: Site, version: Version, draft: Side): void 
 
 export function publish(site: Site, work: Work, version: Version, draft: Side): Side {
   assertComplete(site, version, draft);
+  if (site.blocksAsSpam) {
+    site.blocked = true;
+    throw new Refused(400, "This record was taken for spam, and the account has been blocked.");
+  }
   const before = version.published;
   const doi = draft.pids.doi ?? before?.pids.doi ?? managedDoi(site, version.id);
   if (doi.provider !== "external") work.doi ??= managedDoi(site, work.id).identifier;

@@ -5,7 +5,7 @@ import { isObject } from "./model.js";
 
 type Test = (document: unknown) => boolean;
 
-const TOKEN = /\s*([()]|[-+](?=\S)|"(?:\\.|[^"\\])*"|(?:\\.|[^\s()":\\])+:?)/suy;
+const TOKEN = /\s*([()]|\[\S+ TO [^\s\]]+\]|[-+](?=\S)|"(?:\\.|[^"\\])*"|(?:\\.|[^\s()":\\])+:?)/suy;
 /** Fields that match as a whole. All others match by their words. */
 const KEYWORD = /(^|\.)(id|uuid|ids|identifier|slug|status|type|user_id|username|version|files|record|provider)$/;
 const FLAGS = new Set(["true", "false"]);
@@ -31,7 +31,15 @@ export function valuesAt(value: unknown, path: readonly string[]): string[] {
   return Object.hasOwn(value, name) ? valuesAt(value[name], rest) : [];
 }
 
+/** `[FROM TO UNTIL]` on a timestamp, where `*` leaves an end open. */
+function timeRangeTest(token: string, field: string): Test {
+  const [from = "*", until = "*"] = token.slice(1, -1).replaceAll('"', "").split(" TO ");
+  const isInside = (time: number) => !(time < Date.parse(from)) && !(time > Date.parse(until));
+  return (document) => valuesAt(document, [field]).some((value) => isInside(Date.parse(value)));
+}
+
 function termTest(token: string, field: string | undefined, defaults: readonly string[]): Test {
+  if (token.startsWith("[") && (field === "created" || field === "updated")) return timeRangeTest(token, field);
   const quoted = token.startsWith('"');
   if (!quoted && /(^|[^\\])\//.test(token)) throw new QuerySyntaxError();
   if (!quoted && /^[[{<>]|[^\\][~^]/.test(token)) throw notServed("A search by range, nearness or weight");

@@ -7,7 +7,13 @@ const DATA = { title: "Tides", type: "dataset", creators: [{ organization: "Obse
 const local = { key: "a", size: 1 };
 
 async function intent(data, choices = {}) {
-  return { profile: STOCK_PROFILE, input: await readRecord([{ ...DATA, ...data }]), files: [local], ...choices };
+  return {
+    profile: STOCK_PROFILE,
+    input: await readRecord([{ ...DATA, ...data }]),
+    files: [local],
+    places: { data: [], meta: [] },
+    ...choices,
+  };
 }
 
 async function seen(more) {

@@ -2,7 +2,8 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { fieldDigests, readApplied, readBookmark } from "../../src/sdk/deposit/memory.js";
+import { readBookmark } from "../../src/sdk/deposit/bookmarks.js";
+import { fieldDigests, readApplied } from "../../src/sdk/deposit/memory.js";
 import { droppedFrom } from "../../src/sdk/endpoints/dropped-fields.js";
 import { createClient } from "../../src/sdk/index.js";
 import { folder } from "../support/folder.js";

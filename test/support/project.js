@@ -37,7 +37,7 @@ export async function project(server, { files = { "a.txt": "one", "sub/b.txt": "
     /** Runs `repo ARGS --json`. `requests` are those of this run, and `writes` the ones that are not reads. */
     async run(args, options) {
       const before = proxy.requests.length;
-      const result = await repo([...args, "--json"], {
+      const result = await repo([...args, "--json", "--retry-for", "0"], {
         server: { url: proxy.url, token: server.token },
         cwd: dir,
         ...options,

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import type { DepositChoices, DepositPlan, DepositResult, DepositStep } from "../../sdk/index.js";
+import { withFlags } from "../advice/deposit.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources } from "../flags/meta.js";
 import { type TransferFlags, transferFlags, transferOptions } from "../flags/transfer.js";
@@ -8,11 +9,14 @@ import { withProgress } from "../output/progress.js";
 import { recordLines } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
 
-type Flags = MetaFlags & TransferFlags & DepositChoices & { record?: string; message?: string; dryRun?: boolean };
+type Flags = MetaFlags &
+  TransferFlags &
+  DepositChoices & { record?: string; message?: string; dryRun?: boolean; writeId?: boolean };
 
 export const define: Define = (command, context) => {
   metaFlags(command.argument("[paths...]", "files and folders; a folder's contents keep their relative paths"))
     .option("--record <record>", "continue this record, by id, DOI or URL; any version stands for all")
+    .option("--write-id", "write the record's id into the record file, so that later runs are certain of it")
     .option("--publish", "publish it; this cannot be undone")
     .option("--submit", "submit it to the record file's community for review")
     .option("--message <text>", "a message to the curators, with --submit")
@@ -58,7 +62,8 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
   if ("dry_run" in result) {
     const lines = result.plan.map((step, i) => `${i + 1}. ${stepText(step)}`);
     const heading = result.id ? `Plan for record ${result.id}:` : "Plan:";
-    out.result(result, lines.length > 0 ? [heading, ...lines] : `Record ${result.id} is up to date.`);
+    const steps = lines.length > 0 ? [heading, ...lines] : [`Record ${result.id} is up to date.`];
+    out.result(result, [result.choice.reason, ...steps]);
     return out.note("This was a dry run: nothing was written.");
   }
   out.note(closing(result, done.includes("publish")));
@@ -68,7 +73,7 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
 async function present(context: Context, plan: DepositPlan, { dryRun }: Flags): Promise<void> {
   const { out } = context;
   out.problems(plan.warnings);
-  for (const note of plan.notes) out.note(note);
+  for (const note of plan.notes) out.note(withFlags(note));
   const final = plan.steps.find(({ type }) => type === "publish" || type === "submit" || type === "add-to-community");
   if (dryRun || !final || !out.interactive || context.options.yes) return;
   // Asked now, so that nobody has to wait for the upload to answer.

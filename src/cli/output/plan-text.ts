@@ -9,13 +9,32 @@ import {
   formatSize,
   listSome,
   type PublicSummary,
+  type RemovedEntries,
   totalSize,
 } from "../../sdk/index.js";
 import { factLines } from "./record-text.js";
 
+const MOST_ENTRIES = 20;
+
 function accessLabel(access: Access): string {
   const { label } = ACCESS_STATUSES[accessStatus(access)];
   return access.embargo?.active ? `${label} until ${access.embargo.until}` : label;
+}
+
+export function removalText({ field, entries }: RemovedEntries): string {
+  return `remove from ${field}: ${entries.slice(0, MOST_ENTRIES).join("; ")}${entries.length > MOST_ENTRIES ? ` and ${entries.length - MOST_ENTRIES} more` : ""}`;
+}
+
+function saveText({ fields, removes = [] }: Extract<DepositStep, { type: "save" }>): string {
+  const saving = fields.length > 0 ? `Save ${fields.join(", ")}` : "Save the metadata";
+  return [saving, ...removes.map(removalText)].join(", and ");
+}
+
+function uploadText({ keys, bytes, replaces = [] }: Extract<DepositStep, { type: "upload" }>): string {
+  const heading = `Upload ${count(keys.length, "file")}, ${formatSize(bytes)}`;
+  if (replaces.length === 0) return `${heading}: ${listSome(keys)}`;
+  const added = keys.filter((key) => !replaces.includes(key));
+  return `${heading}: replace ${listSome(replaces)}${added.length > 0 ? `; add ${listSome(added)}` : ""}`;
 }
 
 /** One step of a deposit, in words. */
@@ -30,7 +49,7 @@ export function stepText(step: DepositStep): string {
     case "correct":
       return "Correct the published record in place, as a draft first";
     case "save":
-      return step.fields.length > 0 ? `Save ${step.fields.join(", ")}` : "Save the metadata";
+      return saveText(step);
     case "reserve-doi":
       return "Reserve the DOI";
     case "set-community":
@@ -42,7 +61,7 @@ export function stepText(step: DepositStep): string {
     case "remove-files":
       return `Remove ${count(step.keys.length, "file")}: ${listSome(step.keys)}`;
     case "upload":
-      return `Upload ${count(step.keys.length, "file")}, ${formatSize(step.bytes)}: ${listSome(step.keys)}`;
+      return uploadText(step);
     case "set-preview":
       return `Show ${step.key} as the preview`;
     case "share":

@@ -1,74 +1,101 @@
 import { addToCommunity } from "../endpoints/communities.js";
 import { reserveDoi } from "../endpoints/dois.js";
-import { editRecord } from "../endpoints/drafts.js";
+import { deleteDraft, editRecord } from "../endpoints/drafts.js";
 import { noteDropped, within } from "../endpoints/dropped-fields.js";
 import { readSide } from "../endpoints/locate.js";
+import { neverEdited } from "../endpoints/own-records.js";
 import { removeReview, setReview } from "../endpoints/reviews.js";
 import { droppedError, patchDraft, saveDraft } from "../endpoints/save.js";
 import { StateError } from "../errors.js";
 import { differingFields, namedFields, toBody, withDefaults } from "../metadata/index.js";
-import type { Session } from "../session.js";
-import { listSome } from "../text.js";
-import { assertUnchanged, compareFiles, normalKey, removeFiles, uploadFiles } from "../transfer/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { compareFiles, removeFiles, type TransferOptions, uploadFiles } from "../transfer/index.js";
 import { importPreviousFiles } from "../transfer/upload/import-files.js";
 import { byKey } from "../wire/file-keys.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
+import { fingerprint } from "./bookmarks.js";
+import { assertNoChanges, type Contents, contentsOf, differences } from "./contents.js";
 import { PER_VERSION, PREVIEW } from "./fields.js";
 import type { Intent } from "./intent.js";
 import { fieldDigests, rememberFields } from "./memory.js";
 import { startVersion } from "./new-version.js";
 import type { Plan } from "./plan.js";
-import { checkDraft } from "./pre-publish.js";
-import { publishDraft } from "./publish.js";
-import { applyShare } from "./shares.js";
-import { submitReview } from "./submit.js";
+import { type Approval, publishApproved } from "./publish.js";
+import { previewOf, resultOf } from "./result.js";
+import { applyShare, type ShareStep } from "./shares.js";
+import { submitApproved } from "./submit.js";
 import type { Remote } from "./survey.js";
-import type { DepositFile, DepositOptions, DepositStep } from "./types.js";
+import type { DepositFile, DepositOptions, DepositPreview, DepositResult, DepositStep } from "./types.js";
 
-/** Runs a plan's steps, and keeps what a later run needs to go on from any of them. */
-export class Applier {
-  /** The draft or record, as last seen. Missing until it is made. */
+export interface RunOptions extends TransferOptions, Pick<DepositOptions, "onEvent"> {
+  /** Awaited as soon as the record's id is known, and again if a new version gets another. */
+  onRecord?(record: RepoRecord): void | Promise<void>;
+  /** Tells the drafts that belong to other work, which a create whose answer was lost must not be taken for. */
+  isTaken?(id: string): boolean;
+  /** Awaited before every attempt to publish or submit. Throw to stop. */
+  beforeRelease?(): Promise<void>;
+}
+
+/** Another version was started or published after the plan was made, so the deposit has to be planned again. */
+export class PlanOutdated extends StateError {
+  constructor(readonly nextVersionId?: string) {
+    super("changed_meanwhile", "Someone else has started or published a new version of this record.", {
+      hint: "Nothing was published. Run it again.",
+    });
+  }
+}
+
+const RELEASING_STEPS: readonly DepositStep["type"][] = ["publish", "submit", "add-to-community"];
+
+export function isReleasing({ type }: DepositStep): boolean {
+  return RELEASING_STEPS.includes(type);
+}
+
+/** A planned deposit. It runs the plan's steps, and keeps what a later run needs to go on from any of them. */
+export class DepositRun {
+  /** The draft or record, as last seen. It is missing until it is made. */
   record: RepoRecord | undefined;
-  readonly files: DepositFile[];
   /** When this run last wrote something that the search index has to take in. */
   indexedWriteAt = 0;
+  readonly #files: DepositFile[];
   readonly #links: string[];
   /** The fields as this run found or saved them, to notice an edit that comes between that and publishing. */
   #expected: RecordBody;
+  #stepsDone = 0;
 
   constructor(
     private readonly session: Session,
-    private readonly run: { intent: Intent; remote: Remote; plan: Plan },
-    private readonly options: DepositOptions & { onRecord(record: RepoRecord): Promise<void> },
+    private readonly intent: Intent,
+    private readonly remote: Remote,
+    readonly plan: Plan,
   ) {
-    const { record, base } = run.plan.target;
+    const { record, base } = plan.target;
     this.record = record;
-    this.files = run.plan.files.map((file) => ({ ...file }));
+    this.#files = plan.files.map((file) => ({ ...file }));
     this.#expected = record ? toBody(record) : base;
-    this.#links = [...(run.remote.applied?.links ?? [])];
+    this.#links = [...(remote.applied?.links ?? [])];
   }
 
-  async apply(): Promise<RepoRecord> {
-    const { intent, remote, plan } = this.run;
-    if (this.record) await this.options.onRecord(this.record);
-    const isUnsaved = (field: string) =>
-      plan.steps.some((step) => step.type === "save" && step.fields.some((name) => within(field, name)));
-    if (this.record?.is_draft) {
-      // What the input names and need not save is right already, and what it no longer names is no longer missed.
-      const fields = [...namedFields(intent.input.patch), ...(remote.applied?.dropped ?? [])];
-      const settled = fields.filter((field) => !isUnsaved(field));
-      await noteDropped(this.session, this.record.id, [], settled);
-    }
-    const dropped = (remote.applied?.dropped ?? []).filter(isUnsaved);
-    const known = this.record ?? remote.latest?.record;
-    const published = remote.latest && fieldDigests(toBody(remote.latest.record));
-    if (known) await rememberFields(this.session, known, { dropped, published });
-    for (const step of plan.steps) {
-      this.options.onEvent?.({ type: "step", step });
-      await this.#do(step);
-    }
-    return this.#current;
+  /** Does all that can be undone: every step before the one that publishes or submits. */
+  async complete(options: RunOptions = {}): Promise<void> {
+    if (this.record) await options.onRecord?.(this.record);
+    await this.#rememberStart();
+    const firstRelease = this.plan.steps.findIndex(isReleasing);
+    await this.#runUntil(firstRelease < 0 ? this.plan.steps.length : firstRelease, options);
+  }
+
+  /** Does the steps that `complete` left. It may be called much later, since it checks everything again. */
+  release(options: RunOptions = {}): Promise<void> {
+    return this.#runUntil(this.plan.steps.length, options);
+  }
+
+  result(): DepositResult {
+    return resultOf(this.#current, this.plan.outcome, this.#files);
+  }
+
+  preview(): DepositPreview {
+    return previewOf(this.plan);
   }
 
   get #current(): RepoRecord {
@@ -76,152 +103,208 @@ export class Applier {
     return this.record;
   }
 
-  async #do(step: DepositStep): Promise<unknown> {
-    const { session } = this;
-    const { plan, remote } = this.run;
-    const { message, signal } = this.options;
-    const call = { signal };
+  async #rememberStart(): Promise<void> {
+    const { intent, remote, plan } = this;
+    const toSave = plan.steps.flatMap((step) => (step.type === "save" ? step.fields : []));
+    const isUnsaved = (field: string) => toSave.some((name) => within(field, name));
+    const droppedBefore = remote.applied?.dropped ?? [];
+    if (this.record?.is_draft) {
+      // Clear the dropped-field mark for fields that now match the server, or that the input no longer sets.
+      const settled = [...namedFields(intent.input.patch), ...droppedBefore].filter((field) => !isUnsaved(field));
+      await noteDropped(this.session, this.record.id, [], settled);
+    }
+    const known = this.record ?? remote.latest?.record;
+    if (!known) return;
+    const published = remote.latest && { published: fieldDigests(toBody(remote.latest.record)) };
+    await rememberFields(this.session, known, {
+      dropped: droppedBefore.filter(isUnsaved),
+      ...published,
+      ...this.#origin,
+    });
+  }
+
+  /** Where the record's files come from, so that a run from other paths does not replace them by mistake. */
+  get #origin() {
+    const { intent } = this;
+    const paths = intent.places.data;
+    return {
+      ...(paths.length > 0 && { filledFrom: { paths, files: fingerprint(intent).files } }),
+      ...(intent.new && { separate: true }),
+    };
+  }
+
+  async #runUntil(end: number, options: RunOptions): Promise<void> {
+    for (const step of this.plan.steps.slice(this.#stepsDone, end)) {
+      options.onEvent?.({ type: "step", step });
+      await this.#run(step, options);
+      this.#stepsDone++;
+    }
+  }
+
+  async #run(step: DepositStep, options: RunOptions): Promise<unknown> {
+    const { session, remote } = this;
+    const call = { signal: options.signal };
     switch (step.type) {
       case "open-access":
         return;
       case "create":
       case "save":
-        return this.#save();
+        return this.#save(options);
       case "correct":
-        return this.#opened(await editRecord(session, this.#current, call), []);
-      case "new-version": {
-        const latest = remote.latest?.record ?? this.#current;
-        return this.#opened(await startVersion(session, latest, { importFiles: false, signal }), PER_VERSION);
+        return this.#takeOpened(await editRecord(session, this.#current, call), [], options);
+      case "new-version":
+        return this.#takeOpened(await this.#startVersion(call), PER_VERSION, options);
+      case "reserve-doi": {
+        const draft = await reserveDoi(session, this.#current, call);
+        assertNoChanges(this.#editedFields(draft).filter((field) => field !== "pids.doi"));
+        return this.#remember(draft);
       }
-      case "reserve-doi":
-        return this.#took(await reserveDoi(session, this.#current, call));
       case "set-community":
-        await setReview(session, this.#current, remote.community ?? step.community, call);
-        return this.#reread();
+        this.record = (await setReview(session, this.#current, remote.community ?? step.community, call)).record;
+        return;
       case "remove-community":
-        await removeReview(session, this.#current, call);
-        return this.#reread();
+        this.record = (await removeReview(session, this.#current, call)).record;
+        return;
       case "import-files":
         await importPreviousFiles(session, this.#current, call);
-        return this.#reread();
+        return this.#reread(call);
       case "remove-files":
         await removeFiles(session, this.#current, step.keys, call);
-        return this.#reread();
+        return this.#reread(call);
       case "upload":
-        return this.#upload();
-      case "set-preview": {
-        const draft = await this.#reread();
-        this.#assertSame(differingFields(toBody(draft), this.#expected));
-        if (draft.files.default_preview === step.key) return this.#took(draft);
-        return this.#took(await patchDraft(session, draft, { files: { default_preview: step.key } }, call));
-      }
+        return this.#upload(options);
+      case "set-preview":
+        return this.#setPreview(step.key, call);
       case "share":
-        await applyShare(session, remote.latest?.record ?? this.#current, step.share, call);
-        if (step.share.subject !== "link" || step.share.action !== "add") return;
-        this.#links.push(step.share.name);
-        return rememberFields(session, this.#current, { links: this.#links, body: this.#expected });
+        return this.#share(step.share, call);
       case "publish":
-      case "submit": {
-        const draft = await this.#finalCheck();
-        if (step.community === undefined)
-          return this.#took(await publishDraft(session, draft, { ifUnchanged: draft, signal }));
-        await submitReview(session, draft, { message, publish: step.type === "publish", signal });
-        return this.#took(await readSide(session, draft.id, step.type === "publish" ? "published" : "draft", call));
-      }
+      case "submit":
+        return this.#publishOrSubmit(step, options);
       case "add-to-community": {
-        const community = remote.community ?? step.community;
-        const record = plan.target.kind === "published" ? (remote.latest?.record ?? this.#current) : this.#current;
-        return addToCommunity(session, record, community, { message, publish: !step.review, signal });
+        const record = this.plan.target.kind === "published" ? (remote.latest?.record ?? this.#current) : this.#current;
+        const asking = { message: this.intent.message, publish: !step.review, ...call };
+        return addToCommunity(session, record, remote.community ?? step.community, asking);
       }
     }
   }
 
-  async #save(): Promise<void> {
-    const { intent, plan } = this.run;
-    const created = !this.record;
-    const fields = namedFields(intent.input.patch);
-    const { draft, dropped } = await saveDraft(this.session, this.record, plan.body, {
-      fields,
-      signal: this.options.signal,
-    });
-    this.record = draft;
-    if (created) await this.options.onRecord(draft);
-    await this.#took(
+  async #save({ signal, isTaken, onRecord }: RunOptions): Promise<void> {
+    const { input } = this.intent;
+    const isNew = !this.record;
+    const saving = { fields: namedFields(input.patch), isTaken, signal };
+    const { draft, dropped } = await saveDraft(this.session, this.record, this.plan.body, saving);
+    await this.#remember(
       draft,
       dropped.map(({ field }) => field),
     );
-    // Better now than after hours of uploading.
-    if (dropped.length > 0) throw droppedError(draft.id, dropped, intent.input);
+    if (isNew) await onRecord?.(draft);
+    // It is better to stop now than after hours of uploading.
+    if (dropped.length > 0) throw droppedError(draft.id, dropped, input);
   }
 
-  /** The server returns an open draft in place of a new one, so it may be one that was started since we looked. */
-  async #opened(draft: RepoRecord, reset: readonly string[]): Promise<void> {
+  /** The server builds on whatever is newest, and returns an open draft in place of a new one. Both can surprise the plan. */
+  async #startVersion({ signal }: CallOptions): Promise<RepoRecord> {
+    const { session } = this;
+    const latest = this.remote.latest?.record ?? this.#current;
+    const draft = await startVersion(session, latest, { importFiles: false, signal });
+    const isFresh = neverEdited(draft) && !draft.files.count;
+    const followsLatest = draft.versions.index === (latest.versions.index ?? 0) + 1;
+    if (!followsLatest && (await readSide(session, latest.parent.id, "published", { signal })).id !== latest.id) {
+      if (isFresh) await deleteDraft(session, draft, { signal });
+      throw new PlanOutdated();
+    }
+    const wasOpenBefore = latest.versions.is_latest_draft === false;
+    if (draft.files.count || (wasOpenBefore && !isFresh)) throw new PlanOutdated(draft.id);
+    return draft;
+  }
+
+  /** Someone may have opened this draft since we looked, so it must still match the plan, apart from the `reset` fields. */
+  async #takeOpened(draft: RepoRecord, reset: readonly string[], { onRecord }: RunOptions): Promise<void> {
+    const { profile } = this.session;
     const differing = differingFields(
-      withDefaults(toBody(draft), this.session.profile),
-      withDefaults(this.run.plan.target.base, this.session.profile),
+      withDefaults(toBody(draft), profile),
+      withDefaults(this.plan.target.base, profile),
+      profile,
     );
     this.record = draft;
-    this.#assertSame(differing.filter((field) => !reset.includes(field)));
-    await this.options.onRecord(draft);
-    await this.#took(draft);
+    assertNoChanges(differing.filter((field) => field !== PREVIEW && !reset.includes(field)));
+    await onRecord?.(draft);
+    await this.#remember(draft);
   }
 
-  async #took(record: RepoRecord, dropped: string[] = []): Promise<void> {
+  async #remember(record: RepoRecord, dropped: string[] = []): Promise<void> {
     this.record = record;
     this.#expected = toBody(record);
     this.indexedWriteAt = Date.now();
-    await rememberFields(this.session, record, { dropped });
+    await rememberFields(this.session, record, { dropped, ...this.#origin });
   }
 
-  async #reread(): Promise<RepoRecord> {
-    this.record = await readSide(this.session, this.#current.id, "draft", this.options);
+  async #reread(call: CallOptions): Promise<RepoRecord> {
+    this.record = await readSide(this.session, this.#current.id, "draft", call);
     return this.record;
   }
 
-  async #upload(): Promise<void> {
-    const planned = byKey(this.files);
-    for (const { key, checksum } of await uploadFiles(
-      this.session,
-      this.#current,
-      this.run.plan.uploads,
-      this.options,
-    )) {
-      const file = planned(key);
+  /** Importing, replacing and removing files move the preview by themselves, so that is nobody's edit. */
+  #editedFields(draft: RepoRecord): string[] {
+    return differingFields(toBody(draft), this.#expected).filter((field) => field !== PREVIEW);
+  }
+
+  async #upload(options: RunOptions): Promise<void> {
+    const findPlanned = byKey(this.#files);
+    for (const { key, checksum } of await uploadFiles(this.session, this.#current, this.plan.uploads, options)) {
+      const file = findPlanned(key);
       if (file) file.checksum = checksum;
     }
   }
 
-  /** Hours may have passed since the plan: what is published must still be exactly what it said. */
-  async #finalCheck(): Promise<RepoRecord> {
-    const { signal } = this.options;
-    const { files } = this.run.intent;
-    const draft = await checkDraft(this.session, this.#current, { signal });
-    const compared = await compareFiles(this.session, files, draft, { signal });
-    await assertUnchanged(files);
-    const planned = new Map(
-      this.files.filter(({ action }) => action !== "removed").map((file) => [normalKey(file.key), file]),
+  async #setPreview(key: string, call: CallOptions): Promise<void> {
+    const draft = await this.#reread(call);
+    assertNoChanges(this.#editedFields(draft));
+    const isSet = draft.files.default_preview === key;
+    await this.#remember(
+      isSet ? draft : await patchDraft(this.session, draft, { files: { default_preview: key } }, call),
     );
-    const surprises = compared.filter(({ key, state, checksum }) => {
-      const file = planned.get(normalKey(key));
-      planned.delete(normalKey(key));
-      // The server replaces a multipart digest by an MD5 in its own time.
-      const replaced = file?.checksum?.startsWith("md5:") && file.checksum !== checksum;
-      return state === "extra" ? !file || replaced : state !== "same";
-    });
-    this.#assertSame([
-      ...differingFields(toBody(draft), this.#expected),
-      ...surprises.map(({ key }) => key),
-      ...planned.keys(),
-    ]);
-    return draft;
   }
 
-  #assertSame(differences: string[]): void {
-    // Importing, replacing and removing files move the preview by themselves.
-    const changes = differences.filter((name) => name !== PREVIEW);
-    if (changes.length === 0) return;
-    throw new StateError("changed_meanwhile", `Someone changed the draft during this run: ${listSome(changes)}.`, {
-      hint: "Nothing was published. Look at their change, then run it again.",
-    });
+  async #share(share: ShareStep, call: CallOptions): Promise<void> {
+    await applyShare(this.session, this.remote.latest?.record ?? this.#current, share, call);
+    if (share.subject !== "link" || share.action !== "add") return;
+    this.#links.push(share.name);
+    await rememberFields(this.session, this.#current, { links: this.#links, body: this.#expected });
+  }
+
+  async #publishOrSubmit(step: Extract<DepositStep, { type: "publish" | "submit" }>, options: RunOptions) {
+    const { session, intent } = this;
+    const approval = this.#approval(options);
+    const community = step.community === undefined ? undefined : this.remote.community;
+    if (!community) return this.#remember(await publishApproved(session, this.#current, approval));
+    const submission = { community, message: intent.message, publish: step.type === "publish" };
+    return this.#remember((await submitApproved(session, this.#current, submission, approval)).record);
+  }
+
+  /** Hours may have passed since the plan was made. What is published must still be exactly what it said. */
+  #approval({ signal, beforeRelease }: RunOptions): Approval {
+    const { session, intent } = this;
+    const expected: Contents = {
+      body: this.#expected,
+      files: this.#files.filter(({ action }) => action !== "removed"),
+    };
+    return {
+      expected,
+      signal,
+      async prepare() {
+        await beforeRelease?.();
+        await intent.sources.assertCurrent({ signal });
+      },
+      async verify(draft) {
+        const actual = contentsOf(draft);
+        assertNoChanges(differences(expected, actual).filter((name) => name !== PREVIEW));
+        // A file that went up in parts has another kind of checksum at first, which only its content can be set against.
+        const findStored = byKey(actual.files);
+        if (intent.files.every(({ key }) => findStored(key)?.checksum?.startsWith("md5:"))) return;
+        const compared = await compareFiles(session, intent.files, draft, { signal });
+        assertNoChanges(compared.filter(({ state }) => state === "changed").map(({ key }) => key));
+      },
+    };
   }
 }

@@ -32,14 +32,19 @@ export function checkOutcome(
 
   if (ownDoi && intent.reserveDoi) {
     throw new InputError("usage", "The record has its own DOI, so there is none to reserve.", {
-      hint: "Drop --reserve-doi.",
+      hint: "Drop `reserveDoi`.",
+      params: { situation: "own_doi" },
     });
   }
   const choice = ownDoi ? "external" : intent.reserveDoi ? "managed" : input.doi;
   if (choice) enforce(doiChoiceRefusal(choice, profile, record));
   if (body.files?.enabled === false) {
     if (held.length > 0)
-      enforce({ ...refuse("has_files"), hint: "Add --prune to remove them and make it metadata-only." });
+      enforce({
+        ...refuse("has_files"),
+        hint: "Pass `prune` to remove them and make it metadata-only.",
+        params: { situation: "deposit" },
+      });
   } else if (held.length === 0 && (leaving || !(against.existing || intent.reserveDoi))) {
     enforce({ ...refuse("no_files"), kind: "input", hint: "Name a file or a folder, or set `metadata_only: true`." });
   }

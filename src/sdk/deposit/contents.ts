@@ -33,13 +33,17 @@ function isSameFile(expected: ListedFile, actual: ListedFile): boolean {
 
 /** The names of the fields and the keys of the files in which two records differ. */
 export function differences(expected: Contents, actual: Contents): string[] {
+  return [...differingFields(expected.body, actual.body), ...differingFileKeys(expected, actual)];
+}
+
+function differingFileKeys(expected: Contents, actual: Contents): string[] {
   const [findExpected, findActual] = [byKey(expected.files), byKey(actual.files)];
   const lostOrChanged = expected.files.filter((file) => {
     const found = findActual(file.key);
     return !found || !isSameFile(file, found);
   });
   const added = actual.files.filter(({ key }) => !findExpected(key));
-  return [...differingFields(expected.body, actual.body), ...[...lostOrChanged, ...added].map(({ key }) => key)];
+  return [...lostOrChanged, ...added].map(({ key }) => key);
 }
 
 /** Throws if someone else has changed these fields or files of a draft. */

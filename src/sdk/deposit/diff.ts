@@ -1,5 +1,5 @@
 import { locate, type RecordRef } from "../endpoints/locate.js";
-import { findNamesakes } from "../endpoints/own-records.js";
+import { findByIdentity } from "../endpoints/own-records.js";
 import { InputError, type Problem } from "../errors.js";
 import { applyPatch, fieldsOf, toBody } from "../metadata/body.js";
 import { fieldValues } from "../metadata/compare.js";
@@ -49,10 +49,14 @@ async function asText(field: string, value: unknown): Promise<string> {
 }
 
 /** What depositing `patch` would change in `record`, after the server's normalising. */
-async function diffFields(record: RepoRecord, patch: RecordPatch): Promise<Pick<RecordDiff, "changes" | "kept">> {
+async function diffFields(
+  { profile }: Session,
+  record: RepoRecord,
+  patch: RecordPatch,
+): Promise<Pick<RecordDiff, "changes" | "kept">> {
   const server = toBody(record);
   const wanted = applyPatch(server, patch);
-  const [before, after] = [fieldValues(server), fieldValues(wanted)];
+  const [before, after] = [fieldValues(server, profile), fieldValues(wanted, profile)];
   const [theirs, ours] = [new Map(fieldsOf(server)), new Map(fieldsOf(wanted))];
   const changes: FieldChange[] = [];
   for (const field of Object.keys({ ...before, ...after })) {
@@ -76,9 +80,9 @@ async function diffFields(record: RepoRecord, patch: RecordPatch): Promise<Pick<
 }
 
 /** The one record of the user's that has the input's title and creators. */
-async function namesake(session: Session, patch: RecordPatch, options: CallOptions): Promise<string> {
+async function findByTitle(session: Session, patch: RecordPatch, options: CallOptions): Promise<string> {
   const body = applyPatch({ metadata: {} }, patch);
-  const hits = body.metadata.title && session.http.hasToken ? await findNamesakes(session, body, options) : [];
+  const hits = body.metadata.title && session.http.hasToken ? await findByIdentity(session, body, options) : [];
   const hit = hits.find(({ versions }) => versions.is_latest_draft) ?? hits[0];
   if (hit && hits.every(({ parent }) => parent.id === hit.parent.id)) return hit.id;
   const found = hit ? "several of yours have" : "none of yours has";
@@ -95,7 +99,7 @@ export async function diffWithServer(
 ): Promise<RecordDiff> {
   const input = await readRecord(sources, { set: options.set, profile: session.profile });
   const warnings = assertValid(input.problems, input);
-  const ref = options.record ?? input.record ?? (await namesake(session, input.patch, options));
+  const ref = options.record ?? input.record ?? (await findByTitle(session, input.patch, options));
   const record = await locate(session, ref, options.published ? ["published"] : ["draft", "published"], options);
-  return { record, warnings, ...(await diffFields(record, input.patch)) };
+  return { record, warnings, ...(await diffFields(session, record, input.patch)) };
 }

@@ -28,28 +28,27 @@ export function inheritedBody(latest: RepoRecord, profile: Profile): RecordBody 
 }
 
 /** `base` as the input would have it, as far as the record's community allows. */
-export function wantedBody({ input, files, profile }: Intent, base: RecordBody, home?: CommunityFacts): RecordBody {
+export function wantedBody(
+  { input, files, profile }: Intent,
+  base: RecordBody,
+  community?: CommunityFacts,
+): RecordBody {
   const patch = { ...input.patch };
   if (files.length > 0) patch.files = { ...patch.files, enabled: true };
   // A minted DOI belongs to one version. A record file that was copied from the server names it, but cannot move it.
   if (hasMintedDoi({ pids: { doi: patch.pids?.doi ?? {} } })) patch.pids = undefined;
   if (input.doi && base.pids?.doi && doiChoiceOf(base, profile) !== input.doi) patch.pids = { doi: null };
   const body = applyPatch(base, patch);
-  return body.access && isRestrictedCommunity(home) ? { ...body, access: accessInCommunity(body.access, home) } : body;
+  if (!body.access || !isRestrictedCommunity(community)) return body;
+  return { ...body, access: accessInCommunity(body.access, community) };
 }
 
 /** The community that the record is in or, before its first release, is meant for. */
-export function homeOf({ input }: Intent, { community, draft, latest }: Remote): CommunityFacts | undefined {
-  if (!latest) return community ?? (draft && input.community !== null ? communityOf(draft.record) : undefined);
-  return community && isInCommunity(latest.record, community) ? community : communityOf(latest.record);
-}
-
-/** The highest revision of a new draft. Saving it or deleting a file raises it; uploads do not. */
-const FIRST_REVISION = 5;
-
-/** Whether nobody has saved this draft since it was made. */
-export function neverEdited({ revision_id, created, updated }: RepoRecord): boolean {
-  return revision_id <= FIRST_REVISION && Date.parse(updated) - Date.parse(created) < 10_000;
+export function owningCommunity({ input }: Intent, remote: Remote): CommunityFacts | undefined {
+  const { community, draft, latest } = remote;
+  if (latest) return community && isInCommunity(latest.record, community) ? community : communityOf(latest.record);
+  if (remote.communityIsOptional || input.community === null) return undefined;
+  return community ?? (draft && communityOf(draft.record));
 }
 
 /** What a record's fields are known to have been: digests by field. A value that is not among them is someone's edit. */
@@ -83,10 +82,19 @@ export function assertNoEdits(
       edited.map((field) => ({ field, message, severity: "error" })),
       intent.input,
     ),
-    hint: `Add --overwrite to replace them, or take them into the file. \`repo diff ${record.id}\` shows both sides.`,
+    hint: "Pass `overwrite` to replace them, or take them into the file. `drafts.diff` shows both sides.",
+    params: { id: record.id },
   });
 }
 
-export function versionOf(body: { metadata?: { version?: string | null } }): string | undefined {
+type Versioned = { metadata?: { version?: string | null } };
+
+export function versionOf(body: Versioned): string | undefined {
   return body.metadata?.version?.trim() || undefined;
+}
+
+/** Whether both name a version, and the same one. The tag `v1.1` is the release of version `1.1`. */
+export function isSameVersion(a: Versioned, b: Versioned): boolean {
+  const [first, second] = [a, b].map((body) => versionOf(body)?.replace(/^v\.?(?=\d)/i, ""));
+  return first !== undefined && first === second;
 }

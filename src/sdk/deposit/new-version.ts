@@ -1,6 +1,7 @@
 import { allowedRecord } from "../endpoints/allowed.js";
 import { type RecordRef, readSide, sessionFor } from "../endpoints/locate.js";
-import { enforce, importFilesRefusal, newVersionRefusal } from "../rules/index.js";
+import { AuthError } from "../errors.js";
+import { canManage, enforce, importFilesRefusal, newVersionRefusal, refuse, refused } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { importPreviousFiles } from "../transfer/upload/import-files.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
@@ -15,13 +16,25 @@ export async function startVersion(
   const record = await allowedRecord(session, ref, (found) => newVersionRefusal(found, session.profile), { signal });
   // A repeat after a lost answer finds the draft that the first try made.
   const request = { method: "POST", url: link(record, "versions"), query: { expand: 1 }, repeatable: true, signal };
-  const draft = await session.http.json(request, RecordSchema);
+  const draft = await session.http.json(request, RecordSchema).catch((error) => {
+    throw explainRefusal(error, record);
+  });
   if (!importFiles) return draft;
   const refusal = importFilesRefusal(draft);
   if (refusal?.code === "has_files" || refusal?.code === "files_disabled") return draft;
   enforce(refusal);
   await importPreviousFiles(session, draft, { signal });
   return readSide(session, draft.id, "draft", { signal });
+}
+
+/** Some servers, Zenodo among them, make no new version of a record with its own DOI. They only say "Permission denied". */
+function explainRefusal(error: unknown, record: RepoRecord): unknown {
+  const isForbidden = error instanceof AuthError && error.code === "forbidden";
+  if (!isForbidden || record.pids.doi?.provider !== "external" || !canManage(record)) return error;
+  return refused({
+    ...refuse("external_doi_version"),
+    hint: "The server refused it although you manage the record. Deposit the new data as a separate record, and link the two under `related`.",
+  });
 }
 
 export interface NewVersionOptions extends CallOptions {

@@ -1,5 +1,5 @@
 import { StateError } from "../errors.js";
-import { applyPatch, differingFields } from "../metadata/index.js";
+import { applyPatch, differingFields, removedEntries } from "../metadata/index.js";
 import {
   accessInCommunity,
   communityName,
@@ -15,14 +15,14 @@ import { type FileComparison, type LocalFile, totalSize } from "../transfer/inde
 import { byKey } from "../wire/file-keys.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { checkOutcome } from "./check-plan.js";
-import { assertNoEdits, homeOf, PREVIEW, wantedBody } from "./fields.js";
+import { assertNoEdits, owningCommunity, PREVIEW, wantedBody } from "./fields.js";
 import type { Intent } from "./intent.js";
 import { planRelease } from "./release.js";
 import { describeShare } from "./shares.js";
 import { summarizeBody } from "./summary.js";
 import type { Remote } from "./survey.js";
 import { chooseTarget, type Target } from "./target.js";
-import type { DepositFile, DepositOutcome, DepositPlan, DepositStep } from "./types.js";
+import type { DepositChoice, DepositFile, DepositOutcome, DepositPlan, DepositStep, FoundBy } from "./types.js";
 import { assertValid } from "./validity.js";
 
 /** The plan, with what applying it needs beside the steps. */
@@ -36,65 +36,38 @@ export interface Plan extends DepositPlan {
 /** Compares the input, the server and what was last applied, and returns the steps between them. It does no I/O. */
 export function plan(intent: Intent, remote: Remote): Plan {
   const target = chooseTarget(intent, remote);
-  const { kind, record, base } = target;
-  const notes = [...(target.notes ?? [])];
+  const notes = [...(remote.notes ?? []), ...(target.notes ?? [])];
   const files = planFiles(intent, target, notes);
   const held = files.filter(({ action }) => action !== "removed");
-  const wanted = kind === "published" ? base : planBody(intent, remote, target, held, notes);
-  const changed = differingFields(base, wanted);
+  const wanted = target.kind === "published" ? target.base : planBody(intent, remote, target, held, notes);
+  const changed = differingFields(target.base, wanted, intent.profile);
   if (target.baseline) assertNoEdits(intent, target.baseline, changed);
   const warnings = checkOutcome(intent, remote, target, wanted, held);
 
-  const keysOf = (action: DepositFile["action"]) =>
-    files.filter((file) => file.action === action).map(({ key }) => key);
-  const uploads = target.files.flatMap(({ state, local }) => (local && state !== "same" ? [local] : []));
-  const imports = Boolean(target.imports) && keysOf("kept").length > 0;
-  const preview = wanted.files?.default_preview;
-  const latePreview = preview && (target.imports || keysOf("uploaded").includes(preview)) ? preview : undefined;
-  const body = latePreview ? applyPatch(wanted, { files: { default_preview: null } }) : wanted;
-  const fields = changed.filter((field) => field !== PREVIEW || !(latePreview || target.imports));
-  const removes = target.imports && !imports ? [] : keysOf("removed");
-  const reserves =
-    (intent.reserveDoi || intent.input.doi === "managed") && kind !== "published" && !hasMintedDoi(wanted);
+  const transfer = planTransfer(target, files, wanted);
+  const previewComesLater = transfer.latePreview !== undefined || target.imports;
+  const fields = changed.filter((field) => !(field === PREVIEW && previewComesLater));
+  const saving = [...planSave(intent, target, wanted, fields), ...planDoi(intent, target, wanted)];
+  // A draft cannot become metadata-only while it has files, so in that case they go before the save.
+  const removesFirst = wanted.files?.enabled === false;
+  const editing = [...planDraft(target), ...(removesFirst ? transfer.removing : []), ...saving];
+  const sending = [...transfer.importing, ...(removesFirst ? [] : transfer.removing), ...transfer.uploading];
 
-  const opens = !record?.is_draft && kind !== "published";
-  const removal = steps(removes.length > 0 && { type: "remove-files", keys: removes });
-  // A draft cannot become metadata-only while it has files.
-  const [removeFirst, removeLater] = wanted.files?.enabled === false ? [removal, []] : [[], removal];
-  const editing = steps(
-    opens && { type: ({ draft: "create", correction: "correct", "new-version": "new-version" } as const)[kind] },
-    ...removeFirst,
-    kind !== "published" && (opens ? kind !== "draft" : fields.length > 0) && { type: "save", fields },
-    reserves && { type: "reserve-doi" },
-  );
-  const sending = steps(
-    imports && { type: "import-files" },
-    ...removeLater,
-    uploads.length > 0 && {
-      type: "upload",
-      keys: keysOf("uploaded"),
-      bytes: totalSize(uploads),
-    },
-    latePreview !== undefined && { type: "set-preview", key: latePreview },
-  );
   const release = planRelease(intent, remote, { target, body: wanted, changes: editing.length + sending.length > 0 });
   const shares = planSharing(remote, release.last, notes);
   const work = [...editing, ...release.early, ...sending, ...shares.before, ...release.last, ...shares.after];
   return {
     outcome: outcomeOf(target, work),
+    choice: describeChoice(intent, remote, target),
     steps: work.length > 0 ? [...planOpening(intent, remote, target, wanted), ...work] : [],
     files,
     summary: summarizeBody(wanted, held),
     notes: [...notes, ...release.notes],
     warnings,
     target,
-    body,
-    uploads,
+    body: transfer.latePreview ? applyPatch(wanted, { files: { default_preview: null } }) : wanted,
+    uploads: transfer.uploads,
   };
-}
-
-function steps(...candidates: (DepositStep | false)[]): DepositStep[] {
-  return candidates.filter((step) => step !== false);
 }
 
 function outcomeOf({ kind, record }: Target, work: DepositStep[]): DepositOutcome {
@@ -103,39 +76,121 @@ function outcomeOf({ kind, record }: Target, work: DepositStep[]): DepositOutcom
   return record ? "updated" : "created";
 }
 
+const HOW_FOUND: Record<FoundBy, string> = {
+  name: "you named it",
+  paths: "these paths went to it before",
+  moved: "these files went to it before, from a path that is gone",
+  title: "it is yours, and has the same title and creators",
+};
+
+const WHAT_FOLLOWS: Record<Target["kind"], string> = {
+  draft: "It is a draft",
+  correction: "It is corrected in place",
+  "new-version": "It gets a new version",
+  published: "It stays as it is",
+};
+
+function describeChoice(intent: Intent, { foundBy, latest }: Remote, { kind, record, why }: Target): DepositChoice {
+  const id = (record ?? latest?.record)?.id;
+  if (!foundBy || id === undefined) {
+    const because = intent.new ? "you asked for one" : "none is named, and none of yours matches";
+    return { record: null, found_by: null, reason: `A new record, because ${because}.` };
+  }
+  const consequence = why ? ` ${WHAT_FOLLOWS[kind]}, because ${why}.` : "";
+  return { record: id, found_by: foundBy, reason: `Record ${id}, because ${HOW_FOUND[foundBy]}.${consequence}` };
+}
+
+/** The step that gets a draft to work in, unless one is open. */
+function planDraft({ kind, record }: Target): DepositStep[] {
+  if (kind === "published" || record?.is_draft) return [];
+  if (kind === "draft") return [{ type: "create" }];
+  return [{ type: kind === "correction" ? "correct" : "new-version" }];
+}
+
+function planSave(
+  { profile }: Intent,
+  { kind, record, base }: Target,
+  wanted: RecordBody,
+  fields: string[],
+): DepositStep[] {
+  // Creating a draft saves it too.
+  if (kind === "published" || (kind === "draft" && !record)) return [];
+  // A version that has just been started needs a save in any case, because the server gives it no date.
+  if (record?.is_draft && fields.length === 0) return [];
+  const removes = removedEntries(base, wanted, profile);
+  return [{ type: "save", fields, ...(removes.length > 0 && { removes }) }];
+}
+
+function planDoi({ reserveDoi, input }: Intent, { kind }: Target, wanted: RecordBody): DepositStep[] {
+  const isAskedFor = reserveDoi || input.doi === "managed";
+  return isAskedFor && kind !== "published" && !hasMintedDoi(wanted) ? [{ type: "reserve-doi" }] : [];
+}
+
+function planTransfer(target: Target, files: DepositFile[], wanted: RecordBody) {
+  const keysOf = (action: DepositFile["action"]) =>
+    files.filter((file) => file.action === action).map(({ key }) => key);
+  const [kept, removed, uploaded] = [keysOf("kept"), keysOf("removed"), keysOf("uploaded")];
+  const uploads = target.files.flatMap(({ state, local }) => (local && state !== "same" ? [local] : []));
+  const replaces = target.files
+    .filter(({ state, unfinished }) => state === "changed" && !unfinished)
+    .map(({ key }) => key);
+  // A new version that keeps no file imports none, and so has none to remove.
+  const startsEmpty = target.imports && kept.length === 0;
+  const preview = wanted.files?.default_preview;
+  const latePreview = preview && (target.imports || uploaded.includes(preview)) ? preview : undefined;
+
+  const importing: DepositStep[] = target.imports && !startsEmpty ? [{ type: "import-files" }] : [];
+  const removing: DepositStep[] = removed.length > 0 && !startsEmpty ? [{ type: "remove-files", keys: removed }] : [];
+  const uploading: DepositStep[] = [];
+  if (uploads.length > 0) {
+    uploading.push({
+      type: "upload",
+      keys: uploaded,
+      bytes: totalSize(uploads),
+      ...(replaces.length > 0 && { replaces }),
+    });
+  }
+  if (latePreview) uploading.push({ type: "set-preview", key: latePreview });
+  return { importing, removing, uploading, uploads, latePreview };
+}
+
+function actionFor({ state }: FileComparison, { prune }: Intent): DepositFile["action"] {
+  if (state === "new" || state === "changed") return "uploaded";
+  return state === "extra" && prune ? "removed" : "kept";
+}
+
 function planFiles(intent: Intent, { kind, files }: Target, notes: string[]): DepositFile[] {
   const extra = files.filter(({ state }) => state === "extra").map(({ key }) => key);
+  const releases = intent.publish || intent.submit;
+  const releasesFiles = releases && (kind === "draft" || kind === "new-version");
   // With no path given, nothing was said about the files of what is published already.
-  const inQuestion =
-    intent.files.length > 0 || ((kind === "draft" || kind === "new-version") && (intent.publish || intent.submit));
-  if (extra.length > 0 && inQuestion && !intent.prune && !intent.keep) {
+  const needsDecision = extra.length > 0 && (intent.files.length > 0 || releasesFiles);
+  if (needsDecision && !intent.prune && !intent.keep) {
     const message = `Only the server has ${count(extra.length, "file")}: ${listSome(extra)}.`;
-    const hint = "Add --prune to remove what you did not give, or --keep to keep it.";
-    if (intent.publish || intent.submit) throw new StateError("extra_files", message, { hint });
+    const hint = "Pass `prune` to remove what you did not give, or `keep` to keep it.";
+    if (releases) throw new StateError("extra_files", message, { hint });
     notes.push(`${message} ${hint}`);
   }
-  const actionOf = ({ state }: FileComparison): DepositFile["action"] =>
-    state === "new" || state === "changed" ? "uploaded" : state === "extra" && intent.prune ? "removed" : "kept";
   return files.map((file) => {
-    const action = actionOf(file);
+    const action = actionFor(file, intent);
     return { key: file.key, size: file.size, checksum: action === "uploaded" ? null : (file.checksum ?? null), action };
   });
 }
 
 /** The body that the input asks for, made to fit the community and the files. */
 function planBody(intent: Intent, remote: Remote, { base }: Target, held: DepositFile[], notes: string[]) {
-  const home = homeOf(intent, remote);
-  const body = wantedBody(intent, base, home);
-  if (home && isRestrictedCommunity(home) && differingFields(body, wantedBody(intent, base)).length > 0) {
+  const community = owningCommunity(intent, remote);
+  const body = wantedBody(intent, base, community);
+  if (community && isRestrictedCommunity(community) && differingFields(body, wantedBody(intent, base)).length > 0) {
     notes.push(
-      `${communityName(home)} is restricted, so the record and its files are restricted too, with no end date.`,
+      `${communityName(community)} is restricted, so the record and its files are restricted too, with no end date.`,
     );
   }
   const warning = remote.community && !remote.latest && communityWarning(remote.community);
   if (warning) notes.push(warning.reason);
   const preview = body.files?.default_preview;
   const file = preview ? byKey(held)(preview) : undefined;
-  // Before the files exist, as with `--reserve-doi`, the preview waits for the run that brings them.
+  // A run that only reserves the DOI has no files yet. The preview then waits for the run that brings them.
   if (!file && intent.input.patch.files?.default_preview && held.length > 0) {
     const message = `There is no file "${preview}". The files are: ${listSome(held.map(({ key }) => key))}.`;
     assertValid([{ field: PREVIEW, message, severity: "error" }], intent.input);
@@ -143,10 +198,15 @@ function planBody(intent: Intent, remote: Remote, { base }: Target, held: Deposi
   return preview ? applyPatch(body, { files: { default_preview: file?.key ?? null } }) : body;
 }
 
-function planOpening({ openAccess }: Intent, { latest }: Remote, { kind }: Target, { access: after }: RecordBody) {
+function planOpening(
+  { openAccess }: Intent,
+  { latest }: Remote,
+  { kind }: Target,
+  { access: after }: RecordBody,
+): DepositStep[] {
   if (!latest || !after || kind === "published" || !opensAccess(latest.record.access, after)) return [];
   if (!openAccess) enforce(refuse("opens_access"));
-  return steps({ type: "open-access", before: accessInCommunity(latest.record.access, undefined), after });
+  return [{ type: "open-access", before: accessInCommunity(latest.record.access, undefined), after }];
 }
 
 /** A view link needs something published, so on a first release it comes last. */

@@ -19,6 +19,8 @@ export interface PublishOptions extends CallOptions {
 export interface Approval extends CallOptions {
   /** What was agreed to. */
   expected: Contents;
+  /** The checks that need no draft. They come first, so that little time passes between the read and the request. */
+  prepare?(): Promise<void>;
   /** Throws if the freshly read draft is not what was agreed to. */
   verify(draft: RepoRecord): void | Promise<void>;
 }
@@ -55,6 +57,7 @@ export class CheckedRequest {
     const { http } = this.session;
     const { signal } = this.approval;
     const beforeAttempt = async () => {
+      await this.approval.prepare?.();
       const current = await checkDraft(this.session, this.draft, { signal });
       assertAllowed(current);
       await this.approval.verify(current);

@@ -1,6 +1,6 @@
 import { getCommunity, type SubmitOptions } from "../endpoints/communities.js";
 import type { RecordRef } from "../endpoints/locate.js";
-import { commentBody } from "../endpoints/request-parts.js";
+import { markdownComment } from "../endpoints/request-parts.js";
 import { getRequest } from "../endpoints/requests.js";
 import { type Review, readRecordIfAllowed, reviewOf } from "../endpoints/reviews.js";
 import { ifFound } from "../errors.js";
@@ -47,7 +47,7 @@ export async function submitApproved(
     return request?.status === "created" ? undefined : request;
   };
   // Unless a review is required, the server publishes at once for those whom the community allows it.
-  const json = { ...(publish ? undefined : commentBody(message)), require_review: !publish };
+  const json = { ...(publish ? undefined : await markdownComment(message)), require_review: !publish };
   const post = { method: "POST", url: link(draft, "submit-review"), json };
   const checked = new CheckedRequest(session, draft, approval);
   const request = await checked.send(post, RequestSchema, assertAllowed, findSubmitted);

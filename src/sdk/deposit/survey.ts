@@ -1,22 +1,23 @@
-import { getCommunity } from "../endpoints/communities.js";
 import { locate, readSide } from "../endpoints/locate.js";
-import { searchOwn, untilIndexed } from "../endpoints/own-records.js";
+import { indexLagOf, searchOwn, untilIndexed } from "../endpoints/own-records.js";
 import { findOpenRequest } from "../endpoints/request-parts.js";
 import { listVersions } from "../endpoints/versions.js";
-import { ifFound } from "../errors.js";
-import { statusOf } from "../rules/index.js";
+import { AuthError, ifFound, NotFoundError } from "../errors.js";
+import { canPublishDirectly, communityRefusal, statusOf } from "../rules/index.js";
 import { isInCommunity } from "../rules/record-details.js";
-import type { Session } from "../session.js";
-import { compareFiles, type FileComparison } from "../transfer/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { compareFiles, type FileComparison, filesUnlocked, type ProgressOptions } from "../transfer/index.js";
 import { phrase, type RepoRecord } from "../wire/record.js";
 import type { Community } from "../wire/schemas.js";
-import { versionOf } from "./fields.js";
+import type { Bookmark } from "./bookmarks.js";
+import { isSameVersion, versionOf } from "./fields.js";
 import type { Found } from "./find.js";
-import type { Intent } from "./intent.js";
-import { type Applied, type Bookmark, readApplied } from "./memory.js";
-import { startVersion } from "./new-version.js";
-import { planShares, type ShareStep } from "./shares.js";
-import type { DepositOptions } from "./types.js";
+import { type Intent, namedBody } from "./intent.js";
+import type { Lookups } from "./lookups.js";
+import { type Applied, inTodaysDigests, readApplied } from "./memory.js";
+import type { ShareStep } from "./shares.js";
+import { releaseDateOf } from "./stale-date.js";
+import type { FoundBy } from "./types.js";
 
 /** A record with the local files set against its own. */
 export interface Seen {
@@ -24,9 +25,8 @@ export interface Seen {
   files: FileComparison[];
 }
 
-/** The other side of a deposit: what the server holds, and what this machine remembers of it. */
-export interface Remote {
-  foundBy?: Found["by"];
+/** The drafts and published versions of one record that bear on a deposit. */
+interface Versions {
   /** The unpublished draft: a first one, or the next version's. */
   draft?: Seen;
   /** Whether it was that draft, and not a published version, that was named or found. */
@@ -35,108 +35,177 @@ export interface Remote {
   latest?: Seen;
   /** The draft of a correction to `latest`. */
   correction?: RepoRecord;
+  /** The same draft, if its files have been unlocked. */
+  unlocked?: Seen;
   /** An earlier published version that has the input's `version`. */
   sameVersion?: Seen;
-  /** The input's community; failing that, the one that the draft is about to go to. */
+  /** The published versions, as far as they had to be read. */
+  published?: RepoRecord[];
+}
+
+/** The other side of a deposit: what the server holds, and what this machine remembers of it. */
+export interface Remote extends Versions {
+  foundBy?: FoundBy;
+  /** The input's community or, failing that, the one that the draft is about to go to. */
   community?: Community;
+  /** Set if publishing does not wait for that community, which is only asked afterwards. */
+  communityIsOptional?: boolean;
   /** Whether that community has been asked to include `latest`, and has not decided. */
   inclusionOpen?: boolean;
   shares: ShareStep[];
   bookmark?: Bookmark;
   applied?: Applied;
+  notes?: string[];
 }
 
-type Options = Pick<DepositOptions, "signal" | "onProgress" | "dryRun">;
+export interface SurveyOptions extends ProgressOptions {
+  found?: Found;
+  lookups: Lookups;
+  /** The id of the next version's draft, where an earlier attempt has come across it. */
+  nextVersionId?: string;
+}
 
-/** Reads all that the plan needs. It changes nothing on the server. */
-export async function survey(
-  session: Session,
-  intent: Intent,
-  found: Found | undefined,
-  options: Options,
-): Promise<Remote> {
-  const { signal } = options;
-  const chain = found ? await readChain(session, intent, found, options) : {};
+/** Reads all that the plan needs. It sends only GET requests. */
+export async function survey(session: Session, intent: Intent, options: SurveyOptions): Promise<Remote> {
+  const { found, lookups, signal } = options;
   const applied = found && (await readApplied(session, found.record.parent.id));
-  const { community: named, share } = intent.input;
-  const leaving = (intent.publish || intent.submit) && !chain.latest;
-  const slug = named === undefined && leaving ? chain.draft?.record.parent.review?.receiver?.community : named;
-  const sharing = { willBePublished: Boolean(chain.latest || intent.publish), linksMade: applied?.links ?? [], signal };
-  const community = slug ? await getCommunity(session, slug, { signal }) : undefined;
+  if (intent.input.community) lookups.community(intent.input.community, { signal });
+  const versions = found ? await readVersions(session, intent, found.record, applied, options) : {};
+
+  const { share } = intent.input;
+  const willBePublished = Boolean(versions.latest || intent.publish);
+  const sharing = { willBePublished, linksMade: applied?.links ?? [], signal };
+  const [community, shares] = await Promise.all([
+    readCommunity(session, intent, versions, options),
+    share ? lookups.shares((versions.latest ?? versions.draft)?.record, share, sharing) : [],
+  ]);
+  const seenRecords = [versions.draft?.record, versions.correction, versions.latest?.record].filter(
+    (record) => record !== undefined,
+  );
   return {
-    ...chain,
+    ...versions,
+    ...community,
+    shares,
     foundBy: found?.by,
     bookmark: found?.bookmark,
-    applied,
-    community,
-    inclusionOpen: await isInclusionOpen(session, chain.latest?.record, community, options),
-    shares: share ? await planShares(session, (chain.latest ?? chain.draft)?.record, share, sharing) : [],
+    applied: applied && inTodaysDigests(applied, seenRecords),
   };
 }
 
-async function isInclusionOpen(
+async function readCommunity(
   session: Session,
-  record: RepoRecord | undefined,
-  community: Community | undefined,
-  { signal }: Options,
-) {
-  if (!record || !community || isInCommunity(record, community)) return false;
-  const wanted = { type: "community-inclusion", record: record.id, community: community.id };
-  return (await findOpenRequest(session, wanted, { signal })) !== undefined;
+  intent: Intent,
+  { draft, latest }: Versions,
+  options: SurveyOptions,
+): Promise<Partial<Remote>> {
+  const { signal, lookups } = options;
+  const { input, publish, submit } = intent;
+  const leavesFirstTime = (publish || submit) && !latest;
+  const chosenBefore = leavesFirstTime ? draft?.record.parent.review?.receiver?.community : undefined;
+  const name = input.community === undefined ? chosenBefore : input.community;
+  if (!name) return {};
+  const isOptional = Boolean(
+    input.foreign && "communityIsOptional" in input.foreign && input.foreign.communityIsOptional && publish && !submit,
+  );
+  const found = isOptional
+    ? await readOptionalCommunity(intent, name, options)
+    : { community: await lookups.community(name, { signal }) };
+  const { community } = found;
+  if (!latest || !community || isInCommunity(latest.record, community)) return found;
+  const request = { type: "community-inclusion", record: latest.record.id, community: community.id };
+  return { ...found, inclusionOpen: (await findOpenRequest(session, request, { signal })) !== undefined };
 }
 
-async function readChain(session: Session, intent: Intent, { record }: Found, options: Options) {
+/** Zenodo publishes a release whatever its `.zenodo.json` says about communities, and only then asks them. */
+async function readOptionalCommunity(
+  intent: Intent,
+  name: string,
+  { lookups, signal }: SurveyOptions,
+): Promise<Partial<Remote>> {
+  const community = await lookups.community(name, { signal }).catch((error) => {
+    if (!(error instanceof NotFoundError || error instanceof AuthError)) throw error;
+  });
+  const access = namedBody(intent).access ?? { record: "public" };
+  const obstacle = community ? communityRefusal(community, { access })?.reason : `There is no community ${name}.`;
+  if (obstacle) return { communityIsOptional: true, notes: [`${obstacle} The record is published without it.`] };
+  return { community: community ?? undefined, communityIsOptional: !canPublishDirectly(community ?? undefined) };
+}
+
+async function readVersions(
+  session: Session,
+  intent: Intent,
+  record: RepoRecord,
+  applied: Applied | undefined,
+  options: SurveyOptions,
+): Promise<Versions> {
   const { signal, onProgress } = options;
   const see = async (side: RepoRecord): Promise<Seen> => ({
     record: side,
     files: await compareFiles(session, intent.files, side, { signal, onProgress }),
   });
-  const chain: Partial<Remote> = { draftMeant: !record.is_published };
-  if (!record.is_published) chain.draft = await see(record);
-  if (!record.is_published && statusOf(record) !== "new_version_draft") return chain;
+  const versions: Versions = { draftMeant: !record.is_published };
+  if (!record.is_published) versions.draft = await see(record);
+  if (!record.is_published && statusOf(record) !== "new_version_draft") return versions;
 
   // The concept id leads to the newest version with no search, whose index could be behind.
   const isLatest = record.is_published && record.versions.is_latest;
   const newest = isLatest ? record : await locate(session, record.parent.id, ["draft", "published"], { signal });
-  if (newest.is_draft) chain.correction = newest;
   const latest = newest.is_draft ? await readSide(session, newest.id, "published", { signal }) : newest;
-  chain.latest = await see(latest);
-  if (!chain.draft && latest.versions.is_latest_draft === false) {
-    const next = await findNextVersion(session, latest, options);
-    chain.draft = next && (await see(next));
+  const lacksNextDraft = !versions.draft && latest.versions.is_latest_draft === false;
+  const knownIds = [options.nextVersionId, applied?.id].filter((id) => id !== undefined);
+  // The local files are hashed while the server answers these.
+  const [seenLatest, next, published] = await Promise.all([
+    see(latest),
+    lacksNextDraft ? findNextVersion(session, latest, knownIds, { signal }) : undefined,
+    needsEarlierVersions(intent, latest) ? listPublished(session, latest, { signal }) : [latest],
+  ]);
+  Object.assign(versions, { latest: seenLatest, published });
+  if (next) versions.draft = await see(next);
+  if (newest.is_draft) {
+    versions.correction = newest;
+    if (await filesUnlocked(session, newest, { published: latest, signal })) versions.unlocked = await see(newest);
   }
-  const version = versionOf(intent.input.patch);
-  if (version !== undefined && version !== versionOf(latest)) {
-    const earlier = await findVersion(session, latest, version, options);
-    chain.sameVersion = earlier && (await see(await readSide(session, earlier.id, "published", { signal })));
-  }
-  return chain;
+  const { patch } = intent.input;
+  const earlier = isSameVersion(patch, latest) ? undefined : published.find((version) => isSameVersion(patch, version));
+  if (earlier) versions.sameVersion = await see(await readSide(session, earlier.id, "published", { signal }));
+  return versions;
 }
 
-/** The draft of the next version, which is known to exist. */
-async function findNextVersion(session: Session, latest: RepoRecord, { signal, dryRun }: Options) {
-  const read = ({ id }: RepoRecord) => ifFound(readSide(session, id, "draft", { signal }));
-  // Asking for a new version returns the one that is open, whoever made it; but a dry run sends no POST.
-  if (!dryRun) return read(await startVersion(session, latest, { importFiles: false, signal }));
-  const search = async () => {
-    for (const hit of await searchOwn(session, `parent.id:${phrase(latest.parent.id)}`, { signal })) {
+function needsEarlierVersions(intent: Intent, latest: RepoRecord): boolean {
+  if (latest.versions.index === 1) return false;
+  const { patch } = intent.input;
+  const namesOtherVersion = versionOf(patch) !== undefined && !isSameVersion(patch, latest);
+  const releaseDate = releaseDateOf(intent);
+  return namesOtherVersion || (releaseDate !== undefined && releaseDate !== latest.metadata.publication_date);
+}
+
+/**
+ * The draft of the next version, which is known to exist. Asking the server for a new version would return it, but
+ * would make one if it had just been deleted. If no search shows it, the deposit meets it when it starts the version.
+ */
+async function findNextVersion(session: Session, latest: RepoRecord, knownIds: string[], { signal }: CallOptions) {
+  const firstUnpublished = async (ids: string[]) => {
+    for (const id of ids.filter((other) => other !== latest.id)) {
       // The index lags: a hit may have been published or deleted since.
-      const draft = hit.is_published ? undefined : await read(hit);
+      const draft = await ifFound(readSide(session, id, "draft", { signal }));
       if (draft && !draft.is_published) return draft;
     }
     return undefined;
   };
-  return untilIndexed(Date.now(), search, { signal });
+  const search = async () => {
+    const hits = await searchOwn(session, `parent.id:${phrase(latest.parent.id)}`, { signal });
+    return firstUnpublished(hits.filter((hit) => !hit.is_published).map(({ id }) => id));
+  };
+  return (await firstUnpublished(knownIds)) ?? untilIndexed(Date.now(), search, { signal, lagMs: indexLagOf(session) });
 }
 
-/** An earlier version by its label. The list comes from the index, which is given time to take in the newest. */
-async function findVersion(session: Session, latest: RepoRecord, version: string, { signal }: Options) {
-  if (latest.versions.index === 1) return undefined;
+/** The list comes from the index, which is given time to take in the newest version. */
+async function listPublished(session: Session, latest: RepoRecord, { signal }: CallOptions): Promise<RepoRecord[]> {
   let versions: RepoRecord[] = [];
   const list = async () => {
     versions = await listVersions(session, latest, { signal });
     return versions.find(({ id }) => id === latest.id);
   };
   await untilIndexed(Date.now(), list, { signal });
-  return versions.find((hit) => versionOf(hit) === version);
+  return [latest, ...versions.filter(({ id }) => id !== latest.id)];
 }

@@ -1,6 +1,6 @@
 import type { Problem } from "../errors.js";
-import type { RecordSource } from "../metadata/index.js";
-import type { ScanOptions, TransferOptions } from "../transfer/index.js";
+import type { RecordSource, RemovedEntries } from "../metadata/index.js";
+import type { FileInput, ScanOptions, TransferOptions } from "../transfer/index.js";
 import type { Access } from "../wire/metadata.js";
 import type { ShareStep } from "./shares.js";
 import type { PublicSummary } from "./summary.js";
@@ -29,14 +29,16 @@ export interface DepositChoices {
 }
 
 export interface DepositOptions extends DepositChoices, ScanOptions, TransferOptions {
-  /** Files and folders. With none, only the metadata is deposited. */
-  paths?: string[];
+  /** Files, folders, addresses, `{ key, path }` or `{ key, data }`. With none, only the metadata is deposited. */
+  paths?: readonly FileInput[];
   /** Record files or objects, layered in order. */
   meta?: RecordSource | RecordSource[];
   /** Overrides such as `version=2.1`, applied last. */
   set?: string[];
-  /** The record to continue, by id, DOI or URL. Any version stands for the whole chain. */
+  /** The record to continue, by id, DOI or URL. Any version stands for all of them. */
   record?: string;
+  /** Writes `record:` into the record file, so that later runs on any machine are certain of the record. */
+  writeId?: boolean;
   /** For the curators, with `submit`. */
   message?: string;
   /** Returns the plan and writes nothing. */
@@ -53,13 +55,15 @@ export type DepositStep =
   | { type: "create" }
   | { type: "new-version" }
   | { type: "correct" }
-  | { type: "save"; fields: string[] }
+  /** `removes` names the entries that the server has in a list, and the input does not. */
+  | { type: "save"; fields: string[]; removes?: RemovedEntries[] }
   | { type: "reserve-doi" }
   | { type: "set-community"; community: string }
   | { type: "remove-community" }
   | { type: "import-files" }
   | { type: "remove-files"; keys: string[] }
-  | { type: "upload"; keys: string[]; bytes: number }
+  /** `replaces` names those of the `keys` under which the server has other content. */
+  | { type: "upload"; keys: string[]; bytes: number; replaces?: string[] }
   | { type: "set-preview"; key: string }
   | { type: "share"; share: ShareStep }
   | { type: "publish"; community?: string }
@@ -76,9 +80,24 @@ export interface DepositFile {
   action: "uploaded" | "kept" | "removed";
 }
 
+/**
+ * What led to a record: it was named, local state knows these paths or their earlier place, or it has the same title
+ * and creators.
+ */
+export type FoundBy = "name" | "paths" | "moved" | "title";
+
+/** Which record a deposit has chosen, and why. The first two are `null` for a new record. */
+export interface DepositChoice {
+  record: string | null;
+  found_by: FoundBy | null;
+  /** A sentence or two for the user. */
+  reason: string;
+}
+
 /** What a deposit is about to do. */
 export interface DepositPlan {
   outcome: DepositOutcome;
+  choice: DepositChoice;
   steps: DepositStep[];
   files: DepositFile[];
   /** The record as it will be. */
@@ -104,4 +123,4 @@ export interface DepositResult {
 /** A dry run's answer: the record as it stands, with nulls where there is none yet, and the steps that would follow. */
 export type DepositPreview = Pick<DepositResult, "outcome" | "files"> & {
   [Key in Exclude<keyof DepositResult, "outcome" | "files">]: DepositResult[Key] | null;
-} & { dry_run: true; plan: DepositStep[] };
+} & { dry_run: true; plan: DepositStep[]; choice: DepositChoice };

@@ -1,50 +1,130 @@
+import { z } from "zod";
+import type { Http } from "../http/http.js";
 import { sleep } from "../http/retry.js";
-import { fieldValues, toBody } from "../metadata/index.js";
+import { fieldValues, partyName, toBody } from "../metadata/index.js";
+import { textKey } from "../metadata/values/unicode.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
-import { everyHit, fetchPage, takeHits } from "./paging.js";
+import { allOf, fetchPage, type Page, type PageOptions } from "./paging.js";
 
 /** A search shows a write about a second late. This much covers a busy server too. */
 export const INDEX_LAG_MS = 2500;
 const POLL_MS = 400;
 
-/** All of the user's drafts and versions that a query finds. */
-export function searchOwn(session: Session, q: string | undefined, { signal }: CallOptions): Promise<RepoRecord[]> {
-  const request = { url: "/api/user/records", query: { q, allversions: true, sort: "newest" } };
-  return takeHits(everyHit(session, (page) => fetchPage(session, request, RecordSchema, { page, signal })));
+/** What a server has said about its own index. Only the practice repository says anything. */
+const statedLags = new WeakMap<Http, number>();
+const Hit = RecordSchema.extend({ index_lag_ms: z.number().optional() });
+
+/** How long after a write every search of this server can be expected to show it. */
+export function indexLagOf(session: Session): number {
+  return statedLags.get(session.http) ?? INDEX_LAG_MS;
 }
 
-/** Whether a record has this body's title and creators. */
-export function isNamesake(record: RepoRecord, body: RecordBody): boolean {
-  const identity = ({ metadata: { title, creators = [] } }: RecordBody) => {
-    // An added ORCID or affiliation does not make other creators.
-    const names = creators.map(({ person_or_org }) => ({
-      person_or_org: { ...person_or_org, identifiers: undefined },
-    }));
-    const values = fieldValues({ metadata: { title, creators: names } });
-    return `${values["metadata.title"]}\n${values["metadata.creators"]}`;
-  };
-  return identity(toBody(record)) === identity(body);
+async function ownPage(session: Session, q: string | undefined, options: PageOptions): Promise<Page<RepoRecord>> {
+  const request = { url: "/api/user/records", query: { q, allversions: true, sort: "newest" } };
+  const page = await fetchPage(session, request, Hit, options);
+  const statedLag = page.hits[0]?.index_lag_ms;
+  if (statedLag !== undefined) statedLags.set(session.http, statedLag);
+  return page;
+}
+
+/** All of the user's drafts and versions that a query finds, newest first, however many they are. */
+export async function searchOwn(session: Session, q: string | undefined, options: CallOptions): Promise<RepoRecord[]> {
+  const found = new Map<string, RepoRecord>();
+  let createdUntil: string | undefined;
+  for (let page = 1; ; page++) {
+    const range = createdUntil && `created:[* TO ${phrase(createdUntil)}]`;
+    const { hits, total, size, hasNext } = await ownPage(session, allOf(q, range), { page, signal: options.signal });
+    for (const hit of hits) if (!found.has(hit.id)) found.set(hit.id, hit);
+    if (hasNext) continue;
+    const oldest = hits.at(-1)?.created;
+    if (total <= page * size || oldest === undefined || oldest === createdUntil) return [...found.values()];
+    // One search gives at most 10,000 hits, so the next one starts where this one ended.
+    createdUntil = oldest;
+    page = 0;
+  }
+}
+
+export async function countOwnRecords(session: Session, { signal }: CallOptions = {}): Promise<number> {
+  return (await ownPage(session, undefined, { size: 1, signal })).total;
+}
+
+export function listOwnRecords(session: Session, { signal }: CallOptions = {}): Promise<RepoRecord[]> {
+  return searchOwn(session, undefined, { signal });
+}
+
+/** The creators' names as a text that is the same before and after the server's rewriting. */
+export function creatorsOf({ metadata: { creators = [] } }: RecordBody): string {
+  // An added ORCID or affiliation does not make other creators.
+  const names = creators.map(({ person_or_org }) => ({ person_or_org: { ...person_or_org, identifiers: undefined } }));
+  return fieldValues({ metadata: { creators: names } })["metadata.creators"] ?? "";
+}
+
+/** The title and the creators, by which a deposit recognises its record. */
+export function identityOf(body: RecordBody): string {
+  return `${textKey(body.metadata.title ?? "")}\n${creatorsOf(body)}`;
+}
+
+const MOST_WORDS = 8;
+const ASCII_WORD = /^[a-z\d]{1,40}$/i;
+const ANY_WORD = /^\p{L}[\p{L}\p{M}\p{N}]{0,39}$/u;
+
+/**
+ * The longest words of a text that a search is sure to find again. The server rewrites quotes, ligatures and much else,
+ * and each index splits text at punctuation in its own way. Plain letters between two spaces survive both.
+ */
+function stableWords(text: string, pattern: RegExp): string[] {
+  const isStable = (word: string) => pattern.test(word) && word.normalize("NFKC") === word && textKey(word) === word;
+  const words = [...new Set(text.split(" ").filter(isStable))];
+  return words.sort((a, b) => b.length - a.length).slice(0, MOST_WORDS);
+}
+
+/** A query that finds at least the records with this title and these creators. With none, all have to be listed. */
+export function identityQuery({ metadata: { title = "", creators = [] } }: RecordBody): string | undefined {
+  const firstCreator = creators[0] ? partyName(creators[0].person_or_org).replaceAll(", ", " ") : "";
+  const choices = [
+    { field: "metadata.title", words: stableWords(title, ASCII_WORD) },
+    { field: "metadata.title", words: stableWords(title, ANY_WORD) },
+    { field: "metadata.creators.person_or_org.name", words: stableWords(firstCreator, ANY_WORD) },
+  ];
+  const chosen = choices.find(({ words }) => words.length > 0);
+  return chosen && `${chosen.field}:(${chosen.words.map(phrase).join(" AND ")})`;
+}
+
+export function withIdentityOf(body: RecordBody, records: readonly RepoRecord[]): RepoRecord[] {
+  const identity = identityOf(body);
+  return records.filter((record) => identityOf(toBody(record)) === identity);
 }
 
 /** The user's drafts and versions with this body's title and creators, as far as the index knows. */
-export async function findNamesakes(session: Session, body: RecordBody, options: CallOptions): Promise<RepoRecord[]> {
-  const title = (body.metadata.title ?? "").normalize().replace(/\s+/g, " ");
-  const q = /[\p{L}\p{N}]/u.test(title) ? `metadata.title:${phrase(title)}` : undefined;
-  return (await searchOwn(session, q, options)).filter((hit) => isNamesake(hit, body));
+export async function findByIdentity(session: Session, body: RecordBody, { signal }: CallOptions) {
+  return withIdentityOf(body, await searchOwn(session, identityQuery(body), { signal }));
+}
+
+/** The highest revision of a new draft. Saving it or deleting a file raises it; uploads do not. */
+const FIRST_REVISION = 5;
+
+/** Whether nobody has saved this draft since it was made. */
+export function neverEdited({ revision_id, created, updated }: RepoRecord): boolean {
+  return revision_id <= FIRST_REVISION && Date.parse(updated) - Date.parse(created) < 10_000;
+}
+
+/** Whether a first draft was made and then never touched, as happens when the answer to its creation is lost. */
+export function isUnusedDraft(record: RepoRecord): boolean {
+  return record.status === "draft" && !record.files.count && neverEdited(record);
 }
 
 /** Repeats a search until it finds something, or until the index must have caught up with a write at `writtenAt`. */
 export async function untilIndexed<T>(
   writtenAt: number,
   search: () => Promise<T | undefined>,
-  { signal }: CallOptions,
+  { signal, lagMs = INDEX_LAG_MS }: CallOptions & { lagMs?: number },
 ): Promise<T | undefined> {
   for (;;) {
-    const caughtUp = Math.abs(Date.now() - writtenAt) >= INDEX_LAG_MS;
+    const caughtUp = Math.abs(Date.now() - writtenAt) >= lagMs;
     const found = await search();
     if (found !== undefined || caughtUp) return found;
-    await sleep(POLL_MS, signal);
+    await sleep(Math.min(POLL_MS, lagMs), signal);
   }
 }

@@ -1,5 +1,6 @@
 import { InputError, ifFound, type Problem, StateError } from "../errors.js";
 import { serverProblems } from "../http/failure.js";
+import type { Http } from "../http/http.js";
 import {
   applyPatch,
   differingFields,
@@ -9,13 +10,14 @@ import {
   type RecordInput,
   type RecordPatch,
   toBody,
+  withDefaults,
 } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { noteDropped, within } from "./dropped-fields.js";
 import { readSide } from "./locate.js";
-import { findNamesakes, untilIndexed } from "./own-records.js";
+import { findByIdentity, indexLagOf, isUnusedDraft, untilIndexed } from "./own-records.js";
 
 export interface SaveResult {
   draft: RepoRecord;
@@ -28,6 +30,8 @@ export interface SaveResult {
 export interface SaveOptions extends CallOptions {
   /** The fields that this save settles, if not all: what an earlier one lost elsewhere then stays marked. */
   fields?: readonly string[];
+  /** Tells the drafts that belong to other work, which a create whose answer was lost must not be taken for. */
+  isTaken?(id: string): boolean;
 }
 
 /** Replaces a draft's whole body, or makes a new draft. The server says 200 to what it drops, so the answer is checked. */
@@ -39,7 +43,7 @@ export async function saveDraft(
 ): Promise<SaveResult> {
   const draft = await (existing ? replace(session, existing, body, options) : create(session, body, options));
   const remarks = serverProblems(draft.errors);
-  const dropped = droppedBy(body, toBody(draft), remarks);
+  const dropped = droppedBy(session, body, toBody(draft), remarks);
   await noteDropped(session, draft.id, dropped, options.fields);
   return { draft, problems: [...new Set([...dropped, ...remarks])], dropped };
 }
@@ -53,8 +57,8 @@ export function droppedError(draftId: string, problems: Problem[], input?: Recor
   return error;
 }
 
-function droppedBy(sent: RecordBody, saved: RecordBody, remarks: Problem[]): Problem[] {
-  const lost = lostFields(sent, saved);
+function droppedBy({ profile }: Session, sent: RecordBody, saved: RecordBody, remarks: Problem[]): Problem[] {
+  const lost = lostFields(sent, saved, profile);
   const wasSent = (path: string) =>
     path.split(".").reduce<unknown>((value, key) => (value as Record<string, unknown> | null)?.[key], sent) !==
     undefined;
@@ -69,25 +73,44 @@ function droppedBy(sent: RecordBody, saved: RecordBody, remarks: Problem[]): Pro
   return [...refused, ...unexplained.map((field): Problem => ({ field, message, severity: "error", code: "dropped" }))];
 }
 
+/** The drafts that each client has made and knows of, so that it never takes one of them for a lost one. */
+const madeBy = new WeakMap<Http, Set<string>>();
+
+/** How far the clock of a gateway, which dates the answers, may be from the clock that dates the records. */
+const CLOCK_TOLERANCE_MS = 15 * 60_000;
+
 /** A repeated POST makes a second draft, so after a failure it looks for the first. */
-function create(session: Session, body: RecordBody, { signal }: CallOptions): Promise<RepoRecord> {
-  const { http } = session;
+async function create(session: Session, body: RecordBody, { signal, isTaken }: SaveOptions): Promise<RepoRecord> {
+  const { http, profile } = session;
+  const made = madeBy.get(http) ?? new Set<string>();
+  madeBy.set(http, made);
   const started = Date.now();
-  const request = { method: "POST", url: "/api/records", query: { expand: 1 }, json: body, signal };
-  const findMade = async () => {
-    for (const hit of await findNamesakes(session, body, { signal })) {
-      if (hit.status !== "draft" || Date.parse(hit.created) < started + http.rateLimit.clockSkewMs - 1000) continue;
+  const isFree = (id: string) => !made.has(id) && !isTaken?.(id);
+  const mayBeOurs = (draft: RepoRecord) => {
+    const msBeforeStart = started + http.rateLimit.clockSkewMs - Date.parse(draft.created);
+    // A draft that seems older than our request is taken only if it holds nothing that ours would not.
+    const holdsOtherValues = lostFields(toBody(draft), withDefaults(body, profile), profile).length > 0;
+    const isRecent = msBeforeStart <= (holdsOtherValues ? 1000 : CLOCK_TOLERANCE_MS);
+    return isUnusedDraft(draft) && isRecent && isFree(draft.id);
+  };
+  const findLost = async () => {
+    for (const hit of (await findByIdentity(session, body, { signal })).filter(mayBeOurs)) {
       const draft = await ifFound(readSide(session, hit.id, "draft", { signal }));
-      if (draft && !draft.files.count) return draft;
+      if (!draft || !mayBeOurs(draft)) continue;
+      made.add(draft.id);
+      return draft;
     }
     return undefined;
   };
-  const look = async () => {
-    const made = await untilIndexed(Date.now(), findMade, { signal });
+  const recover = async () => {
+    const lost = await untilIndexed(Date.now(), findLost, { signal, lagMs: indexLagOf(session) });
     // Only the answer to a save tells what was dropped, and that answer is lost.
-    return made && replace(session, made, body, { signal });
+    return lost && replace(session, lost, body, { signal });
   };
-  return http.once(() => http.json(request, RecordSchema), look, signal);
+  const request = { method: "POST", url: "/api/records", query: { expand: 1 }, json: body, signal };
+  const draft = await http.once(() => http.json(request, RecordSchema), recover, signal);
+  made.add(draft.id);
+  return draft;
 }
 
 function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal }: CallOptions): Promise<RepoRecord> {
@@ -103,7 +126,7 @@ function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal
     if (!(error instanceof StateError && error.code === "conflict")) throw error;
     // The revision also moves when no field changes, and by our own save whose answer was lost.
     const current = await readSide(session, draft.id, "draft", { signal });
-    const unlikeOurs = differingFields(toBody(current), json);
+    const unlikeOurs = differingFields(toBody(current), json, session.profile);
     if (differingFields(toBody(current), toBody(draft)).some((field) => unlikeOurs.includes(field))) throw error;
     return put(current.revision_id);
   };

@@ -12,6 +12,7 @@ import { type SaveResult, saveDraft } from "../endpoints/save.js";
 import type { Problem } from "../errors.js";
 import type { RecordSource } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
+import { forgetUnlocked } from "../transfer/upload/locked-files.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 
@@ -96,6 +97,8 @@ export class Drafts {
 
   /** Deletes a draft with its files. Of a published record, only the unpublished correction goes. */
   async delete(ref: RecordRef, options: CallOptions = {}): Promise<void> {
-    await deleteDraft(this.#session, await locate(this.#session, ref, ["draft", "published"], options), options);
+    const draft = await locate(this.#session, ref, ["draft", "published"], options);
+    await deleteDraft(this.#session, draft, options);
+    await forgetUnlocked(this.#session, draft.id);
   }
 }

@@ -1,0 +1,94 @@
+import { existsSync, statSync } from "node:fs";
+import { z } from "zod";
+import { creatorsOf } from "../endpoints/own-records.js";
+import type { Session } from "../session.js";
+import type { RepoRecord } from "../wire/record.js";
+import { type Intent, namedBody } from "./intent.js";
+import { digest } from "./memory.js";
+
+const KIND = "deposits";
+
+const Bookmark = z.object({
+  /** Missing while the draft is being created. */
+  id: z.string().optional(),
+  conceptId: z.string().optional(),
+  at: z.number(),
+  title: z.string(),
+  files: z.string(),
+  creators: z.string().optional(),
+  /** The real paths of the data. */
+  paths: z.array(z.string()).optional(),
+  /** Set if the user never named the record nor asked for a new one, so that it may be a duplicate. */
+  guessed: z.boolean().optional(),
+});
+
+/** Which record some paths went to, with digests of the title, the creators and the file list that they had. */
+export type Bookmark = z.infer<typeof Bookmark>;
+
+export function fingerprint(intent: Intent): Required<Pick<Bookmark, "title" | "files" | "creators">> {
+  const body = namedBody(intent);
+  const list = intent.files.map(({ key, size }) => `${key}\0${size}`).sort();
+  return {
+    title: digest(body.metadata.title ?? ""),
+    files: digest(list.join("\0")),
+    creators: digest(creatorsOf(body)),
+  };
+}
+
+/** The data's paths come first. The record files' paths serve a run that has no data yet, such as one that reserves a DOI. */
+export function bookmarkKeys(user: string, { places }: Pick<Intent, "places">): string[][] {
+  return Object.entries(places).flatMap(([kind, paths]) => (paths.length > 0 ? [[user, kind, ...paths]] : []));
+}
+
+/** A file or folder keeps its inode and its time of birth when it is renamed. Inodes alone are soon used again. */
+function inodeKey(user: string, { places }: Intent): string[] | undefined {
+  const stats = places.data.map((path) => statSync(path, { throwIfNoEntry: false }));
+  if (stats.length === 0 || !stats.every((stat) => stat?.birthtimeMs)) return undefined;
+  return [user, "inodes", ...stats.map((stat) => `${stat?.ino} ${stat?.birthtimeMs}`).sort()];
+}
+
+function contentKey(user: string, intent: Intent): string[] | undefined {
+  const { data, meta } = intent.places;
+  return data.length > 0 && meta.length > 0 ? [user, "content", fingerprint(intent).files, ...meta] : undefined;
+}
+
+export async function readBookmark(session: Session, user: string, intent: Pick<Intent, "places">) {
+  for (const key of bookmarkKeys(user, intent)) {
+    const bookmark = await session.state.read(KIND, key, Bookmark);
+    if (bookmark) return bookmark;
+  }
+  return undefined;
+}
+
+async function readIfPathsAreGone(session: Session, key: string[] | undefined): Promise<Bookmark | undefined> {
+  const bookmark = key && (await session.state.read(KIND, key, Bookmark));
+  return bookmark?.paths?.some((path) => !existsSync(path)) ? bookmark : undefined;
+}
+
+/** The bookmark of these very files or folders under the names that they had before. */
+export function readRenamedBookmark(session: Session, user: string, intent: Intent) {
+  return readIfPathsAreGone(session, inodeKey(user, intent));
+}
+
+/** The bookmark of paths that are gone, and that had the same record files and the same file names and sizes. */
+export function readMovedBookmark(session: Session, user: string, intent: Intent) {
+  return readIfPathsAreGone(session, contentKey(user, intent));
+}
+
+/** Notes which record these paths go to. Without a record, it notes that one is about to be created. */
+export async function writeBookmark(
+  session: Session,
+  user: string,
+  intent: Intent,
+  { record, guessed }: { record?: RepoRecord; guessed: boolean },
+): Promise<void> {
+  const [key, provisionalKey] = bookmarkKeys(user, intent);
+  if (!key) return;
+  const ids = { id: record?.id, conceptId: record?.parent.id };
+  const bookmark: Bookmark = { ...ids, at: Date.now(), ...fingerprint(intent), paths: intent.places.data, guessed };
+  const keys = record ? [key, inodeKey(user, intent), contentKey(user, intent)] : [key];
+  await Promise.all(keys.map((each) => each && session.state.write(KIND, each, bookmark)));
+  if (!provisionalKey || !record) return;
+  const provisional = await session.state.read(KIND, provisionalKey, Bookmark);
+  if (provisional?.conceptId === record.parent.id) await session.state.remove(KIND, provisionalKey);
+}

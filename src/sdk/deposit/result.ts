@@ -1,0 +1,24 @@
+import { conceptDoiOf, doiOf, recordUrl } from "../rules/index.js";
+import type { RepoRecord } from "../wire/record.js";
+import type { Plan } from "./plan.js";
+import type { DepositFile, DepositOutcome, DepositPreview, DepositResult } from "./types.js";
+
+export function resultOf(record: RepoRecord, outcome: DepositOutcome, files: DepositFile[]): DepositResult {
+  return {
+    id: record.id,
+    concept_id: record.parent.id,
+    status: record.is_draft && record.is_published ? "draft" : record.status,
+    outcome,
+    version: record.metadata.version ?? null,
+    doi: doiOf(record) ?? null,
+    concept_doi: conceptDoiOf(record) ?? null,
+    url: recordUrl(record),
+    files,
+  };
+}
+
+export function previewOf({ target, outcome, summary, files, steps, choice }: Plan): DepositPreview {
+  const nothingYet = { id: null, concept_id: null, status: null, doi: null, concept_doi: null, url: null };
+  const current = target.record ? resultOf(target.record, outcome, files) : nothingYet;
+  return { ...current, outcome, version: summary.version ?? null, files, dry_run: true, plan: steps, choice };
+}
