@@ -12,5 +12,21 @@ export const DOWNLOAD_ADVICE: AdviceTable = {
   empty_files: "Leave them out with --skip-empty, or pack their folder with --zip.",
   too_many_pieces: "Give --split a larger size, such as 1GB.",
   key_needed: "Give it one: `repo files add RECORD URL --key NAME`.",
+  other_server: ({ server }) => (server ? `Add --url ${server}.` : undefined),
+  not_found: ({ missing }) => {
+    if (!missing) return undefined;
+    const start = missing === "published record" ? "A draft has to be published first. Otherwise, check" : "Check";
+    return `${start} the id and the server. \`repo ls\` lists your own records.`;
+  },
+  no_such_file: ({ id }) => (id ? `\`repo files ls ${id}\` lists what it has.` : undefined),
+  several_files: ({ id }) => `Name one: \`repo cat ${id} KEY\`.`,
+  no_such_member: "Add --members, in place of --member, to see what it has.",
+  zip_member_address: "Print it with `repo cat ADDRESS > FILE`.",
+  file_exists: ({ destination }) =>
+    destination ? "Add --overwrite to replace it, or choose another folder." : undefined,
+  unsafe_key: "Fetch that file with `repo cat RECORD KEY > NAME`, and leave it out here with --exclude.",
+  unknown_doi:
+    "Check its spelling. A DOI that is only reserved is known to its own server alone: add --url or --profile.",
+  foreign_doi: "If a repository also holds a record with this DOI, name that server with --url or --profile.",
   files_added: "Run it again to include what is new, or leave that out with --exclude.",
 };

@@ -6,7 +6,7 @@ import { practiceFolder, practiceProfile, withPracticeFolder } from "./practice.
 export interface Server {
   url: string;
   token?: string;
-  /** The saved or built-in profile that applies, by name and by its facts. */
+  /** The saved or built-in profile that applies, by its name and by its settings. */
   name?: string;
   profile?: Partial<Profile>;
   /** A profile that was asked for, but lost to an address that names another server. */
@@ -22,7 +22,11 @@ export async function practiceServer(env: Io["env"], name?: string): Promise<Ser
   const { flavor, profile } = await practiceProfile(env, name);
   const dir = practiceFolder(env, flavor);
   const { openPractice } = await import("../../practice/index.js");
-  return { ...(await withPracticeFolder(dir, () => openPractice({ dir, flavor }))), practice: true, profile };
+  const embedded = await withPracticeFolder(dir, () => openPractice({ dir, flavor }));
+  // A file that is uploaded from a URL still has to come from its own server.
+  const fetch: typeof globalThis.fetch = (address, init) =>
+    String(address).startsWith(`${embedded.url}/`) ? embedded.fetch(address, init) : globalThis.fetch(address, init);
+  return { ...embedded, fetch, practice: true, profile };
 }
 
 /** The address and the profile that flags or variables name. An empty flag is a slip, an empty variable is unset. */
@@ -70,4 +74,11 @@ export async function chooseServer(
 function serverOf(record: string | undefined): string | undefined {
   const parsed = record === undefined ? undefined : parseRef(record);
   return parsed && "id" in parsed && parsed.server ? serverUrl(parsed.server) : undefined;
+}
+
+/** A server that the user did not name, with the token and the settings that are stored for that very address. */
+export async function savedServer(url: string, env: Io["env"]): Promise<Server> {
+  const config = await Config.open(env);
+  const saved = config.profileAt(url);
+  return { url, token: saved?.token, name: saved?.name, profile: saved?.settings, locale: config.locale };
 }

@@ -9,6 +9,8 @@ export interface ByteRange {
 }
 
 export interface OpenedBytes extends Incoming {
+  /** The address that answered, after any redirect. */
+  url: string;
   /** Whether the server honoured the range. If not, the body is the whole file. */
   partial: boolean;
   /** Where in the file the body starts. */

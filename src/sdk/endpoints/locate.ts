@@ -8,23 +8,53 @@ export type RecordRef = string | RepoRecord;
 
 export type ParsedRef = { doi: string } | { id: string; server?: string; linkToken?: string };
 
+/** Undoes percent-encoding, and leaves a stray `%` as it is. */
+function decodePath(text: string): string {
+  return text.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+}
+
+/** People leave out the `https://`. */
+function parseAddress(text: string): URL | null {
+  return URL.parse(text.includes("://") ? text : `https://${text}`);
+}
+
+/** A record's page or API address: what stands before it on the server, its id, and what follows. */
+const RECORD_PATH = /^(.*?)(?:\/api)?\/(?:records?|uploads|deposit)\/([\w-]+)(\/.*)?$/;
+const DOI_PATH = /^(?:\/doi)?\/(10\.\d{4,}(?:\/|%2F).+)$/i;
+
 export function parseRef(typed: string): ParsedRef {
   const text = typed.trim();
   if (/^[\w-]+$/.test(text)) return { id: text };
   const doi = /^(?:doi:\s*)?(10\.\d{4,}\/.+)$/i.exec(text)?.[1];
   if (doi) return { doi };
-  const url = URL.parse(text.includes("://") ? text : `https://${text}`);
-  const [, base, id] =
-    /^(.*?)(?:\/api)?\/(?:records?|uploads|deposit)\/([\w-]+)(?:\/|$)/.exec(url?.pathname ?? "") ?? [];
-  const inPath = /^(?:\/doi)?\/(10\.\d{4,}(?:\/|%2F).+)$/i.exec(url?.pathname ?? "")?.[1];
-  if (inPath)
-    return {
-      doi: inPath.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString()),
-    };
+  const url = parseAddress(text);
+  const encodedDoi = DOI_PATH.exec(url?.pathname ?? "")?.[1];
+  if (encodedDoi) return { doi: decodePath(encodedDoi) };
+  const [, base, id] = RECORD_PATH.exec(url?.pathname ?? "") ?? [];
   if (url && id) return { id, server: url.origin + base, linkToken: url.searchParams.get("token") ?? undefined };
   throw new InputError("bad_record", `"${redact(text)}" does not name a record.`, {
     hint: "Give its id, its DOI or the address of its page.",
   });
+}
+
+export interface AddressedFile {
+  key: string;
+  /** The path inside the file, where the address is that of a zip's member. */
+  member?: string;
+  inDraft: boolean;
+}
+
+/** The file that `ref` names, if it is the address of a file's download, its preview or its API entry. */
+export function fileInAddress(ref: RecordRef): AddressedFile | undefined {
+  const url = typeof ref === "string" && "server" in parseRef(ref) ? parseAddress(ref.trim()) : null;
+  const afterId = RECORD_PATH.exec(url?.pathname ?? "")?.[3] ?? "";
+  const [, draft, rest] = /^(\/draft)?\/(?:files|preview)\/(.+)$/.exec(afterId) ?? [];
+  if (!url || rest === undefined) return undefined;
+  const inDraft = draft !== undefined || url.searchParams.get("preview") === "1";
+  const [, zip, member] = /^(.+?)\/container(?:\/(.+))?$/.exec(rest) ?? [];
+  if (zip !== undefined) return { key: decodePath(zip), member: member && decodePath(member), inDraft };
+  const isApiAddress = url.pathname.includes("/api/records/");
+  return { key: decodePath(isApiAddress ? rest.replace(/\/content$/, "") : rest), inDraft };
 }
 
 /** The session that reaches `ref`: through its secret link, if it is one. */
@@ -33,13 +63,14 @@ export function sessionFor(session: Session, ref: RecordRef): Session {
   if (!parsed || "doi" in parsed || parsed.server === undefined) return session;
   if (new URL(parsed.server).host !== new URL(session.http.url).host) {
     throw new InputError("other_server", `That record is on ${parsed.server}, not on ${session.http.url}.`, {
-      hint: `Add --url ${parsed.server}.`,
+      hint: `Make a client for ${parsed.server}.`,
+      params: { server: parsed.server },
     });
   }
   return parsed.linkToken ? { ...session, http: session.http.withLinkToken(parsed.linkToken) } : session;
 }
 
-/** Which to read of a record that can be both: a published one under correction has a draft too. */
+/** A published record that is being corrected has a draft too. This says which of the two to read. */
 export type Side = "draft" | "published";
 
 const isDeleted = (error: unknown): error is NotFoundError =>
@@ -71,7 +102,8 @@ async function readFirst(
   for (const side of sides) {
     try {
       const record = await ifFound(readSide(session, id, side, options));
-      // A concept id has led past that version's draft, and the redirect has dropped what was to be expanded.
+      // A concept id redirects to a published version. That is read again by its own id, because it may have a
+      // draft, and because the redirect drops `expand`.
       if (record) return record.id === id ? record : await readFirst(session, record.id, sides, options);
     } catch (error) {
       if (!(error instanceof AuthError || (side === "draft" && isDeleted(error)))) throw error;
@@ -125,11 +157,12 @@ export async function locate(
   const aside = kind === "published record" ? "A draft has to be published first. Otherwise, check" : "Check";
   throw new NotFoundError("not_found", `There is no ${kind} ${name} on ${session.http.url}.`, {
     status: 404,
-    hint: `${aside} the id and the server. \`repo ls\` lists your own records.`,
+    hint: `${aside} the id and the server. \`records.mine\` lists your own records.`,
+    params: { missing: kind },
   });
 }
 
-/** `ref` itself if it is a record already; otherwise its draft if we may read one, else what is published. */
+/** Returns a record object as it is. For a name, it reads the draft if that is allowed, or else the published record. */
 export async function asRecord(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
   return typeof ref === "string" ? locate(session, ref, ["draft", "published"], options) : ref;
 }

@@ -1,7 +1,13 @@
+import type { Readable } from "node:stream";
 import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import type { ZipListing } from "../endpoints/zip-members.js";
 import type { Session } from "../session.js";
-import { type DownloadedFile, type DownloadOptions, downloadFiles } from "../transfer/download/download.js";
+import type { FileAddress } from "../transfer/download/addresses.js";
+import type { DownloadedFile, DownloadOptions } from "../transfer/download/download.js";
+import type { ReadOptions } from "../transfer/download/read.js";
+import type { SelectOptions } from "../transfer/download/select.js";
 import { type Verification, type VerifyOptions, verifyFiles } from "../transfer/verify/verify.js";
+
 /** The methods of `client.files` that read a record's files and change nothing on the server. */
 export class FileReading {
   readonly #session: Session;
@@ -10,11 +16,35 @@ export class FileReading {
     this.#session = session;
   }
 
-  /** Writes a record's files under `dir`, verified, and skips those that are there already. */
+  /**
+   * Writes a record's files under `dir`, verified, and skips those that are there already. If `ref` is the address of
+   * one file, it writes that file alone.
+   */
   async download(ref: RecordRef, dir: string, options: DownloadOptions = {}): Promise<DownloadedFile[]> {
-    const session = sessionFor(this.#session, ref);
-    const record = typeof ref === "string" ? await locate(session, ref, ["published", "draft"], options) : ref;
-    return downloadFiles(session, record, dir, options);
+    const { downloadFiles } = await import("../transfer/download/download.js");
+    return downloadFiles(this.#session, ref, dir, options);
+  }
+
+  /**
+   * One file's content as a stream. It goes on after a broken connection, and it fails with a `ChecksumError` in place
+   * of its last chunk if the bytes are not the server's. `key` can be left out if `ref` is the file's address, or if
+   * the record has one file.
+   */
+  async read(ref: RecordRef, key?: string, options: ReadOptions = {}): Promise<Readable> {
+    const { readFile } = await import("../transfer/download/read.js");
+    return readFile(this.#session, ref, key, options);
+  }
+
+  /** What a zip in a record holds, without downloading it. `read` takes one of these as its `member`. */
+  async listZip(ref: RecordRef, key?: string, options: SelectOptions = {}): Promise<ZipListing> {
+    const { listZip } = await import("../transfer/download/read.js");
+    return listZip(this.#session, ref, key, options);
+  }
+
+  /** The address and the checksum of each file, for another tool to download or check. */
+  async addresses(ref: RecordRef, options: SelectOptions = {}): Promise<FileAddress[]> {
+    const { listAddresses } = await import("../transfer/download/addresses.js");
+    return listAddresses(this.#session, ref, options);
   }
 
   /** Compares local files with a record's by content. A difference is a result, not an error. */

@@ -1,27 +1,23 @@
 import { mkdir, realpath } from "node:fs/promises";
+import path from "node:path";
 import pLimit from "p-limit";
-import { type FileEntry, isCompleted, listEntries } from "../../endpoints/file-entries.js";
-import { InputError, NotFoundError } from "../../errors.js";
+import { fileInAddress, type RecordRef } from "../../endpoints/locate.js";
+import { InputError } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { withLock } from "../../state/lock.js";
-import { listSome } from "../../text.js";
-import { inKeyOrder, normalKey, parentsOf } from "../../wire/file-keys.js";
-import type { RepoRecord } from "../../wire/record.js";
-import { Batch } from "../batch.js";
-import { totalSize } from "../size.js";
-import { wholesAmong } from "../sources/split.js";
 import type { TransferOptions } from "../types.js";
-import { FileFetch, type Target } from "./fetch-file.js";
-import { blindnessOf, clashesAmong, pathFault, placeFor, unsafeKey, unwritable } from "./paths.js";
+import { DownloadRun } from "./entry-download.js";
+import { FileDownload } from "./file-download.js";
+import { clashesAmong, folderOf, nameFoldingOf, pathFault, placeFor, unsafeKey, unwritable } from "./paths.js";
+import { type Selection, type SelectOptions, selectFiles, type Target } from "./select.js";
 
-export interface DownloadOptions extends Omit<TransferOptions, "connections" | "transfer"> {
-  /** Globs of the keys to take; by default, all. One without a slash matches at any depth. */
-  include?: readonly string[];
-  exclude?: readonly string[];
+export interface DownloadOptions extends SelectOptions, Omit<TransferOptions, "transfer"> {
   /** Replace a local file that differs. Without it, that is an error. */
   overwrite?: boolean;
-  /** Whether the pieces of a split file are rejoined. Default: true. */
-  join?: boolean;
+  /** Tell what would be downloaded and what is there already, and write nothing. */
+  dryRun?: boolean;
+  /** Put the files in a folder under `dir` that is named by the record's id, so that records do not mix. */
+  folderPerRecord?: boolean;
 }
 
 export interface DownloadedFile {
@@ -33,82 +29,72 @@ export interface DownloadedFile {
   action: "downloaded" | "kept";
 }
 
-function targetsOf(entries: readonly FileEntry[], join: boolean): Target[] {
-  const wholes = join ? wholesAmong(entries) : new Map<string, FileEntry[]>();
-  const pieces = new Set([...wholes.values()].flat());
-  const singles = entries.filter((entry) => !pieces.has(entry)).map((entry) => [entry.key, [entry]] as const);
-  return [...wholes, ...singles]
-    .map(([key, parts]) => ({ key, size: totalSize(parts), entries: [...parts] }))
-    .sort(inKeyOrder);
-}
-
-/** Whether a glob names a key, its last name or a folder above it. A key's own spelling matches, whatever it holds. */
-async function matcherFor(typed: string): Promise<(key: string) => boolean> {
-  const glob = normalKey(typed).replace(/^\.\/|\/+$/g, "");
-  if (!glob) throw new InputError("usage", "A pattern for files cannot be empty.");
-  const matches = (await import("picomatch")).default(glob, { dot: true, windows: false });
-  return (key) => {
-    const name = normalKey(key);
-    const candidates = [name, ...parentsOf(name), ...(glob.includes("/") ? [] : name.split("/"))];
-    return candidates.some((candidate) => candidate === glob || matches(candidate));
-  };
-}
-
-async function chosen(targets: Target[], record: RepoRecord, { include = [], exclude = [] }: DownloadOptions) {
-  const wanted = await Promise.all(include.map(matcherFor));
-  const unwanted = await Promise.all(exclude.map(matcherFor));
-  const unmatched = include.filter((_, index) => !targets.some(({ key }) => wanted[index]?.(key)));
-  if (unmatched.length > 0) {
-    throw new NotFoundError("no_such_file", `No file of ${record.id} matches ${listSome(unmatched)}.`, {
-      hint: `\`repo files ls ${record.id}\` lists what it has.`,
-    });
-  }
-  const any = (matchers: typeof wanted, key: string) => matchers.some((matches) => matches(key));
-  return targets.filter(({ key }) => (wanted.length === 0 || any(wanted, key)) && !any(unwanted, key));
-}
-
-async function fetchAll(batch: Batch, record: RepoRecord, root: string, targets: Target[], overwrite: boolean) {
+/** For each key that would land on another's place under `root`, that other key. */
+async function clashesUnder(root: string, targets: Target[], dryRun: boolean): Promise<Map<string, string>> {
   const keys = targets.map(({ key }) => key).filter((key) => !pathFault(key));
-  const suspect = clashesAmong(keys, { case: true, accents: true });
-  const clashes = suspect.size > 0 ? clashesAmong(keys, await blindnessOf(root)) : suspect;
-  const slot = pLimit(batch.concurrency);
-  batch.emit({ type: "planned", direction: "download", files: targets.map(({ key, size }) => ({ key, size })) });
-  return batch.each(targets, async (target): Promise<DownloadedFile> => {
+  const onAnyDisk = clashesAmong(keys, { case: true, accents: true });
+  if (onAnyDisk.size === 0) return onAnyDisk;
+  // Asking the disk takes a write, which a dry run may not make.
+  return clashesAmong(keys, dryRun ? { case: false, accents: false } : await nameFoldingOf(root));
+}
+
+async function downloadTargets({ session, record, targets }: Selection, root: string, options: DownloadOptions) {
+  const { dryRun = false, overwrite = false } = options;
+  const run = new DownloadRun(session, options);
+  const clashes = await clashesUnder(root, targets, dryRun);
+  const inTurn = pLimit(run.concurrency);
+
+  const downloadOne = async (target: Target): Promise<DownloadedFile> => {
     const { key, size } = target;
     const other = clashes.get(key);
     const fault = other ? `would take the place of ${JSON.stringify(other)} on this disk` : pathFault(key);
     if (fault) throw unsafeKey(key, fault);
-    try {
-      const path = await placeFor(root, key);
-      const fetch = new FileFetch(batch, record, target, path);
-      const fetched = await slot(() => fetch.run(overwrite));
-      batch.emit({ type: "completed", key, size, checksum: fetch.checksum, kept: !fetched });
-      return { key, size, path, checksum: fetch.checksum, action: fetched ? "downloaded" : "kept" };
-    } catch (error) {
-      throw unwritable(key, error);
-    }
-  });
+    const destination = dryRun ? path.join(root, key) : await placeFor(root, key);
+    const download = new FileDownload(run, record, target, destination);
+    const kept = await download.isThere(overwrite);
+    if (!kept && !dryRun) await download.fetch();
+    const { checksum } = download;
+    if (!dryRun) run.emit({ type: "completed", key, size, checksum, kept });
+    return { key, size, path: destination, checksum, action: kept ? "kept" : "downloaded" };
+  };
+
+  const files = targets.map(({ key, size }) => ({ key, size }));
+  if (!dryRun) run.emit({ type: "planned", direction: "download", files });
+  return run.each(targets, (target) =>
+    inTurn(downloadOne, target).catch((error) => {
+      throw unwritable(target.key, error);
+    }),
+  );
 }
 
-/** Writes a record's files under `dir`, each verified. A failure is thrown once the other files have finished. */
-export async function downloadFiles(
-  session: Session,
-  record: RepoRecord,
-  dir: string,
-  options: DownloadOptions = {},
-): Promise<DownloadedFile[]> {
-  const entries = await listEntries(session, record, options);
-  const pending = listSome(entries.filter((entry) => !isCompleted(entry)).map(({ key }) => key));
-  if (pending) session.notify({ code: "left_out_pending", message: `Left out, as unfinished uploads: ${pending}.` });
-  const targets = await chosen(targetsOf(entries.filter(isCompleted), options.join ?? true), record, options);
-  if (targets.length === 0) return [];
+/** Writes the selected files under `dir`, each verified. A failure is thrown once the other files have finished. */
+export async function downloadSelection(selection: Selection, dir: string, options: DownloadOptions) {
+  if (selection.targets.length === 0) return [];
+  if (options.dryRun) return downloadTargets(selection, await realpath(dir).catch(() => path.resolve(dir)), options);
   try {
     await mkdir(dir, { recursive: true });
     const root = await realpath(dir);
-    const work = (signal: AbortSignal) =>
-      fetchAll(new Batch(session, { ...options, signal }), record, root, targets, options.overwrite ?? false);
-    return await withLock(session, ["download", record.id, root], work, options);
+    const work = (signal: AbortSignal) => downloadTargets(selection, root, { ...options, signal });
+    // A download keeps no state of its own, so it can do without the lock where the home folder is read-only.
+    const lockOptions = { signal: options.signal, optional: true };
+    return await withLock(selection.session, ["download", selection.record.id, root], work, lockOptions);
   } catch (error) {
     throw unwritable(dir, error);
   }
+}
+
+export async function downloadFiles(
+  session: Session,
+  ref: RecordRef,
+  dir: string,
+  options: DownloadOptions = {},
+): Promise<DownloadedFile[]> {
+  const member = fileInAddress(ref)?.member;
+  if (member !== undefined) {
+    throw new InputError("zip_member_address", `That address names ${member}, which is inside a zip.`, {
+      hint: "Read it with `files.read`.",
+    });
+  }
+  const selection = await selectFiles(session, ref, options);
+  return downloadSelection(selection, options.folderPerRecord ? folderOf(selection.record.id, dir) : dir, options);
 }

@@ -26,43 +26,50 @@ export function pathFault(key: string, platform: string = process.platform): str
   return reserved ? "is a name that Windows reserves or would shorten" : undefined;
 }
 
-/** What a disk does not tell apart in names. */
-export interface Blindness {
+/** Which differences between two names a disk ignores. */
+export interface NameFolding {
   case: boolean;
   accents: boolean;
 }
 
-export async function blindnessOf(dir: string): Promise<Blindness> {
-  const probe = (letters: string) => path.join(dir, `.${id}${letters}${PARTIAL_SUFFIX}`);
+/** Finds out by writing one empty file, and looking for it under other spellings. */
+export async function nameFoldingOf(dir: string): Promise<NameFolding> {
   const id = randomUUID();
+  const probe = (letters: string) => path.join(dir, `.${id}${letters}${PARTIAL_SUFFIX}`);
   await writeFile(probe("a\u00e9"), "");
-  const blindness = { case: existsSync(probe("A\u00e9")), accents: existsSync(probe("ae\u0301")) };
+  const folding = { case: existsSync(probe("A\u00e9")), accents: existsSync(probe("ae\u0301")) };
   await rm(probe("a\u00e9"));
-  return blindness;
+  return folding;
 }
 
 /** For each key that would land on another's file or folder on such a disk, that other key. */
-export function clashesAmong(keys: readonly string[], blind: Blindness): Map<string, string> {
+export function clashesAmong(keys: readonly string[], folding: NameFolding): Map<string, string> {
   const fold = (key: string) => {
-    const spelled = blind.accents ? normalKey(key) : key;
-    return blind.case ? spelled.toUpperCase().toLowerCase() : spelled;
+    const spelled = folding.accents ? normalKey(key) : key;
+    return folding.case ? spelled.toUpperCase().toLowerCase() : spelled;
   };
   const owners = new Map<string, string>();
   const clashes = new Map<string, string>();
-  const meet = (key: string, other: string | undefined) => other && clashes.set(key, other).set(other, key);
+  const noteClash = (key: string, other: string | undefined) => other && clashes.set(key, other).set(other, key);
   for (const key of keys) {
-    meet(key, owners.get(fold(key)));
+    noteClash(key, owners.get(fold(key)));
     owners.set(fold(key), key);
   }
-  for (const key of keys) for (const parent of parentsOf(key)) meet(key, owners.get(fold(parent)));
+  for (const key of keys) for (const parent of parentsOf(key)) noteClash(key, owners.get(fold(parent)));
   return clashes;
 }
 
 export function unsafeKey(key: string, fault: string): InputError {
   return new InputError("unsafe_key", `Not downloading ${JSON.stringify(key)}: it ${fault}.`, {
-    hint: "Fetch that file from the record's page under a name of your own, and leave it out here with --exclude.",
+    hint: "Fetch that file from the record's page under a name of your own, and leave it out here with `exclude`.",
     params: { key },
   });
+}
+
+/** The folder under `dir` for one record. Its id comes from a server, so it is not trusted to be a plain name. */
+export function folderOf(recordId: string, dir: string): string {
+  if (/^[\w-]+$/.test(recordId)) return path.join(dir, recordId);
+  throw new InputError("unsafe_id", `The record's id ${JSON.stringify(recordId)} cannot be the name of a folder.`);
 }
 
 /** Makes the folders above a key under the real path `root`, and returns its path. No link may lead it outside. */

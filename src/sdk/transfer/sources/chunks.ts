@@ -1,10 +1,19 @@
 import type { FileHandle } from "node:fs/promises";
 import { MiB } from "../size.js";
 
-export const CHUNK = MiB;
+export const CHUNK = MiB / 2;
 
-/** Read buffers are reused, because the garbage collector frees them too late to keep a long transfer's memory flat. */
+/** Buffers are reused, because the garbage collector frees them too late to keep a long transfer's memory flat. */
 const spareBuffers: Buffer[] = [];
+
+/** A buffer of `CHUNK` bytes, to be handed back with `returnBuffer`. */
+export function borrowBuffer(): Buffer {
+  return spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK);
+}
+
+export function returnBuffer(buffer: Buffer): void {
+  spareBuffers.push(buffer);
+}
 
 /**
  * Reads an open file from `start` up to `end`, or up to its own end if that comes first. It reads one chunk ahead, and
@@ -13,7 +22,7 @@ const spareBuffers: Buffer[] = [];
 export async function* chunksOf(handle: FileHandle, start: number, end: number): AsyncGenerator<Uint8Array> {
   const buffers: Buffer[] = [];
   const readInto = (turn: number, position: number) => {
-    const buffer = buffers[turn] ?? spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK);
+    const buffer = buffers[turn] ?? borrowBuffer();
     buffers[turn] = buffer;
     const length = Math.min(CHUNK, end - position);
     const reading = handle.read(buffer, 0, length, position).then(({ bytesRead }) => buffer.subarray(0, bytesRead));
@@ -33,6 +42,6 @@ export async function* chunksOf(handle: FileHandle, start: number, end: number):
     }
   } finally {
     await next.catch(() => {});
-    spareBuffers.push(...buffers);
+    buffers.forEach(returnBuffer);
   }
 }

@@ -20,6 +20,13 @@ export function fileChanged(path: string): InputError {
   });
 }
 
+/** The CRC of the bytes from `start` up to `reached`, as they were when they were first read. */
+interface EarlierRead {
+  start: number;
+  reached: number;
+  crc: number;
+}
+
 /**
  * A file on disk, which notices if it changes after it was scanned.
  *
@@ -39,8 +46,8 @@ export class DiskFile implements SourceFile {
   readonly #inode: number;
   /** The CRC of the whole content, if that was read in one go. */
   #wholeCrc: number | undefined;
-  /** The CRC of each chunk that was read, under `START-END`. */
-  #chunkCrcs: Map<string, number> | undefined;
+  /** One entry for each range that was asked for. */
+  #earlierReads: Map<string, EarlierRead> | undefined;
   /** A later change time at which the content was found to be the same. */
   #confirmedAt: number | undefined;
 
@@ -74,9 +81,13 @@ export class DiskFile implements SourceFile {
     let handle: FileHandle | undefined;
     try {
       handle = await open(this.path);
+      const earlier = this.#earlierRead(start, end);
       let position = start;
       for await (const chunk of chunksOf(handle, start, end)) {
-        this.#rememberChunk(position, chunk);
+        if (position === earlier.reached) {
+          earlier.crc = crc32(chunk, earlier.crc);
+          earlier.reached += chunk.length;
+        }
         position += chunk.length;
         if (position === end) this.#assertSameFile(await handle.stat());
         yield chunk;
@@ -116,7 +127,7 @@ export class DiskFile implements SourceFile {
       const stats = statSync(this.path);
       this.#assertSameFile(stats);
       if (stats.ctimeMs === this.changedAt) return "untouched";
-      if (this.size > 0 && this.#wholeCrc === undefined && !this.#chunkCrcs) return "unread";
+      if (this.size > 0 && this.#wholeCrc === undefined && !this.#earlierReads) return "unread";
       if (stats.ctimeMs !== this.#confirmedAt) await this.#compareWithEarlierReads(signal);
       this.#confirmedAt = stats.ctimeMs;
       return "same";
@@ -127,25 +138,29 @@ export class DiskFile implements SourceFile {
 
   async #compareWithEarlierReads(signal: AbortSignal | undefined): Promise<void> {
     if (this.#wholeCrc !== undefined) this.readAll();
-    if (!this.#chunkCrcs) return;
+    if (!this.#earlierReads) return;
     const handle = await open(this.path);
     try {
-      for (const [range, earlierCrc] of this.#chunkCrcs) {
-        throwIfAborted(signal);
-        const [start = 0, end = 0] = range.split("-").map(Number);
+      // These are copied, because other parts of the file may still be being read.
+      for (const earlier of [...this.#earlierReads.values()].map((read) => ({ ...read }))) {
         let crc = 0;
-        for await (const chunk of chunksOf(handle, start, end)) crc = crc32(chunk, crc);
-        if (crc !== earlierCrc) throw fileChanged(this.path);
+        for await (const chunk of chunksOf(handle, earlier.start, earlier.reached)) {
+          throwIfAborted(signal);
+          crc = crc32(chunk, crc);
+        }
+        if (crc !== earlier.crc) throw fileChanged(this.path);
       }
     } finally {
       await handle.close();
     }
   }
 
-  #rememberChunk(start: number, chunk: Uint8Array): void {
-    const range = `${start}-${start + chunk.length}`;
-    this.#chunkCrcs ??= new Map();
-    if (!this.#chunkCrcs.has(range)) this.#chunkCrcs.set(range, crc32(chunk));
+  #earlierRead(start: number, end: number): EarlierRead {
+    const range = `${start}-${end}`;
+    this.#earlierReads ??= new Map();
+    const read = this.#earlierReads.get(range) ?? { start, reached: start, crc: 0 };
+    this.#earlierReads.set(range, read);
+    return read;
   }
 
   #assertSameFile({ size, mtimeMs, ino }: Stats): void {

@@ -158,7 +158,7 @@ async function computeCrc(member: DiskFile, signal: AbortSignal | undefined): Pr
 
 /** Joins small chunks, so that a folder of tiny files does not cost a write to the socket for each. */
 async function* joinSmallChunks(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const buffer = Buffer.allocUnsafeSlow(CHUNK / 4);
+  const buffer = Buffer.allocUnsafeSlow(CHUNK / 2);
   let filled = 0;
   for await (const chunk of chunks) {
     if (filled > 0 && filled + chunk.length > buffer.length) {

@@ -1,0 +1,50 @@
+import { AbortedError, ifFound, parseRef, type RepoClient, RepoError, serverOfDoi } from "../sdk/index.js";
+import { connect } from "./connect.js";
+import type { Context } from "./context.js";
+import { namedBy, savedServer } from "./settings/server.js";
+
+/** A command that reads many records keeps one client for each server, and so one queue and one set of connections. */
+const clientsByContext = new WeakMap<Context, Map<string | undefined, RepoClient>>();
+
+async function sharedClient(context: Context, url: string | undefined, create: () => Promise<RepoClient>) {
+  const clients = clientsByContext.get(context) ?? new Map<string | undefined, RepoClient>();
+  clientsByContext.set(context, clients);
+  const client = clients.get(url) ?? (await create());
+  clients.set(url, client);
+  return client;
+}
+
+/** The server gets a token only if one is stored for it. `INVENIO_TOKEN` never goes to a server that a DOI named. */
+async function clientOfDoi(context: Context, doi: string): Promise<RepoClient> {
+  const { env } = context.io;
+  const url = await serverOfDoi(doi, { resolver: env.INVENIO_DOI_RESOLVER || undefined, signal: context.signal });
+  return sharedClient(context, url, async () => {
+    context.out.note(`${doi} is on ${url}.`);
+    return connect(context, await savedServer(url, env));
+  });
+}
+
+/**
+ * The client for a command that only reads `ref`. Unless a flag or a variable names the server, a DOI leads to its
+ * own. The default profile's server is asked first, since it alone knows the DOIs that are reserved for its drafts.
+ */
+export async function clientForReading(context: Context, ref: string): Promise<RepoClient> {
+  const { options, io, signal } = context;
+  const server = await context.server(ref);
+  const usualClient = () => sharedClient(context, server?.url, () => context.client(ref));
+  const parsed = parseRef(ref);
+  const named = namedBy(options, io.env);
+  if (!("doi" in parsed) || options.practice || named.url || named.profile) return usualClient();
+  if (!server) return clientOfDoi(context, parsed.doi);
+
+  const client = await usualClient();
+  const hasIt = await ifFound(client.records.current(ref, { signal })).catch(unlessInterrupted);
+  if (hasIt) return client;
+  // Where the DOI leads nowhere, the default server's own answer is the one to report.
+  return (await clientOfDoi(context, parsed.doi).catch(unlessInterrupted)) ?? client;
+}
+
+function unlessInterrupted(error: unknown): undefined {
+  if (!(error instanceof RepoError) || error instanceof AbortedError) throw error;
+  return undefined;
+}

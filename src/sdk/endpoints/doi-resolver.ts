@@ -1,0 +1,67 @@
+import { InputError, NotFoundError, RepoError } from "../errors.js";
+import { serverUrl } from "../http/address.js";
+import { Http, type HttpOptions } from "../http/http.js";
+import { KNOWN_SERVERS } from "../profile.js";
+import type { CallOptions } from "../session.js";
+import { openBytes } from "./byte-ranges.js";
+
+export interface DoiLookupOptions extends CallOptions, Omit<HttpOptions, "url" | "token" | "linkToken"> {
+  /** Default: https://doi.org. */
+  resolver?: string;
+}
+
+/** The DOIs that tell their server without a look-up. The sandbox's are test DOIs, which no resolver knows. */
+const KNOWN_PREFIXES = [
+  { prefix: "10.5281/zenodo.", server: KNOWN_SERVERS.zenodo },
+  { prefix: "10.5072/zenodo.", server: KNOWN_SERVERS["zenodo-sandbox"] },
+];
+
+/** A DOI can lead through another resolver, or through a repository's old address. */
+const MOST_HOPS = 4;
+
+/** The server whose record page this is, if it is one. A concept DOI leads to a page under `/doi/`. */
+function serverOfPage(page: URL): string | undefined {
+  const base = /^(.*?)\/(?:records?\/[\w-]+\/?|doi\/10\.\d{4,}\/.+)$/.exec(page.pathname)?.[1];
+  return base === undefined ? undefined : serverUrl(page.origin + base);
+}
+
+async function redirectOf(http: Http, address: URL, signal: AbortSignal | undefined): Promise<URL | undefined> {
+  const request = { url: address.href, anonymous: true, followRedirects: false, signal } as const;
+  const answer = await http.retry(() => openBytes(http, request), signal);
+  answer.close();
+  const { location } = answer.headers;
+  const next = (location && URL.parse(location, address.href)) || undefined;
+  // Many DOIs were registered with plain http, for servers that have long since moved to https.
+  if (next?.protocol === "http:") next.protocol = address.protocol;
+  return next;
+}
+
+/** The address of the repository that holds a DOI's record. No request for it carries a token. */
+export async function serverOfDoi(doi: string, options: DoiLookupOptions = {}): Promise<string> {
+  const known = KNOWN_PREFIXES.find(({ prefix }) => doi.toLowerCase().startsWith(prefix))?.server;
+  if (known) return known.url;
+  const { resolver = "https://doi.org", signal } = options;
+  const http = new Http({ ...options, url: resolver });
+  const lookUp = new URL(`${http.url}/${doi.split("/").map(encodeURIComponent).join("/")}`);
+  let page = await redirectOf(http, lookUp, signal).catch((error) => {
+    if (!(error instanceof NotFoundError)) throw error;
+  });
+  if (!page) {
+    throw new NotFoundError("unknown_doi", `${lookUp.host} does not know the DOI ${doi}.`, {
+      hint: "Check its spelling. A DOI that is only reserved is known to its own server alone, so name that server.",
+    });
+  }
+  for (let hops = 1; !serverOfPage(page) && hops < MOST_HOPS; hops++) {
+    const next: URL | undefined = await redirectOf(http, page, signal).catch((error) => {
+      if (!(error instanceof RepoError) || signal?.aborted) throw error;
+      return undefined;
+    });
+    if (!next) break;
+    page = next;
+  }
+  const server = serverOfPage(page);
+  if (server) return server;
+  throw new InputError("foreign_doi", `The DOI ${doi} leads to ${page.host}, and not to an InvenioRDM record.`, {
+    hint: "If a repository also holds a record with this DOI, name that server.",
+  });
+}
