@@ -3,7 +3,7 @@ import type { Json } from "./model.js";
 
 /** The people, the group and the communities that every practice repository has. The token is the first user's. */
 
-const SINCE = "2024-01-01T00:00:00.000000+00:00";
+const CREATED_AT = "2024-01-01T00:00:00.000000+00:00";
 export const ME = "1";
 export const MY_EMAIL = "owner@example.org";
 
@@ -34,45 +34,76 @@ export interface Community {
   slug: string;
   metadata: { title: string; description: string };
   access: { visibility: string; record_submission_policy: string; review_policy: string };
+  /** Whether the token's user is a member. */
   member: boolean;
 }
 
-const COMMUNITIES: Community[] = (
-  [
-    ["open-science", "public", "open", "closed", false, "Anyone may submit, and every submission waits for a review."],
-    ["direct", "public", "open", "members", true, "Members, such as you, may publish without a review."],
-    ["members-only", "public", "closed", "closed", false, "Only members may submit, and you are not one."],
-    ["private-lab", "restricted", "closed", "closed", true, "A restricted community, for restricted records."],
-  ] as const
-).map(([slug, visibility, record_submission_policy, review_policy, member, description], index) => ({
+const PUBLIC_AND_REVIEWED = { visibility: "public", record_submission_policy: "open", review_policy: "closed" };
+
+const COMMUNITIES: Community[] = [
+  {
+    slug: "open-science",
+    description: "Anyone may submit, and every submission waits for a review.",
+    access: PUBLIC_AND_REVIEWED,
+    member: false,
+  },
+  {
+    slug: "direct",
+    description: "Members, such as you, may publish without a review.",
+    access: { ...PUBLIC_AND_REVIEWED, review_policy: "members" },
+    member: true,
+  },
+  {
+    slug: "members-only",
+    description: "Only members may submit, and you are not one.",
+    access: { ...PUBLIC_AND_REVIEWED, record_submission_policy: "closed" },
+    member: false,
+  },
+  {
+    slug: "private-lab",
+    description: "A restricted community, for restricted records.",
+    access: { visibility: "restricted", record_submission_policy: "closed", review_policy: "closed" },
+    member: true,
+  },
+].map(({ slug, description, access, member }, index) => ({
   id: `00000000-0000-4000-8000-00000000000${index + 1}`,
   slug,
   metadata: { title: capitalised(slug.replace("-", " ")), description },
-  access: { visibility, record_submission_policy, review_policy },
+  access,
   member,
 }));
 
-export function communitiesOf(site: Site, user: boolean): Community[] {
-  return COMMUNITIES.filter(({ access }) => access.visibility === "public" || (user && site.traits.restrictedRecords));
+/** The communities that the user, or a guest, can see. */
+export function communitiesOf(site: Site, hasToken: boolean): Community[] {
+  const seesRestricted = hasToken && site.traits.restrictedRecords;
+  return COMMUNITIES.filter(({ access }) => access.visibility === "public" || seesRestricted);
 }
 
 export function communityById(site: Site, id: unknown): Community | undefined {
   return communitiesOf(site, true).find((community) => community.id === id);
 }
 
-export function permissionsIn({ access, member }: Community, user = true) {
+export function permissionsIn({ access, member }: Community, hasToken = true) {
   return {
-    can_include_directly: user && member && access.review_policy === "members",
-    can_submit_record: user && (member || access.record_submission_policy === "open"),
+    can_include_directly: hasToken && member && access.review_policy === "members",
+    can_submit_record: hasToken && (member || access.record_submission_policy === "open"),
     can_update: false,
   };
 }
 
 export function communityView(site: Site, { id, slug, metadata, access }: Community): Json {
   const self = `${site.url}/api/communities/${id}`;
-  const below = Object.fromEntries(["members", "requests", "records"].map((name) => [name, `${self}/${name}`]));
-  const links = { self, self_html: `${site.url}/communities/${slug}/`, ...below };
-  return { id, created: SINCE, updated: SINCE, revision_id: 1, slug, metadata, access, links };
+  const links = {
+    self,
+    self_html: `${site.url}/communities/${slug}/`,
+    members: `${self}/members`,
+    public_members: `${self}/members/public`,
+    invitations: `${self}/invitations`,
+    membership_requests: `${self}/membership-requests`,
+    requests: `${self}/requests`,
+    records: `${self}/records`,
+  };
+  return { id, created: CREATED_AT, updated: CREATED_AT, revision_id: 1, slug, metadata, access, links };
 }
 
 export function expandedCommunity(site: Site, id: string): Json | undefined {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Command, Option } from "commander";
 import {
   ACCESS_STATUSES,
@@ -6,6 +7,7 @@ import {
   accessRequestRefusal,
   accessSettingsOf,
   accessStatus,
+  count,
   enforce,
   htmlToText,
   InputError,
@@ -20,6 +22,9 @@ import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { requestBrief } from "../output/request-brief.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
+import { forEachRecord, RECORDS_ARGUMENT, type Turn } from "../several.js";
+
+const isCorrection = (record: RepoRecord) => record.is_draft && record.is_published;
 
 function accessJson({ id, is_draft, access }: RepoRecord) {
   const { record, files, embargo } = access;
@@ -65,20 +70,22 @@ function changeOf({ record, files, embargo: until, reason }: SetFlags): AccessCh
       hint: "Give --record, --files, --embargo or --no-embargo.",
     });
   }
-  if (until === false && reason !== undefined)
+  if (until === false && reason !== undefined) {
     throw new InputError("usage", "--reason belongs to an embargo, which --no-embargo ends.");
+  }
   if (until === false) return { record, files, embargo: null };
-  return { record, files, embargo: until === undefined && reason === undefined ? undefined : { until, reason } };
+  const namesEmbargo = until !== undefined || reason !== undefined;
+  return { record, files, embargo: namesEmbargo ? { until, reason } : undefined };
 }
 
 function defineSet(command: Command, context: Context): void {
-  const { signal, out } = context;
+  const { signal } = context;
   const visibility = (flag: string, help: string) =>
     new Option(`${flag} <visibility>`, help).choices(["public", "restricted"]);
   const set = command
     .command("set")
-    .description("change who can see a record and its files")
-    .argument("<record>", RECORD_ARGUMENT)
+    .description("change who can see records and their files")
+    .argument("<record...>", RECORDS_ARGUMENT)
     .addOption(visibility("--record", "the whole record; restricting it restricts its files"))
     .addOption(visibility("--files", "only the files"))
     .option("--embargo <date>", "the day, as YYYY-MM-DD, on which what is restricted becomes public")
@@ -86,19 +93,27 @@ function defineSet(command: Command, context: Context): void {
     .option("--reason <text>", "why there is an embargo")
     .option("--publish", "on a published record, make the change take effect now")
     .option("--open-access", "allow opening what a published record restricts, or opening it sooner")
-    .action(async (ref: string, flags: SetFlags) => {
+    .action(async (refs: string[], flags: SetFlags) => {
       const { publish, openAccess } = flags;
       const change = changeOf(flags);
-      const repo = await context.client(ref);
-      if (publish && openAccess)
-        await context.confirm(`What this opens of ${ref} can be copied by anyone from then on. Publish the change?`);
-      const record = await repo.access.set(ref, { ...change, publish, openAccess, signal });
-      if (record.is_draft && record.is_published) {
-        out.note(
-          `The published record is unchanged. To apply this, add --publish or run \`repo publish ${record.id}\`.`,
-        );
-      }
-      out.result(accessJson(record), accessLines(record));
+      const setOne = async (turn: Turn) => {
+        const repo = await turn.client();
+        if (publish && openAccess) {
+          const { id } = await repo.records.current(turn.ref, { signal });
+          await turn.confirm(`What this opens of ${id} can be copied by anyone from then on. Publish the change?`);
+        }
+        const record = await repo.access.set(turn.ref, { ...change, publish, openAccess, signal });
+        if (isCorrection(record)) {
+          turn.note(
+            `The published record is unchanged. To apply this, add --publish or run \`repo publish ${record.id}\`.`,
+          );
+        }
+        const lines = accessLines(record);
+        return { data: accessJson(record), lines, summary: lines[0] };
+      };
+      const question = (n: number) =>
+        `What this opens of ${count(n, "record")} can be copied by anyone from then on. Publish the changes?`;
+      await forEachRecord(context, refs, setOne, { question });
     });
   examples(
     set,
@@ -119,10 +134,11 @@ function defineRequest(command: Command, context: Context): void {
     .action(async (ref: string, { message, name, email }: { message?: string; name?: string; email?: string }) => {
       const repo = await context.client(ref);
       const record = await repo.records.get(ref, { signal });
-      enforce(accessRequestRefusal(record, repo.session.http.hasToken ? "users" : "guests"));
+      enforce(accessRequestRefusal(record, repo.connection().hasToken ? "users" : "guests"));
       const conditions = htmlToText(accessSettingsOf(record).accept_conditions_text ?? "");
       if (conditions) out.note(`The owner's conditions:\n${conditions}`);
-      const question = `${conditions ? "Accept these, and give" : "Give"} the owner of ${recordName(record)} your name and e-mail address?`;
+      const opening = conditions ? "Accept these, and give" : "Give";
+      const question = `${opening} the owner of ${recordName(record)} your name and e-mail address?`;
       await context.confirm(question, { needsYes: conditions !== "" });
       const made = await repo.access.request(record, { message, fullName: name, email, consent: true, signal });
       out.result(
@@ -144,12 +160,14 @@ export const define: Define = (command, context) => {
     .action(async (ref: string) => {
       const repo = await context.client(ref);
       const current = await repo.records.current(ref, { signal });
-      const record = current.is_draft && current.is_published ? await repo.records.get(current, { signal }) : current;
-      const differs =
-        JSON.stringify(accessJson({ ...current, is_draft: record.is_draft })) !== JSON.stringify(accessJson(record));
-      out.result({ ...accessJson(record), pending: differs ? accessJson(current) : null }, [
-        ...accessLines(record),
-        ...(differs ? ["", "An unpublished correction changes this.", ...accessLines(current)] : []),
+      const inForce = isCorrection(current) ? await repo.records.get(current, { signal }) : current;
+      const correctionDiffers = !isDeepStrictEqual(
+        accessJson({ ...current, is_draft: inForce.is_draft }),
+        accessJson(inForce),
+      );
+      out.result({ ...accessJson(inForce), pending: correctionDiffers ? accessJson(current) : null }, [
+        ...accessLines(inForce),
+        ...(correctionDiffers ? ["", "An unpublished correction changes this.", ...accessLines(current)] : []),
       ]);
     });
   examples(show, "repo access show abcde-12345");

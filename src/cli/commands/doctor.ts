@@ -1,8 +1,20 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import path from "node:path";
-import { z } from "zod";
-import { count, formatSize, quotaOf, type RepoClient, RepoError, throwIfAborted } from "../../sdk/index.js";
+import {
+  count,
+  featureRefusal,
+  formatSize,
+  NEWEST_RELEASE,
+  type Profile,
+  quotaOf,
+  RELEASE_FEATURES,
+  type RepoClient,
+  RepoError,
+  type ServerRelease,
+  throwIfAborted,
+} from "../../sdk/index.js";
 import { VERSION } from "../../version.js";
+import { adviceFor } from "../advice/index.js";
 import { connect } from "../connect.js";
 import type { Context } from "../context.js";
 import { exitCodeOf } from "../output/report.js";
@@ -16,72 +28,107 @@ interface Finding {
   status?: "ok" | "warning" | "failed";
   message: string;
   hint?: string;
+  release?: ServerRelease;
 }
 
 /** Beyond this, "today" and the expiry of links differ noticeably from the server's. */
 const TOLERATED_SKEW_S = 120;
 
 export const define: Define = (command, context) => {
-  command.addHelpText("after", "\nIt only reads. The exit code is that of the first check that fails.");
+  command.addHelpText(
+    "after",
+    "\nIt changes nothing on the server. The exit code is that of the first check that fails.",
+  );
   command.action(() => doctor(context));
   examples(command, "repo doctor", "repo doctor --json");
 };
 
-async function doctor(context: Context): Promise<void> {
-  const checks: (Finding & { name: string })[] = [];
-  let failure: RepoError | undefined;
-  const check = async (name: string, look: () => Finding | Promise<Finding>): Promise<boolean> => {
+/** The findings so far. A check that fails is noted, and does not stop the others. */
+class Checkup {
+  readonly findings: (Finding & { name: string })[] = [];
+  firstFailure: RepoError | undefined;
+
+  constructor(private readonly signal: AbortSignal) {}
+
+  /** Returns whether the check passed. */
+  async check(name: string, look: () => Finding | Promise<Finding>): Promise<boolean> {
     try {
-      checks.push({ name, status: "ok", ...(await look()) });
+      this.findings.push({ name, status: "ok", ...(await look()) });
       return true;
     } catch (error) {
-      throwIfAborted(context.signal);
+      throwIfAborted(this.signal);
       if (!(error instanceof RepoError)) throw error;
-      failure ??= error;
-      checks.push({ name, status: "failed", message: error.message, hint: error.hint });
+      this.firstFailure ??= error;
+      this.findings.push({ name, status: "failed", message: error.message, hint: adviceFor(error) });
       return false;
     }
-  };
+  }
+}
 
-  await check("program", () => ({
+async function doctor(context: Context): Promise<void> {
+  const checkup = new Checkup(context.signal);
+  await checkup.check("program", () => ({
     message: `rdm-repo ${VERSION}, Node ${process.versions.node}, ${process.platform}`,
   }));
-  if (await check("config", () => configFile(context))) {
+  if (await checkup.check("config", () => configFile(context))) {
     const server = await context.server();
-    if (server) {
-      // A diagnosis should show a failure, not outwait it.
-      const client = connect(context, server, { retryDelaysMs: [] });
-      await check("state", () => stateFolder(client));
-      if (await check("server", () => reach(context, client, server))) {
-        await check("token", () => token(context, client, server));
-        await check("rate limit", () => rateLimit(client));
-        await check("clock", () => clock(client));
-      }
-      await check("limits", () => limits(client, server));
-    } else {
-      await check("server", () => Promise.reject(noServer()));
-    }
+    if (server) await checkServer(context, checkup, server);
+    else await checkup.check("server", () => Promise.reject(noServer()));
   }
 
-  const error = failure && { code: failure.code, message: failure.message, hint: failure.hint };
-  const rows = checks.flatMap(({ status, name, message, hint }) => [
+  const { findings, firstFailure: failure } = checkup;
+  const error = failure && { code: failure.code, message: failure.message, hint: adviceFor(failure) };
+  const rows = findings.flatMap(({ status, name, message, hint }) => [
     [status, name, message],
     ...(hint ? [["", "", hint]] : []),
   ]);
-  context.out.result({ ok: !failure, checks, error }, table(rows));
+  context.out.result({ ok: !failure, checks: findings, error }, table(rows));
   if (failure) context.exitCode = exitCodeOf(failure);
+}
+
+async function checkServer(context: Context, checkup: Checkup, server: Server): Promise<void> {
+  // A diagnosis should show a failure at once, so nothing is retried.
+  const client = connect(context, server, { retryDelaysMs: [] });
+  let release: ServerRelease | undefined;
+  await checkup.check("state", () => stateFolder(client));
+  if (await checkup.check("server", () => reach(context, client, server))) {
+    await checkup.check("release", async () => {
+      release = await client.serverRelease({ refresh: true, signal: context.signal });
+      return describeRelease(release, server);
+    });
+    await checkup.check("token", () => token(context, client, server));
+    await checkup.check("rate limit", () => rateLimit(client));
+    await checkup.check("clock", () => clock(client));
+  }
+  await checkup.check("limits", () => limits(client, server, release));
+}
+
+function describeRelease(release: ServerRelease | undefined, { practice }: Server): Finding {
+  if (release === undefined) {
+    const hint = "Everything is tried as on the newest release, so the server may refuse some of it.";
+    return { status: "warning", message: "Its answers fit no release of InvenioRDM that is known here.", hint };
+  }
+  if (practice) return { release, message: `It imitates InvenioRDM ${release}.` };
+  if (release === NEWEST_RELEASE) return { release, message: `InvenioRDM ${release} or later` };
+  const missing = Object.values(RELEASE_FEATURES).filter(({ since }) => since > release);
+  return {
+    release,
+    message: `InvenioRDM ${release}`,
+    hint: `It lacks: ${missing.map(({ name }) => name).join("; ")}.`,
+  };
 }
 
 async function configFile({ io }: Context): Promise<Finding> {
   const { file, profiles } = await Config.open(io.env);
   const mode = statSync(file, { throwIfNoEntry: false })?.mode;
   if (mode === undefined) return { message: `${file} (not made yet)` };
-  const exposed = process.platform !== "win32" && mode & 0o077 && Object.values(profiles).some(({ token }) => token);
-  if (!exposed) return { message: file };
+  const isOpenToOthers = process.platform !== "win32" && (mode & 0o077) !== 0;
+  const holdsTokens = Object.values(profiles).some(({ token }) => token);
+  if (!isOpenToOthers || !holdsTokens) return { message: file };
   return { status: "warning", message: `${file} holds tokens and is open to other users.`, hint: "Give it mode 600." };
 }
 
-function stateFolder({ session: { state } }: RepoClient): Finding {
+function stateFolder({ stateStore: state }: RepoClient): Finding {
   let nearest = state.dir;
   while (!existsSync(nearest) && nearest !== path.dirname(nearest)) nearest = path.dirname(nearest);
   try {
@@ -95,14 +142,13 @@ function stateFolder({ session: { state } }: RepoClient): Finding {
 
 async function reach({ signal }: Context, client: RepoClient, server: Server): Promise<Finding> {
   const started = performance.now();
-  const request = { url: "/api/records", query: { size: 1 }, signal };
   try {
-    await client.session.http.json(request, z.object({ hits: z.object({ hits: z.array(z.unknown()) }) }));
+    await client.records.searchPage({ size: 1, signal });
   } catch (error) {
-    if (error instanceof RepoError)
-      error.hint ??= `Check that ${client.url} is the front page of an InvenioRDM server.`;
+    if (!(error instanceof RepoError)) throw error;
+    error.hint ??= `Check that ${client.url} is the front page of an InvenioRDM server.`;
     // A server that shows nothing to strangers has answered all the same. The token's check says the rest.
-    if (!(error instanceof RepoError && ["no_token", "bad_token"].includes(error.code))) throw error;
+    if (error.code !== "no_token" && error.code !== "bad_token") throw error;
   }
   const name = server.practice ? "The practice repository" : client.url;
   return { message: `${name} answered in ${Math.round(performance.now() - started)} ms` };
@@ -115,13 +161,12 @@ async function token({ io, signal }: Context, client: RepoClient, server: Server
   }
   const user = describeUser(await client.me({ signal }));
   if (server.practice) return { message: user };
-  return {
-    message: `${user}, from ${io.env.INVENIO_TOKEN?.trim() ? "INVENIO_TOKEN" : `the profile "${server.name}"`}`,
-  };
+  const source = io.env.INVENIO_TOKEN?.trim() ? "INVENIO_TOKEN" : `the profile "${server.name}"`;
+  return { message: `${user}, from ${source}` };
 }
 
 function rateLimit(client: RepoClient): Finding {
-  const { limit, remaining } = client.session.http.rateLimit;
+  const { limit, remaining } = client.connection();
   if (limit === undefined || remaining === undefined) return { message: "The server reports none." };
   const message = `${Math.max(remaining, 0)} of ${limit} requests left for now`;
   if (remaining >= limit / 10) return { message };
@@ -129,7 +174,7 @@ function rateLimit(client: RepoClient): Finding {
 }
 
 function clock(client: RepoClient): Finding {
-  const seconds = Math.round(client.session.http.rateLimit.clockSkewMs / 1000);
+  const seconds = Math.round(client.connection().clockSkewMs / 1000);
   // The server's time comes in whole seconds.
   if (Math.abs(seconds) <= 2) return { message: "No difference from the server's was seen." };
   const message = `${Math.abs(seconds)} s ${seconds > 0 ? "behind" : "ahead of"} the server's`;
@@ -137,14 +182,21 @@ function clock(client: RepoClient): Finding {
   return { status: "warning", message, hint: "Set this machine's clock: default dates and expiries go by it." };
 }
 
-function limits({ profile }: RepoClient, { name, practice }: Server): Finding {
+function largeFiles(profile: Profile, release: ServerRelease | undefined): string {
+  if (!profile.multipart || featureRefusal("multipart", release)) return "a file goes in one stream, and cannot resume";
+  // An instance can switch uploads in parts off, and only an upload would show that.
+  return "large files go in parts, unless the server refuses them";
+}
+
+function limits({ profile }: RepoClient, { name, practice }: Server, release: ServerRelease | undefined): Finding {
   const { maxFiles, maxStorage, assumed } = quotaOf(profile);
-  const facts = [
+  const parts = [
     `${count(maxFiles, "file")} and ${formatSize(maxStorage)} a record${assumed ? " (assumed)" : ""}`,
     profile.maxRequestSize && `${formatSize(profile.maxRequestSize)} a request`,
-    profile.multipart ? "large files go in parts" : "a file goes in one stream, and cannot resume",
+    largeFiles(profile, release),
     profile.publisher ? `publisher "${profile.publisher}"` : "no default publisher",
   ];
-  const hint = `No server reports its limits. \`repo profile ${name ? `set ${name}` : "add"} --help\` shows how to enter them.`;
-  return { message: facts.filter(Boolean).join("; "), hint: assumed && !practice ? hint : undefined };
+  const command = name ? `repo profile set ${name}` : "repo profile add";
+  const hint = `No server reports its limits. \`${command} --help\` shows how to enter them.`;
+  return { message: parts.filter(Boolean).join("; "), hint: assumed && !practice ? hint : undefined };
 }

@@ -14,6 +14,10 @@ import { type Define, examples } from "../program.js";
 const LINK_HELP = "its name or id";
 const EXPIRES_HELP = "the day on which it stops working, or a span such as 30d";
 
+const BLIND_REVIEW_HELP =
+  "A link shows the whole record, with its creators. For double-blind review, link to a separate draft that names\n" +
+  'nobody: see "Review without names" in docs/sharing.md.';
+
 const levelOption = () =>
   new Option(
     "-p, --permission <level>",
@@ -21,7 +25,9 @@ const levelOption = () =>
   ).choices(LINK_PERMISSIONS);
 
 function describe({ id, name, permission, expires }: LinkSummary): string {
-  return `${permission} link ${name ? `"${name}"` : id}, which ${expires ? `expires on ${expires}` : "never expires"}`;
+  const label = name ? `"${name}"` : id;
+  const expiry = expires ? `expires on ${expires}` : "never expires";
+  return `${permission} link ${label}, which ${expiry}`;
 }
 
 export const define: Define = (command, context) => {
@@ -35,12 +41,14 @@ export const define: Define = (command, context) => {
     .option("--name <name>", "what to call it in lists")
     .option("--expires <when>", `${EXPIRES_HELP} (default: never)`)
     .addHelpText("after", "\nThe level is view for a published record and preview for a draft, unless you name one.")
+    .addHelpText("after", BLIND_REVIEW_HELP)
     .action(async (ref: string, flags: Partial<LinkOptions>) => {
       const repo = await context.client(ref);
       const record = await repo.records.current(ref, { signal });
       const permission = flags.permission ?? (record.is_published ? "view" : "preview");
       const link = await repo.links.create(record, { ...flags, permission, signal });
       out.note(`Made the ${describe(link)}. Whoever has it can open every version.`);
+      out.note("It shows the creators' names. For double-blind review, see `repo link create --help`.");
       out.result(link, link.url);
     });
   examples(create, "repo link create abcde-12345 --permission preview --name Reviewers --expires 30d");

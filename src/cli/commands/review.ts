@@ -8,7 +8,6 @@ import {
   doiOf,
   enforce,
   NetworkError,
-  passGate,
   publishRefusal,
   type Review,
   recordUrl,
@@ -19,7 +18,6 @@ import {
   type SubmitOptions,
   setReviewRefusal,
   submitRefusal,
-  summarize,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { positiveInteger } from "../flags/values.js";
@@ -30,7 +28,7 @@ import { requestBrief } from "../output/request-brief.js";
 import { type Define, examples } from "../program.js";
 
 /** Each command with the rule that decides whether it can be run. */
-const VERBS = {
+const NEXT_COMMANDS = {
   publish: publishRefusal,
   "review set": setReviewRefusal,
   "review submit": submitRefusal,
@@ -41,7 +39,7 @@ const VERBS = {
 
 function print(context: Context, { record, status, community, request }: Review, more: object = {}): void {
   const { label, message } = STATUSES[status];
-  const allows = Object.entries(VERBS).flatMap(([name, rule]) => (rule(record) ? [] : name));
+  const allows = Object.entries(NEXT_COMMANDS).flatMap(([name, rule]) => (rule(record) ? [] : name));
   const submitted = request && request.status !== "created" ? request : undefined;
   const rows: [string, string | null | undefined][] = [
     ["Community", community && communityName(community)],
@@ -62,22 +60,59 @@ function print(context: Context, { record, status, community, request }: Review,
   );
 }
 
-/** Any end of a wait but acceptance, as the error that gives its exit code. */
+/** The error for a wait that did not end in acceptance. Its class gives the exit code. */
 function notAccepted({ record, status, request }: Review): Error {
+  const hint = request && `\`repo request show ${request.id}\` has what was said.`;
+  const outcome = request?.status ?? status;
+  const message = `The submission ended as ${outcome}, so the draft is not published.`;
   const error =
     status === "in_review"
       ? new NetworkError("still_in_review", "The curators have not decided yet.", {
           hint: "Run it again to go on waiting.",
         })
-      : new StateError(
-          `review_${request?.status ?? status}`,
-          `The submission ended as ${request?.status ?? status}, so the draft is not published.`,
-          {
-            hint: request && `\`repo request show ${request.id}\` has what was said.`,
-          },
-        );
+      : new StateError(endedReview(outcome).code, message, { hint, params: { request: request?.id ?? "" } });
   error.recordId = record.id;
   return error;
+}
+
+function endedReview(outcome: string) {
+  if (outcome === "declined") return { code: "review_declined" } as const;
+  if (outcome === "expired") return { code: "review_expired" } as const;
+  return { code: "review_cancelled" } as const;
+}
+
+interface SubmitFlags extends SubmitOptions {
+  community?: string;
+}
+
+async function submit(context: Context, ref: string, flags: SubmitFlags): Promise<void> {
+  const { signal, out } = context;
+  const { community: target, message, publish } = flags;
+  const repo = await context.client(ref);
+  const current = await repo.records.current(ref, { signal });
+  enforce(target === undefined ? submitRefusal(current) : setReviewRefusal(current));
+  const community = await repo.communities.get(target ?? communityOf(current)?.id ?? "", { signal });
+  enforce(communityRefusal(community, { publish }));
+  if (publish && message) out.warn("There is no review with --publish, so the message is not sent.");
+
+  // Curators can read a draft once their community is chosen, so one that is not ready must stop before that.
+  const { draft, summary } = await repo.drafts.check(current, { signal });
+  const access = accessInCommunity(summary.access, community);
+  if (out.interactive && !context.options.yes) out.note(summaryLines({ ...summary, access }).join("\n"));
+  const [name, where] = [recordName(draft), communityName(community)];
+  await context.confirm(
+    publish
+      ? `Publish ${name} in ${where}? Its files can never change afterwards.`
+      : `Submit ${name} to ${where}? Its curators can then edit it, and publish it for good.`,
+  );
+
+  let approved = draft;
+  if (target !== undefined) {
+    const { record } = await repo.reviews.set(draft, community, { signal });
+    // Choosing the community changes the review and may restrict the access. All else must still be what was shown.
+    approved = { ...draft, access: { ...access }, parent: record.parent, expanded: record.expanded };
+  }
+  print(context, await repo.reviews.submit(draft, { message, publish, ifUnchanged: approved, signal }));
 }
 
 export const define: Define = (command, context) => {
@@ -111,31 +146,12 @@ export const define: Define = (command, context) => {
     "repo review submit abcde-12345 --publish",
   )
     .option("--community <slug>", "choose the community first")
-    .option("--message <text>", "a message to the curators")
+    .option("--message <text>", "a message to the curators, in Markdown")
     .option("--publish", "publish in the community at once, where it allows you that; this cannot be undone")
-    .action(async (ref: string, { community: target, message, publish }: SubmitOptions & { community?: string }) => {
-      const repo = await context.client(ref);
-      const draft = await repo.records.current(ref, { signal });
-      enforce(target === undefined ? submitRefusal(draft) : setReviewRefusal(draft));
-      const community = await repo.communities.get(target ?? communityOf(draft)?.id ?? "", { signal });
-      enforce(communityRefusal(community, { publish }));
-      if (publish && message) out.warn("There is no review with --publish, so the message is not sent.");
-      // Curators can read a draft once their community is chosen, so one that is not ready must stop before that.
-      const summary = summarize(await passGate(repo.session, draft, { signal }));
-      if (out.interactive && !context.options.yes) {
-        out.note(summaryLines({ ...summary, access: accessInCommunity(summary.access, community) }).join("\n"));
-      }
-      await context.confirm(
-        publish
-          ? `Publish ${recordName(draft)} in ${communityName(community)}? Its files can never change afterwards.`
-          : `Submit ${recordName(draft)} to ${communityName(community)}? Its curators can then edit it, and publish it for good.`,
-      );
-      if (target !== undefined) await repo.reviews.set(draft, community, { signal });
-      print(context, await repo.reviews.submit(draft, { message, publish, signal }));
-    });
+    .action((ref: string, flags: SubmitFlags) => submit(context, ref, flags));
 
   verb("cancel", "take a draft back from the curators", "repo review cancel abcde-12345")
-    .option("--message <text>", "a message to the curators")
+    .option("--message <text>", "a message to the curators, in Markdown")
     .action(async (ref: string, { message }: { message?: string }) =>
       print(context, await (await context.client(ref)).reviews.cancel(ref, { message, signal })),
     );

@@ -3,45 +3,30 @@ import {
   type AccessSettings,
   GRANT_PERMISSIONS,
   type Grant,
-  type GranteeRef,
   type GrantOptions,
   granteeName,
   htmlToText,
-  InputError,
   LINK_EXPIRATIONS,
+  type LinkSummary,
   PERMISSION_MEANINGS,
   type User,
   withoutSecret,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { collect } from "../flags/values.js";
-import { RECORD_ARGUMENT } from "../output/record-text.js";
+import { type GroupFlags, namedPeopleAndGroups, peopleAndGroups } from "../flags/people.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
+import { forEachRecord, RECORD_LIST_ARGUMENT, RECORDS_ARGUMENT } from "../several.js";
 
-const LEVELS = `\nLevels:\n${table(Object.entries(PERMISSION_MEANINGS).map(([level, meaning]) => [`  ${level}`, meaning])).join("\n")}`;
+const LEVELS_HELP = [
+  "\nLevels:",
+  ...table(Object.entries(PERMISSION_MEANINGS).map(([level, meaning]) => [`  ${level}`, meaning])),
+].join("\n");
 
-type WhoFlags = { group?: string[] };
-
-function whoArguments(command: Command): Command {
-  return command
-    .argument("<record>", RECORD_ARGUMENT)
-    .argument("[people...]", "by user name, e-mail address or id")
-    .option("-g, --group <name>", "a group; can be repeated", collect);
-}
-
-function whoOf(people: string[], { group: groups = [] }: WhoFlags): GranteeRef[] {
-  if (people.length + groups.length === 0) {
-    throw new InputError("usage", "Nobody is named.", {
-      hint: "Name people after the record, or a group with --group.",
-    });
-  }
-  return [...people.map((person) => ({ person })), ...groups.map((group) => ({ group }))];
-}
-
+const recordsAndPeople = (command: Command) => peopleAndGroups(command.argument("<record>", RECORD_LIST_ARGUMENT));
 const levelOption = () => new Option("-p, --permission <level>", "what they may do").choices(GRANT_PERMISSIONS);
-const called = (grant: Grant) => `${grant.type === "group" ? "The group " : ""}${granteeName(grant)}`;
-const described = ({ name, you }: User) => `${name}${you ? " (you)" : ""}`;
+const nameOf = (grant: Grant) => `${grant.type === "group" ? "The group " : ""}${granteeName(grant)}`;
+const fullName = ({ name, you }: User) => `${name}${you ? " (you)" : ""}`;
 
 function settingsLines(settings: AccessSettings): string[] {
   const { allow_user_requests, allow_guest_requests, accept_conditions_text, secret_link_expiration: days } = settings;
@@ -53,71 +38,73 @@ function settingsLines(settings: AccessSettings): string[] {
   ]);
 }
 
-async function list(context: Context, ref: string): Promise<void> {
-  const repo = await context.client(ref);
-  const { record, owner, people, groups, links, settings } = await repo.access.sharing(ref, { signal: context.signal });
-  const rows = [
-    ...(owner ? [["person", owner.username ?? owner.id, "owner", described(owner)]] : []),
-    ...people.map((grant) => ["person", granteeName(grant), grant.permission, described(grant)]),
-    ...groups.map((grant) => ["group", grant.name, grant.permission, grant.description]),
-    ...links.map(({ id, name, permission, expires, expired }) => [
-      "link",
-      name || id,
-      permission,
-      expires ? `${expired ? "expired" : "expires"} ${expires}` : "never expires",
-    ]),
-  ];
-  context.out.result(
-    { id: record.id, owner: owner ?? null, people, groups, links: links.map(withoutSecret), settings },
-    [...table(rows), "", ...settingsLines(settings)],
-  );
+function expiryText({ expires, expired }: LinkSummary): string {
+  if (!expires) return "never expires";
+  return `${expired ? "expired" : "expires"} ${expires}`;
 }
 
-function days(value: string): number {
+function listSharing(context: Context, refs: string | string[]): Promise<void> {
+  return forEachRecord(context, refs, async ({ ref, client }) => {
+    const sharing = await (await client()).access.sharing(ref, { signal: context.signal });
+    const { record, owner, people, groups, links, settings } = sharing;
+    const rows = [
+      ...(owner ? [["person", owner.username ?? owner.id, "owner", fullName(owner)]] : []),
+      ...people.map((grant) => ["person", granteeName(grant), grant.permission, fullName(grant)]),
+      ...groups.map((grant) => ["group", grant.name, grant.permission, grant.description]),
+      ...links.map((link) => ["link", link.name || link.id, link.permission, expiryText(link)]),
+    ];
+    return {
+      data: { id: record.id, owner: owner ?? null, people, groups, links: links.map(withoutSecret), settings },
+      lines: [...table(rows), "", ...settingsLines(settings)],
+      summary: rows.map(([kind, name, level]) => `${kind} ${name} (${level})`).join(", "),
+    };
+  });
+}
+
+function parseDays(value: string): number {
   if (!/^(\d+d?|never)$/.test(value)) throw new InvalidArgumentError(`Choose from ${LINK_EXPIRATIONS.join(", ")}.`);
   return Number.parseInt(value, 10) || 0;
 }
 
 function defineGrants(command: Command, context: Context): void {
-  const { signal, out } = context;
-  const give = (verb: "add" | "update") => async (ref: string, people: string[], flags: WhoFlags & GrantOptions) => {
-    const who = whoOf(people, flags);
-    const grants = await (await context.client(ref)).grants[verb](ref, who, { ...flags, signal });
-    out.result(
-      grants,
-      grants.map((grant) => `${called(grant)} can now ${grant.permission} it.`),
-    );
+  const { signal } = context;
+  const give = (verb: "add" | "update") => (records: string, people: string[], flags: GroupFlags & GrantOptions) => {
+    const who = namedPeopleAndGroups(people, flags);
+    return forEachRecord(context, records, async ({ ref, client }) => {
+      const grants = await (await client()).grants[verb](ref, who, { ...flags, signal });
+      return { data: grants, lines: grants.map((grant) => `${nameOf(grant)} can now ${grant.permission} it.`) };
+    });
   };
 
-  const add = whoArguments(command.command("add"))
-    .description("share a record, in all its versions, with people or groups")
+  const add = recordsAndPeople(command.command("add"))
+    .description("share records, in all their versions, with people or groups")
     .addOption(levelOption().default("view"))
     .option("--notify", "have the server write to each new person")
     .option("--message <text>", "a note for that mail; implies --notify")
-    .addHelpText("after", LEVELS)
+    .addHelpText("after", LEVELS_HELP)
     .action(give("add"));
   examples(
     add,
     "repo share add abcde-12345 colleague --permission edit --notify",
-    "repo share add abcde-12345 --group lab",
+    "repo share add abcde-12345,fghij-67890 --group lab",
   );
 
-  const set = whoArguments(command.command("set"))
+  const set = recordsAndPeople(command.command("set"))
     .description("change the level of people or groups who have access")
     .addOption(levelOption().makeOptionMandatory())
-    .addHelpText("after", LEVELS)
+    .addHelpText("after", LEVELS_HELP)
     .action(give("update"));
   examples(set, "repo share set abcde-12345 colleague --permission manage");
 
-  const remove = whoArguments(command.command("rm"))
+  const remove = recordsAndPeople(command.command("rm"))
     .description("take access away from people or groups")
-    .action(async (ref: string, people: string[], flags: WhoFlags) => {
-      const who = whoOf(people, flags);
-      const grants = await (await context.client(ref)).grants.delete(ref, who, { signal });
-      out.result(
-        grants,
-        grants.map((grant) => `${called(grant)} no longer has the level ${grant.permission}.`),
-      );
+    .action((records: string, people: string[], flags: GroupFlags) => {
+      const who = namedPeopleAndGroups(people, flags);
+      return forEachRecord(context, records, async ({ ref, client }) => {
+        const grants = await (await client()).grants.delete(ref, who, { signal });
+        const lines = grants.map((grant) => `${nameOf(grant)} no longer has the level ${grant.permission}.`);
+        return { data: grants, lines };
+      });
     });
   examples(remove, "repo share rm abcde-12345 colleague --group lab");
 }
@@ -130,11 +117,11 @@ interface SettingsFlags {
 }
 
 function defineSettings(command: Command, context: Context): void {
-  const { signal, out } = context;
+  const { signal } = context;
   const settings = command
     .command("settings")
     .description("show who may ask for the restricted files, or change what is named")
-    .argument("<record>", RECORD_ARGUMENT)
+    .argument("<record...>", RECORDS_ARGUMENT)
     .option("--user-requests", "let users ask for access")
     .option("--no-user-requests", "do not let them")
     .option("--guest-requests", "let guests ask, who get a secret link if you accept")
@@ -143,19 +130,24 @@ function defineSettings(command: Command, context: Context): void {
     .option(
       "--link-expiry <days>",
       `how long a guest's link lasts: ${LINK_EXPIRATIONS.join(", ")}; 0 is for ever`,
-      days,
+      parseDays,
     )
-    .action(async (ref: string, flags: SettingsFlags) => {
-      const { access } = await context.client(ref);
+    .action((records: string[], flags: SettingsFlags) => {
       const change = {
         allow_user_requests: flags.userRequests,
         allow_guest_requests: flags.guestRequests,
         conditions: flags.conditions,
         secret_link_expiration: flags.linkExpiry,
       };
-      const named = Object.values(change).some((value) => value !== undefined);
-      const now = await (named ? access.updateSettings(ref, { ...change, signal }) : access.settings(ref, { signal }));
-      out.result(now, settingsLines(now));
+      const changesSomething = Object.values(change).some((value) => value !== undefined);
+      return forEachRecord(context, records, async ({ ref, client }) => {
+        const { access } = await client();
+        const current = changesSomething
+          ? await access.updateSettings(ref, { ...change, signal })
+          : await access.settings(ref, { signal });
+        const lines = settingsLines(current);
+        return { data: current, lines, summary: lines.map((line) => line.replace(/ {2,}/, ": ")).join("; ") };
+      });
     });
   examples(
     settings,
@@ -167,15 +159,17 @@ function defineSettings(command: Command, context: Context): void {
 export const define: Define = (command, context) => {
   command.argument("[record]", "opens the share screen for it").action(async (ref: string | undefined) => {
     if (ref === undefined) return command.help({ error: true });
-    if (context.options.json || !context.io.stdin.isTTY || !context.io.stdout.isTTY) return list(context, ref);
+    const { options, io } = context;
+    const canShowScreen = io.stdin.isTTY && io.stdout.isTTY && !options.json;
+    if (!canShowScreen) return listSharing(context, ref);
     const { openShare } = await import("../interactive/screens.js");
     await openShare(context, ref);
   });
   const ls = command
     .command("ls")
     .description("list the owner, people, groups, links and settings")
-    .argument("<record>", RECORD_ARGUMENT)
-    .action((ref: string) => list(context, ref));
+    .argument("<record...>", RECORDS_ARGUMENT)
+    .action((records: string[]) => listSharing(context, records));
   examples(ls, "repo share ls abcde-12345");
   defineGrants(command, context);
   defineSettings(command, context);

@@ -91,7 +91,12 @@ export const directoryRoutes: Routes = (app, site) => {
 
   app.get("/api/communities/:id/members", (c) => {
     if (!named(c).member || !isUser(c)) throw denied();
-    return answer(pageOf(c, site, [{ member: { type: "user", id: ME }, role: "reader", is_current_user: true }]));
+    const member = { type: "user", id: ME, name: USERS[0]?.profile.full_name };
+    return answer(pageOf(c, site, [{ member, role: "reader", is_current_user: true }]));
+  });
+
+  app.on(["POST", "PUT", "DELETE"], ["/api/communities", "/api/communities/*"], () => {
+    throw notServed("Making or managing a community");
   });
 };
 

@@ -12,6 +12,7 @@ import {
   invalid,
   noContent,
   notFound,
+  notServed,
   pageOf,
   Refused,
   type Routes,
@@ -30,7 +31,13 @@ function requestView(c: Context, site: Site, request: Submission, moreLinks: Jso
   const self = `${site.url}/api/requests/${id}`;
   const expanded = { created_by: userView(site, ME), receiver: expandedCommunity(site, community) };
   return {
-    ...{ id, type, status, title, created, updated, number: String(Number.parseInt(id.slice(0, 4), 16)) },
+    id,
+    type,
+    status,
+    title,
+    created,
+    updated,
+    number: String(Number.parseInt(id.slice(0, 4), 16)),
     is_open: status === "submitted",
     is_closed: status === "accepted" || status === "cancelled",
     is_expired: false,
@@ -92,7 +99,7 @@ function openRequest(site: Site, { work, version }: Found, type: Submission["typ
   return request;
 }
 
-/** Submits, and returns whether it was accepted at once, which needs no asking where the user may include directly. */
+/** Submits a request, and returns whether it was accepted at once. That happens where the user may skip the review. */
 function submit({ work, side }: Found, request: Submission, community: Community, asked: Json, comment: unknown) {
   Object.assign(request, { status: "submitted", title: side.metadata.title, updated: now() });
   addComment(request, comment);
@@ -119,6 +126,14 @@ function inclusionRefusal({ work }: Found, community: Community): string | undef
   if (work.requests.some(isOpen)) return "There is already an open inclusion request for this community.";
   if (!permissionsIn(community).can_submit_record) return "Permission denied.";
   return undefined;
+}
+
+/** Whether a search with these parameters lists the request. One that was never submitted is not listed. */
+function passesFilters(c: Context, { status, type, record, community }: Submission): boolean {
+  const wantsOpen = flag(c, "is_open");
+  if (status === "created" || (wantsOpen !== undefined && wantsOpen !== (status === "submitted"))) return false;
+  const values = { type, topic: `record:${record}`, receiver: `community:${community}`, created_by: `user:${ME}` };
+  return Object.entries(values).every(([parameter, value]) => (c.req.query(parameter) ?? value) === value);
 }
 
 const submissionRoutes: Routes = (app, site) => {
@@ -169,7 +184,8 @@ const submissionRoutes: Routes = (app, site) => {
     const { communities } = await readObject(c);
     if (!Array.isArray(communities)) throw invalid("communities", MISSING);
     return changing(c, site, "published", (found) => {
-      const [processed, errors]: [Json[], Json[]] = [[], []];
+      const processed: Json[] = [];
+      const errors: Json[] = [];
       for (const asked of communities.filter(isObject)) {
         const community = communityById(site, asked.id);
         const message = community ? inclusionRefusal(found, community) : "The community does not exist.";
@@ -191,7 +207,7 @@ export const reviewRoutes: Routes = (app, site) => {
   const { store } = site;
   submissionRoutes(app, site);
 
-  function named(c: Context): { work: Work; request: Submission } {
+  function requestInPath(c: Context): { work: Work; request: Submission } {
     requireUser(c);
     const work = store.find(c.req.param("id") ?? "");
     const request = work?.requests.find(({ id }) => id === c.req.param("id"));
@@ -202,7 +218,7 @@ export const reviewRoutes: Routes = (app, site) => {
   async function changeRequest(c: Context, change: (work: Work, request: Submission, body: Json) => Response) {
     const body = await readObject(c);
     return store.exclusively(() => {
-      const { work, request } = named(c);
+      const { work, request } = requestInPath(c);
       const result = change(work, request, body);
       store.save(work);
       return result;
@@ -213,24 +229,21 @@ export const reviewRoutes: Routes = (app, site) => {
 
   app.on("GET", ["/api/requests/", "/api/user/requests"], (c) => {
     requireUser(c);
-    const matches = compileQuery(c.req.query("q"), ["title"]);
-    const fits = (name: string, value: string) => (c.req.query(name) ?? value) === value;
+    const matchesQuery = compileQuery(c.req.query("q"), ["title"]);
     const hits = store
       .all()
       .flatMap((work) => work.requests)
-      .filter(({ status }) => status !== "created" && flag(c, "is_open") !== (status !== "submitted"))
-      .filter(({ type, record }) => fits("type", type) && fits("topic", `record:${record}`))
-      .filter(({ community }) => fits("receiver", `community:${community}`) && fits("created_by", `user:${ME}`))
+      .filter((request) => passesFilters(c, request))
       .sort((a, b) => b.created.localeCompare(a.created))
-      .map((request) => requestView(c, site, request));
-    const found = hits.filter((hit) => matches({ ...hit, uuid: hit.id }));
-    return answer(pageOf(c, site, found));
+      .map((request) => requestView(c, site, request))
+      .filter((hit) => matchesQuery({ ...hit, uuid: hit.id }));
+    return answer(pageOf(c, site, hits));
   });
 
-  app.get("/api/requests/:id", (c) => answer(requestView(c, site, named(c).request)));
+  app.get("/api/requests/:id", (c) => answer(requestView(c, site, requestInPath(c).request)));
 
   app.get("/api/requests/:id/timeline", (c) =>
-    answer(pageOf(c, site, named(c).request.events, (event) => eventView(c, site, event))),
+    answer(pageOf(c, site, requestInPath(c).request.events, (event) => eventView(c, site, event))),
   );
 
   app.post("/api/requests/:id/comments", (c) =>
@@ -240,6 +253,10 @@ export const reviewRoutes: Routes = (app, site) => {
       return answer(eventView(c, site, event), 201);
     }),
   );
+
+  app.all("/api/requests/:id/comments/:comment/*", () => {
+    throw notServed("Answering, editing or deleting a comment");
+  });
 
   app.post("/api/requests/:id/actions/:action", (c) =>
     changeRequest(c, (work, request, body) => {

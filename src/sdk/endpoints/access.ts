@@ -116,7 +116,7 @@ export async function requestAccess(
   const fullName = options.fullName?.trim() || me?.name;
   if (!email || !fullName) {
     throw new InputError("needs_identity", "Without a token, a request needs your name and e-mail address.", {
-      hint: "Give --name and --email, or run `repo login`.",
+      hint: "Give `fullName` and `email`, or use a token.",
     });
   }
   const json = {

@@ -148,7 +148,9 @@ export async function renameCommunity(
 }
 
 async function assertNoOpenRequests(session: Session, community: Community, { signal }: CallOptions): Promise<void> {
-  const search = { url: link(community, "requests"), query: { is_open: true, size: 1 }, signal };
+  // The community's own list of requests fails when it is asked for the server's media type.
+  const query = { receiver: `community:${community.id}`, is_open: true, size: 1 };
+  const search = { url: "/api/requests/", query, signal };
   const { total = 0 } = (await session.http.json(search, pageOf(RequestSchema))).hits;
   if (total === 0) return;
   throw new StateError("community_has_requests", `${communityName(community)} still has open requests (${total}).`, {

@@ -182,7 +182,8 @@ function heldBy(grantee: Grantee, held: readonly Grant[]): Grant {
   const grant = held.find((other) => isSame(other, grantee));
   if (grant) return grant;
   throw new NotFoundError("not_found", `The record is not shared with ${granteeName(grantee)}.`, {
-    hint: "`repo share ls` shows who has access, and `repo share add` gives it.",
+    hint: "`grants.list` shows who has access, and `grants.add` gives it.",
+    params: { missing: "grant" },
   });
 }
 

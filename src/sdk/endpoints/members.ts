@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AuthError, InputError, NotFoundError } from "../errors.js";
-import { communityName, enforce, refuse, refused, roleRefusal } from "../rules/index.js";
+import { communityName, refuse, refused } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { Id, link, optionalLink } from "../wire/record.js";
 import { type Community, OptionalText } from "../wire/schemas.js";
@@ -76,7 +76,6 @@ async function fetchMembersPage(
   community: Community,
   { text, role, ...options }: MemberQuery,
 ): Promise<Page<Member>> {
-  if (role !== undefined) enforce(roleRefusal(role));
   const fetchFrom = (linkName: string) =>
     fetchPage(session, { url: link(community, linkName), query: { q: wordsQuery(text), role } }, MemberSchema, options);
   const params = { community: communityName(community) };
@@ -139,9 +138,8 @@ export async function asManager<T>(community: Community, call: () => Promise<T>)
   try {
     return await call();
   } catch (error) {
-    throw isForbidden(error)
-      ? refused(refuse("not_community_manager", { community: communityName(community) }))
-      : error;
+    if (!isForbidden(error)) throw error;
+    throw refused(refuse("not_community_manager", { community: communityName(community) }));
   }
 }
 

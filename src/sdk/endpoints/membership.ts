@@ -1,6 +1,7 @@
 import { InputError } from "../errors.js";
+import type { HttpRequest } from "../http/http.js";
 import { markdownToHtml } from "../metadata/index.js";
-import { communityName, enforce, refuse, refused, roleRefusal } from "../rules/index.js";
+import { communityName, refuse, refused, unknownRoleRefusal } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { type Community, type RepoRequest, RequestSchema } from "../wire/schemas.js";
@@ -50,6 +51,17 @@ type OneOrMany<T> = T | readonly T[];
 const isSameMember = (a: Member, b: Member) => a.type === b.type && a.id === b.id;
 const onTheWire = ({ type, id }: Pick<Member, "type" | "id">) => ({ type: type === "person" ? "user" : "group", id });
 
+/** Sends a request that gives a role. Only the server knows which roles it has. */
+async function sendRole({ http }: Session, request: HttpRequest, role: string): Promise<true> {
+  try {
+    await http.text(request);
+    return true;
+  } catch (error) {
+    const isUnknownRole = error instanceof InputError && error.problems?.some(({ field }) => field === "role");
+    throw isUnknownRole ? refused(unknownRoleRefusal(role)) : error;
+  }
+}
+
 /** Everyone in the community, and everyone who is invited or has asked to join. */
 async function listMembersAndPending(session: Session, community: Community, options: CallOptions) {
   const pending = await listPendingMembers(session, community, options);
@@ -93,7 +105,6 @@ export async function inviteMembers(
   who: OneOrMany<MemberRef>,
   { role = "reader", message, signal }: InviteOptions = {},
 ): Promise<(Member | PendingMember)[]> {
-  enforce(roleRefusal(role));
   const community = await getCommunity(session, ref, { signal });
   const before = await listMembersAndPending(session, community, { signal });
   const named = await resolveAll(session, who, before, { signal });
@@ -107,9 +118,8 @@ export async function inviteMembers(
     const post = { method: "POST", url: link(community, isPerson ? "invitations" : "members"), json, signal };
     const findNewcomer = async () =>
       (await listMembersAndPending(session, community, { signal })).find((member) => isSameMember(member, newcomer));
-    await asManager(community, () =>
-      askOnce<unknown>(session, () => session.http.text(post), findNewcomer, { signal }),
-    );
+    const invite = () => sendRole(session, post, role);
+    await asManager(community, () => askOnce<unknown>(session, invite, findNewcomer, { signal }));
   }
   return findListed(session, community, named, { signal });
 }
@@ -122,13 +132,12 @@ export async function setMemberRole(
   role: string,
   { signal }: CallOptions = {},
 ): Promise<(Member | PendingMember)[]> {
-  enforce(roleRefusal(role));
   const community = await getCommunity(session, ref, { signal });
   const members = await findListed(session, community, who, { signal });
   for (const member of members) {
     const json = { members: [onTheWire(member)], role };
     const put = { method: "PUT", url: link(community, "members"), json, repeatable: true, signal };
-    await asManager(community, () => session.http.text(put));
+    await asManager(community, () => sendRole(session, put, role));
   }
   return members.map((member) => ({ ...member, role }));
 }

@@ -23,7 +23,10 @@ export function describeUser({ id, name, username }: User): string {
 /** A near match is never taken: access given to the wrong person cannot be taken back from what they have read. */
 function noExactMatch(kind: string, name: string, candidates: string[], hintIfNone: string): Error {
   if (candidates.length === 0) {
-    return new NotFoundError("not_found", `No ${kind} "${name}" can be found.`, { hint: hintIfNone, params: { name } });
+    return new NotFoundError("not_found", `No ${kind} "${name}" can be found.`, {
+      hint: hintIfNone,
+      params: { name, missing: kind },
+    });
   }
   return new InputError("ambiguous", `"${name}" does not name exactly one ${kind}, so nothing was changed.`, {
     hint: `Name one of these exactly:\n${candidates.map((candidate) => `  ${candidate}`).join("\n")}`,

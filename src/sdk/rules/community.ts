@@ -74,10 +74,9 @@ export const COMMUNITY_ROLES = {
   owner: "also change, rename and delete the community",
 };
 
-/** An instance can add roles of its own, so only what cannot be a role's name is refused here. */
-export function roleRefusal(role: string): Refusal | undefined {
-  const choices = Object.keys(COMMUNITY_ROLES).join(", ");
-  return /^[a-z][\w-]*$/.test(role) ? undefined : refuse("bad_role", { role, choices });
+/** For a role that the server did not know. An instance can add its own, so none is refused beforehand. */
+export function unknownRoleRefusal(role: string): Refusal {
+  return refuse("bad_role", { role, choices: Object.keys(COMMUNITY_ROLES).join(", ") });
 }
 
 export type RequestAction = "accept" | "decline" | "cancel";

@@ -11,6 +11,7 @@ export const NEWEST_RELEASE = 14;
 /** What older releases lack, with the first release that has it. */
 export const RELEASE_FEATURES = {
   multipart: { since: 13, name: "uploads in parts" },
+  newerFields: { since: 13, name: "a copyright, an edition, a meeting's identifiers and most thesis fields" },
   sharedRecords: { since: 13, name: "a list of the records shared with you" },
   revisions: { since: 13, name: "a record's revisions" },
   membersOnlySubmissions: { since: 13, name: "communities that take submissions from members only" },
