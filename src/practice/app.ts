@@ -1,13 +1,25 @@
 import { Hono } from "hono";
 import { answer, notServed, Refused, type Site } from "./http.js";
+import { bucketRoutes } from "./routes/bucket.js";
 import { draftRoutes } from "./routes/drafts.js";
+import { fileRequestRoutes } from "./routes/file-requests.js";
 import { fileRoutes } from "./routes/files.js";
 import { directoryRoutes, vocabularyRoutes } from "./routes/lookups.js";
 import { recordRoutes } from "./routes/records.js";
 import { reviewRoutes } from "./routes/review.js";
 import { sharingRoutes } from "./routes/sharing.js";
 
-const ROUTES = [draftRoutes, fileRoutes, recordRoutes, sharingRoutes, reviewRoutes, directoryRoutes, vocabularyRoutes];
+const ROUTES = [
+  draftRoutes,
+  fileRoutes,
+  bucketRoutes,
+  fileRequestRoutes,
+  recordRoutes,
+  sharingRoutes,
+  reviewRoutes,
+  directoryRoutes,
+  vocabularyRoutes,
+];
 
 function failure(error: Error): Response {
   const { status, errors } = error instanceof Refused ? error : { status: 500, errors: undefined };

@@ -9,6 +9,14 @@ export interface Traits {
   doiStem: string;
   maxFiles: number;
   maxBytes: number;
+  /** The largest request that the usual route for a file's content takes. Larger ones are a 413. */
+  maxStream: number;
+  /** Whether it has the bucket route of Zenodo's older API. */
+  bucketRoute: boolean;
+  /** The bytes by which the owner may raise quotas, over all their records. */
+  quotaAllowance: number;
+  /** For how many days after publishing the owner may unlock a record's files. */
+  unlockDays: number;
   /** The largest page of a record search, with a token and without one. */
   maxPage: number;
   maxGuestPage: number;
@@ -34,6 +42,10 @@ const stock: Traits = {
   doiStem: "10.5072/",
   maxFiles: 100,
   maxBytes: 1e10,
+  maxStream: Number.POSITIVE_INFINITY,
+  bucketRoute: false,
+  quotaAllowance: 0,
+  unlockDays: 0,
   maxPage: 10_000,
   maxGuestPage: 10_000,
   oldShape: false,
@@ -53,6 +65,10 @@ const zenodo: Traits = {
   doiStem: "10.5072/zenodo.",
   maxFiles: 100,
   maxBytes: 50e9,
+  maxStream: 100 * 2 ** 20,
+  bucketRoute: true,
+  quotaAllowance: 150e9,
+  unlockDays: 30,
   maxPage: 100,
   maxGuestPage: 25,
   oldShape: true,

@@ -20,6 +20,8 @@ export interface StoredFile {
   /** What one stream really brought. */
   received?: { size: number; checksum: string };
   multipart?: { parts: number; partSize: number };
+  /** The file's own metadata. */
+  metadata?: Json;
 }
 
 export interface Access {
@@ -45,6 +47,8 @@ export interface Side {
   files: StoredFile[];
   /** A draft's files as a search shows them: an upload does not reach the index. */
   indexedFiles?: StoredFile[];
+  /** The published revision whose files were unlocked in this draft. Publishing makes a new one, which locks them. */
+  unlockedRevision?: number;
 }
 
 export interface Version {
@@ -93,6 +97,8 @@ export interface Work {
   requests: Submission[];
   /** The id of the request that holds the first draft back. */
   review?: string;
+  /** The quotas that the owner asked for, oldest first. The last one holds for all versions. */
+  quotas?: { id: string; created: string; record: string; gigabytes: number }[];
 }
 
 export function now(): string {
@@ -117,6 +123,15 @@ export function reviewOf(work: Work): Submission | undefined {
   return work.requests.find((request) => request.id === work.review);
 }
 
+export function filesAreLocked({ draft, published }: Version): boolean {
+  return published !== undefined && draft?.unlockedRevision !== published.revision;
+}
+
+/** The bytes that a file takes up. Parts get their room at init, and a stream only once it has arrived. */
+function storedBytes(file: StoredFile): number {
+  return (file.completed || file.multipart ? file.size : file.received?.size) ?? 0;
+}
+
 export function totalBytes(files: readonly StoredFile[]): number {
-  return files.reduce((sum, file) => sum + ((file.completed || file.multipart ? file : file.received)?.size ?? 0), 0);
+  return files.reduce((sum, file) => sum + storedBytes(file), 0);
 }

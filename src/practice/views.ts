@@ -6,6 +6,9 @@ import { type Found, isDraft, mayRead } from "./reach.js";
 
 /** Records and files as the API shows them. */
 
+/** Nothing is counted here. */
+const NO_USAGE = { views: 0, unique_views: 0, downloads: 0, unique_downloads: 0, data_volume: 0 };
+
 function selfOf(site: Site, found: Found): string {
   return `${site.url}/api/records/${found.version.id}${isDraft(found) ? "/draft" : ""}`;
 }
@@ -49,6 +52,7 @@ function linksOf(site: Site, found: Found): Json {
     communities: `${api}/communities`,
     requests: `${api}/requests`,
     request_deletion: version.published && `${api}/request-deletion`,
+    file_modification: version.published && `${api}/file-modification`,
     quota_increase: `${api}/quota-increase`,
   };
 }
@@ -147,6 +151,7 @@ export function recordDocument(c: Context, site: Site, found: Found): Json {
     custom_fields: side.customFields,
     access: { ...side.access, status: accessStatus(side) },
     files: mayRead(c, found, "files") ? filesOf(side) : { enabled: side.filesEnabled },
+    stats: isDraft(found) ? undefined : { this_version: NO_USAGE, all_versions: NO_USAGE },
     expanded: flag(c, "expand") ? expansionsOf(site, found) : undefined,
   };
 }
@@ -199,6 +204,7 @@ export function fileView(site: Site, found: Found, file: StoredFile): Json {
     size,
     checksum: checksum ?? (multipart ? null : undefined),
     mimetype: completed || multipart ? "application/octet-stream" : undefined,
+    metadata: file.metadata ?? (completed ? {} : null),
     transfer: inParts ? { type: "M", parts: multipart.parts, part_size: multipart.partSize } : { type: "L" },
     links: {
       self,

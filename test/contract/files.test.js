@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { startProxy } from "../support/proxy.js";
-import { eachServer } from "../support/servers.js";
+import { eachServer, release } from "../support/servers.js";
 import { eventually, faulted, md5, metadata, wire } from "../support/wire.js";
 
 eachServer("files", (server) => {
@@ -28,7 +28,9 @@ eachServer("files", (server) => {
     const { links } = await api.draft();
     const many = Array.from({ length: 101 }, (_, index) => ({ key: `${index}` }));
     expect((await api.post(links.files, many)).status).toBe(400);
-    expect(faulted(await api.post(links.files, [{ key: "a", transfer: { type: "Q" } }]))).toEqual(["0.transfer.type"]);
+    expect(faulted(await api.post(links.files, [{ key: "a", transfer: { type: "Q" } }]))).toEqual([
+      release < 13 ? "0.transfer" : "0.transfer.type",
+    ]);
     const without = await api.draft({ files: { enabled: false } });
     expect((await api.post(without.links.files, [{ key: "a" }])).status).toBe(403);
   });
@@ -63,6 +65,27 @@ eachServer("files", (server) => {
     await expect(broken.send(new URL(links.content).pathname, randomBytes(400_000))).rejects.toThrow();
     expect((await api.read(links.self)).status).toBe("pending");
     expect((await api.post(links.commit)).status).toBe(500);
+  });
+
+  test("a draft reads one stream at a time", async ({ onTestFinished }) => {
+    const proxy = await startProxy(server.url, { rule: () => ({ rate: 1_000_000 }) });
+    onTestFinished(proxy.close);
+    const draft = await api.draft();
+    const [slow, quick] = [await api.init(draft, "slow"), await api.init(draft, "quick")];
+    const slowLine = wire({ url: proxy.url, token: server.token });
+    const sending = slowLine.send(new URL(slow.links.content).pathname, randomBytes(1_500_000));
+    await expect.poll(() => proxy.requests[0]?.bytes ?? 0, { timeout: 30_000 }).toBeGreaterThan(700_000);
+    await api.send(quick.links.content, "x");
+    expect(proxy.requests[0].bytes).toBe(1_500_000);
+    await sending;
+  });
+
+  test("a PUT to the entry replaces all of a file's own metadata", async () => {
+    const { links } = await api.upload(await api.draft(), "a.txt", "alpha");
+    await api.put(links.self, { metadata: { description: "First", encoding: "utf-8" } });
+    const { body } = await api.put(links.self, { metadata: { description: "Second" } });
+    expect(body).toMatchObject({ checksum: md5("alpha") });
+    expect(body.metadata).toEqual({ description: "Second" });
   });
 
   test("the size and checksum given at init are not checked", async () => {
@@ -191,4 +214,4 @@ function onDisk(server) {
   });
 }
 
-eachServer("files on disk", onDisk, { ports: ["disk"] });
+eachServer("files on disk", onDisk, { ports: ["disk"], since: 13 });

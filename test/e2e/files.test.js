@@ -1,17 +1,19 @@
 import { appendFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { AbortedError, ChecksumError, removeFiles } from "../../src/sdk/index.js";
 import { repo as cli } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { gatewayError } from "../support/proxy.js";
-import { eachServer } from "../support/servers.js";
+import { eachServer, release } from "../support/servers.js";
 import {
   draftBehindProxy,
   failure,
   isCommit,
   isInit,
   isStream,
+  MiB,
   md5,
   noise,
   on,
@@ -97,11 +99,108 @@ eachServer(
         },
       });
       await repo.files.upload(id, folder({ one: "x" }));
-      await repo.files.upload(id, folder({ parts: "x" }), { transfer: "multipart" });
+      const inParts = repo.files.upload(id, folder({ parts: "x" }), { transfer: "multipart" });
+      if (release < 13) expect(await failure(inParts)).toMatchObject({ code: "no_multipart" });
+      else await inParts;
       expect(inits).toEqual([
         { key: "one", size: 1 },
-        { key: "parts", size: 1, transfer: { type: "M", parts: 1, part_size: 5 * 2 ** 20 } },
+        { key: "parts", size: 1, transfer: { type: "M", parts: 1, part_size: 5 * MiB } },
       ]);
+    });
+
+    test("large streams go one at a time, over pieces, calls and clients", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      const bytes = noise(MiB);
+      let most = 0;
+      proxy.rule = (request) => {
+        most = Math.max(most, sent((other) => isStream(other) && !other.status).length);
+        return isStream(request) && { delay: 30 };
+      };
+      await Promise.all([
+        repo.files.upload(id, folder({ whole: bytes }), { split: MiB / 2, concurrency: 4 }),
+        repo.files.upload(id, folder({ a: bytes, small: "x" })),
+        server.client({ url: proxy.url }).files.upload(id, folder({ b: bytes })),
+      ]);
+      expect([most, sent(isStream).length]).toEqual([1, 5]);
+      expect(await stored("b")).toBe(md5(bytes));
+    });
+
+    test("a file named __proto__ is kept, compared and published like any other", async () => {
+      const { id, direct, stored } = await draftBehindProxy(server);
+      const input = (data) => ({ key: "__proto__", data });
+      await direct.files.upload(id, input("one"));
+      expect(await direct.files.upload(id, input("one"))).toMatchObject([{ action: "kept" }]);
+      expect(await failure(direct.files.upload(id, input("two")))).toMatchObject({ code: "file_exists" });
+      await direct.files.upload(id, input("two"), { replace: true });
+      expect(await stored("__proto__")).toBe(md5("two"));
+      expect((await direct.drafts.publish(id)).is_published).toBe(true);
+    });
+
+    test("content that another client commits can be published, unless it was damaged", async () => {
+      const { id, repo, proxy } = await draftBehindProxy(server);
+      const keys = ["same-machine", "other-machine", "damaged"];
+      await repo.files.init(
+        id,
+        keys.map((key) => ({ key, size: 4 })),
+      );
+      proxy.rule = on(ofKey(isStream, "damaged"), { corrupt: 0 });
+      for (const key of keys) await repo.files.content(id, key, "text");
+      await server.client({ url: proxy.url }).files.commit(id, "same-machine");
+      for (const key of keys.slice(1)) await server.client({ stateDir: folder() }).files.commit(id, key);
+      const refusal = await failure(repo.drafts.publish(id));
+      expect(refusal).toMatchObject({ code: "files_unverified", params: { keys: "damaged" } });
+      await repo.files.delete(id, "damaged");
+      expect((await repo.drafts.publish(id)).is_published).toBe(true);
+    });
+
+    test("`files meta` merges values into a file's own metadata, and refuses one that would break the record", async () => {
+      const { id, direct } = await draftBehindProxy(server);
+      await direct.files.upload(id, folder({ "a b.csv": "x" }));
+      await direct.files.updateMetadata(id, "a b.csv", { description: "Hourly", stations: [1, 2] });
+      const meta = (...flags) => cli(["files", "meta", id, "a b.csv", "--json", ...flags], { server });
+      const changed = await meta("--set", "page=3", "--set", "version=1.10", "--set", "stations=null");
+      expect(changed.json.metadata).toEqual({ description: "Hourly", page: 3, version: "1.10" });
+      expect((await meta("--set", "page=three")).code).toBe(2);
+      await direct.drafts.publish(id);
+      expect((await meta()).json.metadata).toEqual(changed.json.metadata);
+      expect((await meta("--set", "page=4")).code).toBe(5);
+    });
+
+    test("`files add` takes stdin and an address, which is fetched once and gets no token", async () => {
+      const { id, stored } = await draftBehindProxy(server);
+      const bytes = noise(11 * MiB);
+      const seen = { bytes: 0, tokens: 0 };
+      const source = createServer(({ headers }, response) => {
+        const [from, last = bytes.length - 1] = headers.range?.match(/\d+/g).map(Number) ?? [0];
+        const range = bytes.subarray(from, last + 1);
+        seen.bytes += range.length;
+        seen.tokens += Number("authorization" in headers);
+        const contentRange = `bytes ${from}-${from + range.length - 1}/${bytes.length}`;
+        response.writeHead(206, { "content-range": contentRange, "content-length": range.length, etag: '"1"' });
+        response.end(range);
+      });
+      await new Promise((done) => source.listen(0, "127.0.0.1", done));
+      onTestFinished(() => void source.close());
+      const add = (args, options) => cli(["files", "add", id, ...args], { server, ...options });
+      const route = release < 13 ? "single" : "multipart";
+      const address = `http://127.0.0.1:${source.address().port}/far.bin`;
+      expect(await add([address, "--transfer", route])).toMatchObject({ code: 0 });
+      expect(await stored("far.bin")).toBe(md5(bytes));
+      expect(seen.tokens).toBe(0);
+      expect(seen.bytes).toBeLessThan(bytes.length * 1.1);
+      expect(await add(["-"], { stdin: "piped" })).toMatchObject({ code: 2, stderr: expect.stringContaining("--key") });
+      expect(await add(["-", "--key", "in/piped.txt"], { stdin: "piped" })).toMatchObject({ code: 0 });
+      expect(await stored("in/piped.txt")).toBe(md5("piped"));
+    });
+
+    test("a stock server refuses a higher quota and unlocking, and is left as it was", async () => {
+      const { id, direct, api } = await draftBehindProxy(server);
+      const refusal = { code: release < 14 ? "not_offered" : "forbidden" };
+      expect(await failure(direct.files.raiseQuota(id, 80e9))).toMatchObject(refusal);
+      await direct.files.upload(id, folder({ f: "x" }));
+      await direct.drafts.publish(id);
+      expect(await failure(direct.files.unlock(id))).toMatchObject(refusal);
+      expect((await api("")).status).toBe(404);
     });
 
     test("a 200 that reports a failed transfer is not taken for success", async () => {

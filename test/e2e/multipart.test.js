@@ -23,6 +23,7 @@ const BYTES = noise(10 * MiB + 1000);
 const LARGE = noise(33 * MiB);
 const PARTS = { transfer: "multipart", connections: 1 };
 const TOO_LARGE = { answer: gatewayError(413) };
+const AFTER_A_PAUSE = "The browser (or proxy) sent a request that this server could not understand.";
 const isPart = (part) => (request) => partOf(request) === part;
 
 /** Sends the first two of three parts, and is interrupted in the third. */
@@ -52,107 +53,124 @@ function hidingChecksums({ method, path }) {
   return method !== "DELETE" && method !== "PUT" && !path.endsWith("/content") && { editAnswer: hide };
 }
 
-eachServer("multipart", (server) => {
-  test("a large file goes in parallel parts, each with its MD5, and the token stays at home", async () => {
-    const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
-    proxy.rule = async (request) => {
-      if (partOf(request)) await expect.poll(() => sent(partOf).length, { timeout: 30_000 }).toBe(7);
-    };
-    const dir = await settled(folder({ f: LARGE }));
-    expect(await repo.files.upload(id, dir)).toMatchObject([{ checksum: md5(LARGE) }]);
-    expect(await stored("f")).toBe(md5(LARGE));
-    for (const request of sent(partOf)) {
-      const part = LARGE.subarray((partOf(request) - 1) * 5 * MiB).subarray(0, 5 * MiB);
-      expect(`md5:${Buffer.from(request.headers["content-md5"], "base64").toString("hex")}`).toBe(md5(part));
-      expect("authorization" in request.headers).toBe(server.kind !== "s3");
-    }
-    expect(await repo.files.upload(id, dir, { onProgress: expect.unreachable })).toMatchObject([{ action: "kept" }]);
-    expect(await server.client({ stateDir: folder() }).files.upload(id, dir)).toMatchObject([{ action: "kept" }]);
-  });
+eachServer(
+  "multipart",
+  (server) => {
+    test("a large file goes in parallel parts, each with its MD5, and the token stays at home", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      proxy.rule = async (request) => {
+        if (partOf(request)) await expect.poll(() => sent(partOf).length, { timeout: 30_000 }).toBe(7);
+      };
+      const dir = await settled(folder({ f: LARGE }));
+      expect(await repo.files.upload(id, dir, { connections: 7 })).toMatchObject([{ checksum: md5(LARGE) }]);
+      expect(await stored("f")).toBe(md5(LARGE));
+      for (const request of sent(partOf)) {
+        const part = LARGE.subarray((partOf(request) - 1) * 5 * MiB).subarray(0, 5 * MiB);
+        expect(`md5:${Buffer.from(request.headers["content-md5"], "base64").toString("hex")}`).toBe(md5(part));
+        expect("authorization" in request.headers).toBe(server.kind !== "s3");
+      }
+      expect(await repo.files.upload(id, dir, { onProgress: expect.unreachable })).toMatchObject([{ action: "kept" }]);
+      expect(await server.client({ stateDir: folder() }).files.upload(id, dir)).toMatchObject([{ action: "kept" }]);
+    });
 
-  test("an interrupted upload goes on, past a torn line in its journal", async () => {
-    const { id, repo, journal, resume } = await interrupted(server);
-    expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_pending" });
-    appendFileSync(journal, "\n3 0a1b");
-    expect(await resume()).toEqual([3]);
-  });
+    test("an interrupted upload goes on, past a torn line in its journal", async () => {
+      const { id, repo, journal, resume } = await interrupted(server);
+      expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_pending" });
+      appendFileSync(journal, "\n3 0a1b");
+      expect(await resume()).toEqual([3]);
+    });
 
-  test("of a source that changed meanwhile, the parts that differ are sent", async () => {
-    const { dir, resume, told } = await interrupted(server);
-    const changed = Buffer.from(BYTES).fill(0, 100, 200);
-    writeFiles(dir, { f: changed });
-    expect(await resume(changed)).toEqual([1, 3]);
-    expect(told()).toContain("source_changed");
-  });
+    test("of a source that changed meanwhile, the parts that differ are sent", async () => {
+      const { dir, resume, told } = await interrupted(server);
+      const changed = Buffer.from(BYTES).fill(0, 100, 200);
+      writeFiles(dir, { f: changed });
+      expect(await resume(changed)).toEqual([1, 3]);
+      expect(told()).toContain("source_changed");
+    });
 
-  // On S3 the whole file is hashed as it is sent.
-  test.skipIf(server.kind === "s3")("a source that changes before it is hashed is not taken as verified", async () => {
-    const { id, repo, proxy, stored } = await draftBehindProxy(server);
-    const dir = folder({ f: BYTES });
-    const changed = Buffer.from(BYTES).fill(0, 100, 200);
-    proxy.rule = (request) => void (isCommit(request) && writeFiles(dir, { f: changed }));
-    expect(await failure(repo.files.upload(id, dir, PARTS))).toMatchObject({ code: "file_changed" });
-    expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_unverified" });
-    proxy.rule = undefined;
-    await repo.files.upload(id, dir, PARTS);
-    expect(await stored("f")).toBe(md5(changed));
-  });
+    // On S3 the whole file is hashed as it is sent.
+    test.skipIf(server.kind === "s3")(
+      "a source that changes before it is hashed is not taken as verified",
+      async () => {
+        const { id, repo, proxy, stored } = await draftBehindProxy(server);
+        const dir = folder({ f: BYTES });
+        const changed = Buffer.from(BYTES).fill(0, 100, 200);
+        proxy.rule = (request) => void (isCommit(request) && writeFiles(dir, { f: changed }));
+        expect(await failure(repo.files.upload(id, dir, PARTS))).toMatchObject({ code: "file_changed" });
+        expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_unverified" });
+        proxy.rule = undefined;
+        await repo.files.upload(id, dir, PARTS);
+        expect(await stored("f")).toBe(md5(changed));
+      },
+    );
 
-  test.each([
-    ["a damaged journal", ({ journal }) => writeFileSync(journal, noise(200))],
-    ["a source of another size", ({ dir }) => appendFileSync(path.join(dir, "f"), "x"), Buffer.from("x")],
-    ["a deleted entry", ({ api }) => api("/files/f", { method: "DELETE" })],
-  ])("%s starts the file again", async (_, harm, added = Buffer.alloc(0)) => {
-    const draft = await interrupted(server);
-    await harm(draft);
-    expect(await draft.resume(Buffer.concat([BYTES, added]))).toEqual([1, 2, 3]);
-  });
+    test.each([
+      ["a damaged journal", ({ journal }) => writeFileSync(journal, noise(200))],
+      ["a source of another size", ({ dir }) => appendFileSync(path.join(dir, "f"), "x"), Buffer.from("x")],
+      ["a deleted entry", ({ api }) => api("/files/f", { method: "DELETE" })],
+    ])("%s starts the file again", async (_, harm, added = Buffer.alloc(0)) => {
+      const draft = await interrupted(server);
+      await harm(draft);
+      expect(await draft.resume(Buffer.concat([BYTES, added]))).toEqual([1, 2, 3]);
+    });
 
-  test.each([
-    ["cut", { cut: MiB }],
-    ["answered with a 502", { answer: gatewayError() }],
-    ["taken, but its answer lost", { lose: true }],
-  ])("only the part that is %s is sent again", async (_, action) => {
-    const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
-    proxy.rule = on(isPart(2), action);
-    await repo.files.upload(id, folder({ f: BYTES }), PARTS);
-    expect(sent(partOf).map(partOf)).toEqual([1, 2, 2, 3]);
-    expect(await stored("f")).toBe(md5(BYTES));
-  });
+    test.each([
+      ["cut", { cut: MiB }],
+      ["answered with a 502", { answer: gatewayError() }],
+      ["taken, but its answer lost", { lose: true }],
+      ["dropped by uWSGI after a pause", { answer: { status: 400, body: { message: AFTER_A_PAUSE } } }],
+    ])("only the part that is %s is sent again", async (_, action) => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      proxy.rule = on(isPart(2), action);
+      await repo.files.upload(id, folder({ f: BYTES }), PARTS);
+      expect(sent(partOf).map(partOf)).toEqual([1, 2, 2, 3]);
+      expect(await stored("f")).toBe(md5(BYTES));
+    });
 
-  test("a corrupted part is caught: by S3 at once, on disk by the file's digest", async () => {
-    const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
-    proxy.rule = on(isPart(2), { corrupt: 9 });
-    await repo.files.upload(id, folder({ f: BYTES }), PARTS);
-    expect(sent(partOf).map(partOf)).toEqual(server.kind === "s3" ? [1, 2, 2, 3] : [1, 2, 3, 1, 2, 3]);
-    expect(await stored("f")).toBe(md5(BYTES));
-  });
+    test("a corrupted part is caught: by S3 at once, on disk by the file's digest", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      proxy.rule = on(isPart(2), { corrupt: 9 });
+      await repo.files.upload(id, folder({ f: BYTES }), PARTS);
+      expect(sent(partOf).map(partOf)).toEqual(server.kind === "s3" ? [1, 2, 2, 3] : [1, 2, 3, 1, 2, 3]);
+      expect(await stored("f")).toBe(md5(BYTES));
+    });
 
-  test("a part that was answered but never stored cannot end as a hole", async () => {
-    const { id, repo, proxy, stored } = await draftBehindProxy(server);
-    const dir = folder({ f: BYTES });
-    proxy.rule = on(isPart(2), { answer: { status: 200 } });
-    // S3 only answers the commit with a 500, as a passing fault would: the parts are given up after two runs.
-    for (const _ of server.kind === "s3" ? [1, 2] : []) {
-      expect(await failure(repo.files.upload(id, dir, PARTS))).toMatchObject({ status: 500 });
-    }
-    await repo.files.upload(id, dir, PARTS);
-    expect(await stored("f")).toBe(md5(BYTES));
-  });
+    test("a part that was answered but never stored cannot end as a hole", async () => {
+      const { id, repo, proxy, stored } = await draftBehindProxy(server);
+      const dir = folder({ f: BYTES });
+      proxy.rule = on(isPart(2), { answer: { status: 200 } });
+      // S3 only answers the commit with a 500, as a passing fault would: the parts are given up after two runs.
+      for (const _ of server.kind === "s3" ? [1, 2] : []) {
+        expect(await failure(repo.files.upload(id, dir, PARTS))).toMatchObject({ status: 500 });
+      }
+      await repo.files.upload(id, dir, PARTS);
+      expect(await stored("f")).toBe(md5(BYTES));
+    });
 
-  test("addresses that have expired are refreshed before use", async () => {
-    const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
-    const expire = (json) => {
-      for (const link of json.entries[0].links.parts) Object.assign(link, { expiration: "2020-01-01T00:00:00Z" });
-      for (const link of json.entries[0].links.parts) link.url = `${proxy.url}/expired`;
-      return json;
-    };
-    proxy.rule = on(isInit, { editAnswer: expire });
-    await repo.files.upload(id, folder({ f: BYTES }), { transfer: "multipart" });
-    expect(sent(({ path }) => path === "/expired")).toEqual([]);
-    expect(await stored("f")).toBe(md5(BYTES));
-  });
-});
+    test("addresses that have expired are refreshed before use", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      const expire = (json) => {
+        for (const link of json.entries[0].links.parts) Object.assign(link, { expiration: "2020-01-01T00:00:00Z" });
+        for (const link of json.entries[0].links.parts) link.url = `${proxy.url}/expired`;
+        return json;
+      };
+      proxy.rule = on(isInit, { editAnswer: expire });
+      await repo.files.upload(id, folder({ f: BYTES }), { transfer: "multipart" });
+      expect(sent(({ path }) => path === "/expired")).toEqual([]);
+      expect(await stored("f")).toBe(md5(BYTES));
+    });
+
+    test("several mid-sized files go in parts, and the first is committed before the last is sent", async () => {
+      const { id, repo, sent, stored } = await draftBehindProxy(server);
+      const content = { a: noise(11 * MiB, 1), b: noise(11 * MiB, 2), c: noise(11 * MiB, 3) };
+      await repo.files.upload(id, folder(content), { connections: 1 });
+      expect(sent(isStream)).toEqual([]);
+      expect(sent(isCommit)[0].index).toBeLessThan(sent(partOf).at(-1).index);
+      for (const [key, bytes] of Object.entries(content)) expect(await stored(key)).toBe(md5(bytes));
+    });
+  },
+  { since: 13 },
+);
 
 eachServer(
   "multipart on an awkward server",
@@ -168,6 +186,37 @@ eachServer(
       await repo.files.upload(id, folder({ f: BYTES }), PARTS);
       expect(sent(({ path }) => path === "/store")).toHaveLength(1);
       expect(await stored("f")).toBe(md5(BYTES));
+    });
+
+    /** Makes the parts' addresses look signed, and refuses each part for which `refuses` holds, as S3 would. */
+    function signingStore(refuses) {
+      const sign = (json) => JSON.parse(JSON.stringify(json).replace(/\/content\/\d+/g, "$&?Signature=abc"));
+      const body = "<Error><Code>SignatureDoesNotMatch</Code><Message>Check your key.</Message></Error>";
+      return (request) => {
+        if (!partOf(request)) return request.method !== "PUT" && { editAnswer: sign };
+        if (refuses(request)) return { answer: { status: 403, body } };
+        // The server stands in for the store here, and unlike a store it wants these two.
+        Object.assign(request.headers, {
+          authorization: `Bearer ${server.token}`,
+          "content-type": "application/octet-stream",
+        });
+      };
+    }
+
+    test("parts go without extra headers to a store whose signatures do not cover them", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      proxy.rule = signingStore(({ headers }) => "content-md5" in headers || "content-type" in headers);
+      await repo.files.upload(id, folder({ f: BYTES }), PARTS);
+      expect(sent(partOf).map(({ status }) => status)).toEqual([403, 200, 200, 200]);
+      expect(await stored("f")).toBe(md5(BYTES));
+    });
+
+    test("a file goes as one stream where the store refuses every signature", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      proxy.rule = signingStore(() => true);
+      await repo.files.upload(id, folder({ f: LARGE }), { connections: 1 });
+      expect([sent(partOf).length, sent(isStream).length]).toEqual([3, 1]);
+      expect(await stored("f")).toBe(md5(LARGE));
     });
 
     const unknownField = { status: 400, body: { errors: [{ field: "0.transfer", messages: ["Unknown field."] }] } };
@@ -196,28 +245,27 @@ eachServer(
 
     test.each([
       ["one stream to parts", 28, [28, 5, 5, 5, 5, 5, 3]],
-      ["parts to smaller parts", 112, [7, ...Array(22).fill(5), 2]],
+      ["parts to smaller parts", 162, [6, ...Array(32).fill(5), 2]],
     ])("a 413 leads from %s", async (_, size, lengths) => {
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
       const bytes = noise(size * MiB);
-      proxy.rule = ({ length }) => length > 6 * MiB && TOO_LARGE;
+      proxy.rule = ({ length }) => length > 5 * MiB && TOO_LARGE;
       await repo.files.upload(id, folder({ f: bytes }), { connections: 1 });
       expect(sent(({ method }) => method === "PUT").map(({ length }) => length / MiB)).toEqual(lengths);
       expect(await stored("f")).toBe(md5(bytes));
     });
 
     test.each([
-      ["parts are too large as well", {}, 2],
-      ["there is no multipart", { multipart: false }, 1],
-    ])("a 413 where %s stops at once with the way out, which works", async (_, profile, puts) => {
-      const { id, repo, proxy, sent } = await draftBehindProxy(server, { profile });
+      ["parts are too large as well", {}],
+      ["there is no multipart", { multipart: false }],
+    ])("a 413 where %s stops with a size to split at, which works", async (_, profile) => {
+      const { id, repo, proxy } = await draftBehindProxy(server, { profile });
       const dir = folder({ f: BYTES });
       proxy.rule = ({ length }) => length > 4 * MiB && TOO_LARGE;
       const error = await failure(repo.files.upload(id, dir, { connections: 1 }));
-      expect(error).toMatchObject({ code: "too_large", hint: expect.stringContaining("--split") });
-      expect(sent(({ method }) => method === "PUT")).toHaveLength(puts);
-      expect(await repo.files.upload(id, dir, { split: 4 * MiB })).toHaveLength(3);
-      expect(await repo.files.list(id)).toHaveLength(3);
+      expect(error).toMatchObject({ code: "too_large", params: { split: 2e6 } });
+      expect(await repo.files.upload(id, dir, { split: error.params.split })).toHaveLength(6);
+      expect(await repo.files.list(id)).toHaveLength(6);
     });
 
     test("a large stream whose answer was lost is committed, not sent again", async () => {
@@ -275,19 +323,31 @@ eachServer(
       await expect.poll(async () => (await fresh.files.list(id))[1].checksum, { timeout: 50_000 }).toBe(md5(BYTES));
     });
 
-    test("a `multipart:` checksum is compared without sending or fetching a byte", async () => {
-      const { id, repo, direct, proxy, sent } = await draftBehindProxy(server);
+    /** A draft that holds `BYTES`, and whose checksum is shown as S3's with this digest. */
+    async function shownAsMultipart(digest) {
+      const draft = await draftBehindProxy(server);
       const dir = folder({ f: BYTES });
-      await server.client({ stateDir: folder() }).files.upload(id, dir);
+      await server.client({ stateDir: folder() }).files.upload(draft.id, dir);
+      const checksum = `multipart:${digest.slice(4)}-2-${6 * MiB}`;
+      const editAnswer = (json) => JSON.parse(JSON.stringify(json).replace(md5(BYTES), checksum));
+      draft.proxy.rule = () => ({ editAnswer });
+      return { ...draft, dir, reads: () => draft.sent(({ path }) => path.endsWith("/content")).length };
+    }
+
+    test("a `multipart:` checksum that matches needs no byte sent or fetched", async () => {
       const halves = [BYTES.subarray(0, 6 * MiB), BYTES.subarray(6 * MiB)].map((part) => md5(part).slice(4));
-      const checksum = `multipart:${md5(Buffer.from(halves.join(""), "hex")).slice(4)}-2-${6 * MiB}`;
-      proxy.rule = () => ({ editAnswer: (json) => JSON.parse(JSON.stringify(json).replace(md5(BYTES), checksum)) });
+      const { id, repo, dir, reads } = await shownAsMultipart(md5(Buffer.from(halves.join(""), "hex")));
       expect(await repo.files.verify(id, dir)).toMatchObject({ ok: true });
+      expect(reads()).toBe(0);
+    });
+
+    test("on a store that encrypts, another machine reads the file back once and then judges it rightly", async () => {
+      const { id, repo, dir, reads } = await shownAsMultipart(md5("tags that are no MD5s"));
+      expect(await repo.files.upload(id, dir)).toMatchObject([{ action: "kept", checksum: md5(BYTES) }]);
       writeFiles(dir, { f: Buffer.from(BYTES).fill(0, 0, 9) });
-      expect(await repo.files.verify(id, dir)).toMatchObject({ ok: false, files: [{ checksum }] });
-      expect(sent((request) => isCommit(request) || request.path.endsWith("/content"))).toEqual([]);
-      expect(await direct.files.list(id)).toHaveLength(1);
+      expect(await repo.files.verify(id, dir)).toMatchObject({ ok: false });
+      expect(reads()).toBe(1);
     });
   },
-  { ports: ["disk"] },
+  { ports: ["disk"], since: 13 },
 );

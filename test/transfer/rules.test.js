@@ -1,6 +1,7 @@
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { adviceFor } from "../../src/cli/advice/index.js";
 import { assertTransferable, createClient, parseSize, profileFor, quotaRefusal } from "../../src/sdk/index.js";
 import { clashesAmong, pathFault } from "../../src/sdk/transfer/download/paths.js";
 import { partSizeFor } from "../../src/sdk/transfer/upload/parts.js";
@@ -30,11 +31,11 @@ describe("the quota", () => {
   test("holds up to its limits", () => expect(quotaRefusal(stock, files(100, 1e8))).toBeUndefined());
 
   test("says where it is assumed, how to raise it, and that --zip helps", () => {
-    expect(quotaRefusal(stock, files(101)).hint).toMatch(/--zip.*assumed.*repo profile set NAME --max-files N/);
-    expect(quotaRefusal(stock, files(1, 1e10 + 1))).toMatchObject({
-      reason: expect.stringContaining("1 B over"),
-      hint: expect.stringMatching(/assumed.*--max-storage SIZE/),
-    });
+    expect(adviceFor(quotaRefusal(stock, files(101)))).toMatch(/--zip.*assumed.*repo profile set NAME --max-files N/);
+    const over = quotaRefusal(stock, files(1, 1e10 + 1));
+    expect(over.reason).toContain("1 B over");
+    expect(over.hint).toMatch(/files\.raiseQuota.*assumed.*`maxStorage`/);
+    expect(adviceFor(over)).toMatch(/repo files quota RECORD 11GB.*assumed.*--max-storage SIZE/);
   });
 
   test("is the profile's where that has one", () => {
@@ -64,16 +65,22 @@ describe("part sizes", () => {
     fc.assert(property, SEEDED);
   });
 
-  test("a kill costs under 200 MiB on files up to 100 GB, with two single streams beside it", () => {
+  test("files up to 100 GB go in parts of at most 16 MiB, or as one stream of at most 32 MiB", () => {
     const property = fc.property(sizes(1e11), (size) => {
       const part = partSizeFor(size, open);
-      expect(part ? 8 * part : size).toBeLessThanOrEqual(part ? 128 * MiB : 32 * MiB);
+      expect(part ?? size).toBeLessThanOrEqual(part ? 16 * MiB : 32 * MiB);
     });
     fc.assert(property, SEEDED);
   });
 
-  test("256 MiB keeps 8 connections busy, and --transfer overrides", () => {
-    expect(partSizeFor(256 * MiB, open)).toBe(16 * MiB);
+  test("a mid-sized file goes in parts only beside others, since streams to one draft queue", () => {
+    expect(partSizeFor(24 * MiB, open)).toBeUndefined();
+    expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBe(12 * MiB);
+    expect(partSizeFor(MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBeUndefined();
+  });
+
+  test("256 MiB has parts for every connection, and --transfer overrides", () => {
+    expect(Math.ceil((256 * MiB) / partSizeFor(256 * MiB, open))).toBe(27);
     expect(partSizeFor(256 * MiB, { ...open, transfer: "single" })).toBeUndefined();
     expect(partSizeFor(256 * MiB, { ...open, multipart: false })).toBeUndefined();
     expect(partSizeFor(10, { ...open, multipart: false, transfer: "multipart" })).toBe(5 * MiB);
@@ -87,7 +94,9 @@ describe("part sizes", () => {
   ])("%i bytes cannot go to a server with %j, which is known before any request", async (size, profile) => {
     const { session } = createClient({ url: "https://repo.test", fetch: expect.unreachable, profile });
     const error = await failure(assertTransferable(session, [{ key: "a", size }]));
-    expect(error).toMatchObject({ code: "too_large", hint: expect.stringContaining("--split") });
+    expect(error.code).toBe("too_large");
+    expect(parseSize(/--split (\S+)/.exec(adviceFor(error))[1])).toBe(error.params.split);
+    await assertTransferable(session, [{ key: "piece", size: error.params.split }]);
   });
 });
 

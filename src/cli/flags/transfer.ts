@@ -4,7 +4,7 @@ import { collect, positiveInteger } from "./values.js";
 
 export type TransferFlags = Omit<ScanOptions & TransferOptions, "signal" | "onProgress">;
 
-function size(value: string): number {
+export function size(value: string): number {
   try {
     return parseSize(value);
   } catch {
@@ -25,15 +25,16 @@ export function scanFlags(command: Command): Command {
 /** The flags that uploads and downloads share. */
 export function paceFlags(command: Command): Command {
   return command
-    .option("--concurrency <n>", "files at a time (default: 3)", positiveInteger)
+    .option("--concurrency <n>", "files at a time (default: chosen by measuring)", positiveInteger)
+    .option("--connections <n>", "connections at a time (default: chosen by measuring)", positiveInteger)
     .option("--limit-rate <size>", "the most to move in a second, such as 5MB", (v) => size(v.replace(/\/s$/, "")));
 }
 
 /** Every flag of an upload. */
 export function transferFlags(command: Command): Command {
-  return paceFlags(scanFlags(command))
-    .option("--connections <n>", "parts at a time (default: 8)", positiveInteger)
-    .addOption(new Option("--transfer <mode>", "one stream or parts (default: by size)").choices(TRANSFER_MODES));
+  return paceFlags(scanFlags(command)).addOption(
+    new Option("--transfer <mode>", "one stream or parts (default: by size)").choices(TRANSFER_MODES),
+  );
 }
 
 /** The SDK's options among a command's flags. */

@@ -1,10 +1,9 @@
-import fs from "node:fs";
-import { Readable } from "node:stream";
 import type { Context } from "hono";
-import { answer, crashed, denied, noContent, notFound, notServed, Refused, type Routes, type Site } from "../http.js";
-import { touch } from "../model.js";
-import { changing, type Found, readable } from "../reach.js";
+import { answer, invalid, noContent, notFound, Refused, type Routes, readObject, type Site } from "../http.js";
+import { filesAreLocked, isObject, touch } from "../model.js";
+import { changing, readable } from "../reach.js";
 import { filesView, fileView } from "../views.js";
+import { download, lookIntoZip } from "./downloads.js";
 import { bucketLocked, commitFile, fileIn, initFiles, putContent, putPart, removeFile } from "./uploads.js";
 
 /** Splits what follows `/files/` into the key, which may hold slashes, and the first `ending` that fits. */
@@ -21,27 +20,22 @@ function target(c: Context, ending: RegExp): { key: string; ending?: string } {
 
 const CONTENT = /\/(content)$/;
 
-/** The whole file, whatever `Range` asks for. */
-function download(c: Context, site: Site, found: Found, key: string): Response {
-  const { blob, completed, multipart, size, checksum = "" } = fileIn(found, key);
-  if (multipart && !site.traits.multipart) throw denied();
-  if (!blob || !completed) throw crashed();
-  const headers = {
-    "content-type": "application/octet-stream",
-    "content-length": String(size),
-    "content-md5": /^md5:([\da-f]+)$/.exec(checksum)?.[1] ?? "",
-  };
-  if (c.req.method === "HEAD") return new Response(null, { headers });
-  const bytes = fs.createReadStream(site.store.blobPath(found.work, blob), { highWaterMark: 1 << 18 });
-  // Counted in chunks: the default strategy would count a stream's bytes as so many chunks, and buffer them all.
-  return new Response(Readable.toWeb(bytes, { strategy: { highWaterMark: 2 } }) as ReadableStream, { headers });
-}
-
 /** A published record's files come as plain JSON only. */
 function requirePlainJson(c: Context): void {
   if (!/application\/json|\*\/\*/.test(c.req.header("accept") ?? "*/*")) {
     throw new Refused(406, "Invalid 'Accept' header. Expected one of: application/json");
   }
+}
+
+/** Replaces all of a file's own metadata. */
+async function putMetadata(c: Context, site: Site, key: string): Promise<Response> {
+  const { metadata } = await readObject(c);
+  return changing(c, site, "draft", (found) => {
+    const file = fileIn(found, key);
+    if (isObject(metadata)) file.metadata = metadata;
+    else if (metadata !== undefined) throw invalid("metadata", "Not a valid mapping type.");
+    return answer(fileView(site, found, file));
+  });
 }
 
 export const fileRoutes: Routes = (app, site) => {
@@ -55,6 +49,8 @@ export const fileRoutes: Routes = (app, site) => {
     });
     app.get(`${base}/*`, (c) => {
       const found = readable(c, site, which, "files");
+      const fromZip = lookIntoZip(site, found, target(c, /$/).key);
+      if (fromZip) return fromZip;
       const { key, ending } = target(c, CONTENT);
       if (ending) return download(c, site, found, key);
       if (which === "published") requirePlainJson(c);
@@ -66,7 +62,7 @@ export const fileRoutes: Routes = (app, site) => {
 
   app.put("/api/records/:id/draft/files/*", (c) => {
     const { key, ending } = target(c, /\/(content(?:\/\d+)?)$/);
-    if (!ending) throw notServed("A file's own metadata");
+    if (!ending) return putMetadata(c, site, key);
     const part = ending.split("/")[1];
     return part ? putPart(c, site, key, Number(part)) : putContent(c, site, key);
   });
@@ -80,7 +76,7 @@ export const fileRoutes: Routes = (app, site) => {
   app.delete("/api/records/:id/draft/files/*", (c) =>
     changing(c, site, "draft", (found) => {
       const file = fileIn(found, target(c, /$/).key);
-      if (found.version.published && file.completed) throw bucketLocked();
+      if (filesAreLocked(found.version) && file.completed) throw bucketLocked();
       removeFile(found, file);
       touch(found.side);
       return noContent();

@@ -1,6 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { pipeline } from "node:stream/promises";
 import type { Context } from "hono";
 import { MISSING } from "../fields.js";
 import {
@@ -14,14 +13,13 @@ import {
   requireContentType,
   type Site,
 } from "../http.js";
-import { errorCode } from "../lock.js";
-import { isObject, now, type StoredFile, totalBytes } from "../model.js";
+import { filesAreLocked, isObject, now, type StoredFile } from "../model.js";
 import { changing, type Found, owned } from "../reach.js";
+import { inStreamTurn, receive, receiveFile } from "../streams.js";
 import { filesView, fileView } from "../views.js";
 
 /** The three steps of an upload: init, content (whole or in parts) and commit. */
 
-const LONGEST_KEY = 255;
 const MOST_PARTS = 10_000;
 
 export const bucketLocked = () => new Refused(403, "Bucket is locked for modifications.");
@@ -72,33 +70,12 @@ export async function initFiles(c: Context, site: Site): Promise<Response> {
     for (const file of body.map(newFile)) {
       if (side.files.some(({ key }) => key === file.key))
         throw new Refused(400, `File with key ${file.key} already exists.`);
-      if (file.blob && version.published) throw bucketLocked();
+      if (file.blob && filesAreLocked(version)) throw bucketLocked();
       if (file.blob) fs.writeFileSync(site.store.blobPath(work, file.blob), "");
       side.files.push(file);
     }
     return answer(filesView(site, found), 201);
   });
-}
-
-/** Streams the request's body into a file, and returns its size; `undefined` if it broke off or was too long. */
-async function receive(c: Context, sink: fs.WriteStream, most: number, onChunk?: (chunk: Uint8Array) => void) {
-  const { body, signal } = c.req.raw;
-  let size = 0;
-  async function* counted() {
-    for await (const chunk of body ?? []) {
-      size += chunk.length;
-      if (size > most) return;
-      onChunk?.(chunk);
-      yield chunk;
-    }
-  }
-  try {
-    await pipeline(counted(), sink, { signal });
-  } catch (error) {
-    if (["ENOSPC", "EDQUOT"].includes(errorCode(error) ?? "")) throw error;
-    return undefined;
-  }
-  return size <= most && size === Number(c.req.header("content-length") ?? size) ? size : undefined;
 }
 
 const failedUpload = (site: Site, found: Found, file: StoredFile) =>
@@ -109,37 +86,28 @@ function uploadTarget(c: Context, site: Site, key: string) {
   const found = owned(c, site, "draft");
   const file = fileIn(found, key);
   if (file.multipart && !site.traits.multipart) throw denied();
-  if (found.version.published) throw bucketLocked();
+  if (filesAreLocked(found.version)) throw bucketLocked();
   return { found, file };
 }
 
-/** One stream. If the file takes none, the answer is 200 and the file is gone. */
+/** Takes a file's content as one stream. If the file expects none, the answer is 200 and the file is gone. */
 export async function putContent(c: Context, site: Site, key: string): Promise<Response> {
-  const { found: before, file: target } = uploadTarget(c, site, key);
-  if ([...key].length > LONGEST_KEY) throw new Refused(400, "Filename is too long.");
-  const room = site.traits.maxBytes - totalBytes(before.side.files.filter((file) => file !== target));
-  if (Number(c.req.header("content-length")) > room) throw new Refused(400, "Bucket quota exceeded.");
-  const scratch = site.store.scratch();
-  const md5 = createHash("md5");
-  try {
-    const size = await receive(c, fs.createWriteStream(scratch), room, (chunk) => md5.update(chunk));
-    if (size === undefined) throw new Refused(400, "The request broke off, or is over the quota.");
-    return await changing(c, site, "draft", (found) => {
-      const file = fileIn(found, key);
-      // The entry was replaced, or committed by another request, while this one was under way.
-      if (file.id !== target.id || file.completed !== target.completed) return failedUpload(site, found, target);
-      if (file.completed || file.multipart) {
-        removeFile(found, file);
-        return failedUpload(site, found, file);
-      }
-      file.blob = randomUUID();
-      file.received = { size, checksum: `md5:${md5.digest("hex")}` };
-      fs.renameSync(scratch, site.store.blobPath(found.work, file.blob));
-      return answer(fileView(site, found, file));
-    });
-  } finally {
-    fs.rmSync(scratch, { force: true });
+  if (Number(c.req.header("content-length")) > site.traits.maxStream) {
+    throw new Refused(413, "Request Entity Too Large");
   }
+  const { found: before, file: target } = uploadTarget(c, site, key);
+  const store = (found: Found, blob: string, received: StoredFile["received"]) => {
+    const file = fileIn(found, key);
+    // The entry was replaced, or committed by another request, while this one was under way.
+    if (file.id !== target.id || file.completed !== target.completed) return failedUpload(site, found, target);
+    if (file.completed || file.multipart) {
+      removeFile(found, file);
+      return failedUpload(site, found, file);
+    }
+    Object.assign(file, { blob, received });
+    return answer(fileView(site, found, file));
+  };
+  return inStreamTurn(site, before.version.id, () => receiveFile(c, site, before.version.id, key, store));
 }
 
 /** One part, written in its place. Nothing remembers which have come, and `Content-MD5` is not looked at. */

@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
-import { AuthError, ifFound, NetworkError } from "../errors.js";
+import { AuthError, InputError, ifFound, NetworkError } from "../errors.js";
 import type { Http, HttpRequest } from "../http/http.js";
 import type { CallOptions, Session } from "../session.js";
 import { byKey, inKeyOrder } from "../wire/file-keys.js";
@@ -16,6 +16,8 @@ const EntrySchema = z.looseObject({
   file_id: z.string().nullish(),
   created: z.string().nullish(),
   updated: z.string().nullish(),
+  /** The file's own metadata. The server adds an image's width and height, and keeps whatever else it is given. */
+  metadata: z.record(z.string(), z.unknown()).nullish(),
   transfer: z.looseObject({ type: z.string().optional(), part_size: z.number().nullish() }).nullish(),
   links: Links,
 });
@@ -44,11 +46,27 @@ export async function listEntries(session: Session, record: RepoRecord, { signal
   }
 }
 
-/** Reads an entry afresh; `undefined` if it is gone. */
+/** The address of `a/content` is also that of the content of `a`, and the server takes it for that. */
+function hasOwnAddress({ key }: FileEntry): boolean {
+  return !/\/content$/.test(key);
+}
+
+/** Reads an entry afresh. Returns `undefined` if it is gone. */
 export async function rereadEntry(session: Session, record: RepoRecord, entry: FileEntry, options: CallOptions) {
-  // The address of `a/content` is also that of the content of `a`, and the server takes it for that.
-  if (/\/content$/.test(entry.key)) return byKey(await listEntries(session, record, options))(entry.key);
+  if (!hasOwnAddress(entry)) return byKey(await listEntries(session, record, options))(entry.key);
   return ifFound(session.http.json({ url: link(entry, "self"), signal: options.signal }, EntrySchema));
+}
+
+/** Replaces all of a file's own metadata. */
+export function putEntryMetadata(session: Session, entry: FileEntry, metadata: object, { signal }: CallOptions) {
+  // For a PUT, `a/content/1` is also the address of the first part of `a`.
+  if (!hasOwnAddress(entry) || /\/content\/\d+$/.test(entry.key)) {
+    throw new InputError("bad_key", `The server has no address for the metadata of ${entry.key}.`, {
+      hint: "Upload the file under a name that does not end in `/content`.",
+    });
+  }
+  const request = { method: "PUT", url: link(entry, "self"), json: { metadata }, repeatable: true, signal };
+  return session.http.json(request, EntrySchema);
 }
 
 export interface NewEntry {
@@ -58,14 +76,14 @@ export interface NewEntry {
   partSize?: number;
 }
 
-/** Not repeated on failure. The answer lists all of the draft's entries. */
+/** Makes pending entries. It is not repeated on failure. The answer lists all of the draft's entries. */
 export async function initEntries(
   session: Session,
   draft: RepoRecord,
   files: readonly NewEntry[],
   { signal }: CallOptions,
 ) {
-  // No `checksum`: the server would echo it in place of its own. No `transfer` for one stream: version 12 refuses it.
+  // The server would echo a `checksum` in place of its own, and version 12 refuses any `transfer`.
   const json = files.map(({ key, size, partSize }) => ({
     key,
     size,
@@ -81,18 +99,38 @@ export function entryLost(key: string): NetworkError {
   });
 }
 
-type Bytes = Pick<HttpRequest, "url" | "body" | "headers" | "signal">;
-
-/** Sends a file's content, or one part. Not repeated on failure: sent to a committed file, it deletes that file. */
-export async function putBytes(session: Session, key: string, size: number, request: Bytes) {
-  const headers = { "content-type": "application/octet-stream", "content-length": String(size), ...request.headers };
-  const answer = await session.http.text({ ...request, method: "PUT", headers });
-  // A failed transfer is a 200 with a text under `errors`.
-  if (/[{,]\s*"errors"\s*:\s*"/.test(answer.text)) throw entryLost(key);
-  return answer.headers;
+export interface BytesRequest extends Pick<HttpRequest, "url" | "body" | "headers" | "signal"> {
+  /** Leaves out `Content-Type`, which some signed addresses do not allow. */
+  untyped?: boolean;
 }
 
-export function commitEntry(session: Session, entry: FileEntry, { signal }: CallOptions, repeatable = true) {
+/** uWSGI drops a request that is silent for 4 s, and the application then blames the request. Sending it again works. */
+const DROPPED_IN_MID_BODY = /browser \(or proxy\) sent a request|client disconnected/i;
+
+/** PUTs `size` bytes and returns the answer's text. It is not repeated on failure. */
+export async function sendBytes(session: Session, size: number, { untyped, ...request }: BytesRequest) {
+  const type = untyped ? undefined : { "content-type": "application/octet-stream" };
+  const headers = { ...type, "content-length": String(size), ...request.headers };
+  try {
+    return (await session.http.text({ ...request, method: "PUT", headers })).text;
+  } catch (error) {
+    if (!(error instanceof InputError && error.status === 400 && DROPPED_IN_MID_BODY.test(error.message))) throw error;
+    throw new NetworkError("garbled", "The server stopped reading an upload that had paused.", {
+      hint: "Run it again to continue.",
+      cause: error,
+    });
+  }
+}
+
+/** Sends a file's content, or one part. Never repeat it blindly: sent to a committed file, it deletes that file. */
+export async function putBytes(session: Session, key: string, size: number, request: BytesRequest): Promise<void> {
+  const text = await sendBytes(session, size, request);
+  // A failed transfer is a 200 with a text under `errors`.
+  if (/[{,]\s*"errors"\s*:\s*"/.test(text)) throw entryLost(key);
+}
+
+export function commitEntry(session: Session, entry: FileEntry, options: CallOptions & { repeatable?: boolean }) {
+  const { signal, repeatable = true } = options;
   return session.http.json({ method: "POST", url: link(entry, "commit"), repeatable, signal }, EntrySchema);
 }
 

@@ -1,28 +1,25 @@
-import {
-  commitEntry,
-  type FileEntry,
-  initEntries,
-  isCompleted,
-  listEntries,
-  putBytes,
-} from "../endpoints/file-entries.js";
-import { asRecord, type RecordRef, sessionFor } from "../endpoints/locate.js";
-import { ChecksumError, NotFoundError, StateError } from "../errors.js";
+import { type FileEntry, listEntries } from "../endpoints/file-entries.js";
+import { asRecord, locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import { StateError } from "../errors.js";
 import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
-import { assertSendable, scanFiles } from "../transfer/sources/scan.js";
+import { withSources } from "../transfer/sources/open.js";
+import { scanFiles } from "../transfer/sources/scan.js";
+import type { FileInput } from "../transfer/sources/types.js";
 import type { LocalFile, ScanOptions, TransferOptions, UploadedFile } from "../transfer/types.js";
 import { readChangeableDraft } from "../transfer/upload/draft-lock.js";
+import { type FileMetadataChanges, updateFileMetadata } from "../transfer/upload/file-metadata.js";
 import { importPreviousFiles } from "../transfer/upload/import-files.js";
 import { lockedFilesRefusal } from "../transfer/upload/locked-files.js";
-import { quotaRefusal } from "../transfer/upload/quota.js";
+import { pickEntries, readEntry } from "../transfer/upload/pick-entries.js";
+import { quotaRefusalFor, type RaiseQuotaOptions, raiseQuota } from "../transfer/upload/quota.js";
+import { commitFile, initFiles, sendContent } from "../transfer/upload/single-steps.js";
+import { type UnlockOptions, unlockFiles } from "../transfer/upload/unlock.js";
 import { removeFiles, uploadFiles } from "../transfer/upload/upload.js";
 import { compareStored, storedFiles, unverifiedKeys, withMissing } from "../transfer/verify/compare.js";
-import { Hasher } from "../transfer/verify/digests.js";
-import { UnverifiedMarks } from "../transfer/verify/unverified-files.js";
 import { byKey } from "../wire/file-keys.js";
-import { link, type RepoRecord } from "../wire/record.js";
+import type { RepoRecord } from "../wire/record.js";
 import { FileReading } from "./file-reading.js";
 
 export interface UploadOptions extends ScanOptions, TransferOptions {
@@ -43,8 +40,6 @@ export interface ListedFile extends FileEntry {
 /** A record's files. `upload` does all that `init`, `content` and `commit` do, and also streams, retries and resumes. */
 export class Files extends FileReading {
   readonly #session: Session;
-  /** The digest of what `content` sent, by the entry's address, for `commit` to check. */
-  readonly #sent = new Map<string, string>();
 
   constructor(session: Session) {
     super(session);
@@ -55,33 +50,33 @@ export class Files extends FileReading {
   async list(ref: RecordRef, options: CallOptions = {}): Promise<ListedFile[]> {
     const session = sessionFor(this.#session, ref);
     const record = await asRecord(session, ref, options);
-    const entries = await withMissing(session, record, await listEntries(session, record, options));
-    const unverified = new Set(await unverifiedKeys(session, record, entries));
+    const entries = await withMissing(session, record, await listEntries(session, record, options), options);
+    const unverified = new Set(await unverifiedKeys(session, record, entries, options));
     return entries.map((entry) => ({ ...entry, unverified: unverified.has(entry.key) }));
   }
 
-  /** Uploads files and folders to a draft and verifies each. Called again, it sends only what is missing. */
+  /** One file of a draft or a published record, with its own `metadata`. */
+  async get(ref: RecordRef, key: string, options: CallOptions = {}): Promise<FileEntry> {
+    const session = sessionFor(this.#session, ref);
+    return readEntry(session, await asRecord(session, ref, options), key, options);
+  }
+
+  /**
+   * Uploads files, folders, URLs and data to a draft, and verifies each. Called again, it sends only what is missing.
+   * A stream is copied to a temporary file first, so that it can be sent again after a failure.
+   */
   async upload(
     ref: RecordRef,
-    paths: string | readonly string[],
+    inputs: FileInput | readonly FileInput[],
     options: UploadOptions = {},
   ): Promise<UploadedFile[]> {
-    const files = await scanFiles(this.#session, [paths].flat(), options);
-    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
-    const compared = await compareStored(session, files, draft, await storedFiles(session, draft, options), options);
-    const taken = listSome(compared.filter((f) => f.state === "changed" && !f.unfinished).map(({ key }) => key));
-    if (taken && !options.replace) {
-      throw new StateError("file_exists", `The draft already has ${taken}, with other content.`, {
-        hint: "Add --replace to overwrite, or rename yours.",
-        params: { keys: taken },
-      });
-    }
-    const wanted = compared.flatMap(({ state, local }) => (local && state !== "same" ? [local] : []));
-    if (wanted.length > 0) enforce(quotaRefusal(session.profile, compared));
-    const uploaded = byKey(await uploadFiles(session, draft, wanted, options));
-    return compared
-      .filter(({ local }) => local)
-      .map(({ key, size, checksum = "" }) => uploaded(key) ?? { key, size, checksum, action: "kept" });
+    const all: readonly FileInput[] = Array.isArray(inputs) ? inputs : [inputs];
+    // A stream can be read only once, so it is not touched until the draft is known to take files.
+    if (all.some((input) => typeof input !== "string")) await readChangeableDraft(this.#session, ref, options);
+    return withSources(this.#session, all, options, async (files) => {
+      const { session, draft } = await readChangeableDraft(this.#session, ref, options);
+      return addFiles(session, draft, files, options);
+    });
   }
 
   /** Lists what `upload` would send for these paths, and refuses what the server would refuse. It makes no request. */
@@ -113,8 +108,8 @@ export class Files extends FileReading {
     options: DeleteFilesOptions = {},
   ): Promise<FileEntry[]> {
     const { session, draft } = await readChangeableDraft(this.#session, ref, options);
-    const listed = await withMissing(session, draft, await listEntries(session, draft, options));
-    const entries = pick(listed, [keys].flat(), draft);
+    const listed = await withMissing(session, draft, await listEntries(session, draft, options), options);
+    const entries = pickEntries(listed, [keys].flat(), draft);
     const found = entries.map(({ key }) => key);
     await options.confirm?.(found);
     await removeFiles(session, draft, found, options);
@@ -131,76 +126,68 @@ export class Files extends FileReading {
     return importPreviousFiles(this.#session, ref, options);
   }
 
+  /** Sets the named values in a draft file's own metadata and keeps the others. `null` removes one. */
+  updateMetadata(
+    ref: RecordRef,
+    key: string,
+    changes: FileMetadataChanges,
+    options: CallOptions = {},
+  ): Promise<FileEntry> {
+    return updateFileMetadata(this.#session, ref, key, changes, options);
+  }
+
+  /**
+   * Raises a draft's quota to this many bytes in all, rounded up to whole gigabytes, and returns the new quota.
+   * Zenodo grants up to 200 GB. Most other servers leave it to their administrators.
+   */
+  async raiseQuota(ref: RecordRef, bytes: number, options: RaiseQuotaOptions = {}): Promise<number> {
+    const session = sessionFor(this.#session, ref);
+    return raiseQuota(session, await locate(session, ref, ["draft"], options), bytes, options);
+  }
+
+  /**
+   * Lets the files of a published record be changed under the same DOI, which Zenodo allows for 30 days. It returns the
+   * draft in which to change them. The public sees nothing of it until that draft is published.
+   */
+  unlock(ref: RecordRef, options: UnlockOptions = {}): Promise<RepoRecord> {
+    return unlockFiles(this.#session, ref, options);
+  }
+
   /** Makes pending entries for these keys. */
-  async init(
+  init(
     ref: RecordRef,
     files: readonly { key: string; size: number }[],
     options: CallOptions = {},
   ): Promise<FileEntry[]> {
-    assertSendable(this.#session, files);
-    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
-    const keys = files.map(({ key }) => key);
-    const entries = await session.http.once(
-      () => initEntries(session, draft, files, options),
-      () => listEntries(session, draft, options).then((all) => (keys.every(byKey(all)) ? all : undefined)),
-      options.signal,
-    );
-    return pick(entries, keys, draft);
+    return initFiles(this.#session, ref, files, options);
   }
 
-  /** Sends the content of a pending entry from memory. It counts as unverified until `commit`. */
-  async content(ref: RecordRef, key: string, data: string | Uint8Array, options: CallOptions = {}): Promise<void> {
-    const bytes = typeof data === "string" ? Buffer.from(data) : data;
-    const hasher = new Hasher(bytes.length);
-    hasher.update(bytes);
-    async function* body() {
-      yield bytes;
-    }
-    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
-    await session.http.retry(async () => {
-      const entry = await entryOf(session, draft, key, options);
-      // The server would answer 200 and delete the file.
-      if (isCompleted(entry)) {
-        throw new StateError("file_exists", `${key} is committed already.`, { hint: "Delete it first." });
-      }
-      await new UnverifiedMarks(session.state, draft.id).add([key]);
-      this.#sent.set(link(entry, "self"), hasher.digests().md5);
-      await putBytes(session, key, bytes.length, { url: link(entry, "content"), body, signal: options.signal });
-    }, options.signal);
+  /** Sends the content of a pending entry from memory. It counts as unverified until it is committed. */
+  content(ref: RecordRef, key: string, data: string | Uint8Array, options: CallOptions = {}): Promise<void> {
+    return sendContent(this.#session, ref, key, data, options);
   }
 
-  /** Completes an entry, and checks the server's digest against what `content` sent. */
-  async commit(ref: RecordRef, key: string, options: CallOptions = {}): Promise<FileEntry> {
-    const { session, draft } = await readChangeableDraft(this.#session, ref, options);
-    const entry = await commitEntry(session, await entryOf(session, draft, key, options), options);
-    const sent = this.#sent.get(link(entry, "self"));
-    if (sent === undefined) return entry;
-    if (sent !== entry.checksum) {
-      throw new ChecksumError("checksum_mismatch", `The server's copy of ${key} is ${entry.checksum}, not ${sent}.`, {
-        hint: "Delete it and send it again.",
-      });
-    }
-    await new UnverifiedMarks(session.state, draft.id).clear(key);
-    this.#sent.delete(link(entry, "self"));
-    return entry;
+  /** Completes an entry. If `content` sent it from this machine, the server's digest is checked against that. */
+  commit(ref: RecordRef, key: string, options: CallOptions = {}): Promise<FileEntry> {
+    return commitFile(this.#session, ref, key, options);
   }
 }
 
-function noSuchFile(keys: readonly string[], record: RepoRecord): NotFoundError {
-  return new NotFoundError("no_such_file", `${record.id} has no file ${listSome(keys)}.`, {
-    hint: `\`repo files ls ${record.id}\` lists what it has.`,
-  });
-}
-
-function pick(entries: readonly FileEntry[], keys: readonly string[], record: RepoRecord): FileEntry[] {
-  const find = byKey(entries);
-  const missing = keys.filter((key) => !find(key));
-  if (missing.length > 0) throw noSuchFile(missing, record);
-  return [...new Set(keys.flatMap((key) => find(key) ?? []))];
-}
-
-async function entryOf(session: Session, draft: RepoRecord, key: string, options: CallOptions): Promise<FileEntry> {
-  const entry = byKey(await listEntries(session, draft, options))(key);
-  if (!entry) throw noSuchFile([key], draft);
-  return entry;
+/** Uploads those of `files` that the draft lacks, after checking for clashes and against the quota. */
+async function addFiles(session: Session, draft: RepoRecord, files: readonly LocalFile[], options: UploadOptions) {
+  const compared = await compareStored(session, files, draft, await storedFiles(session, draft, options), options);
+  const clashes = compared.filter(({ state, unfinished }) => state === "changed" && !unfinished);
+  if (clashes.length > 0 && !options.replace) {
+    const keys = listSome(clashes.map(({ key }) => key));
+    throw new StateError("file_exists", `The draft already has ${keys}, with other content.`, {
+      hint: "Set `replace` to overwrite it, or give yours another key.",
+      params: { keys },
+    });
+  }
+  const wanted = compared.flatMap(({ state, local }) => (local && state !== "same" ? [local] : []));
+  if (wanted.length > 0) enforce(await quotaRefusalFor(session, draft, compared, options));
+  const uploaded = byKey(await uploadFiles(session, draft, wanted, options));
+  return compared
+    .filter(({ local }) => local)
+    .map(({ key, size, checksum = "" }): UploadedFile => uploaded(key) ?? { key, size, checksum, action: "kept" });
 }

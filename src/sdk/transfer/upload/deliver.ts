@@ -1,119 +1,36 @@
-import { commitEntry, entryLost, type FileEntry, putBytes } from "../../endpoints/file-entries.js";
-import { ChecksumError, NotFoundError, RepoError, throwIfAborted } from "../../errors.js";
+import { isRouteMissing } from "../../endpoints/file-bucket.js";
+import { commitEntry, entryLost, type FileEntry } from "../../endpoints/file-entries.js";
+import { ChecksumError, InputError, NetworkError, NotFoundError, RepoError, throwIfAborted } from "../../errors.js";
 import { link } from "../../wire/record.js";
 import { assertUnchanged } from "../sources/source.js";
-import { type Digests, digestsOf, Hasher, matches, partSizeIn, rememberDigests } from "../verify/digests.js";
-import { readBack, serverChecksum } from "../verify/server-digest.js";
+import { type Digests, digestsOf, matches, rememberDigests } from "../verify/digests.js";
+import { comparableChecksum } from "../verify/server-digest.js";
+import { forgetUnlocked } from "./locked-files.js";
 import { Multipart, PartsRefused } from "./multipart.js";
 import { LARGE_FILE } from "./parts.js";
+import { serverQuotaError } from "./quota.js";
+import { findAcceptedSize, pieceSizeAfterBreaks, splitAdvice } from "./split-advice.js";
+import { sendStream } from "./stream.js";
+import { inStreamTurn } from "./stream-queue.js";
 import type { Job, UploadRun } from "./upload-run.js";
 
 /** How often a file is sent whole before a wrong or vanished copy is given up on. */
 const MOST_SENDS = 3;
+/** A stream that broke this often without getting farther will not get through, however long it is tried. */
+const MOST_BREAKS = 5;
 
 interface Sent {
-  entry: FileEntry;
   /** Missing where they are to be worked out after the commit. */
   digests: Digests | undefined;
+  /** When the reading of the file began. */
   readAt: number;
+  /** Set where the bucket route has committed the file already. */
+  storedChecksum?: string;
 }
 
-/** One request, hashed as it goes. */
-async function sendStream(run: UploadRun, job: Job, entry: FileEntry): Promise<Digests> {
-  const { key, size, file } = job;
-  const farther = job.furthest + LARGE_FILE;
-  let hasher = new Hasher(size);
-  async function* hashed() {
-    hasher = new Hasher(size);
-    for await (const chunk of file.read(0, size)) {
-      hasher.update(chunk);
-      yield chunk;
-    }
-  }
-  const body = () => {
-    let bytes = 0;
-    return run.paced(hashed(), (length) => {
-      bytes += length;
-      job.furthest = Math.max(job.furthest, bytes);
-      // Clearly past all earlier tries, and not just by what the sockets buffer.
-      if (bytes > farther) run.advance();
-      run.emit({ type: "progress", key, size, bytes, resumed: 0 });
-    });
-  };
-  await putBytes(run.session, key, size, { url: link(entry, "content"), body, signal: run.signal });
-  if (hasher.bytes < size) throw entryLost(key);
-  return hasher.digests();
-}
-
-/** Gets a job's bytes across; `undefined` if the server turns out to hold them. Every retry looks at the entry first. */
-function send(run: UploadRun, job: Job): Promise<Sent | undefined> {
-  return run.retry(async (lastFailure) => {
-    throwIfAborted(run.signal);
-    // A proxy tires of waiting while the server stores a huge file. It may be there, and a commit tells.
-    if (lastFailure && job.entry && !job.partSize && job.furthest === job.size && job.size > LARGE_FILE) {
-      await assertUnchanged([job.file]);
-      await commitEntry(run.session, job.entry, run, false).catch(() => {});
-    }
-    if (lastFailure || !job.entry) await run.open([job], true);
-    const { key, size, entry, partSize } = job;
-    if (job.checksum || !entry) return undefined;
-    if (!job.started) run.emit({ type: "started", key, size });
-    job.started = true;
-    const readAt = Date.now();
-    try {
-      const sending = partSize ? new Multipart(run, job, entry, partSize).send() : sendStream(run, job, entry);
-      return { entry, digests: await sending, readAt };
-    } catch (error) {
-      if (error instanceof RepoError && error.status === 400 && /quota|size limit/i.test(error.message)) {
-        error.hint = "Its quota is lower than the one checked for. Ask its operators for more, or send less.";
-      }
-      if (!(error instanceof NotFoundError)) throw error;
-      // S3 can forget an upload whose entry is still pending.
-      if (partSize) await run.discard(job);
-      throw entryLost(key);
-    }
-  });
-}
-
-async function commit(run: UploadRun, job: Job, entry: FileEntry): Promise<FileEntry> {
-  try {
-    return await run.commitSlot(() => commitEntry(run.session, entry, run));
-  } catch (error) {
-    if (error instanceof NotFoundError) throw entryLost(job.key);
-    if (error instanceof RepoError && error.status === 500 && job.partSize) await job.journal.addFailedCommit();
-    if (error instanceof RepoError && error.status === 400 && job.size === 0) {
-      error.hint = "This server takes no empty files. Leave them out with --skip-empty.";
-    }
-    throw error;
-  }
-}
-
-/** Commits, and returns the checksum once the server's own digest is seen to equal ours. */
-async function confirm(run: UploadRun, job: Job, sent: Sent): Promise<string> {
-  const { key, size, file } = job;
-  await assertUnchanged([file]);
-  run.emit({ type: "verifying", key, size });
-  const committed = await commit(run, job, sent.entry);
-  const digests =
-    sent.digests ??
-    (await digestsOf(run.session, file, committed.checksum ?? "", { signal: run.signal, rehash: true }));
-  let theirs = await serverChecksum(run.session, run.draft, committed, run);
-  // A store that encrypts gives its parts tags that are no MD5s.
-  if (!matches(digests, theirs) && partSizeIn(theirs)) theirs = await readBack(run.session, committed, run);
-  if (!matches(digests, theirs)) {
-    throw new ChecksumError("checksum_mismatch", `The server's copy of ${key} is ${theirs}, not ${digests.md5}.`, {
-      hint: "Something on the way or on the server damages it. Run it again, if you can from another network.",
-      params: { key },
-    });
-  }
-  if (sent.digests) await rememberDigests(run.session, file, digests, sent.readAt);
-  return digests.md5;
-}
-
-/** Sends one file until it is verified, changing its way where the server refuses one. Returns its checksum. */
+/** Sends one file until it is verified, by another route where the server refuses one. Returns its checksum. */
 export async function deliver(run: UploadRun, job: Job): Promise<string> {
-  const { session, limits } = run;
-  for (let sends = 0; !job.checksum; ) {
+  for (let damagedCopies = 0; !job.checksum; ) {
     let sent: Sent | undefined;
     try {
       sent = await run.fileSlot(() => send(run, job));
@@ -121,23 +38,164 @@ export async function deliver(run: UploadRun, job: Job): Promise<string> {
       if (sent) job.checksum = await confirm(run, job, sent);
     } catch (error) {
       if (!(error instanceof RepoError)) throw error;
-      const spoiled = error instanceof ChecksumError || (sent !== undefined && error.code === "upload_lost");
-      if (!spoiled && !(error instanceof PartsRefused) && error.status !== 413) throw error;
-      await run.discard(job);
-      if (error instanceof PartsRefused) run.giveUpMultipart(error);
-      if (error.status === 413) limits.noteTooLarge(Math.min(job.partSize ?? job.size, job.size));
-      job.partSize = limits.plan(job.file);
-      if (spoiled && ++sends === MOST_SENDS) {
-        // A pending entry keeps the draft from being published without this file, from any machine.
-        await run.open([job], true);
-        throw error;
-      }
-      const why = spoiled ? error.message : `The server refuses so large a request for ${job.key}.`;
-      const message = `${why} Sending it again${spoiled ? "" : " in smaller parts"}.`;
-      if (!(error instanceof PartsRefused)) session.notify({ code: "resend", message, params: { key: job.key } });
+      const copyIsBad = error instanceof ChecksumError || (sent !== undefined && error.code === "upload_lost");
+      if (copyIsBad) await dropBadCopy(run, job, error, ++damagedCopies);
+      else await changeRouteOrFail(run, job, error);
     }
   }
-  if (job.partSize && job.started) limits.noteMultipart(true);
-  await Promise.all([run.marks.clear(job.key), job.journal.discard(), limits.save()]);
+  if (job.partSize && job.started) run.limits.noteMultipart(true);
+  await Promise.all([run.unverified.clear(job.key), job.journal.discard(), run.limits.save()]);
   return job.checksum;
+}
+
+/** Gets a file's bytes across, with retries. Returns `undefined` if the server turns out to hold them already. */
+async function send(run: UploadRun, job: Job): Promise<Sent | undefined> {
+  const mostBreaks = Math.max(MOST_BREAKS, run.session.http.retryDelaysMs.length + 1);
+  const outcome = await run.retry(async (lastFailure) => {
+    throwIfAborted(run.signal);
+    if (lastFailure) await commitIfAllArrived(run, job);
+    // A stream to a file that is committed would delete it, so every retry looks at the entry first.
+    if (lastFailure || !(job.entry || job.viaBucket)) await run.open([job], { look: true });
+    if (job.checksum) return undefined;
+    // It is returned and not thrown, so that it is not tried again.
+    if (lastFailure && job.breaks.length >= mostBreaks) return lastFailure;
+    return sendOnce(run, job);
+  });
+  if (outcome instanceof NetworkError) throw outcome;
+  return outcome;
+}
+
+/** A gateway can tire of waiting while the server stores a huge file. It may be there, and a commit tells. */
+async function commitIfAllArrived(run: UploadRun, { entry, partSize, size, furthest, file }: Job): Promise<void> {
+  const wholeStreamLeft = !partSize && furthest === size;
+  if (!entry || !wholeStreamLeft || size <= LARGE_FILE) return;
+  await assertUnchanged([file], run);
+  await commitEntry(run.session, entry, { signal: run.signal, repeatable: false }).catch(() => {});
+}
+
+async function sendOnce(run: UploadRun, job: Job): Promise<Sent> {
+  const { key, entry, partSize } = job;
+  const readAt = Date.now();
+  if (job.viaBucket) return { ...(await sendStream(run, job, run.bucketAddress(key))), readAt };
+  if (!entry) throw entryLost(key);
+  try {
+    if (partSize) return { digests: await new Multipart(run, job, entry, partSize).send(), readAt };
+    return { ...(await sendStream(run, job, link(entry, "content"))), readAt };
+  } catch (error) {
+    if (!(error instanceof NotFoundError)) throw error;
+    // S3 can forget an upload whose entry is still pending.
+    if (partSize) await run.discard(job);
+    throw entryLost(key);
+  }
+}
+
+async function commit(run: UploadRun, job: Job): Promise<FileEntry> {
+  const { entry } = job;
+  if (!entry) throw entryLost(job.key);
+  try {
+    return await run.budget.commitSlot(() => commitEntry(run.session, entry, { signal: run.signal }));
+  } catch (error) {
+    if (error instanceof NotFoundError) throw entryLost(job.key);
+    if (error instanceof RepoError && error.status === 500 && job.partSize) await job.journal.addFailedCommit();
+    throw error;
+  }
+}
+
+/** Commits the file, and returns its checksum once the server's own digest is seen to equal ours. */
+async function confirm(run: UploadRun, job: Job, sent: Sent): Promise<string> {
+  const { session, signal } = run;
+  const { key, size, file } = job;
+  await assertUnchanged([file], run);
+  run.emit({ type: "verifying", key, size });
+  const committed = sent.storedChecksum === undefined ? await commit(run, job) : undefined;
+  const ours = sent.digests ?? (await digestsOf(session, file, committed?.checksum ?? "", { signal, rehash: true }));
+  const theirs = committed ? await comparableChecksum(session, run.draft, committed, ours, run) : sent.storedChecksum;
+  if (!matches(ours, theirs)) {
+    throw new ChecksumError("checksum_mismatch", `The server's copy of ${key} is ${theirs}, not ${ours.md5}.`, {
+      hint: "Something on the way or on the server damages it. Try again, if you can from another network.",
+      params: { key },
+    });
+  }
+  if (sent.digests) await rememberDigests(session, file, ours, sent.readAt);
+  return ours.md5;
+}
+
+/** Removes a copy that is damaged or gone, so that the file is sent again. It throws once that was tried enough. */
+async function dropBadCopy(run: UploadRun, job: Job, error: RepoError, damagedCopies: number): Promise<void> {
+  await run.discard(job);
+  run.chooseRoute(job);
+  if (damagedCopies < MOST_SENDS) {
+    run.session.notify({ code: "resend", message: `${error.message} Sending it again.`, params: { key: job.key } });
+    return;
+  }
+  // A pending entry keeps the draft from being published without this file, from any machine.
+  job.viaBucket = false;
+  await run.open([job], { look: true });
+  throw error;
+}
+
+/** Returns if the job can go on by another route. Otherwise it throws the error, explained as far as possible. */
+async function changeRouteOrFail(run: UploadRun, job: Job, error: RepoError): Promise<void> {
+  if (error.status === 413) return shrinkRequests(run, job);
+  if (error instanceof PartsRefused) {
+    await run.discard(job);
+    run.giveUpMultipart(error);
+    run.chooseRoute(job);
+    return;
+  }
+  if (job.viaBucket && error.code !== "draft_gone" && isRouteMissing(error)) {
+    run.giveUpBucket();
+    run.chooseRoute(job);
+    return;
+  }
+  throw await explain(run, job, error);
+}
+
+/** After a 413, goes on in parts or in smaller parts. Where neither can work, it finds a size to split the file at. */
+async function shrinkRequests(run: UploadRun, job: Job): Promise<void> {
+  const { session, limits, signal } = run;
+  const { key, size, file, lastUrl = "" } = job;
+  const refusedSize = Math.min(job.partSize ?? size, size);
+  limits.noteTooLarge(refusedSize);
+  if (!limits.canCarry(file)) {
+    run.acceptedSize ??= inStreamTurn(session, run.draft.id, { size, signal }, () =>
+      findAcceptedSize(session, lastUrl, refusedSize, signal),
+    );
+    const acceptedSize = await run.acceptedSize;
+    // Its pieces will have other keys, so nothing may go on waiting for this one.
+    await run.abandon(job);
+    throw limits.tooLarge(file, acceptedSize);
+  }
+  await run.discard(job);
+  run.chooseRoute(job);
+  const message = `The server refuses so large a request for ${key}. Sending it again in smaller parts.`;
+  session.notify({ code: "resend", message, params: { key } });
+}
+
+async function explain(run: UploadRun, job: Job, error: RepoError): Promise<RepoError> {
+  const { session, draft } = run;
+  const { key, size, breaks } = job;
+  if (error.status === 400 && /quota|size limit/i.test(error.message)) return serverQuotaError(draft, error);
+  if (error.status === 400 && size === 0) {
+    // Its entry would stay pending, and keep the draft from being published.
+    await run.abandon(job);
+    return new InputError("empty_files", `This server takes no empty files: ${key}.`, {
+      status: error.status,
+      hint: "Leave them out with `skipEmpty`, or pack their folder with `zip`.",
+      params: { keys: key },
+    });
+  }
+  if (error.code === "files_locked") {
+    await forgetUnlocked(session, draft.id);
+    await run.abandon(job).catch(() => {});
+  }
+  if (error instanceof NetworkError && breaks.length > 1) {
+    const split = splitAdvice(session.profile, run.files, pieceSizeAfterBreaks(session.profile, run.files, breaks));
+    return new NetworkError(error.code, `The upload of ${key} broke off ${breaks.length} times. ${error.message}`, {
+      status: error.status,
+      hint: `One stream cannot resume. ${split.hint}`,
+      params: { key, ...split.params },
+    });
+  }
+  return error;
 }

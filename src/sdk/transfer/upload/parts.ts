@@ -3,28 +3,40 @@ import type { TransferOptions } from "../types.js";
 
 export const MOST_PARTS = 10_000;
 export const SMALLEST_PART = 5 * MiB;
-/** In 10,000 parts, these are far below the largest part that S3 takes, 5 GiB. */
+/** The most that S3 stores as one file. */
 export const LARGEST_FILE = 5 * 2 ** 40;
 /** Above this, a file is worth resuming and sending over several connections. */
 export const LARGE_FILE = 32 * MiB;
-export const DEFAULT_CONNECTIONS = 8;
 
-/** The bytes in flight over all connections, which is what a kill costs. */
-const IN_FLIGHT = 128 * MiB;
+/** Each part costs the server a request, and each that is under way is lost when the run is killed. */
+const LARGEST_USUAL_PART = 16 * MiB;
+/** Enough for a first round on three connections, which is measured, and two rounds on twelve. */
+const WANTED_PARTS = 27;
 
 export interface Sizing extends Pick<TransferOptions, "transfer" | "connections"> {
   /** Whether the server takes parts, as far as is known. */
   multipart: boolean;
   /** The request size to stay under, where the limits on parts allow it. */
   cap: number;
+  /** The size of all files in this upload that are large enough for parts, this one included. */
+  sizeOfAll?: number;
+}
+
+/**
+ * Whether parts beat one stream. A draft takes one stream at a time but many parts, so several mid-sized files go in
+ * parts where one alone would not.
+ */
+function partsPayOff(size: number, { cap, sizeOfAll = size }: Sizing): boolean {
+  return size > SMALLEST_PART && (Math.max(size, sizeOfAll) > LARGE_FILE || size > cap);
 }
 
 /** The size of a file's parts, or `undefined` for one stream. */
 export function partSizeFor(size: number, sizing: Sizing): number | undefined {
-  const { transfer = "auto", connections = DEFAULT_CONNECTIONS, multipart, cap } = sizing;
-  const worthIt = multipart && size > Math.max(Math.min(LARGE_FILE, cap), SMALLEST_PART);
-  if (size === 0 || !(transfer === "multipart" || (transfer === "auto" && worthIt))) return undefined;
-  // Each part costs a request and a pause on its connection. With two rounds, a fast one still makes up for a slow one.
-  const wanted = Math.min(Math.min(size / 2, IN_FLIGHT) / Math.max(connections, DEFAULT_CONNECTIONS), cap);
-  return Math.max(Math.ceil(wanted), SMALLEST_PART, Math.ceil(size / MOST_PARTS));
+  const { transfer = "auto", connections = 0, multipart, cap, sizeOfAll = size } = sizing;
+  const chosen = transfer === "auto" && multipart && partsPayOff(size, sizing);
+  if (size === 0 || !(chosen || transfer === "multipart")) return undefined;
+  const share = Math.max(size, sizeOfAll) / Math.max(WANTED_PARTS, 2 * connections);
+  const largest = Math.floor(Math.min(share + 1, LARGEST_USUAL_PART, cap));
+  const evenSize = Math.ceil(size / Math.ceil(size / largest));
+  return Math.max(evenSize, SMALLEST_PART, Math.ceil(size / MOST_PARTS));
 }

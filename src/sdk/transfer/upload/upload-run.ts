@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
+import { addressInBucket } from "../../endpoints/file-bucket.js";
 import {
   deleteEntry,
   entryLost,
@@ -14,10 +15,10 @@ import type { RepoRecord } from "../../wire/record.js";
 import { Batch } from "../batch.js";
 import type { LocalFile, TransferOptions } from "../types.js";
 import { checksumIfSame } from "../verify/compare.js";
-import { UnverifiedMarks } from "../verify/unverified-files.js";
+import { UnverifiedFiles } from "../verify/unverified-files.js";
 import { Journal } from "./journal.js";
 import type { ServerLimits } from "./limits.js";
-import { DEFAULT_CONNECTIONS, LARGE_FILE } from "./parts.js";
+import { LARGE_FILE } from "./parts.js";
 
 /** One file on its way. */
 export interface Job {
@@ -25,120 +26,179 @@ export interface Job {
   size: number;
   file: LocalFile;
   journal: Journal;
-  /** Missing for one stream. */
+  /** Missing where it goes as one stream. */
   partSize?: number;
+  /** It goes by the bucket route, which needs no entry and no commit. */
+  viaBucket?: boolean;
   /** The server's entry to fill. */
   entry?: FileEntry;
   /** Set once the server is known to hold these bytes. */
   checksum?: string;
   started?: boolean;
+  /** Where its bytes were last sent to. */
+  lastUrl?: string;
   /** The most bytes that one stream of it has sent. */
   furthest: number;
+  /** How far each of its streams came before it broke off, since one last got clearly farther. */
+  breaks: number[];
 }
 
-/** Unknown to old servers, and switched off on others by a missing right. */
+/** What an upload is about. */
+export interface Destination {
+  draft: RepoRecord;
+  files: readonly LocalFile[];
+  limits: ServerLimits;
+  /** The address of the draft's bucket, where the server has that route. */
+  bucket: string | undefined;
+}
+
+/** Old servers do not know multipart, and others switch it off by withholding the right to it. */
 function refusesMultipart(error: RepoError): boolean {
   const said = [error.message, ...(error.problems ?? []).map(({ field }) => field)].join(" ");
-  return (
-    error.code === "forbidden" || error.status === 501 || (error.status === 400 && /transfer|multipart/i.test(said))
-  );
+  const unknownTransfer = error.status === 400 && /transfer|multipart/i.test(said);
+  return unknownTransfer || error.code === "forbidden" || error.status === 501;
 }
 
-/** One call's upload to one draft. It brings the server's entries into the state in which they can be filled. */
+/** One call's upload to one draft. It chooses each file's route, and prepares the server's entries for it. */
 export class UploadRun extends Batch {
-  readonly marks: UnverifiedMarks;
-  readonly connections: number;
+  readonly draft: RepoRecord;
+  readonly files: readonly LocalFile[];
+  readonly limits: ServerLimits;
+  readonly unverified: UnverifiedFiles;
+  /** Holds the files under way to the option `concurrency`, where it is given. */
   readonly fileSlot: LimitFunction;
-  readonly partSlot: LimitFunction;
-  /** Commits overlap with the next files' content. */
-  readonly commitSlot: LimitFunction;
+  /** Files queue their parts one after another, so that the server hashes the first while the next is sent. */
+  readonly partQueueSlot: LimitFunction;
+  /** One promise for each part that is hashed and waits for a connection. It settles when the wait is over. */
+  readonly waitingParts = new Set<Promise<void>>();
+  /** The store refuses parts that carry headers which its signature does not cover. */
+  storeRefusesHeaders = false;
+  /** The request size that the server was found to take, after a 413. */
+  acceptedSize: Promise<number> | undefined;
+  readonly #bucket: string | undefined;
+  #bucketWorks = true;
   readonly #warned = new Set<Job>();
 
-  constructor(
-    session: Session,
-    readonly draft: RepoRecord,
-    readonly limits: ServerLimits,
-    options: TransferOptions,
-  ) {
+  constructor(session: Session, { draft, files, limits, bucket }: Destination, options: TransferOptions) {
     super(session, options);
-    this.marks = new UnverifiedMarks(session.state, draft.id);
-    this.connections = options.connections ?? DEFAULT_CONNECTIONS;
-    this.fileSlot = pLimit(options.concurrency ?? 3);
-    this.partSlot = pLimit(this.connections);
-    this.commitSlot = this.budget.commitSlot;
+    this.draft = draft;
+    this.files = files;
+    this.limits = limits;
+    this.#bucket = bucket;
+    if (bucket) limits.noteBucketRoute();
+    this.unverified = new UnverifiedFiles(session.state, draft.id);
+    this.fileSlot = pLimit(options.concurrency ?? Number.POSITIVE_INFINITY);
+    this.partQueueSlot = pLimit(options.concurrency ?? 1);
   }
 
   jobFor(file: LocalFile): Job {
     const journal = new Journal(this.session, this.draft.id, file.key);
-    return { key: file.key, size: file.size, file, journal, furthest: 0, partSize: this.limits.plan(file) };
+    const job: Job = { key: file.key, size: file.size, file, journal, furthest: 0, breaks: [] };
+    this.chooseRoute(job);
+    return job;
   }
 
-  /** Leaves each job with an `entry` to fill or a `checksum`. Without `look`, the keys are taken to be new. */
-  async open(jobs: readonly Job[], look: boolean): Promise<void> {
+  /** Chooses parts, the bucket or one ordinary stream, by what is known of the server by now. */
+  chooseRoute(job: Job): void {
+    job.partSize = this.limits.plan(job.file);
+    // The bucket route has no address for a key with a slash.
+    job.viaBucket = this.#bucket !== undefined && this.#bucketWorks && !job.partSize && !job.key.includes("/");
+  }
+
+  bucketAddress(key: string): string {
+    return addressInBucket(this.#bucket ?? "", key);
+  }
+
+  noteStarted(job: Job, url: string): void {
+    job.lastUrl = url;
+    if (!job.started) this.emit({ type: "started", key: job.key, size: job.size });
+    job.started = true;
+  }
+
+  /**
+   * Makes each job ready to be sent, or gives it a `checksum` if the server holds it already. Without `look`, the
+   * server is taken to have none of these keys.
+   */
+  async open(jobs: readonly Job[], { look }: { look: boolean }): Promise<void> {
     try {
       await this.retry(async (lastFailure) => {
-        if (look || lastFailure) await this.#adopt(jobs);
-        await this.#init(jobs.filter((job) => !job.entry && !job.checksum));
+        if (look || lastFailure) await this.#reuseEntries(jobs);
+        await this.#createEntries(jobs.filter((job) => !job.entry && !job.checksum && !job.viaBucket));
       });
     } catch (error) {
-      if (error instanceof NotFoundError) {
-        throw new NotFoundError("draft_gone", `The draft ${this.draft.id} was deleted or published meanwhile.`, {
-          hint: "`repo ls` shows what became of it. A deposit starts a new draft when it is run again.",
-        });
-      }
+      if (error instanceof NotFoundError) throw draftGone(this.draft);
       if (!(error instanceof RepoError)) throw error;
       if (jobs.some((job) => job.partSize && !job.entry) && refusesMultipart(error)) {
         this.giveUpMultipart(error);
-        for (const job of jobs) job.partSize = this.limits.plan(job.file);
-        return this.open(jobs, look);
+        for (const job of jobs) this.chooseRoute(job);
+        return this.open(jobs, { look });
       }
       // A key may have appeared since the draft was read.
-      if (error.status === 400 && !look) return this.open(jobs, true);
+      if (error.status === 400 && !look) return this.open(jobs, { look: true });
       throw error;
     }
-    for (const job of jobs) this.#warnIfFragile(job);
+    for (const job of jobs) this.#warnIfItCannotResume(job);
   }
 
   giveUpMultipart(refusal: RepoError): void {
     if (this.options.transfer === "multipart") {
       throw new StateError("no_multipart", `The server refuses multipart uploads: ${refusal.message}`, {
-        hint: "Leave out `--transfer multipart`. --split SIZE stores a large file as pieces.",
+        hint: "Leave out the option `transfer`. With `split`, a large file is stored as pieces.",
       });
     }
     this.limits.noteMultipart(false);
   }
 
+  giveUpBucket(): void {
+    this.#bucketWorks = false;
+  }
+
   /** Removes what the server has of a job, so that it starts afresh. */
   async discard(job: Job): Promise<void> {
+    // The bucket route's answer does not lead to the entry that it made.
+    if (job.viaBucket) job.entry ??= byKey(await listEntries(this.session, this.draft, this))(job.key);
     if (job.entry) await deleteEntry(this.session, job.entry, this);
     job.entry = undefined;
     await job.journal.discard();
   }
 
-  /** Keeps what is there already or can go on, and deletes the rest: first, since the draft may be at its limit. */
-  async #adopt(jobs: readonly Job[]): Promise<void> {
+  /** Gives up a file that can never be stored under its key, so that the draft can be published without it. */
+  async abandon(job: Job): Promise<void> {
+    await this.discard(job);
+    await this.unverified.clear(job.key);
+  }
+
+  /**
+   * Keeps the entries that are right already or can be finished, and deletes the others. Deleting comes first because
+   * the draft may be at its quota, and because Zenodo fails when several files are replaced at once.
+   */
+  async #reuseEntries(jobs: readonly Job[]): Promise<void> {
     const find = byKey(await listEntries(this.session, this.draft, this));
     const options = { signal: this.signal, onProgress: this.options.onProgress };
     for (const job of jobs) {
       const entry = find(job.key);
       job.entry = entry;
       job.checksum = entry && (await checksumIfSame(this.session, this.draft, entry, job.file, options));
-      if (entry && !job.checksum && !(await this.#canFill(job, entry))) await this.discard(job);
+      if (entry && !job.checksum && !(await this.#canFinish(job, entry))) await this.discard(job);
     }
   }
 
-  async #canFill(job: Job, entry: FileEntry): Promise<boolean> {
-    if (isCompleted(entry)) return false;
-    if (!entry.links.parts) return !job.partSize && entry.size === job.size && (entry.transfer?.type ?? "L") === "L";
+  async #canFinish(job: Job, entry: FileEntry): Promise<boolean> {
+    if (isCompleted(entry) || job.viaBucket) return false;
+    if (!entry.links.parts) {
+      const awaitsStream = (entry.transfer?.type ?? "L") === "L";
+      return awaitsStream && !job.partSize && (entry.size ?? job.size) === job.size;
+    }
     // Without our journal it may be another client's, made with a checksum that the server would echo.
     const partSize = await job.journal.resume(entry, job.size);
     // S3 forgets parts after a while, and all that shows is a commit that keeps failing.
-    if (!partSize || !this.limits.allowsParts(partSize) || job.journal.failedCommits > 1) return false;
+    const partsAreLost = job.journal.failedCommits > 1;
+    if (!partSize || !this.limits.allowsParts(partSize) || partsAreLost) return false;
     job.partSize = partSize;
     return true;
   }
 
-  async #init(jobs: readonly Job[]): Promise<void> {
+  async #createEntries(jobs: readonly Job[]): Promise<void> {
     if (jobs.length === 0) return;
     const find = byKey(await initEntries(this.session, this.draft, jobs, this));
     for (const job of jobs) {
@@ -149,14 +209,22 @@ export class UploadRun extends Batch {
     await this.limits.save();
   }
 
-  #warnIfFragile(job: Job): void {
-    const { key, size, partSize, checksum } = job;
-    if (checksum || partSize || size <= LARGE_FILE || this.limits.multipart || this.#warned.has(job)) return;
-    if (job.file.kind === "piece") return;
+  #warnIfItCannotResume(job: Job): void {
+    const { key, size, partSize, checksum, file } = job;
+    const isLargeStream = !checksum && !partSize && size > LARGE_FILE && file.kind !== "piece";
+    if (!isLargeStream || this.limits.multipart || this.#warned.has(job)) return;
     this.#warned.add(job);
-    const message =
-      `The server takes no multipart uploads, so ${key} goes as one stream and cannot resume. ` +
-      "With --split SIZE, a failure costs one piece.";
-    this.session.notify({ code: "cannot_resume", message, params: { key } });
+    this.session.notify({
+      code: "cannot_resume",
+      message: `The server takes no multipart uploads, so ${key} goes as one stream and cannot resume.`,
+      hint: "With `split`, a failure costs one piece.",
+      params: { key },
+    });
   }
+}
+
+function draftGone({ id }: RepoRecord): NotFoundError {
+  return new NotFoundError("draft_gone", `The draft ${id} was deleted or published meanwhile.`, {
+    hint: "A deposit starts a new draft when it is run again.",
+  });
 }

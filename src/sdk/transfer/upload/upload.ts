@@ -1,3 +1,4 @@
+import { findBucket } from "../../endpoints/file-bucket.js";
 import { deleteEntry, listEntries } from "../../endpoints/file-entries.js";
 import { readSide } from "../../endpoints/locate.js";
 import { patchDraft } from "../../endpoints/save.js";
@@ -8,7 +9,7 @@ import type { CallOptions, Session } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { LocalFile, TransferOptions, UploadedFile } from "../types.js";
-import { UnverifiedMarks } from "../verify/unverified-files.js";
+import { UnverifiedFiles } from "../verify/unverified-files.js";
 import { deliver } from "./deliver.js";
 import { withDraftFiles } from "./draft-lock.js";
 import { Journal } from "./journal.js";
@@ -18,13 +19,13 @@ import { type Job, UploadRun } from "./upload-run.js";
 
 export const TRANSFER_MODES = ["auto", "single", "multipart"] as const;
 
-/** Throws if a file can go in no request that the server is known to take. It makes no request. */
+/** Throws if a file is too large for every request that the server is known to take. It makes no request. */
 export async function assertTransferable(session: Session, files: readonly LocalFile[], options: TransferOptions = {}) {
-  const limits = await ServerLimits.load(session, options);
+  const limits = await ServerLimits.load(session, files, options);
   for (const file of files) limits.plan(file);
 }
 
-/** The server forgets the default preview when that file is deleted, which replacing it takes. */
+/** Replacing a file deletes it first, and the server then forgets that it was the default preview. */
 async function restorePreview({ session, draft, signal }: UploadRun, jobs: readonly Job[]): Promise<void> {
   const preview = draft.files.default_preview;
   const job = preview ? byKey(jobs)(preview) : undefined;
@@ -34,8 +35,39 @@ async function restorePreview({ session, draft, signal }: UploadRun, jobs: reado
   await patchDraft(session, fresh, { files: { default_preview: job.key } }, { signal });
 }
 
+/** Whether the draft, when it was read, had none of these keys. */
+function lacksAll(draft: RepoRecord, keys: readonly string[]): boolean {
+  const shown = Object.values(draft.files.entries ?? {});
+  return shown.length === (draft.files.count ?? shown.length) && !keys.some(byKey(shown));
+}
+
+async function uploadWhileLocked(
+  session: Session,
+  draft: RepoRecord,
+  files: readonly LocalFile[],
+  options: TransferOptions,
+): Promise<UploadedFile[]> {
+  const keys = files.map(({ key }) => key);
+  const [limits, bucket] = await Promise.all([
+    ServerLimits.load(session, files, options),
+    options.transfer === "multipart" ? undefined : findBucket(session, draft, options),
+  ]);
+  const run = new UploadRun(session, { draft, files, limits, bucket }, options);
+  const jobs = files.map((file) => run.jobFor(file));
+  run.emit({ type: "planned", direction: "upload", files: files.map(({ key, size }) => ({ key, size })) });
+  await run.unverified.add(keys);
+  await run.open(jobs, { look: !lacksAll(draft, keys) });
+  const uploaded = run.each(jobs, async (job): Promise<UploadedFile> => {
+    const { key, size } = job;
+    const checksum = await deliver(run, job);
+    run.emit({ type: "completed", key, size, checksum, kept: !job.started });
+    return { key, size, checksum, action: job.started ? "uploaded" : "kept" };
+  });
+  return uploaded.finally(() => restorePreview(run, jobs));
+}
+
 /**
- * Makes the draft hold these files, verified. What has the same key is kept if it is the same, resumed if it was
+ * Makes the draft hold these files, verified. A file with the same key is kept if it is the same, resumed if it was
  * begun here, and otherwise replaced. A failure is thrown once the other files have finished.
  */
 export async function uploadFiles(
@@ -53,24 +85,9 @@ export async function uploadFiles(
     enforce({ ...refuse("files_disabled"), hint: "Turn its files on first: `files: {enabled: true}` in the record." });
   }
   const keys = files.map(({ key }) => key);
-  return withDraftFiles(session, draft, keys, options.signal, async (signal) => {
-    const run = new UploadRun(session, draft, await ServerLimits.load(session, options), { ...options, signal });
-    const jobs = files.map((file) => run.jobFor(file));
-    run.emit({ type: "planned", direction: "upload", files: files.map(({ key, size }) => ({ key, size })) });
-    await run.marks.add(keys);
-    await run.open(jobs, keys.some(byKey(Object.values(draft.files.entries ?? {}))));
-    const uploaded = run.each(jobs, async (job): Promise<UploadedFile> => {
-      const { key, size } = job;
-      const checksum = await deliver(run, job).catch(async (error) => {
-        // It was removed for good, and the way out gives it other keys.
-        if (error instanceof InputError && error.code === "too_large" && !job.entry) await run.marks.clear(key);
-        throw error;
-      });
-      run.emit({ type: "completed", key, size, checksum, kept: !job.started });
-      return { key, size, checksum, action: job.started ? "uploaded" : "kept" };
-    });
-    return uploaded.finally(() => restorePreview(run, jobs));
-  });
+  return withDraftFiles(session, draft, keys, options.signal, (signal) =>
+    uploadWhileLocked(session, draft, files, { ...options, signal }),
+  );
 }
 
 /** Deletes these files from a draft. A key that it does not have is no error. */
@@ -84,11 +101,11 @@ export async function removeFiles(
   enforce(await lockedFilesRefusal(session, draft, options));
   await withDraftFiles(session, draft, keys, options.signal, async (signal) => {
     const find = byKey(await listEntries(session, draft, { signal }));
-    const marks = new UnverifiedMarks(session.state, draft.id);
+    const unverified = new UnverifiedFiles(session.state, draft.id);
     for (const key of new Set(keys)) {
       const entry = find(key);
       if (entry) await deleteEntry(session, entry, { signal });
-      await Promise.all([marks.clear(key), new Journal(session, draft.id, key).discard()]);
+      await Promise.all([unverified.clear(key), new Journal(session, draft.id, key).discard()]);
     }
   });
 }

@@ -5,25 +5,28 @@ import { listSome } from "../../text.js";
 import { byKey, inKeyOrder } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { FileComparison, LocalFile } from "../types.js";
+import { filesUnlocked } from "../upload/locked-files.js";
 import { SMALLEST_PART } from "../upload/parts.js";
-import { type DigestOptions, digestsOf, isComparable, matches } from "./digests.js";
-import { knownChecksum, serverChecksum } from "./server-digest.js";
-import { UnverifiedMarks } from "./unverified-files.js";
+import { type DigestOptions, digestsOf, matches } from "./digests.js";
+import { comparableChecksum, knownChecksum, serverChecksum } from "./server-digest.js";
+import { UnverifiedFiles } from "./unverified-files.js";
 
 /**
- * A record shows no status. A checksum means "committed", except on a multipart upload that another client began with
- * one; such a file has no `metadata` yet, which the server adds soon after a commit.
+ * Whether the record's own summary of a file shows it to be committed and hashed. A summary has no status. An MD5
+ * means "committed", except on a multipart upload that another client began with one. Such a file has no `metadata`
+ * yet, which the server adds soon after a commit.
  */
-function isSettled(file: { size?: number | null; checksum?: string | null; metadata?: unknown }): boolean {
-  return isComparable(file.checksum) && (Boolean(file.metadata) || (file.size ?? 0) <= SMALLEST_PART);
+function isPlainlyCommitted(file: { size?: number | null; checksum?: string | null; metadata?: unknown }): boolean {
+  const mayBeMultipart = (file.size ?? 0) > SMALLEST_PART;
+  return /^md5:[0-9a-f]{32}$/.test(file.checksum ?? "") && (Boolean(file.metadata) || !mayBeMultipart);
 }
 
-/** A record's files, without links where the record itself shows each to be committed and hashed. */
+/** A record's files. Where the record itself tells enough, no request is made, and the entries then have no links. */
 export async function storedFiles(session: Session, record: RepoRecord, options: CallOptions): Promise<FileEntry[]> {
   const { entries, count } = record.files;
   const shown = Object.values(entries ?? {});
-  const enough = (entries !== undefined || count === 0) && shown.every(isSettled);
-  if (!enough) return listEntries(session, record, options);
+  const showsAll = count === undefined ? entries !== undefined : shown.length === count;
+  if (!showsAll || !shown.every(isPlainlyCommitted)) return listEntries(session, record, options);
   return shown.map(({ key, size, checksum, id }) => {
     return { key, size, checksum, file_id: typeof id === "string" ? id : undefined, status: "completed", links: {} };
   });
@@ -38,14 +41,15 @@ export async function checksumIfSame(
   options: DigestOptions,
 ): Promise<string | undefined> {
   if (!isCompleted(entry) || entry.size !== file.size) return undefined;
-  const theirs = await serverChecksum(session, record, entry, options);
-  const ours = await digestsOf(session, file, theirs, options);
+  const checksum = await serverChecksum(session, record, entry, options);
+  const ours = await digestsOf(session, file, checksum, options);
+  const theirs = await comparableChecksum(session, record, { ...entry, checksum }, ours, options);
   return matches(ours, theirs) ? ours.md5 : undefined;
 }
 
 /**
- * `compareStored`, where `local` is all that the record is meant to get: an upload that broke off and left nothing on
- * the server is forgotten unless it is among them.
+ * Compares a record with `local`, which is all that it is meant to get. So an earlier upload that broke off and left
+ * nothing on the server is forgotten, unless it is among them.
  */
 export async function compareFiles(
   session: Session,
@@ -54,12 +58,14 @@ export async function compareFiles(
   options: DigestOptions = {},
 ): Promise<FileComparison[]> {
   const stored = await storedFiles(session, record, options);
-  const marks = new UnverifiedMarks(session.state, record.id);
-  for (const key of local.length > 0 ? await marks.besides([...stored, ...local]) : []) await marks.clear(key);
+  if (local.length > 0) {
+    const unverified = new UnverifiedFiles(session.state, record.id);
+    for (const key of await unverified.besides([...stored, ...local])) await unverified.clear(key);
+  }
   return compareStored(session, local, record, stored, options);
 }
 
-/** Sets local files against a record's, in key order. A file found to be the same counts as verified from then on. */
+/** Compares local files with `stored`, in key order. A file found to be the same counts as verified from then on. */
 export async function compareStored(
   session: Session,
   local: readonly LocalFile[],
@@ -68,13 +74,14 @@ export async function compareStored(
   options: DigestOptions,
 ): Promise<FileComparison[]> {
   const find = byKey(stored);
-  const marks = new UnverifiedMarks(session.state, record.id);
-  const isMarked = await marks.read();
+  const unverified = new UnverifiedFiles(session.state, record.id);
+  await clearCommittedElsewhere(unverified, stored);
+  const isUnverified = await unverified.read();
   const describe = (entry: FileEntry) => ({
     key: entry.key,
     size: entry.size ?? 0,
     checksum: entry.checksum ?? undefined,
-    unfinished: !isCompleted(entry) || isMarked(entry.key),
+    unfinished: !isCompleted(entry) || isUnverified(entry.key),
   });
   const extra = new Set(stored);
   const compared: FileComparison[] = [];
@@ -87,7 +94,7 @@ export async function compareStored(
     }
     extra.delete(entry);
     const checksum = await checksumIfSame(session, record, entry, file, options);
-    if (checksum && isMarked(key)) await marks.clear(key);
+    if (checksum && isUnverified(key)) await unverified.clear(key);
     compared.push(
       checksum
         ? { key: entry.key, size, state: "same", local: file, checksum }
@@ -98,21 +105,47 @@ export async function compareStored(
   return compared.sort(inKeyOrder);
 }
 
-/** The keys of committed files that are not known to be whole. */
-export async function unverifiedKeys(session: Session, draft: RepoRecord, entries: readonly FileEntry[]) {
-  const isMarked = await new UnverifiedMarks(session.state, draft.id).read();
-  const keys: string[] = [];
-  // A published record's files cannot change, whatever became of an upload.
-  for (const entry of draft.is_published ? [] : entries.filter(isCompleted)) {
-    if (isMarked(entry.key) || !(entry.checksum || (await knownChecksum(session, entry)))) keys.push(entry.key);
+/** Verifies the files whose content was sent from here and that another client has committed. */
+async function clearCommittedElsewhere(unverified: UnverifiedFiles, entries: readonly FileEntry[]): Promise<void> {
+  const isUnverified = await unverified.read();
+  for (const { key, checksum } of entries.filter((entry) => isCompleted(entry) && isUnverified(entry.key))) {
+    if (checksum && checksum === (await unverified.sentChecksum(key))) await unverified.clear(key);
   }
-  return keys;
 }
 
-/** The draft's entries, and with the status `missing` those whose upload from here left none. */
-export async function withMissing(session: Session, draft: RepoRecord, entries: readonly FileEntry[]) {
-  const keys = draft.is_published ? [] : await new UnverifiedMarks(session.state, draft.id).besides(entries);
-  return [...entries, ...keys.map((key): FileEntry => ({ key, status: "missing", links: {} }))].sort(inKeyOrder);
+/** Once a record's files are locked, it no longer matters what became of an upload from here. */
+async function uploadsMatter(session: Session, record: RepoRecord, options: CallOptions): Promise<boolean> {
+  return !record.is_published || filesUnlocked(session, record, options);
+}
+
+/** The keys of committed files that are not known to be whole. */
+export async function unverifiedKeys(
+  session: Session,
+  draft: RepoRecord,
+  entries: readonly FileEntry[],
+  options: CallOptions = {},
+): Promise<string[]> {
+  const unverified = new UnverifiedFiles(session.state, draft.id);
+  await clearCommittedElsewhere(unverified, entries);
+  const isUnverified = await unverified.read();
+  const keys: string[] = [];
+  for (const entry of entries.filter(isCompleted)) {
+    const hasChecksum = Boolean(entry.checksum || (await knownChecksum(session, entry)));
+    if (isUnverified(entry.key) || !hasChecksum) keys.push(entry.key);
+  }
+  return keys.length > 0 && (await uploadsMatter(session, draft, options)) ? keys : [];
+}
+
+/** The draft's entries, and one with the status `missing` for each upload from here that left none. */
+export async function withMissing(
+  session: Session,
+  draft: RepoRecord,
+  entries: readonly FileEntry[],
+  options: CallOptions = {},
+): Promise<FileEntry[]> {
+  const keys = await new UnverifiedFiles(session.state, draft.id).besides(entries);
+  const missing = keys.length > 0 && (await uploadsMatter(session, draft, options)) ? keys : [];
+  return [...entries, ...missing.map((key): FileEntry => ({ key, status: "missing", links: {} }))].sort(inKeyOrder);
 }
 
 /** Why a freshly read draft's files are not fit to publish. */
@@ -121,22 +154,22 @@ export async function filesRefusal(
   draft: RepoRecord,
   options: CallOptions = {},
 ): Promise<Refusal | undefined> {
-  const stored = await withMissing(session, draft, await storedFiles(session, draft, options));
+  const stored = await withMissing(session, draft, await storedFiles(session, draft, options), options);
   const pending = listSome(stored.filter((entry) => !isCompleted(entry)).map(({ key }) => key));
   if (pending) {
     return {
       code: "files_pending",
       reason: `The upload of ${pending} is not finished.`,
-      hint: `Run the upload again to finish it, or remove it with \`repo files rm ${draft.id} KEY\`.`,
-      params: { keys: pending },
+      hint: "Upload it again to finish it, or remove it with `files.delete`.",
+      params: { keys: pending, id: draft.id },
     };
   }
-  const unverified = listSome(await unverifiedKeys(session, draft, stored));
+  const unverified = listSome(await unverifiedKeys(session, draft, stored, options));
   if (!unverified) return undefined;
   return {
     code: "files_unverified",
     reason: `The server's copy of ${unverified} has not been verified.`,
-    hint: `Run the upload again, or check it with \`repo verify ${draft.id} PATH\`.`,
-    params: { keys: unverified },
+    hint: "Upload it again, or check it with `files.verify`.",
+    params: { keys: unverified, id: draft.id },
   };
 }

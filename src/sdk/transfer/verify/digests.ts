@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import { throwIfAborted } from "../../errors.js";
 import type { Session } from "../../session.js";
-import type { LocalFile, ProgressOptions } from "../types.js";
+import { noteCachedDigest } from "../sources/source.js";
+import type { LocalFile, ProgressOptions, SourceFile } from "../types.js";
 
 const DigestsSchema = z.object({ md5: z.string(), multipart: z.string().optional() });
 
@@ -72,19 +73,36 @@ export function isComparable(checksum: string | null | undefined): checksum is s
   return /^md5:[0-9a-f]{32}$/.test(checksum ?? "") || partSizeIn(checksum) !== undefined;
 }
 
-export function matches(digests: Digests, checksum: string): boolean {
-  return checksum === digests.md5 || checksum === digests.multipart;
+export function matches(digests: Digests, checksum: string | undefined): boolean {
+  return checksum !== undefined && (checksum === digests.md5 || checksum === digests.multipart);
 }
 
 const Cached = DigestsSchema.extend({ stamp: z.string() });
 const cacheKey = ({ path, offset, size }: LocalFile) => [path, offset === undefined ? "" : `${offset}+${size}`];
 
-/** Keeps digests of bytes that were read from `readAt` on, so that the next run need not read them. */
+/**
+ * A second write within one tick of the disk's clock leaves a file's stamp as it was. So the stamp vouches for what was
+ * read only if the last change is at least a tick older. A time that looks rounded may come from a clock of 2 s.
+ */
+function stampVouchesFor({ changedAt }: SourceFile, readAt: number): boolean {
+  const tickMs = changedAt % 10 === 0 ? 2000 : 10;
+  return readAt - changedAt > tickMs;
+}
+
+/** Keeps the digests of a file that was read from `readAt` on, so that the next run need not read it. */
 export async function rememberDigests(session: Session, file: LocalFile, digests: Digests, readAt: number) {
-  // A second write within one tick of the disk's clock leaves the stamp as it was. Some disks tick in seconds.
-  const settled = file.sources.every(({ changedAt }) => readAt - changedAt > (changedAt % 10 === 0 ? 2000 : 10));
-  // Only a cache: a state folder that cannot be written must not fail a comparison.
-  if (settled) await session.state.write("digests", cacheKey(file), { ...digests, stamp: file.stamp }).catch(() => {});
+  const isOnDisk = file.sources.length > 0;
+  if (!isOnDisk || !file.sources.every((source) => stampVouchesFor(source, readAt))) return;
+  // It is only a cache, so a state folder that cannot be written must not fail a comparison.
+  await session.state.write("digests", cacheKey(file), { ...digests, stamp: file.stamp }).catch(() => {});
+}
+
+/** The remembered digests of a file that has not changed, if they include the one for this part size. */
+async function recallDigests(session: Session, file: LocalFile, partSize: number | undefined) {
+  if (file.sources.length === 0) return undefined;
+  const cached = await session.state.read("digests", cacheKey(file), Cached).catch(() => undefined);
+  if (cached?.stamp !== file.stamp) return undefined;
+  return !partSize || partSizeIn(cached.multipart) === partSize ? cached : undefined;
 }
 
 export interface DigestOptions extends ProgressOptions {
@@ -101,8 +119,11 @@ export async function digestsOf(
 ): Promise<Digests> {
   const { key, size } = file;
   const partSize = partSizeIn(checksum);
-  const cached = rehash ? undefined : await session.state.read("digests", cacheKey(file), Cached).catch(() => {});
-  if (cached?.stamp === file.stamp && (!partSize || partSizeIn(cached.multipart) === partSize)) return cached;
+  const cached = rehash ? undefined : await recallDigests(session, file, partSize);
+  if (cached) {
+    noteCachedDigest(file, cached.md5);
+    return cached;
+  }
   const readAt = Date.now();
   const hasher = new Hasher(size, partSize);
   for await (const chunk of file.read(0, size)) {

@@ -2,22 +2,31 @@ import { z } from "zod";
 import { entryLost, type FileEntry, openContent, rereadEntry } from "../../endpoints/file-entries.js";
 import { sleep } from "../../http/retry.js";
 import type { CallOptions, Session } from "../../session.js";
+import { ifStateUsable } from "../../state/store.js";
 import type { RepoRecord } from "../../wire/record.js";
-import { Hasher, isComparable } from "./digests.js";
+import { type Digests, Hasher, isComparable, matches, partSizeIn } from "./digests.js";
 
 const ReadBack = z.object({ md5: z.string() });
+
+/** The slowest pace at which a server is expected to hash a file: 25 MB a second. */
+const SLOW_HASHING_BYTES_PER_MS = 25_000;
+const SHORTEST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 10_000;
 
 /** The digest of the server's copy as far as it is known here: the one it reports, or one from reading it back. */
 export async function knownChecksum(session: Session, entry: FileEntry): Promise<string | undefined> {
   const { checksum, file_id } = entry;
-  const read = file_id && !checksum?.startsWith("md5:") && (await session.state.read("read-back", [file_id], ReadBack));
-  return read ? read.md5 : isComparable(checksum) ? checksum : undefined;
+  if (file_id && !checksum?.startsWith("md5:")) {
+    const readEarlier = await ifStateUsable(session.state.read("read-back", [file_id], ReadBack));
+    if (readEarlier) return readEarlier.md5;
+  }
+  return isComparable(checksum) ? checksum : undefined;
 }
 
-/** How much longer the server's background job gets: a sixth of the timeout to start, then a slow disk's pace. */
+/** How much longer the server's background job gets: a sixth of the timeout to start, and then a slow disk's pace. */
 function patienceMs({ http }: Session, { size, updated }: FileEntry): number {
   const age = Date.now() + http.rateLimit.clockSkewMs - Date.parse(updated ?? "");
-  return http.timeoutMs / 6 + (size ?? 0) / 25_000 - Math.max(age || 0, 0);
+  return http.timeoutMs / 6 + (size ?? 0) / SLOW_HASHING_BYTES_PER_MS - Math.max(age || 0, 0);
 }
 
 /** Downloads a file only to hash it. */
@@ -36,11 +45,14 @@ export async function readBack(session: Session, entry: FileEntry, options: Call
   };
   await session.http.retry(attempt, options.signal, () => furthest);
   const { md5 } = hasher.digests();
-  if (entry.file_id) await session.state.write("read-back", [entry.file_id], { md5 });
+  if (entry.file_id) await ifStateUsable(session.state.write("read-back", [entry.file_id], { md5 }));
   return md5;
 }
 
-/** The digest of a committed file. After multipart on disk, a background job supplies it; failing that, we do. */
+/**
+ * The digest of a committed file. After a multipart upload to the server's disk, a background job supplies it. If the
+ * job does not, the file is read back.
+ */
 export async function serverChecksum(session: Session, record: RepoRecord, entry: FileEntry, options: CallOptions) {
   const known = await knownChecksum(session, entry);
   if (known) return known;
@@ -50,9 +62,25 @@ export async function serverChecksum(session: Session, record: RepoRecord, entry
     if (!fresh) throw entryLost(entry.key);
     if (isComparable(fresh.checksum)) return fresh.checksum;
     if (waited >= patience) break;
-    const pause = Math.min(Math.max(waited / 10, 100), 10_000);
+    const pause = Math.min(Math.max(waited / 10, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
     await sleep(pause, options.signal);
     waited += pause;
   }
   return readBack(session, entry, options);
+}
+
+/**
+ * The checksum by which a committed file can be judged against `ours`. A store that encrypts (SSE-KMS) makes its
+ * `multipart:` checksum from tags that are no MD5s, so where that one differs, only reading the file back can tell.
+ */
+export async function comparableChecksum(
+  session: Session,
+  record: RepoRecord,
+  entry: FileEntry,
+  ours: Digests,
+  options: CallOptions,
+): Promise<string> {
+  const theirs = await serverChecksum(session, record, entry, options);
+  const mayBeEncrypted = partSizeIn(theirs) !== undefined && !matches(ours, theirs);
+  return mayBeEncrypted ? readBack(session, entry, options) : theirs;
 }

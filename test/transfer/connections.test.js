@@ -1,0 +1,134 @@
+import fc from "fast-check";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { listenFreely } from "../../src/sdk/http/retry.js";
+import { afterBusyServer, afterRound, firstChoice } from "../../src/sdk/transfer/connections/controller.js";
+import { ConnectionPool } from "../../src/sdk/transfer/connections/pool.js";
+import { MiB } from "../support/transfers.js";
+
+const SERVER = { start: 3, most: 12 };
+
+/** A line's total rate at some number of connections. */
+const line = (each, total) => (connections) => Math.min(connections * each, total);
+
+/** The number of connections in each of so many rounds. */
+function simulate(rateAt, bounds, { rounds = 60, quick = true } = {}) {
+  let choice = firstChoice(bounds);
+  return Array.from({ length: rounds }, (_, round) => {
+    const { connections } = choice;
+    choice = afterRound(choice, { rate: rateAt(connections, round), quick }, bounds);
+    return connections;
+  });
+}
+
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+
+describe("the controller on simulated lines", () => {
+  test("where each connection is capped, it reaches the most in one step if requests are quick", () => {
+    expect(simulate(line(20, 1e9), SERVER, { rounds: 4 })).toEqual([3, 12, 12, 12]);
+    expect(simulate(line(20, 1e9), SERVER, { rounds: 4, quick: false })).toEqual([3, 6, 12, 12]);
+  });
+
+  test("on a line that one connection fills, it goes down to one", () => {
+    expect(mean(simulate(line(20, 20), SERVER).slice(20))).toBeLessThan(1.3);
+  });
+
+  test("on any line it reaches nine tenths of the best rate, with few connections to spare", () => {
+    const property = fc.property(fc.double({ min: 1, max: 40, noNaN: true }), fc.boolean(), (filledBy, quick) => {
+      const rateAt = line(1, filledBy);
+      const bounds = { start: 4, most: 24 };
+      const late = simulate(rateAt, bounds, { rounds: 120, quick }).slice(60);
+      expect(mean(late.map(rateAt))).toBeGreaterThan(0.9 * rateAt(bounds.most));
+      expect(mean(late)).toBeLessThan(filledBy * 1.25 + 1);
+      expect(Math.max(...late)).toBeLessThanOrEqual(bounds.most);
+    });
+    fc.assert(property, { seed: 18, numRuns: 300 });
+  });
+
+  test("it follows a line that gets better, and one that gets worse", () => {
+    const changing = (first, then) => (connections, round) => line(1, round < 30 ? first : then)(connections);
+    expect(simulate(changing(2, 12), SERVER).at(-1)).toBeGreaterThanOrEqual(9);
+    expect(simulate(changing(12, 2), SERVER).at(-1)).toBeLessThanOrEqual(3);
+  });
+
+  test.each([
+    [10, 1],
+    [50, 3],
+    [100, 5],
+  ])("under a limit of %i on connections of 20, it uses %i and never more", (rateLimit, needed) => {
+    const used = simulate(line(20, rateLimit), { ...SERVER, start: 1, rateLimit });
+    expect(Math.max(...used)).toBe(needed);
+    expect(mean(used.slice(5))).toBeGreaterThan(needed - 0.5);
+  });
+
+  test("a busy server halves the number, though not below what any server bears", () => {
+    const at = (connections) => afterBusyServer({ ...firstChoice(SERVER), connections }).connections;
+    expect([12, 6, 4, 2].map(at)).toEqual([6, 3, 3, 2]);
+  });
+});
+
+describe("the pool on a simulated server", () => {
+  beforeEach(() => void vi.useFakeTimers());
+  afterEach(() => void vi.useRealTimers());
+
+  const TICK_MS = 50;
+
+  /** Sends 60 parts of 5 MiB to a server that serves `slots` requests at once and queues the others. */
+  async function upload({ slots, each, total = Number.POSITIVE_INFINITY }) {
+    const requests = [];
+    const seen = { most: 0, longestFullMs: 0, withdrawn: 0, ms: 0 };
+    const pause = (ms) => new Promise((done) => setTimeout(done, ms));
+    async function serverAnswers() {
+      for (let waited = 0; waited < 1500; waited += TICK_MS) {
+        if (requests.length < slots) return true;
+        await pause(TICK_MS);
+      }
+      return false;
+    }
+    async function sendPart(turn) {
+      requests.push(turn);
+      try {
+        await turn.trial;
+        seen.withdrawn += Number(turn.signal.aborted);
+        turn.signal.throwIfAborted();
+        for (let left = 5 * MiB; left > 0; ) {
+          await pause(TICK_MS);
+          const rate = Math.min(each, total / Math.min(requests.length, slots));
+          if (requests.indexOf(turn) < slots) left -= (rate * TICK_MS) / 1000;
+        }
+        turn.moved(5 * MiB);
+      } finally {
+        requests.splice(requests.indexOf(turn), 1);
+      }
+    }
+    const pool = new ConnectionPool(SERVER, { serverAnswers });
+    const { signal } = new AbortController();
+    let left = 60;
+    for (let part = 0; part < 60; part++) {
+      void pool.run({ bytes: 5 * MiB, restartable: true }, sendPart, listenFreely(signal)).then(() => left--);
+    }
+    for (let fullMs = 0; left > 0; seen.ms += TICK_MS) {
+      await vi.advanceTimersByTimeAsync(TICK_MS);
+      fullMs = requests.length >= slots ? fullMs + TICK_MS : 0;
+      seen.most = Math.max(seen.most, requests.length);
+      seen.longestFullMs = Math.max(seen.longestFullMs, fullMs);
+    }
+    return seen;
+  }
+
+  test("slow parts never hold all four slots of a stock server for more than 2 s", async () => {
+    const { longestFullMs, withdrawn } = await upload({ slots: 4, each: MiB });
+    expect(withdrawn).toBe(3);
+    expect(longestFullMs).toBeLessThanOrEqual(2000);
+  });
+
+  test("the same parts get twelve connections on a server with room for them", async () => {
+    const { most, withdrawn, ms } = await upload({ slots: 16, each: MiB });
+    expect([most, withdrawn]).toEqual([12, 0]);
+    // Three connections would take 100 s.
+    expect(ms).toBeLessThan(45_000);
+  });
+
+  test("a shared line is not given more connections after the first try", async () => {
+    expect((await upload({ slots: 16, each: MiB, total: 2 * MiB })).most).toBe(6);
+  });
+});
