@@ -1,11 +1,13 @@
 import type { Command } from "commander";
-import { findRecordFiles, InputError } from "../../sdk/index.js";
+import { assignmentsOf, findRecordFiles, InputError } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { collect } from "./values.js";
 
 export interface MetaFlags {
   meta?: string[];
   set?: string[];
+  add?: string[];
+  remove?: string[];
 }
 
 export function metaFlags(command: Command): Command {
@@ -15,16 +17,21 @@ export function metaFlags(command: Command): Command {
       "a record file, CITATION.cff, .zenodo.json, CodeMeta or DataCite JSON; several layer in order",
       collect,
     )
-    .option("--set <key=value>", "override a field, such as version=2.1; can be repeated", collect);
+    .option("--set <key=value>", "override a field, such as version=2.1; can be repeated", collect)
+    .option("--add <key=value>", "add one entry to a list unless it is there, such as keywords=tides", collect)
+    .option("--remove <key=value>", "remove the entries of a list that match, such as funding.award=101", collect);
 }
 
-/** The files that were named, or else the usual one in `dirs` or the current folder. There may be none. */
+/**
+ * The files that were named, or else the usual one in `dirs` or the current folder. There may be none.
+ * `set` holds the assignments of `--set`, `--add` and `--remove` alike.
+ */
 export async function metaSources(
   context: Context,
   flags: MetaFlags,
   dirs: string[],
 ): Promise<{ meta: string[]; set: string[] }> {
-  const set = flags.set ?? [];
+  const set = assignmentsOf(flags);
   if (flags.meta?.length) return { meta: flags.meta, set };
   const meta = await findRecordFiles([...dirs, "."]);
   if (meta.length > 0) context.out.note(`Taking the metadata from ${meta.join(", ")}.`);

@@ -1,6 +1,6 @@
-import { checkVocabularies } from "../endpoints/check-vocabularies.js";
 import { hasErrors, type Problem } from "../errors.js";
 import { applyPatch, withDefaults } from "../metadata/body.js";
+import { assignmentsOf, type FieldChanges } from "../metadata/list-edits.js";
 import { wordFault } from "../metadata/messages.js";
 import { placeProblems, type ReadOptions, readRecord } from "../metadata/read.js";
 import type { RecordInput, RecordSource } from "../metadata/types.js";
@@ -10,7 +10,7 @@ import { doiChoiceRefusal, groupsRefusal } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 
-export interface CheckOptions extends ReadOptions, CallOptions {
+export interface CheckOptions extends ReadOptions, FieldChanges, CallOptions {
   /** @internal Looks the vocabulary ids up on this server. */
   session?: Session;
 }
@@ -38,21 +38,43 @@ export function forAnyServer(problem: Problem): Problem {
   return { ...problem, code, message: wordFault({ code }), severity: "warning" };
 }
 
+/** What only the server can tell: whether it has each vocabulary id, and whether its release has each field. */
+async function serverProblems(session: Session, record: RecordBody, options: CallOptions): Promise<Problem[]> {
+  const [{ checkVocabularies }, { fitToRelease }] = await Promise.all([
+    import("../endpoints/check-vocabularies.js"),
+    import("../endpoints/release-fields.js"),
+  ]);
+  const [terms, release] = await Promise.all([
+    checkVocabularies(session, record, options),
+    fitToRelease(session, record, options),
+  ]);
+  return [...terms, ...release.problems];
+}
+
+async function readInput(sources: readonly RecordSource[], options: CheckOptions): Promise<RecordInput> {
+  const { session, signal, ...readOptions } = options;
+  const input = await readRecord(sources, { ...readOptions, set: assignmentsOf(options) });
+  if (!session) return input;
+  const { withKnownOrganizations } = await import("../endpoints/check-vocabularies.js");
+  return withKnownOrganizations(session, input, { signal });
+}
+
 /**
- * Checks metadata as a first deposit would, and reports every problem at once. It goes by the facts in `profile`, where
- * one is given, and needs no server.
+ * Checks metadata as a first deposit would, and reports every problem at once. It goes by the settings in `profile`,
+ * where one is given, and needs no server.
  */
 export async function checkRecord(sources: readonly RecordSource[], options: CheckOptions = {}): Promise<CheckResult> {
-  const { session, signal, set, profile = session?.profile } = options;
-  const input = await readRecord(sources, { set, profile });
-  const facts = profile ?? STOCK_PROFILE;
-  const record = withDefaults(applyPatch({ metadata: {} }, input.patch), facts);
-  let found = validateRecord(record, { profile: facts });
+  const { session, signal, profile = session?.profile } = options;
+  const input = await readInput(sources, { ...options, profile });
+  const settings = profile ?? STOCK_PROFILE;
+  const record = withDefaults(applyPatch({ metadata: {} }, input.patch), settings);
+  let found = validateRecord(record, { profile: settings });
   found = profile ? [...found, ...inputProblems(input, profile)] : found.map(forAnyServer);
   if (session) {
+    // The server's answer about each id takes the place of the guess from a stock server's ids.
     found = [
       ...found.filter(({ code }) => code !== "unknown_term"),
-      ...(await checkVocabularies(session, record, { signal })),
+      ...(await serverProblems(session, record, { signal })),
     ];
   }
   const problems = placeProblems([...input.problems, ...found], input);

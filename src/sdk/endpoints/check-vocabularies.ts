@@ -2,6 +2,7 @@ import { z } from "zod";
 import { AuthError, ifFound, type Problem } from "../errors.js";
 import { Findings, type Params } from "../metadata/messages.js";
 import { entryNoun, type TermUse, termUses } from "../metadata/term-uses.js";
+import type { RecordInput } from "../metadata/types.js";
 import { didYouMean, lookUp } from "../metadata/values/nearest.js";
 import { withoutIndexes } from "../metadata/values/objects.js";
 import { isStockVocabulary, nearestStockTerm } from "../metadata/values/terms.js";
@@ -107,16 +108,12 @@ async function checkVocabulary(session: Session, vocabulary: string, uses: TermU
   const answers = await answersAbout(session, vocabulary, [...ids.map(storedId), ...guesses.values()], options);
 
   const findings = new Findings();
-  for (const { id, field, tag, name } of uses) {
+  for (const { id, field, tag } of uses) {
     const answer = answers.get(storedId(id));
     const lacksTag = tag && typeof answer === "object" && answer.tags?.includes(tag) === false;
     if (lacksTag) findings.error(field, "type_refused", { value: id });
     if (answer !== "missing") continue;
     const params = { value: id, kind: entryNoun(vocabulary) };
-    if (name) {
-      findings.warn(field, "name_used_instead", { ...params, name });
-      continue;
-    }
     const guess = guesses.get(id) ?? id;
     const suggestion = didYouMean(typeof answers.get(guess) === "object" ? guess : undefined);
     const freeTextFix = lookUp(FREE_TEXT_ADVICE, vocabulary);
@@ -145,4 +142,37 @@ export async function checkVocabularies(
     return checkVocabulary(session, vocabulary, ownUses, options);
   });
   return (await Promise.all(checks)).flat();
+}
+
+/**
+ * Where an affiliation or a funder was given by both id and name, and this server lacks the id, the name is used and a
+ * warning is added. There is no request unless the input has such a pair.
+ */
+export async function withKnownOrganizations(
+  session: Session,
+  input: RecordInput,
+  options: VocabularyCheckOptions = {},
+): Promise<RecordInput> {
+  const names = input.organizationNames;
+  if (!names) return input;
+  const patch = structuredClone(input.patch);
+  const uses = termUses({ metadata: patch.metadata } as RecordBody);
+  const findings = new Findings();
+  const checks = ["affiliations", "funders"].map(async (vocabulary) => {
+    const named = uses.filter((use) => use.vocabulary === vocabulary && Object.hasOwn(names, use.id));
+    const answers = await answersAbout(
+      session,
+      vocabulary,
+      named.map(({ id }) => id),
+      options,
+    );
+    for (const { id, field, term } of named.filter((use) => answers.get(use.id) === "missing")) {
+      const name = names[id] ?? "";
+      Reflect.deleteProperty(term, "id");
+      term.name = name;
+      findings.warn(field, "name_used_instead", { value: id, kind: entryNoun(vocabulary), name }, input.locate(field));
+    }
+  });
+  await Promise.all(checks);
+  return { ...input, patch, problems: [...input.problems, ...findings.problems] };
 }

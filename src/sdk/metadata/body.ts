@@ -1,38 +1,17 @@
 import type { Profile } from "../profile.js";
 import { changeAccess } from "../rules/index.js";
-import type { Access, CustomFields, Metadata, RecordBody } from "../wire/metadata.js";
+import type { Access, RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { baseForThesis } from "./fields/releases.js";
+import { withListEdits } from "./list-edits.js";
+import { fieldsOf, writableCustomFields, writableMetadata } from "./sections.js";
 import type { RecordPatch } from "./types.js";
 import { today } from "./values/dates.js";
-import { isObject, mapValues } from "./values/objects.js";
 
-export const SECTIONS = ["metadata", "custom_fields", "access", "pids", "files"] as const;
+export { fieldsOf, SECTIONS } from "./sections.js";
+export { isObject, mapValues } from "./values/objects.js";
 
-export { isObject, mapValues };
-
-/** In `metadata`, whatever has an `id` is a vocabulary entry, and a read fills in the rest of it. */
-function writable(value: unknown, isEntry: (object: Record<string, unknown>) => boolean): unknown {
-  if (Array.isArray(value)) return value.map((item) => writable(item, isEntry));
-  if (!isObject(value)) return value;
-  if (isEntry(value)) return { id: value.id };
-  const { name: _derived, ...person } = value;
-  return mapValues(value.type === "personal" && value.family_name ? person : value, (item, key) =>
-    // Texts by language are not entries, though Indonesian is `id`.
-    key === "title" || key === "description" ? structuredClone(item) : writable(item, isEntry),
-  );
-}
-
-export function writableMetadata(metadata: Metadata): Metadata {
-  return mapValues({ ...metadata }, (value) => writable(value, (entry) => Boolean(entry.id))) as Metadata;
-}
-
-/** A custom field can be of any shape, so only an `id` beside a translated `title` marks a vocabulary entry. */
-export function writableCustomFields(fields: CustomFields): CustomFields {
-  return mapValues(fields, (value) => writable(value, (entry) => Boolean(entry.id) && isObject(entry.title)));
-}
-
-/** The body that would save a record as it is: without what only a read adds. */
+/** The body that would save a record as it is: without what the server adds when it returns one. */
 export function toBody(record: RepoRecord): RecordBody {
   const { embargo } = record.access;
   const { enabled, default_preview, order } = record.files;
@@ -58,12 +37,13 @@ function patched<T extends object>(base: T | undefined, patch: object | undefine
 
 function patchedAccess(base: Access | undefined, patch: NonNullable<RecordPatch["access"]>): Access {
   // The input asked for this very embargo, and it has run out. Applying it again would lock the files for good.
-  if (base?.embargo?.until && !base.embargo.active && base.embargo.until === patch.embargo?.until) return base;
+  const liftedOn = base?.embargo?.active ? undefined : base?.embargo?.until;
+  if (base && liftedOn && liftedOn === patch.embargo?.until) return base;
   const { record = "public", files = "public", embargo } = patched<Partial<Access>>(base, patch);
   const access: Access = { record, files: record === "restricted" ? record : files };
-  const ended =
-    base?.embargo?.active && !patch.embargo && !changeAccess(base, { record, files: access.files }).embargo?.active;
-  return embargo && !ended ? { ...access, embargo } : access;
+  const inheritsEmbargo = base?.embargo?.active && !patch.embargo;
+  const opensAll = inheritsEmbargo && !changeAccess(base, { record, files: access.files }).embargo?.active;
+  return embargo && !opensAll ? { ...access, embargo } : access;
 }
 
 /** `base` with the fields that `patch` names. `null` clears a field. Neither argument is changed. */
@@ -74,7 +54,7 @@ export function applyPatch(base: RecordBody, patch: RecordPatch): RecordBody {
   if (patch.access) body.access = patchedAccess(base.access, patch.access);
   if (patch.pids) body.pids = patched(base.pids, patch.pids);
   if (patch.files) body.files = { enabled: true, ...patched<object>(base.files, patch.files) };
-  return body;
+  return patch.listEdits ? withListEdits(body, patch.listEdits) : body;
 }
 
 /** Fills in what a new record gets where it says nothing. */
@@ -90,16 +70,8 @@ export function withDefaults(body: RecordBody, { publisher }: Profile): RecordBo
   };
 }
 
-/** Each field of a body or a patch that has a value, or `null`, by its dotted name. */
-export function fieldsOf(body: RecordBody | RecordPatch): [string, unknown][] {
-  return SECTIONS.flatMap((section) =>
-    Object.entries(body[section] ?? {}).flatMap(([key, value]): [string, unknown][] =>
-      value === undefined ? [] : [[`${section}.${key}`, value]],
-    ),
-  );
-}
-
-/** The fields that a patch sets or clears, named as `fieldValues` names them. */
+/** The fields that a patch sets, clears or edits, named as `fieldValues` names them. */
 export function namedFields(patch: RecordPatch): string[] {
-  return fieldsOf(patch).map(([field]) => field);
+  const edited = (patch.listEdits ?? []).map(({ path }) => path.split(".", 2).join("."));
+  return [...new Set([...fieldsOf(patch).map(([field]) => field), ...edited])];
 }

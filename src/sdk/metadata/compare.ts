@@ -1,9 +1,9 @@
 import { KNOWN_SERVERS, type Profile } from "../profile.js";
 import type { RecordBody } from "../wire/metadata.js";
-import { fieldsOf, writableCustomFields, writableMetadata } from "./body.js";
 import { fieldsByPath } from "./fields/look-up.js";
 import { withThesisGroup } from "./fields/releases.js";
 import type { Field } from "./fields/types.js";
+import { fieldsOf, writableCustomFields, writableMetadata } from "./sections.js";
 import { htmlToText } from "./values/html.js";
 import { htmlKey } from "./values/html-key.js";
 import { identifierKey } from "./values/identifiers.js";

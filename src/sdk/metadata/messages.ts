@@ -31,7 +31,7 @@ const WORDINGS = {
     fix: "Replace it with the real value.",
   },
   too_many_entries: {
-    says: "This list has {{length}} entries, and the limit is {{most}}.",
+    says: "This list has more than {{most}} entries, which is the limit.",
     fix: "Put a list of this size into a data file.",
   },
   markdown_too_complex: {
@@ -54,6 +54,10 @@ const WORDINGS = {
   name_split: {
     says: '"{{first}}" and "{{second}}" are read as two people.',
     fix: 'If they are one, write "{{first}}, {{second}}" in quotes.',
+  },
+  name_with_remark: {
+    says: 'The brackets in "{{value}}" hold no ORCID, so they are read as part of the name.',
+    fix: "Put an employer under `affiliation:`. If they do belong to the name, write `family_name:` and `given_name:`.",
   },
   two_people: {
     says: '"{{value}}" is read as one person, but may be two.',

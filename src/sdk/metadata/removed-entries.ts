@@ -1,8 +1,8 @@
 import type { RecordBody } from "../wire/metadata.js";
-import { writableMetadata } from "./body.js";
 import { Comparison, type ComparisonProfile } from "./compare.js";
 import { knownFields, partsOf, sectionAndKey } from "./fields/look-up.js";
 import type { Field } from "./fields/types.js";
+import { writableMetadata } from "./sections.js";
 import { htmlToText } from "./values/html.js";
 import { partyName } from "./values/names.js";
 import { isObject, valueAt } from "./values/objects.js";

@@ -32,10 +32,10 @@ export interface TermUse {
   id: string;
   /** The dotted path of the value that holds the id. */
   field: string;
+  /** That value itself. */
+  term: Record<string, unknown>;
   /** The tag that an entry needs to be allowed in this field. */
   tag?: string;
-  /** The name that was given beside an organisation's id, which can stand in for it. */
-  name?: string;
 }
 
 /** Every vocabulary id in a body. */
@@ -43,8 +43,7 @@ export function termUses(body: RecordBody, profile?: FieldProfile): TermUse[] {
   const uses: TermUse[] = [];
   for (const { field, value, path } of valuesOf(body, profile)) {
     if (field.kind !== "term" || !isObject(value) || typeof value.id !== "string" || !value.id) continue;
-    const name = field.form === "organization" && typeof value.name === "string" ? value.name : undefined;
-    uses.push({ vocabulary: field.vocabulary, id: value.id, field: path, tag: field.tag, name });
+    uses.push({ vocabulary: field.vocabulary, id: value.id, field: path, term: value, tag: field.tag });
   }
   return uses;
 }

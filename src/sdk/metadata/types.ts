@@ -3,7 +3,7 @@ import type { Profile } from "../profile.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { LinkPermission, Permission } from "../wire/permissions.js";
 import type { ForeignSources } from "./formats/sources.js";
-import type { RecordData } from "./schema.js";
+import type { RecordData } from "./record-data.js";
 /**
  * The fields that an input names, in the server's form. A field is one key of one section, such as `metadata.title`,
  * `access.embargo` or `pids.doi`. One that is left out is kept, and `null` clears it.
@@ -12,7 +12,21 @@ export type RecordPatch = {
   [Section in keyof RecordBody]?: {
     [Field in keyof NonNullable<RecordBody[Section]>]?: NonNullable<RecordBody[Section]>[Field] | null;
   };
+} & {
+  /** Changes to single entries of lists. They are made after the fields above are set. */
+  listEdits?: ListEdit[];
 };
+
+/** Entries to add to one list, or to remove from it. */
+export interface ListEdit {
+  action: "add" | "remove";
+  /** The list's dotted path in the server's form. */
+  path: string;
+  /** In the server's form. One to remove needs only as many parts as tell it from the others. */
+  entries: unknown[];
+  /** The `KEY=VALUE` that asked for it. */
+  typed: string;
+}
 
 /** The record file's `share`. */
 export interface ShareInput {
@@ -39,6 +53,8 @@ export interface RecordInput {
   /** Whether to reserve a DOI or do without. The record's own DOI is `patch.pids.doi`. */
   doi?: "managed" | "not-needed";
   share?: ShareInput;
+  /** The name that was given beside an affiliation's or a funder's id, by that id, for a server that lacks the id. */
+  organizationNames?: Record<string, string>;
   /** What was found while reading. Rules about the whole record come from `validateRecord`. */
   problems: Problem[];
   /** Where a field, named by the server's dotted path, was written; failing that, where its nearest parent was. */

@@ -93,3 +93,14 @@ export function* valuesOf(body: RecordBody, profile?: FieldProfile): Generator<F
   for (const field of knownFields(profile))
     yield* withParts({ field, value: valueAt(body, field.path), path: field.path });
 }
+
+/** The field that stands under this key of `metadata`. */
+export function metadataField(key: string): RecordField | undefined {
+  return STOCK_FIELDS.find(({ path }) => path === `metadata.${key}` || path.startsWith(`metadata.${key}.`));
+}
+
+/** The vocabulary of the roles that a creator or a contributor can have. */
+export function roleVocabularyOf(party: Field): string {
+  const role = partsOf(party).find(({ path }) => path === "role");
+  return role?.kind === "term" ? role.vocabulary : "";
+}

@@ -241,6 +241,7 @@ export const STOCK_FIELDS: readonly RecordField[] = [
       name: "additionalDescription",
       path: "",
       kind: "group",
+      mainPart: "description",
       fields: [
         { name: "description", path: "description", kind: "html", minLength: SHORTEST_TEXT, required: true },
         { name: "type", path: "type", kind: "term", vocabulary: "descriptiontypes", required: true },
@@ -283,6 +284,7 @@ export const STOCK_FIELDS: readonly RecordField[] = [
       name: "date",
       path: "",
       kind: "group",
+      mainPart: "date",
       fields: [
         { name: "date", path: "date", kind: "date", time: true, required: true },
         { name: "type", path: "type", kind: "term", vocabulary: "datetypes", required: true },
@@ -321,6 +323,7 @@ export const STOCK_FIELDS: readonly RecordField[] = [
       name: "relatedWork",
       path: "",
       kind: "group",
+      mainPart: "identifier",
       fields: [
         {
           name: "relation",

@@ -1,37 +1,27 @@
 import type { Findings } from "../messages.js";
-import type { RecordData } from "../schema.js";
-import { hasTime, normalDate } from "../values/dates.js";
-import {
-  IDENTIFIER_SCHEMES,
-  type Identified,
-  inferScheme,
-  normalIdentifier,
-  organisationId,
-} from "../values/identifiers.js";
-import { splitName } from "../values/names.js";
-import { type StockVocabulary, stockTermId } from "../values/terms.js";
+import type { FundingData, IdentifierData, LicenceData, LocationData, OrganizationData } from "../record-data.js";
+import { type Identified, inferScheme, normalIdentifier, organisationId } from "../values/identifiers.js";
+import { isStockVocabulary, stockTermId } from "../values/terms.js";
 import type { Shaped } from "./shape.js";
-import { type Branch, Leaf, listOf, placed, placeOf, type Tree } from "./tree.js";
+import { type Branch, Leaf, listOf, placed, placeOf, put, type Tree } from "./tree.js";
 
-// One entry of a record file's lists, from the short form to the server's.
+// These functions turn one entry of a record file from the short form into the server's.
 
-export type ShapedFile = Shaped<RecordData>;
-export type ShapedMetadata = NonNullable<ShapedFile["metadata"]>;
-type Item<T> = T extends (infer One)[] ? One : NonNullable<T>;
-export type Entry<Key extends keyof ShapedMetadata> = Item<ShapedMetadata[Key]>;
-
-/** Where an entry stands, and where its problems go. */
-export interface At {
+/** Where a value stands, and where to note what is found while reading it. */
+export interface ReadContext {
+  /** The server's dotted path. */
   field: string;
   findings: Findings;
+  /** Collects the name that is given beside an organisation's id, by that id. */
+  organizationNames: Branch;
 }
 
-/** The one of two keys for the same thing that was given. */
-export function either<T extends Branch, A extends keyof T & string, B extends keyof T & string>(
+/** The value of whichever of two keys for the same thing was given. Giving both is an error. */
+export function eitherKey<T extends Branch, A extends keyof T & string, B extends keyof T & string>(
   entry: T,
   key: A,
   other: B,
-  { field, findings }: At,
+  { field, findings }: ReadContext,
 ): T[A] | T[B] {
   if (entry[key] !== undefined && entry[other] !== undefined) {
     findings.error(field, "same_field", { key, other }, placeOf(entry[other]));
@@ -39,140 +29,105 @@ export function either<T extends Branch, A extends keyof T & string, B extends k
   return entry[key] ?? entry[other];
 }
 
-/** `make` for each entry, or `undefined` where there are none. */
-export function mapSome<T>(entries: T | T[] | undefined, make: (entry: T) => Tree): Tree[] | undefined {
-  const made = listOf(entries)
-    .map(make)
+/** Each entry as `read` gives it, or `undefined` where there are none. */
+export function readEach<T>(entries: T | T[] | undefined, read: (entry: T) => Tree): Tree[] | undefined {
+  const results = listOf(entries)
+    .map(read)
     .filter((entry) => entry !== undefined);
-  return made.length > 0 ? made : undefined;
+  return results.length > 0 ? results : undefined;
 }
 
-/** A bare word may be any spelling of a stock id. `{id}` is taken at its word, since an instance has ids of its own. */
-export function term(vocabulary: StockVocabulary, given: Leaf | { id?: Leaf } | undefined): Branch | undefined {
-  const id = given instanceof Leaf ? given : given?.id;
+/** The id that a bare word means. The ids of the software vocabularies are in lower case, with `_` for a space. */
+function idOfWord(vocabulary: string, word: string): string {
+  const stockId = isStockVocabulary(vocabulary) ? stockTermId(vocabulary, word) : undefined;
+  if (stockId) return stockId;
+  if (vocabulary.startsWith("code:")) return word.toLowerCase().replaceAll(" ", "_");
+  return isStockVocabulary(vocabulary) ? word.toLowerCase() : word;
+}
+
+/** A bare word may be any spelling of a stock id. `{id}` is taken more strictly, since an instance has ids of its own. */
+export function readTerm(vocabulary: string, given: Leaf | { id?: Leaf } | undefined): Branch | undefined {
+  if (given instanceof Leaf) return { id: given.with(idOfWord(vocabulary, given.text)) };
+  const id = given?.id;
   if (!id) return undefined;
-  const lower = id.text.toLowerCase();
-  const stock = stockTermId(vocabulary, id.text);
-  if (id === given) return { id: id.with(stock ?? lower) };
-  return { id: stock && (stock === lower || vocabulary === "languages") ? id.with(stock) : id };
+  const stockId = isStockVocabulary(vocabulary) ? stockTermId(vocabulary, id.text) : undefined;
+  const meansStockId = stockId !== undefined && (stockId === id.text.toLowerCase() || vocabulary === "languages");
+  return { id: meansStockId ? id.with(stockId) : id };
 }
 
-export function date(typed: Leaf | undefined, { time = false } = {}): Leaf | undefined {
-  return !typed?.text || (time && hasTime(typed.text)) ? typed : typed.with(normalDate(typed.text));
-}
-
-export function identifier(given: Entry<"identifiers">, of: Identified, at: At): { scheme?: Leaf; identifier?: Leaf } {
-  const id = given instanceof Leaf ? given : either(given, "id", "identifier", at);
-  const named = given instanceof Leaf ? undefined : given.scheme;
-  const scheme = named?.text.toLowerCase() ?? (id && inferScheme(id.text, of));
+/** An identifier in the form that is sent, with the scheme that was named or that it shows. */
+export function withScheme(id: Leaf | undefined, named: Leaf | undefined, identifies: Identified) {
+  const scheme = named?.text.toLowerCase() ?? (id && inferScheme(id.text, identifies));
   if (!scheme) return { identifier: id };
   return { scheme: (named ?? id)?.with(scheme), identifier: id?.with(normalIdentifier(scheme, id.text)) };
 }
 
-type Organisation = Item<Exclude<Entry<"creators">, Leaf>["affiliation"]>;
+export function readIdentifier(given: Shaped<IdentifierData>, identifies: Identified, context: ReadContext) {
+  if (given instanceof Leaf) return withScheme(given, undefined, identifies);
+  return withScheme(eitherKey(given, "id", "identifier", context), given.scheme, identifies);
+}
 
-function organisation(given: Organisation): Tree {
+export function readOrganization(given: Shaped<OrganizationData>, context: ReadContext): Tree {
   if (given instanceof Leaf) {
     const id = organisationId(given.text);
     return id === undefined ? { name: given } : { id: given.with(id) };
   }
-  const id = given.id ?? given.ror;
-  return id ? { id: id.with(organisationId(id.text) ?? id.text) } : placed({ name: given.name }, placeOf(given));
+  const typedId = given.id ?? given.ror;
+  if (!typedId) return placed({ name: given.name }, placeOf(given));
+  const id = organisationId(typedId.text) ?? typedId.text;
+  if (given.name) put(context.organizationNames, id, given.name);
+  return { id: typedId.with(id) };
 }
 
-export function party(given: Entry<"creators">, roles: StockVocabulary, at: At): Tree {
-  const entry: Exclude<Entry<"creators">, Leaf> = given instanceof Leaf ? { name: given } : given;
-  const who = entry.person_or_org ? { ...entry, ...entry.person_or_org } : entry;
-  const { name, organization, family_name, given_name } = who;
-  const field = `${at.field}.person_or_org`;
-  const organizational = who.type
-    ? who.type.text === "organizational"
-    : Boolean(organization ?? (who.ror && !family_name));
-  let names: Branch = organizational ? { name: organization ?? name } : { family_name, given_name };
-  if (organization && (!organizational || name || family_name)) {
-    at.findings.error(field, "person_and_organization", {}, organization.place);
-  } else if (!organizational && !family_name && name) {
-    const split = given_name ? { family_name: name.text.split(",")[0] ?? "" } : splitName(name.text);
-    if (!split) at.findings.error(`${field}.name`, "name_ambiguous", { value: name.text }, name.place);
-    names = {
-      family_name: name.with(split?.family_name ?? name.text),
-      given_name: split?.given_name ? name.with(split.given_name) : given_name,
-    };
-  }
-  const identifiers: Tree[] = [];
-  for (const [scheme, id] of Object.entries(who)) {
-    if (id instanceof Leaf && IDENTIFIER_SCHEMES.party.includes(scheme))
-      identifiers.push({ scheme, identifier: id.with(normalIdentifier(scheme, id.text)) });
-  }
-  for (const item of listOf(who.identifiers)) {
-    const id = identifier(item, "party", at);
-    if (id.scheme?.text !== "grid") identifiers.push(id);
-    else
-      at.findings.warn(`${field}.identifiers`, "grid_dropped", { value: id.identifier?.text ?? "" }, id.scheme.place);
-  }
-  const result = {
-    person_or_org: {
-      type: organizational ? "organizational" : "personal",
-      ...names,
-      identifiers: identifiers.length > 0 ? identifiers : undefined,
-    },
-    role: term(roles, entry.role),
-    affiliations: mapSome(either(entry, "affiliation", "affiliations", at), organisation),
-  };
-  return placed(result, placeOf(given));
+/** A text with no language is taken to be English. */
+export function readTranslated(text: Tree): Tree {
+  return text instanceof Leaf ? { en: text } : text;
 }
 
-const inEnglish = (text: Leaf | Record<string, Leaf> | undefined) => (text instanceof Leaf ? { en: text } : text);
-
-export function licence(given: Entry<"license">): Tree {
-  if (given instanceof Leaf) return term("licenses", given);
+export function readLicence(given: Shaped<LicenceData>): Tree {
+  if (given instanceof Leaf) return readTerm("licenses", given);
   const { id, title, description, link } = given;
-  if (!id) return placed({ title: inEnglish(title), description: inEnglish(description), link }, placeOf(given));
-  // A read adds a title and a description to a standard licence. A link is kept, for the rule against mixing.
-  return { ...term("licenses", given), link };
+  // The server adds a title and a description to a standard licence, but never a link, so validation should see that.
+  if (id) return { ...readTerm("licenses", given), link };
+  return placed({ title: readTranslated(title), description: readTranslated(description), link }, placeOf(given));
 }
 
-export function relatedWork(given: Exclude<Entry<"related">, Leaf>, at: At): Tree {
-  const result = {
-    ...identifier(given, "work", at),
-    relation_type: term("relationtypes", either(given, "relation", "relation_type", at)),
-    resource_type: term("resourcetypes", either(given, "type", "resource_type", at)),
-  };
-  return placed(result, placeOf(given));
+export function readSubject(given: Leaf | Branch): Tree {
+  if (given instanceof Leaf) return { subject: given };
+  return given.id ? { id: given.id } : given;
 }
 
-/** `FUNDER::NUMBER`, with the funder as its ROR id. */
-function awardId(typed: Leaf): { funder: Tree; id: Leaf } | undefined {
-  const [, funder, number] = /^(.+?)::(.+)$/.exec(typed.text) ?? [];
-  if (funder === undefined) return undefined;
+/** An award of the server's list, written as `FUNDER::NUMBER`. */
+function listedAward(typed: Leaf | undefined): { funder: Tree; award: Tree } | undefined {
+  const separator = typed?.text.indexOf("::") ?? -1;
+  if (!typed || separator < 0) return undefined;
+  const [funder = "", number] = [typed.text.slice(0, separator).trim(), typed.text.slice(separator + 2).trim()];
   const id = organisationId(funder) ?? funder;
-  return { funder: { id: typed.with(id) }, id: typed.with(`${id}::${number}`) };
+  return { funder: { id: typed.with(id) }, award: { id: typed.with(`${id}::${number}`) } };
 }
 
-export function funding(given: Entry<"funding">, at: At): Tree {
-  const entry: Exclude<Entry<"funding">, Leaf> = !(given instanceof Leaf)
-    ? given
-    : awardId(given)
-      ? { award: given }
-      : { funder: given };
-  const funder = entry.funder && organisation(entry.funder);
-  const { award } = entry;
-  const typedId = award instanceof Leaf ? award : award?.id;
-  const listed = typedId && awardId(typedId);
-  if (listed) return { funder: funder ?? listed.funder, award: { id: listed.id } };
+export function readFunding(given: Leaf | Shaped<FundingData>, context: ReadContext): Tree {
+  if (given instanceof Leaf) return listedAward(given) ?? { funder: readOrganization(given, context) };
+  const funder = given.funder && readOrganization(given.funder, context);
+  const { award } = given;
+  const listed = listedAward(award instanceof Leaf ? award : award?.id);
+  if (listed) return { funder: funder ?? listed.funder, award: listed.award };
   if (!award || award instanceof Leaf) return placed({ funder, award: award && { number: award } }, placeOf(given));
   if (award.id) return { funder, award: { id: award.id } };
   const { number, title, acronym, program, url } = award;
-  const identifiers = mapSome([...listOf(url), ...listOf(award.identifiers)], (id) => identifier(id, "award", at));
-  return { funder, award: placed({ number, title: inEnglish(title), acronym, program, identifiers }, placeOf(award)) };
+  const identifiers = readEach([...listOf(url), ...listOf(award.identifiers)], (id) =>
+    readIdentifier(id, "award", context),
+  );
+  return {
+    funder,
+    award: placed({ number, title: readTranslated(title), acronym, program, identifiers }, placeOf(award)),
+  };
 }
 
-export type Location = Item<Extract<ShapedMetadata["locations"], unknown[]>>;
-
-export function location(given: Location, at: At): Tree {
+export function readLocation(given: Leaf | Shaped<LocationData>, context: ReadContext): Tree {
   if (given instanceof Leaf) return { place: given };
   const { place, description, lat, lon, geometry } = given;
   const point = lat || lon ? { type: "Point", coordinates: [lon ?? null, lat ?? null] } : undefined;
-  const identifiers = mapSome(given.identifiers, (id) => identifier(id, "place", at));
+  const identifiers = readEach(given.identifiers, (id) => readIdentifier(id, "place", context));
   return placed({ place, description, geometry: geometry ?? point, identifiers }, placeOf(given));
 }

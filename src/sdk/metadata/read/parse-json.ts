@@ -1,7 +1,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import type { Findings } from "../messages.js";
 import type { Place } from "../types.js";
-import { addKey, assertShallow, placer, unreadable } from "./parse.js";
+import { addKey, assertFewEntries, assertFewValues, assertShallow, placer, unreadable } from "./parse.js";
 import { type Branch, Leaf, placed, type Tree } from "./tree.js";
 
 const REASONS: Record<string, string> = {
@@ -22,13 +22,21 @@ const REASONS: Record<string, string> = {
 export function parseJson(text: string, file: string, findings: Findings): Tree {
   const at = placer(text, file);
   const top: Tree[] = [];
+  /** The lists and maps that are being read, the innermost last. */
   const open: (Tree[] | Branch)[] = [];
+  const entryCounts: number[] = [];
+  let values = 0;
   let key = "";
   let keyPlace: Place = {};
+  /** The offset of a comma that no value has followed yet. */
   let comma: number | undefined;
   const notStrict = (offset: number, what: string) => findings.warn("", "json_not_strict", { what }, at(offset));
   const add = <T extends Tree>(offset: number, make: (place: Place) => T): T => {
     const holder = open.at(-1) ?? top;
+    const entries = (entryCounts[open.length] ?? 0) + 1;
+    entryCounts[open.length] = entries;
+    assertFewEntries(entries, () => at(offset));
+    assertFewValues(++values, () => at(offset));
     const value = make(Array.isArray(holder) ? at(offset) : keyPlace);
     if (Array.isArray(holder)) holder.push(value);
     else addKey(holder, key, value, findings);
@@ -37,6 +45,7 @@ export function parseJson(text: string, file: string, findings: Findings): Tree 
   };
   const begin = (offset: number, container: Tree[] | Branch) => {
     open.push(add(offset, (place) => placed(container, place)));
+    entryCounts[open.length] = 0;
     assertShallow(open.length, at(offset));
   };
   const end = () => {

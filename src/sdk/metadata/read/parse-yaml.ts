@@ -1,114 +1,130 @@
-import { Composer, CST, type Document, isAlias, isMap, isScalar, isSeq, Lexer, type Node, Parser } from "yaml";
+import {
+  type Alias,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  type Scalar,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
 import type { Findings } from "../messages.js";
 import type { Place } from "../types.js";
-import { takeLongLists } from "./long-list.js";
-import { addKey, assertShallow, MOST_DEPTH, placer, unreadable } from "./parse.js";
-import { type Branch, isBranch, Leaf, placed, put, type Tree } from "./tree.js";
+import { MOST_ALIASED_VALUES } from "./limits.js";
+import { addKey, assertShallow, unreadable } from "./parse.js";
+import { type Branch, isBranch, Leaf, listOf, placed, put, type Tree } from "./tree.js";
+import { type ParsedYaml, yamlDocument } from "./yaml-document.js";
 
-/** How much aliases may add to a file: in values, with a long text counting as several. */
-const MOST_ALIASED = 100_000;
+/** A text that an alias repeats counts as one more value for this many characters. */
+const CHARACTERS_PER_VALUE = 50;
 
-const QUOTE_IT = 'If a text holds ": ", put it in quotes; otherwise check the indentation.';
-const FIXES: Record<string, string> = {
-  BLOCK_AS_IMPLICIT_KEY: QUOTE_IT,
-  MULTILINE_IMPLICIT_KEY: "Check the indentation, and that each key has a colon and a space after it.",
-  BAD_SCALAR_START: "Put the text in quotes.",
-  UNEXPECTED_TOKEN:
-    "If a text starts with a quote or a bracket, put all of it in quotes; otherwise check the indentation.",
-  TAB_AS_INDENT: "Indent with spaces.",
-  BAD_DQ_ESCAPE: "Use single quotes, in which a backslash is itself.",
-};
-
-/** Parses token by token, so that deep nesting is refused before it costs time or the stack. */
-export function yamlDocument(text: string, at = placer(text, undefined)): Document.Parsed {
-  const parser = new Parser();
-  const tokens: CST.Token[] = [];
-  for (const lexeme of new Lexer().lex(text)) {
-    for (const token of parser.next(lexeme)) tokens.push(token);
-    // The stack also holds the document and the value being read.
-    if (parser.stack.length > MOST_DEPTH + 2) assertShallow(parser.stack.length, at(parser.offset));
-  }
-  tokens.push(...parser.end());
-  const all = [...new Composer({ uniqueKeys: false, schema: "core" }).compose(tokens, true, text.length)];
-  const [error] = all.flatMap((document) => document.errors);
-  if (error) {
-    // An open quote is noticed at the end of the file, far from where the mistake is.
-    const offset = /closing .quote/.test(error.message) ? openQuote(text) : undefined;
-    throw unreadable(at(offset ?? error.pos[0]), `${error.message}. ${FIXES[error.code] ?? ""}`.trim());
-  }
-  const [first = all[0], second] = all.filter(
-    ({ contents }) => contents && !(isScalar(contents) && contents.value === null),
-  );
-  if (second) throw unreadable(at(second.range[0]), "A second document starts here. Keep one record in a file.");
-  if (!first) throw unreadable(at(0), "The file is empty.");
-  return first;
+/** Whether a word that YAML reads as null is meant as a word: a keyword in a list, or a person called Null. */
+function isNullAsWord(node: unknown, key?: string): node is Scalar & { source: string } {
+  if (!isScalar(node) || node.value !== null || !/^null$/i.test(node.source ?? "")) return false;
+  return key === undefined || (node.source === "Null" && /name/i.test(key));
 }
 
-function openQuote(text: string): number | undefined {
-  let offset = 0;
-  for (const lexeme of new Lexer().lex(text)) {
-    const type = CST.tokenType(lexeme);
-    if (type?.endsWith("quoted-scalar") && (lexeme.length < 2 || lexeme.at(-1) !== lexeme[0])) return offset;
-    if (![CST.DOCUMENT, CST.FLOW_END, CST.SCALAR].includes(lexeme)) offset += lexeme.length;
+/** Turns a YAML document into a tree, and keeps the text that YAML would read as something else. */
+class TreeBuilder {
+  readonly #anchors = new Map<string, Node>();
+  /** The anchors on a plain text that no alias has used so far, with their places. */
+  readonly #unusedAnchors = new Map<string, Place>();
+  #openAliases = 0;
+  #aliasedValues = 0;
+
+  constructor(
+    private readonly yaml: ParsedYaml,
+    private readonly findings: Findings,
+  ) {}
+
+  build(): Tree {
+    const { contents } = this.yaml.document;
+    const tree = this.#node(contents, this.#startOf(contents) ?? this.yaml.placeAt(0), 0);
+    // `title: &more data` loses its first word.
+    for (const [name, place] of this.#unusedAnchors) this.findings.warn("", "anchor_cut", { name }, place);
+    return tree;
   }
-  return undefined;
-}
 
-export function parseYaml(source: string, file: string | undefined, findings: Findings): Tree {
-  const { rest: text, lists } = takeLongLists(source, file);
-  const at = placer(source, file);
-  const anchors = new Map<string, Node>();
-  let aliased = 0;
-  const startOf = (node: unknown, otherwise: Place) => {
-    const offset = (node as Node | null)?.range?.[0];
-    return offset === undefined ? otherwise : at(offset);
-  };
+  #startOf(node: unknown): Place | undefined {
+    return isNode(node) && node.range ? this.yaml.placeAt(node.range[0]) : undefined;
+  }
 
-  function convert(node: unknown, place: Place, depth: number, viaAlias: boolean): Tree {
+  #node(node: unknown, place: Place, depth: number): Tree {
     assertShallow(depth, place);
-    if (viaAlias) aliased += 1 + (isScalar(node) ? (node.source?.length ?? 0) / 50 : 0);
-    if (aliased > MOST_ALIASED)
+    if (this.#openAliases > 0) this.#countAliased(node, place);
+    else if (isNode(node) && node.anchor) this.#noteAnchor(node.anchor, node, place);
+    if (isAlias(node)) return this.#alias(node, place, depth);
+    if (isScalar(node)) return this.#scalar(node, place);
+    if (isSeq(node)) return this.#list(node, place, depth);
+    return isMap(node) ? this.#map(node, place, depth) : new Leaf(null, place);
+  }
+
+  #noteAnchor(name: string, node: Node, place: Place): void {
+    this.#anchors.set(name, node);
+    if (isScalar(node) && node.type === "PLAIN") this.#unusedAnchors.set(name, place);
+  }
+
+  #countAliased(node: unknown, place: Place): void {
+    this.#aliasedValues += 1 + (isScalar(node) ? (node.source?.length ?? 0) / CHARACTERS_PER_VALUE : 0);
+    if (this.#aliasedValues > MOST_ALIASED_VALUES) {
       throw unreadable(place, "The aliases (*name) multiply to more than a record can hold. Write the values out.");
-    if (isAlias(node)) {
-      const target = anchors.get(node.source);
-      if (target) return convert(target, place, depth, true);
-      throw unreadable(
-        place,
-        `There is no anchor &${node.source}. If the * is part of a text, put the text in quotes.`,
-      );
     }
-    if (!isScalar(node) && !isMap(node) && !isSeq(node)) return new Leaf(null, place);
-    if (node.anchor && !viaAlias) anchors.set(node.anchor, node);
-    if (isSeq(node))
-      return placed(
-        node.items.map((item) => convert(item, startOf(item, place), depth + 1, viaAlias)),
-        place,
-      );
-    if (isScalar(node)) {
-      const { value, source, type, comment } = node;
-      // `title: Run #3` loses its end to a comment, and nobody would write a comment like that.
-      if (type === "PLAIN" && comment && /^[^\s#]/.test(comment) && text.startsWith(" #", node.range?.[1])) {
-        findings.warn("", "comment_cut", { rest: `#${comment.split("\n")[0]}` }, place);
-      }
-      if (value === null || typeof value === "string") return new Leaf(value, place);
-      return new Leaf(typeof value === "number" || typeof value === "boolean" ? value : String(source), place, source);
-    }
+  }
+
+  #alias({ source: name }: Alias, place: Place, depth: number): Tree {
+    const target = this.#anchors.get(name);
+    if (!target)
+      throw unreadable(place, `There is no anchor &${name}. If the * is part of a text, put the text in quotes.`);
+    this.#unusedAnchors.delete(name);
+    this.#openAliases++;
+    const tree = this.#node(target, place, depth);
+    this.#openAliases--;
+    return tree;
+  }
+
+  #scalar({ value, source = "", type, comment, range, tag }: Scalar, place: Place): Leaf {
+    const isPlain = type === "PLAIN";
+    // `title: Run #3` loses its end to a comment. People put a space after the # of a real one.
+    const isCutByComment = isPlain && comment && /^[^\s#]/.test(comment) && this.yaml.text.startsWith(" #", range?.[1]);
+    if (isCutByComment) this.findings.warn("", "comment_cut", { rest: `#${comment.split("\n")[0]}` }, place);
+    // `title: !important results` has no tag that a record file could mean.
+    if (isPlain && tag?.startsWith("!")) return new Leaf(`${tag} ${source}`.trim(), place);
+    if (value === null || typeof value === "string") return new Leaf(value, place);
+    return new Leaf(typeof value === "number" || typeof value === "boolean" ? value : source, place, source);
+  }
+
+  #list({ items }: YAMLSeq, place: Place, depth: number): Tree {
+    const entries = items.map((item) => {
+      const start = this.#startOf(item) ?? place;
+      return isNullAsWord(item) ? new Leaf(item.source, start) : this.#node(item, start, depth + 1);
+    });
+    return placed(entries, place);
+  }
+
+  #map({ items, range }: YAMLMap, place: Place, depth: number): Tree {
+    // YAML reads the placeholder `{{VERSION}}` as a map in a map.
+    const isPlaceholder = range && items.length === 1 && this.yaml.text.startsWith("{{", range[0]);
+    if (isPlaceholder) return new Leaf(this.yaml.text.slice(range[0], range[1]), place);
     const branch: Branch = placed({}, place);
-    const merged: Tree[] = [];
-    for (const { key, value } of node.items) {
-      const keyPlace = startOf(key, place);
+    let mergedMaps: Tree[] = [];
+    for (const { key, value } of items) {
+      const start = this.#startOf(key) ?? place;
       if (!isScalar(key))
-        throw unreadable(keyPlace, "A key must be a word. If this is text with braces, put it in quotes.");
-      const tree = (depth === 0 && lists.get(key.source ?? "")) || convert(value, keyPlace, depth + 1, viaAlias);
-      if (key.source === "<<") merged.push(...(Array.isArray(tree) ? tree : [tree]));
-      else addKey(branch, key.source ?? "", tree, findings);
+        throw unreadable(start, "A key must be a word. If this is text with braces, put it in quotes.");
+      const name = key.source ?? "";
+      const tree = isNullAsWord(value, name) ? new Leaf(value.source, start) : this.#node(value, start, depth + 1);
+      if (name === "<<") mergedMaps = mergedMaps.concat(listOf(tree));
+      else addKey(branch, name, tree, this.findings);
     }
-    for (const [key, value] of merged.filter(isBranch).flatMap(Object.entries)) {
-      if (!Object.hasOwn(branch, key)) put(branch, key, value);
+    for (const [name, tree] of mergedMaps.filter(isBranch).flatMap(Object.entries)) {
+      if (!Object.hasOwn(branch, name)) put(branch, name, tree);
     }
     return branch;
   }
+}
 
-  const { contents } = yamlDocument(text, at);
-  return convert(contents, startOf(contents, at(0)), 0, false);
+export function parseYaml(text: string, file: string | undefined, findings: Findings): Tree {
+  return new TreeBuilder(yamlDocument(text, file), findings).build();
 }

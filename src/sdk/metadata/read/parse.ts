@@ -1,9 +1,8 @@
 import { InputError } from "../../errors.js";
 import { Findings } from "../messages.js";
 import type { Place } from "../types.js";
+import { MOST_DEPTH, MOST_ENTRIES, MOST_VALUES } from "./limits.js";
 import { type Branch, Leaf, placed, placeOf, put, type Tree } from "./tree.js";
-
-export const MOST_DEPTH = 64;
 
 /** Ends the reading of a file with one problem that has a place. */
 export function unreadable(place: Place, reason: string): InputError {
@@ -18,6 +17,20 @@ export function unreadable(place: Place, reason: string): InputError {
 export function assertShallow(depth: number, place: Place): void {
   if (depth > MOST_DEPTH)
     throw unreadable(place, `This is nested more than ${MOST_DEPTH} levels deep. No record needs that.`);
+}
+
+function tooLarge(place: Place, what: string): InputError {
+  return unreadable(place, `${what}, which is the limit for metadata. Deposit data of this size as a file.`);
+}
+
+/** `where` is asked only where the limit is passed, since this is called for every value of a file. */
+export function assertFewEntries(count: number, where: () => Place): void {
+  if (count <= MOST_ENTRIES) return;
+  throw tooLarge(where(), `This list or map has more than ${MOST_ENTRIES.toLocaleString("en")} entries`);
+}
+
+export function assertFewValues(count: number, where: () => Place): void {
+  if (count > MOST_VALUES) throw tooLarge(where(), `The file has more than ${MOST_VALUES.toLocaleString("en")} values`);
 }
 
 /** Adds a key to a map that is being read, unless the map has it. */
@@ -81,11 +94,11 @@ export function treeOf(data: unknown, place: Place = {}, depth = 0): Tree {
   assertShallow(depth, place);
   if (data === undefined || data instanceof Leaf) return data;
   if (data instanceof Date) return new Leaf(data.toJSON()?.slice(0, 10) ?? String(data), place);
-  if (Array.isArray(data))
-    return placed(
-      data.map((item) => treeOf(item, place, depth + 1)),
-      placeOf(data) ?? place,
-    );
+  if (Array.isArray(data)) {
+    assertFewEntries(data.length, () => place);
+    const entries = data.map((item) => treeOf(item, place, depth + 1));
+    return placed(entries, placeOf(data) ?? place);
+  }
   if (data === null || typeof data === "number" || typeof data === "boolean") return new Leaf(data, place);
   if (typeof data !== "object" || data instanceof URL) return new Leaf(String(data), place);
   const entries = Object.entries(data).filter(([, value]) => value !== undefined);

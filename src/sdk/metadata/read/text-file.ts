@@ -1,8 +1,7 @@
 import { createReadStream } from "node:fs";
 import { InputError, systemCode } from "../../errors.js";
 import { asWindows1252 } from "../values/unicode.js";
-
-const MOST_BYTES = 10_000_000;
+import { MOST_BYTES } from "./limits.js";
 
 export interface FileText {
   text: string;

@@ -1,10 +1,19 @@
-import { DomUtils, parseDocument } from "htmlparser2";
 import type { MarkedExtension } from "marked";
 import { escapeHtml, textToHtml } from "./html.js";
-import { htmlKey } from "./html-key.js";
 import { isKeptLink, KEPT_TAGS } from "./html-tags.js";
 
-const TAG = /<\/?([a-z][a-z\d]*)(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'))*\s*\/?>/gi;
+const TAG = /<(\/?)([a-z][a-z\d]*)(?:\s+[\w-]+(?:=(?:"[^"<>]*"|'[^'<>]*'|[\w%#.-]+)|(?<=nowrap|open)))*\s*\/?>/gi;
+
+/** Tags that the server removes, each with the kept one that comes nearest. An empty name drops the tag. */
+const STAND_INS = new Map([
+  ["thead", "tbody"],
+  ["tfoot", "tbody"],
+  ["colgroup", ""],
+  ["col", ""],
+  ["caption", "caption"],
+  ["del", "strike"],
+  ["h6", "h5"],
+]);
 
 /** Keeps the tags that the server keeps. All else, such as `List<T>` or `a<b and c>d`, is text. */
 function keptHtml(html: string): string {
@@ -12,12 +21,25 @@ function keptHtml(html: string): string {
   const asText = (part: string) => part.replaceAll("<", "&lt;").replaceAll(">", "&gt;");
   let result = "";
   let from = 0;
-  for (const { 0: tag, 1: name = "", index } of text.matchAll(TAG)) {
-    if (!KEPT_TAGS.has(name.toLowerCase())) continue;
-    result += asText(text.slice(from, index)) + tag;
+  for (const { 0: tag, 1: slash, 2: typedName = "", index } of text.matchAll(TAG)) {
+    const name = typedName.toLowerCase();
+    const standIn = STAND_INS.get(name);
+    if (standIn === undefined && !KEPT_TAGS.has(name)) continue;
+    result += asText(text.slice(from, index)) + (standIn === undefined ? tag : standIn && `<${slash}${standIn}>`);
     from = index + tag.length;
   }
   return result + asText(text.slice(from));
+}
+
+/** The server keeps no caption, so a table's caption becomes a paragraph above it. */
+function withCaptionsAbove(html: string): string {
+  const tables = html.split(/(?=<table[\s>])/i).map((part) => {
+    const [start, end] = [part.indexOf("<caption>"), part.indexOf("</caption>")];
+    if (!/^<table/i.test(part) || start < 0 || end < start) return part;
+    const caption = part.slice(start + "<caption>".length, end).trim();
+    return `<p>${caption}</p>\n${part.slice(0, start)}${part.slice(end + "</caption>".length)}`;
+  });
+  return tables.join("").replace(/<(\/?)caption>/g, "&lt;$1caption&gt;");
 }
 
 const anchor = (href: string, content: string) =>
@@ -47,7 +69,7 @@ const FOR_THE_SERVER: MarkedExtension = {
   },
   hooks: {
     postprocess: (html) =>
-      html
+      withCaptionsAbove(html)
         .replace(/<\/thead>\n<tbody>/g, "")
         .replace(/<(\/?)thead>/g, "<$1tbody>")
         .replace(/<(\/?)del>/g, "<$1strike>")
@@ -56,10 +78,32 @@ const FOR_THE_SERVER: MarkedExtension = {
   },
 };
 
-export async function markdownToHtml(text: string): Promise<string> {
+const LONGEST_MARKDOWN = 1_000_000;
+/** A text of this cost takes the library about half a second. A README of 100 kB costs a hundredth of it. */
+const MOST_COST = 50_000_000;
+
+/** From each sign that can open a span, the library searches the rest of its paragraph for the sign that closes it. */
+function costOf(paragraph: string): number {
+  const signs = paragraph.length - paragraph.replace(/[*_[`~<]/g, "").length;
+  return signs * paragraph.length;
+}
+
+/** One line of words in which Markdown would change nothing. */
+const PLAIN_SENTENCES = /^\p{L}(?!.*www\.)[\p{L}\p{M}\d ,.;()%-]*(?<! )$/iu;
+
+/** Markdown as HTML that the server keeps, or `undefined` where reading it would take too long. */
+export async function renderMarkdown(text: string): Promise<string | undefined> {
+  if (text.length > LONGEST_MARKDOWN) return undefined;
+  // Most descriptions are like this, and loading the library takes longer than the rest of a check.
+  if (PLAIN_SENTENCES.test(text)) return `<p>${text}</p>`;
   const { Marked } = await import("marked");
+  const marked = new Marked(FOR_THE_SERVER);
   try {
-    return await new Marked(FOR_THE_SERVER).parse(text);
+    // This finds the paragraphs, list items and table cells, and does not yet look inside them.
+    const lexer = new marked.Lexer(marked.defaults);
+    lexer.blockTokens(text.replace(/\r\n?/g, "\n"));
+    const cost = lexer.inlineQueue.reduce((sum, { src }) => sum + costOf(src), 0);
+    return cost > MOST_COST ? undefined : await marked.parse(text);
   } catch (error) {
     // Thousands of nested quotes or lists exhaust the stack. Nobody means that as Markdown.
     if (error instanceof RangeError) return textToHtml(text);
@@ -67,108 +111,7 @@ export async function markdownToHtml(text: string): Promise<string> {
   }
 }
 
-type HtmlNode = ReturnType<typeof parseDocument>["children"][number];
-type Element = Extract<HtmlNode, { attribs: unknown }>;
-
-/** Thrown inside `htmlToMarkdown` for what Markdown cannot say. */
-class Unsayable extends Error {}
-
-const DELIMITERS: Record<string, string> = { strong: "**", b: "**", em: "*", i: "*", strike: "~~" };
-const INLINE = new Set([...Object.keys(DELIMITERS), "a", "br", "code", "span", "sub", "sup", "u"]);
-
-function escapeText(text: string): string {
-  return text
-    .replace(/[ \t\r\n]+/g, " ")
-    .replace(
-      /[\\`*[\]]|<(?=\S)|&(?=#?\w+;)|~(?=~)|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=\bwww)\.|(?<=\S)@/gi,
-      "\\$&",
-    );
-}
-
-function inline(nodes: HtmlNode[]): string {
-  const parts = nodes.map((node, i) => {
-    if (DomUtils.isText(node)) return escapeText(node.data);
-    if (!DomUtils.isTag(node)) return "";
-    const { name, attribs, children } = node;
-    if (!INLINE.has(name) || Object.keys(attribs).some((key) => key !== "href")) throw new Unsayable();
-    if (name === "br") return "<br>";
-    const words = DomUtils.textContent(node);
-    if (name === "code" && /^[^`\s]([^`\n]*[^`\s])?$/.test(words) && !children.some(DomUtils.isTag))
-      return `\`${words}\``;
-    const content = inline(children);
-    if (name === "span" || (name === "a" && !attribs.href)) return content;
-    if (name === "a") {
-      const href = attribs.href ?? "";
-      if (!/^(?:https?:|mailto:)[^\s()<>\\"]+$/.test(href) || /&\w+;/.test(href)) throw new Unsayable();
-      return words === href ? `<${href}>` : `[${content}](${href})`;
-    }
-    // A delimiter works only where it hugs a word and stands clear of its neighbours; a tag works anywhere.
-    const [before, after] = [nodes[i - 1], nodes[i + 1]];
-    const clear =
-      (!before || (DomUtils.isText(before) && /[\s(]$/.test(before.data))) &&
-      (!after || (DomUtils.isText(after) && /^[\s.,;:?)]/.test(after.data)));
-    const delimiter = clear && /^[\p{L}\d](.*[\p{L}\d.:?!)])?$/u.test(content) ? DELIMITERS[name] : undefined;
-    return delimiter ? delimiter + content + delimiter : `<${name}>${content}</${name}>`;
-  });
-  return parts.join("");
-}
-
-function paragraph(nodes: HtmlNode[]): string {
-  return inline(nodes)
-    .trim()
-    .replace(/^[#>+-]/, "\\$&")
-    .replace(/^(\d+)([.)])/, "$1\\$2");
-}
-
-function block(element: Element): string {
-  const { name, attribs, children } = element;
-  if (Object.keys(attribs).length > 0) throw new Unsayable();
-  if (name === "p" || name === "div") return blocks(children).join("\n\n");
-  if (/^h[1-5]$/.test(name)) return `${"#".repeat(Number(name[1]))} ${inline(children).trim().replace(/#$/, "\\#")}`;
-  if (name === "blockquote") return blocks(children).join("\n\n").replace(/^/gm, "> ");
-  const code = DomUtils.textContent(element);
-  const [only, more] = children;
-  if (name === "pre" && only && !more && DomUtils.isTag(only) && only.name === "code" && !code.includes("```")) {
-    if (only.children.some(DomUtils.isTag)) throw new Unsayable();
-    const language = /^language-(\w+)$/.exec(only.attribs.class ?? "")?.[1] ?? "";
-    return `\`\`\`${language}\n${code.replace(/\n$/, "")}\n\`\`\``;
-  }
-  if (name !== "ul" && name !== "ol") throw new Unsayable();
-  const items = children.filter((child) => DomUtils.isTag(child) || DomUtils.textContent(child).trim());
-  const lines = items.map((item, i) => {
-    if (!DomUtils.isTag(item) || item.name !== "li") throw new Unsayable();
-    const bullet = name === "ul" ? "- " : `${i + 1}. `;
-    const content = blocks(item.children).join("\n\n");
-    return bullet + content.replace(/\n(?=.)/g, `\n${" ".repeat(bullet.length)}`);
-  });
-  return lines.join("\n");
-}
-
-function blocks(nodes: HtmlNode[]): string[] {
-  const result: string[] = [];
-  let run: HtmlNode[] = [];
-  for (const node of nodes) {
-    if (DomUtils.isTag(node) && !INLINE.has(node.name)) {
-      result.push(paragraph(run), block(node));
-      run = [];
-    } else run.push(node);
-  }
-  return [...result, paragraph(run)].filter(Boolean);
-}
-
-/** HTML as Markdown, or `undefined` where Markdown would lose something, such as a table or an attribute. */
-export function htmlToMarkdown(html: string): string | undefined {
-  try {
-    return blocks(parseDocument(html).children).join("\n\n");
-  } catch (error) {
-    // Nesting deep enough to exhaust the stack cannot be said either.
-    if (error instanceof Unsayable || error instanceof RangeError) return undefined;
-    throw error;
-  }
-}
-
-/** `htmlToMarkdown`, proved by rendering the result again. */
-export async function faithfulMarkdown(html: string): Promise<string | undefined> {
-  const markdown = htmlToMarkdown(html);
-  return markdown && htmlKey(await markdownToHtml(markdown)) === htmlKey(html) ? markdown : undefined;
+/** `renderMarkdown`, which takes what would cost too much as plain text. */
+export async function markdownToHtml(text: string): Promise<string> {
+  return (await renderMarkdown(text)) ?? textToHtml(text);
 }

@@ -34,3 +34,14 @@ export function withoutEmptyParts(value: unknown): unknown {
   const entries = Object.entries(mapValues(value, withoutEmptyParts)).filter(([, item]) => item !== undefined);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
+
+/** A copy of `holder` with `value` at a dotted path. `undefined` removes the key, and any map that is empty without it. */
+export function withValueAt<T extends object>(holder: T, path: string, value: unknown): T {
+  const [key = "", ...rest] = path.split(".");
+  const old = valueAt(holder, key);
+  const next = rest.length === 0 ? value : withValueAt(isObject(old) ? old : {}, rest.join("."), value);
+  const isGone = next === undefined || (rest.length > 0 && isObject(next) && Object.keys(next).length === 0);
+  return Object.fromEntries(
+    Object.entries({ ...holder, [key]: next }).filter(([name]) => !isGone || name !== key),
+  ) as T;
+}

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Document, isAlias, isCollection, isMap, isNode, isScalar, isSeq, type Node, Pair, visit, YAMLMap } from "yaml";
-import { isObject } from "../body.js";
-import { yamlDocument } from "../read/parse-yaml.js";
+import { yamlDocument } from "../read/yaml-document.js";
+import { isObject } from "../values/objects.js";
 import type { Edit } from "./edits.js";
 
 const STYLE = { lineWidth: 0, flowCollectionPadding: false };
@@ -126,8 +126,8 @@ function expandAliases(document: Document): boolean {
 }
 
 /** Makes the edits. The text of each top-level key that no edit names stays as it is, byte for byte. */
-export function editYaml(text: string, edits: Edit[]): string {
-  const document: Document = yamlDocument(text);
+export function editYaml(source: string, edits: Edit[]): string {
+  const { document, text }: { document: Document; text: string } = yamlDocument(source);
   const map = isMap(document.contents) ? document.contents : new YAMLMap();
   const whole = expandAliases(document) || map.flow || (map.range && text[map.range[0] - 1] === " ");
   visit(document, {

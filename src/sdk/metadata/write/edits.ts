@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Metadata, RecordBody } from "../../wire/metadata.js";
-import { applyPatch, isObject } from "../body.js";
+import { applyPatch } from "../body.js";
 import { fieldValues } from "../compare.js";
-import { keyIn, SERVER_NAMES } from "../read/shape.js";
-import { RecordFileSchema } from "../schema.js";
+import { knownFields, metadataField, sectionAndKey } from "../fields/look-up.js";
+import { keyIn } from "../read/keys.js";
+import { fileShape } from "../schema/record-file.js";
 import type { RecordExtras, RecordInput } from "../types.js";
 import { squash } from "../values/nearest.js";
-import { METADATA_ORDER, shortCustomName, shortMetadata, tidied } from "./shorten.js";
+import { isObject, withoutEmptyParts } from "../values/objects.js";
+import { shortMetadata } from "./shorten.js";
 
 /** Sets or, with no `value`, removes one key of a file. `was` is the old value, spelt the way the new one is. */
 export interface Edit {
@@ -23,13 +25,17 @@ export interface ExistingFile {
 
 export const BLANK_FILE: ExistingFile = { data: {}, input: { patch: {} } };
 
+const METADATA_ORDER = knownFields()
+  .map(sectionAndKey)
+  .flatMap(({ section, key }) => (section === "metadata" ? key : []));
+
 /** A key at the top, and one below it, as the file spells them. */
 function spelling(data: ExistingFile["data"], [top, inner]: string[]): string[] | undefined {
-  const first = Object.keys(data).find((typed) => keyIn(RecordFileSchema, typed) === top);
+  const first = Object.keys(data).find((typed) => keyIn(fileShape(), typed) === top);
   if (first === undefined || inner === undefined) return first === undefined ? undefined : [first];
   const section = data[first];
   const same = (typed: string) =>
-    top === "metadata" ? keyIn(RecordFileSchema, typed) === inner : squash(typed) === squash(inner);
+    top === "metadata" ? keyIn(fileShape(), typed) === inner : squash(typed) === squash(inner);
   const second = isObject(section) ? Object.keys(section).find(same) : undefined;
   return second === undefined ? undefined : [first, second];
 }
@@ -58,7 +64,7 @@ class Planner {
   }
 
   async metadata(key: string, value: unknown, was: unknown): Promise<void> {
-    const shortName = Object.keys(SERVER_NAMES).find((short) => SERVER_NAMES[short] === key);
+    const shortName = key === "subjects" ? "keywords" : metadataField(key)?.shortKey;
     const names = [key, ...(shortName ? [shortName] : []), ...(key === "description" ? ["description_file"] : [])];
     const homes = names.flatMap((name) => [[name], ["metadata", name]]);
     const serverForm =
@@ -84,7 +90,7 @@ class Planner {
 
 function shortAccess({ access }: RecordBody) {
   const { record = "public", files = "public", embargo } = access ?? {};
-  return tidied({
+  return withoutEmptyParts({
     record,
     files,
     embargo: embargo?.active ? { until: embargo.until, reason: embargo.reason } : undefined,
@@ -109,19 +115,19 @@ export async function planEdits(
   ];
   const extra = (key: keyof RecordExtras) => {
     const value = extras[key];
-    if (value === undefined || isDeepStrictEqual(tidied(value), tidied(input[key]))) return;
-    planner.put([[key]], [{ path: [key], value: value === null ? value : tidied(value), was: input[key] }]);
+    if (value === undefined || isDeepStrictEqual(withoutEmptyParts(value), withoutEmptyParts(input[key]))) return;
+    planner.put([[key]], [{ path: [key], value: value === null ? value : withoutEmptyParts(value), was: input[key] }]);
   };
 
   extra("record");
   for (const key of new Set([...METADATA_ORDER, ...keysOf(body.metadata)]) as Set<keyof Metadata>) {
     if (differs(`metadata.${key}`))
-      await planner.metadata(key, tidied(body.metadata[key]), tidied(before.metadata[key]));
+      await planner.metadata(key, withoutEmptyParts(body.metadata[key]), withoutEmptyParts(before.metadata[key]));
   }
   for (const name of keysOf(before.custom_fields, body.custom_fields)) {
     if (!differs(`custom_fields.${name}`)) continue;
-    const change = { value: tidied(body.custom_fields?.[name]), was: before.custom_fields?.[name] };
-    const short = shortCustomName(name);
+    const change = { value: withoutEmptyParts(body.custom_fields?.[name]), was: before.custom_fields?.[name] };
+    const short = knownFields().find(({ path }) => path === `custom_fields.${name}`)?.shortKey;
     planner.either(short ? { path: [short], ...change } : undefined, { path: ["custom_fields", name], ...change });
   }
   const doi = ownDoi(body) ?? extras.doi;
@@ -136,7 +142,7 @@ export async function planEdits(
     planner.either({ path: ["metadata_only"], value: !enabled }, { path: ["files", "enabled"], value: enabled });
   }
   if (differs("files.default_preview")) {
-    const value = tidied(default_preview);
+    const value = withoutEmptyParts(default_preview);
     planner.either({ path: ["default_preview"], value }, { path: ["files", "default_preview"], value });
   }
   extra("community");

@@ -1,161 +1,139 @@
-import type { Funding, Identifier, Licence, Metadata, Party, Term } from "../../wire/metadata.js";
-import { applyPatch, isObject } from "../body.js";
+import type { Funding, Identifier, Licence, Metadata, Party } from "../../wire/metadata.js";
+import { applyPatch } from "../body.js";
 import { fieldValues } from "../compare.js";
+import { metadataField, roleVocabularyOf } from "../fields/look-up.js";
+import type { EntryForm, Field, GroupField, RecordField, TermField } from "../fields/types.js";
 import { readRecord } from "../read.js";
-import { SHORT_CUSTOM_FIELDS } from "../schema.js";
 import type { RecordData } from "../types.js";
 import { htmlToText } from "../values/html.js";
+import { htmlToMarkdown } from "../values/html-to-markdown.js";
 import { IDENTIFIER_SCHEMES, type Identified, inferScheme, organisationId } from "../values/identifiers.js";
-import { htmlToMarkdown } from "../values/markdown.js";
-import { partyName, splitName } from "../values/names.js";
-import { type StockVocabulary, spelledOut, stockTermId } from "../values/terms.js";
+import { doubtAboutName, looksLikePerson, partyName, splitName } from "../values/names.js";
+import { isObject, valueAt, withoutEmptyParts } from "../values/objects.js";
+import { isStockVocabulary, spelledOut, stockTermId } from "../values/terms.js";
 
-// From the server's form to the short one: the reverse of read/entries.ts.
-
-/** A value without the empty parts that an editor leaves. */
-export function tidied(value: unknown): unknown {
-  if (Array.isArray(value)) {
-    const items = value.map(tidied).filter((item) => item !== undefined);
-    return items.length > 0 ? items : undefined;
-  }
-  if (!isObject(value)) return value === null || value === "" ? undefined : value;
-  const entries = Object.entries(value).flatMap(([key, item]) => {
-    const kept = tidied(item);
-    return kept === undefined ? [] : [[key, kept]];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
+// From the server's form to the short one. This is the reverse of read/values.ts.
 
 const oneOrAll = <T>(items: T[] | undefined) => (items?.length === 1 ? items[0] : items);
-const english = (texts: Record<string, string> | undefined) =>
-  Object.keys(texts ?? {}).join() === "en" ? texts?.en : texts;
 
-function term(vocabulary: StockVocabulary, given: Term | undefined) {
-  if (!given?.id) return undefined;
-  return stockTermId(vocabulary, given.id) === given.id ? spelledOut(given.id) : { id: given.id };
+/** A text that is only in English needs no language. */
+function shortTranslated(texts: unknown): unknown {
+  return isObject(texts) && Object.keys(texts).join() === "en" ? texts.en : texts;
 }
 
-function identifier({ scheme, identifier: id = "" }: Partial<Identifier>, of: Identified = "work") {
-  return { id, scheme: inferScheme(id, of) === scheme ? undefined : scheme };
+function shortTerm(vocabulary: string, term: unknown) {
+  const id = valueAt(term, "id");
+  if (typeof id !== "string" || !id) return undefined;
+  return isStockVocabulary(vocabulary) && stockTermId(vocabulary, id) === id ? spelledOut(id) : { id };
 }
 
-function bareIdentifier(given: Identifier, of: Identified = "work") {
-  const short = identifier(given, of);
-  return short.scheme === undefined ? short.id : short;
+function shortIdentifier({ scheme, identifier: id = "" }: Partial<Identifier>, identifies: Identified) {
+  return inferScheme(id, identifies) === scheme ? id : { id, scheme };
 }
 
-function organisation({ id, name }: { id?: string; name?: string } = {}) {
+function shortOrganization({ id, name }: { id?: string; name?: string } = {}) {
   if (id) return organisationId(id) === id ? { ror: id } : { id };
   return name && organisationId(name) ? { name } : name;
 }
 
-function party({ person_or_org: who, role, affiliations }: Party, roles: StockVocabulary) {
-  const { type, family_name, given_name, identifiers = [] } = who ?? {};
-  const name = partyName(who ?? {});
+/** A name in the shortest form that reads back as the same, and without a warning. */
+function shortName(who: Partial<Party["person_or_org"]>) {
+  const { type, family_name, given_name, identifiers = [] } = who;
+  const name = partyName(who);
+  if (type === "organizational") {
+    const couldBePerson = looksLikePerson(name) || identifiers.some(({ scheme }) => scheme === "orcid");
+    return couldBePerson ? { type, name } : { organization: name };
+  }
   const split = splitName(name);
   const readsBack = split?.family_name === family_name && split?.given_name === given_name;
-  const keyed = identifiers.filter(
-    ({ scheme }, i) =>
-      IDENTIFIER_SCHEMES.party.includes(scheme) &&
-      (scheme !== "ror" || type === "organizational") &&
-      identifiers.findIndex((other) => other.scheme === scheme) === i,
-  );
-  const names = type === "organizational" ? { organization: name } : readsBack ? { name } : { family_name, given_name };
+  return readsBack && !doubtAboutName(name) ? { name } : { family_name, given_name };
+}
+
+function shortParty({ person_or_org: who, role, affiliations }: Partial<Party>, roleVocabulary: string) {
+  const identifiers = who?.identifiers ?? [];
+  const hasOwnKey = ({ scheme }: Identifier, index: number) => {
+    const isFirstOfScheme = identifiers.findIndex((other) => other.scheme === scheme) === index;
+    // The key `ror` would turn a person into an organisation.
+    const suitsType = scheme !== "ror" || who?.type === "organizational";
+    return IDENTIFIER_SCHEMES.party.includes(scheme) && isFirstOfScheme && suitsType;
+  };
   return {
-    ...names,
-    ...Object.fromEntries(keyed.map(({ scheme, identifier }) => [scheme, identifier])),
-    identifiers: identifiers.filter((id) => !keyed.includes(id)),
-    affiliation: oneOrAll(affiliations?.map(organisation)),
-    role: term(roles, role),
+    ...shortName(who ?? {}),
+    ...Object.fromEntries(identifiers.filter(hasOwnKey).map(({ scheme, identifier }) => [scheme, identifier])),
+    identifiers: identifiers.filter((identifier, index) => !hasOwnKey(identifier, index)),
+    affiliation: oneOrAll(affiliations?.map(shortOrganization)),
+    role: shortTerm(roleVocabulary, role),
   };
 }
 
-function licence({ id, title, description, link }: Licence) {
-  return id ? term("licenses", { id }) : { title: english(title), description: english(description), link };
+function shortLicence({ id, title, description, link }: Licence) {
+  if (id) return shortTerm("licenses", { id });
+  return { title: shortTranslated(title), description: shortTranslated(description), link };
 }
 
-function funding({ funder, award }: Funding) {
+function shortFunding({ funder, award }: Partial<Funding>) {
   const { id, title, identifiers, ...rest } = award ?? {};
-  const custom = {
+  const ownAward = {
     ...rest,
-    title: english(title),
-    identifiers: identifiers?.map((one) => bareIdentifier(one, "award")),
+    title: shortTranslated(title),
+    identifiers: identifiers?.map((identifier) => shortIdentifier(identifier, "award")),
   };
-  return { funder: organisation(funder), award: id ? { id } : custom };
+  return { funder: shortOrganization(funder), award: id ? { id } : ownAward };
 }
 
-function location({ geometry, ...rest }: Record<string, unknown>) {
-  const point =
-    isObject(geometry) && geometry.type === "Point" && Array.isArray(geometry.coordinates) ? geometry.coordinates : [];
-  return point.length === 2 ? { ...rest, lat: point[1], lon: point[0] } : { ...rest, geometry };
+function shortLocation({ geometry, ...rest }: Record<string, unknown>) {
+  const point = valueAt(geometry, "type") === "Point" ? valueAt(geometry, "coordinates") : undefined;
+  return Array.isArray(point) && point.length === 2 ? { ...rest, lat: point[1], lon: point[0] } : { ...rest, geometry };
 }
 
-/** Each field of `metadata` as the keys of the short form, in the order in which a new file has them. */
-const SHORT: { [Key in keyof Metadata]-?: (value: NonNullable<Metadata[Key]>) => Record<string, unknown> } = {
-  title: (title) => ({ title }),
-  additional_titles: (titles) => ({
-    additional_titles: titles.map(({ title, type, lang }) => ({
-      title,
-      type: term("titletypes", type),
-      lang: term("languages", lang),
-    })),
-  }),
-  resource_type: (type) => ({ type: term("resourcetypes", type) }),
-  creators: (parties) => ({ creators: parties.map((one) => party(one, "creatorsroles")) }),
-  contributors: (parties) => ({ contributors: parties.map((one) => party(one, "contributorsroles")) }),
-  description: (html) => ({ description: htmlToMarkdown(html) }),
-  additional_descriptions: (descriptions) => ({
-    additional_descriptions: descriptions.map(({ description = "", type, lang }) => ({
-      description: htmlToMarkdown(description),
-      type: term("descriptiontypes", type),
-      lang: term("languages", lang),
-    })),
-  }),
-  publication_date: (date) => ({ date }),
-  dates: (dates) => ({ dates: dates.map((entry) => ({ ...entry, type: term("datetypes", entry.type) })) }),
-  version: (version) => ({ version }),
-  publisher: (publisher) => ({ publisher }),
-  rights: (rights) => ({ license: oneOrAll(rights.map(licence)) }),
-  copyright: (html) => ({ copyright: htmlToText(html) }),
-  subjects(subjects) {
-    // Keywords are read before subjects, so only those that lead the list can go by that name.
-    const controlled = subjects.findIndex(({ id }) => id);
-    const lead = controlled < 0 ? subjects.length : controlled;
-    const short = subjects.map(({ id, subject }) => (id ? { id } : subject));
-    return { keywords: short.slice(0, lead), subjects: short.slice(lead) };
-  },
-  languages: (languages) => ({ languages: languages.map((language) => term("languages", language)) }),
-  identifiers: (identifiers) => ({ identifiers: identifiers.map((one) => bareIdentifier(one)) }),
-  related_identifiers: (works) => ({
-    related: works.map((work) => ({
-      relation: term("relationtypes", work.relation_type),
-      ...identifier(work),
-      type: term("resourcetypes", work.resource_type),
-    })),
-  }),
-  references: (references) => ({
-    references: references.map(({ reference, ...id }) =>
-      id.identifier ? { reference, ...identifier(id) } : reference,
-    ),
-  }),
-  funding: (entries) => ({ funding: entries.map(funding) }),
-  locations: ({ features = [] }) => ({ locations: features.map(location) }),
-  sizes: (sizes) => ({ sizes }),
-  formats: (formats) => ({ formats }),
+const FORM_WRITERS: Record<EntryForm, (entry: Record<string, unknown>, field: GroupField | TermField) => unknown> = {
+  party: (entry, field) => shortParty(entry, roleVocabularyOf(field)),
+  organization: shortOrganization,
+  licence: shortLicence,
+  subject: ({ id, subject }) => (id ? { id } : subject),
+  funding: shortFunding,
+  location: shortLocation,
 };
 
-export const METADATA_ORDER = Object.keys(SHORT);
+function shortGroup({ fields, mainPart }: GroupField, group: Record<string, unknown>): unknown {
+  const showsItsScheme = (part: Field) =>
+    part.kind === "scheme" && inferScheme(String(group.identifier ?? ""), part.identifies) === group.scheme;
+  const written = fields.filter((part) => group[part.path] !== undefined && !showsItsScheme(part));
+  const needsOtherParts = fields.some((part) => part.required && part.path !== mainPart && part.kind !== "scheme");
+  const [only, second] = written;
+  if (only && !second && only.path === mainPart && !needsOtherParts) return shortValue(only, group[only.path]);
+  return Object.fromEntries(written.map((part) => [part.shortKey ?? part.path, shortValue(part, group[part.path])]));
+}
+
+function shortValue(field: Field, value: unknown): unknown {
+  if (field.kind === "list" && Array.isArray(value)) return value.map((entry) => shortValue(field.entry, entry));
+  if (field.kind === "html" && typeof value === "string") return field.line ? htmlToText(value) : htmlToMarkdown(value);
+  if (!isObject(value)) return value;
+  if ("form" in field && field.form) return FORM_WRITERS[field.form](value, field);
+  if (field.kind === "group") return shortGroup(field, value);
+  if (field.kind === "term") return shortTerm(field.vocabulary, value);
+  return field.kind === "translated" ? shortTranslated(value) : value;
+}
+
+/** The keys that one field of `metadata` has in the short form. */
+function shortKeys(field: RecordField, key: string, metadata: Metadata): Record<string, unknown> {
+  const value = shortValue(field, valueAt({ metadata }, field.path));
+  if (!Array.isArray(value)) return { [field.shortKey ?? key]: value };
+  if (key === "rights") return { license: oneOrAll(value) };
+  if (key !== "subjects") return { [field.shortKey ?? key]: value };
+  // Keywords are read before subjects, so only the free texts that lead the list can be written as keywords.
+  const firstTerm = value.findIndex(isObject);
+  const keywordCount = firstTerm < 0 ? value.length : firstTerm;
+  return { keywords: value.slice(0, keywordCount), subjects: value.slice(keywordCount) };
+}
 
 /** One field of `metadata` in the short form, or `undefined` where that would not read back as the same. */
 export async function shortMetadata(key: string, value: unknown): Promise<Record<string, unknown> | undefined> {
-  const shorten = SHORT[key as keyof Metadata] as ((value: unknown) => Record<string, unknown>) | undefined;
-  const short = (tidied(shorten?.(value)) ?? {}) as RecordData;
+  const field = metadataField(key);
+  if (!field) return undefined;
+  const short = (withoutEmptyParts(shortKeys(field, key, { [key]: value })) ?? {}) as RecordData;
   const { patch } = await readRecord([short]);
-  const said = (metadata: Metadata) => fieldValues({ metadata })[`metadata.${key}`];
-  return said(applyPatch({ metadata: {} }, patch).metadata) === said({ [key]: value }) ? short : undefined;
-}
-
-/** `journal` for `journal:journal`. */
-export function shortCustomName(name: string): string | undefined {
-  return Object.keys(SHORT_CUSTOM_FIELDS).find((short) => name === `${short}:${short}`);
+  const comparable = (metadata: Metadata) => fieldValues({ metadata })[`metadata.${key}`];
+  const readBack = applyPatch({ metadata: {} }, patch).metadata;
+  return comparable(readBack) === comparable({ [key]: value }) ? short : undefined;
 }
