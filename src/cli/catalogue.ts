@@ -6,7 +6,7 @@ export const CATALOGUE: Record<string, Record<string, string>> = {
     edit: "open a record or a record file in the terminal editor",
     publish: "publish a draft; this cannot be undone",
     draft: "create, update or delete a draft",
-    files: "list, add or remove a draft's files",
+    files: "list, add, remove or unlock a record's files, or raise its quota",
     doi: "reserve or discard a draft's DOI",
     version: "start a new version, or list the versions",
     delete: "delete a draft, or ask for a published record's deletion",

@@ -12,6 +12,12 @@ function afterOutage({ waitedSeconds }: Params): string | undefined {
   return "Run it again when the server is back, and it continues. --retry-for 2h would wait longer.";
 }
 
+function afterStall(params: Params): string | undefined {
+  // An upload that names a size to split at has advice of its own.
+  if (params.split !== undefined) return undefined;
+  return afterOutage(params) ?? "Run it again to continue. On a very slow line, raise --timeout.";
+}
+
 /** Advice about the server, the token and the network. */
 export const CONNECTION_ADVICE: AdviceTable = {
   other_server: "Give a path such as /api/records. For another server, name it with --url.",
@@ -21,5 +27,5 @@ export const CONNECTION_ADVICE: AdviceTable = {
   connection_lost: afterOutage,
   server_error: afterOutage,
   bad_answer: afterOutage,
-  stalled: (params) => afterOutage(params) ?? "Run it again to continue. On a very slow line, raise --timeout.",
+  stalled: afterStall,
 };
