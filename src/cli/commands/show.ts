@@ -2,6 +2,7 @@ import { AuthError, doiOf, NotFoundError, type RepoClient, type RepoRecord, reco
 import { recordPage } from "../output/record-page.js";
 import { RECORD_ARGUMENT, recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
+import { clientForReading } from "../reading.js";
 
 export const define: Define = (command, context) => {
   const { signal } = context;
@@ -9,7 +10,7 @@ export const define: Define = (command, context) => {
     .argument("<record>", RECORD_ARGUMENT)
     .option("--published", "show what is published, even where you have a draft of a correction")
     .action(async (ref: string, { published }: { published?: boolean }) => {
-      const repo = await context.client(ref);
+      const repo = await clientForReading(context, ref);
       const record = await repo.records[published ? "get" : "current"](ref, { signal });
       const newest = await newerVersion(repo, record, signal);
       const newer_version = newest && {

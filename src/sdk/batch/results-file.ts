@@ -1,0 +1,168 @@
+import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { searchOwn } from "../endpoints/own-records.js";
+import { InputError, systemCode } from "../errors.js";
+import { decodeText } from "../metadata/read/text-file.js";
+import { recordUrl } from "../rules/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { phrase } from "../wire/record.js";
+import { fromCsvCell, toCsv } from "./csv.js";
+import { readDelimited } from "./table/delimited.js";
+import type { SheetRow } from "./table/types.js";
+
+const COLUMNS = ["key", "id", "doi", "url", "status", "outcome", "error"] as const;
+
+/** One line of a results file. */
+export type ResultLine = Partial<Record<(typeof COLUMNS)[number], string | null>> & { key: string };
+
+export function isResultsFile(file: string): boolean {
+  return /\.results(\.[\w.-]+)?\.csv$/i.test(file);
+}
+
+function hostOf({ url }: Pick<ResultLine, "url">): string | undefined {
+  return URL.parse(url ?? "")?.host;
+}
+
+/** The patterns that keep a results file out of a deposit, where a row names the table's own folder. */
+export const RESULTS_PATTERNS = ["*.results.csv", "*.results.*.csv"];
+
+/** `NAME.results.csv`, which tells people each row's DOI, and tells the next run which record a row went to. */
+export class ResultsFile {
+  #lines = new Map<string, ResultLine>();
+  #timer: NodeJS.Timeout | undefined;
+  #saving: Promise<void> = Promise.resolve();
+  #hasWarned = false;
+  /** The host of the records that the file listed, where that is not the server of this run. */
+  #otherHost: string | undefined;
+  #wasSetAside = false;
+
+  private constructor(
+    private readonly session: Session,
+    readonly file: string,
+  ) {}
+
+  /** Reads what an earlier run wrote about this server. A table is often tried on a sandbox first, whose ids mean nothing here. */
+  static async open(session: Session, folder: string, name: string, options: CallOptions): Promise<ResultsFile> {
+    const results = new ResultsFile(session, path.join(folder, `${name}.results.csv`));
+    let lines = await readLines(results.file);
+    if (!(await areFromThisServer(session, lines, options))) {
+      results.#otherHost = lines.map(hostOf).find(Boolean);
+      lines = await readLines(results.#asideFor(new URL(session.http.url).host));
+      results.#wasSetAside = lines.length > 0;
+    }
+    results.#lines = new Map(lines.map((line) => [line.key, line]));
+    return results;
+  }
+
+  get lines(): ReadonlyMap<string, ResultLine> {
+    return this.#lines;
+  }
+
+  /**
+   * Writes the file for the first time, which also proves that it can be written. The table's rows come first. Those
+   * that have left the table stay below them, in case they come back.
+   */
+  async begin(current: readonly ResultLine[]): Promise<void> {
+    const keys = new Set(current.map(({ key }) => key));
+    const ids = new Set(current.map(({ id }) => id));
+    const left = [...this.#lines.values()].filter(({ key, id }) => id && !keys.has(key) && !ids.has(id));
+    const lines = [...current, ...left.map((line) => ({ ...line, outcome: "not in the table", error: undefined }))];
+    this.#lines = new Map(lines.map((line) => [line.key, line]));
+    try {
+      if (this.#otherHost !== undefined) await this.#setAside(this.#otherHost);
+      await this.#write();
+      if (this.#wasSetAside) await rm(this.#asideFor(new URL(this.session.http.url).host));
+    } catch (error) {
+      if (!systemCode(error)) throw error;
+      throw new InputError("results_unwritable", `Cannot write ${this.file} (${systemCode(error)}).`, {
+        hint: "Close it if a spreadsheet has it open, or put the table in a folder that you may write to.",
+        cause: error,
+      });
+    }
+  }
+
+  /** Changes one line. A longer file is saved less often, so that saving takes the same share of every run. */
+  update(line: ResultLine): void {
+    this.#lines.set(line.key, { ...this.#lines.get(line.key), ...line });
+    this.#timer ??= setTimeout(() => this.save(), Math.max(200, this.#lines.size)).unref();
+  }
+
+  /** A failure is a warning here: the records exist, and the next run finds them without this file. */
+  save(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#saving = this.#saving
+      .then(() => this.#write())
+      .catch((error) => {
+        const message = `Cannot write ${this.file} (${systemCode(error)}). The next run will bring it up to date.`;
+        if (!this.#hasWarned) this.session.notify({ code: "results_not_saved", message });
+        this.#hasWarned = true;
+      });
+    return this.#saving;
+  }
+
+  async #write(): Promise<void> {
+    const text = await toCsv([COLUMNS, ...[...this.#lines.values()].map((line) => COLUMNS.map((name) => line[name]))]);
+    // Excel needs the byte-order mark to read anything beyond ASCII. Without such text, scripts are spared the mark.
+    const mark = /[^\p{ASCII}]/u.test(text) ? "\ufeff" : "";
+    const temporary = this.#asideFor("part");
+    await writeFile(temporary, mark + text, { flush: true });
+    await rename(temporary, this.file);
+  }
+
+  async #setAside(host: string): Promise<void> {
+    const aside = this.#asideFor(host);
+    await rename(this.file, aside);
+    const message = `${this.file} listed records on ${host}. That list is now ${aside}.`;
+    this.session.notify({ code: "results_set_aside", message });
+  }
+
+  #asideFor(host: string): string {
+    return this.file.replace(/\.csv$/, `.${host.replace(/[^\w.-]/g, "-")}.csv`);
+  }
+}
+
+async function areFromThisServer(
+  session: Session,
+  lines: readonly ResultLine[],
+  options: CallOptions,
+): Promise<boolean> {
+  const { host } = new URL(session.http.url);
+  const deposited = lines.flatMap(({ id, url }) => (id ? { id, host: hostOf({ url }) ?? host } : []));
+  if (deposited.some((line) => line.host === host)) return true;
+  if (deposited.length === 0) return false;
+
+  // One server can have several addresses, so a few of the records are looked for here.
+  const sample = deposited.slice(0, 20);
+  const found = await searchOwn(session, sample.map(({ id }) => `id:${phrase(id)}`).join(" OR "), options);
+  // Zenodo and its sandbox both count their records from 1, whereas a random id is unique everywhere.
+  const isRandom = (id: string) => !/^\d+$/.test(id);
+  return found.some((record) => isRandom(record.id) || hostOf({ url: recordUrl(record) }) === sample[0]?.host);
+}
+
+/** Reads the file as it was written, or as a spreadsheet has sorted it and saved it again. */
+async function readLines(file: string): Promise<ResultLine[]> {
+  const bytes = await readFile(file).catch((error) => {
+    if (systemCode(error) === "ENOENT") return Buffer.alloc(0);
+    throw unreadableResults(file, `${systemCode(error)}`, error);
+  });
+  const headingsOf = ({ cells }: SheetRow) => cells.map(({ text }) => text.toLowerCase());
+  const countHeadings = (row: SheetRow) => COLUMNS.filter((name) => headingsOf(row).includes(name)).length;
+  const [header, ...rows] = readDelimited(decodeText(bytes).text, file, countHeadings, Number.POSITIVE_INFINITY);
+  if (!header) return [];
+  const headings = headingsOf(header);
+  if (!headings.includes("key") || !headings.includes("id"))
+    throw unreadableResults(file, "it has no `key` and `id` columns");
+  return rows.map(({ cells }) => {
+    const values = COLUMNS.map((name) => [name, fromCsvCell(cells[headings.indexOf(name)]?.text ?? "") || undefined]);
+    const line: Partial<ResultLine> = Object.fromEntries(values);
+    return { ...line, key: line.key ?? "" };
+  });
+}
+
+function unreadableResults(file: string, reason: string, cause?: unknown): InputError {
+  return new InputError("unreadable_results", `Cannot read the results of the last run in ${file}: ${reason}.`, {
+    hint: "Restore the file, or move it away. Without it, rows find their records by title and creators.",
+    cause,
+  });
+}

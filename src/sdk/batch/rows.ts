@@ -1,0 +1,88 @@
+import { type Intent, namedBody, readIntent } from "../deposit/intent.js";
+import { identityOf } from "../endpoints/own-records.js";
+import type { Session } from "../session.js";
+import { isWebAddress } from "../transfer/index.js";
+import type { RecordBody } from "../wire/metadata.js";
+import { RESULTS_PATTERNS } from "./results-file.js";
+import { groupBy } from "./table/cells-to-record.js";
+import { inFolder } from "./table/table-row.js";
+import type { Table, TableRow } from "./table/types.js";
+import type { TableProblems } from "./table-problems.js";
+import type { BatchOptions } from "./types.js";
+
+/** A row whose metadata and files have been read. */
+export interface Row {
+  source: TableRow;
+  /** Tells the row from all others, in this run and the next. */
+  key: string;
+  intent: Intent;
+  /** The fields that the row names, as a record. */
+  body: RecordBody;
+  /** Its title and creators, in a form that the server's rewriting does not change. */
+  identity: string;
+}
+
+/** Reads one row as `deposit` reads its arguments. It sends no request. */
+export async function readRow(session: Session, table: Table, source: TableRow, options: BatchOptions): Promise<Row> {
+  const { table: _table, rows: _rows, onPlan: _onPlan, onEvent: _onEvent, ...shared } = options;
+  const intent = await readIntent(session, {
+    ...shared,
+    paths: source.paths.map((each) => inFolder(table.folder, each)),
+    meta: [...[options.meta ?? []].flat(), source.source],
+    exclude: [...(options.exclude ?? []), ...RESULTS_PATTERNS],
+    // A row with no paths has nothing to say about its record's files.
+    prune: options.prune && source.paths.length > 0,
+  });
+  const body = namedBody(intent);
+  // The query of a signed address is a secret, and changes from day to day.
+  const names = source.paths.map((each) =>
+    isWebAddress(each) ? each.replace(/\?.*/s, "").replace(/\/\/[^/]*@/, "//") : each,
+  );
+  const key = source.key ?? names.sort().join("; ").normalize();
+  return { source, key, intent, body, identity: identityOf(body) };
+}
+
+/**
+ * A row with no `key` is known by its paths, which stay the same when the table is sorted or a title is corrected.
+ * Where it has none, or shares them with another row, its record or its title has to do.
+ */
+export function completeKeys(rows: readonly Row[]): void {
+  const fallbacks = [(row: Row) => row.intent.record ?? row.body.metadata.title, (row: Row) => row.identity];
+  for (const fallback of fallbacks) {
+    for (const [key, group] of groupBy(rows, (row) => row.key)) {
+      if (key !== "" && group.length === 1) continue;
+      for (const row of group) row.key = row.source.key ?? oneLine(fallback(row) ?? "");
+    }
+  }
+}
+
+const oneLine = (text: string) => text.replace(/\s+/g, " ").trim();
+
+/** Reports the rows that would end up as one record, or as the same record twice. */
+export function reportRepeats(rows: readonly Row[], problems: TableProblems): void {
+  const reportLater = (groups: Map<string, Row[]>, message: (first: number) => string) => {
+    for (const [first, ...later] of groups.values()) {
+      if (first) for (const row of later) problems.addMessage(row.source, message(first.source.number));
+    }
+  };
+  const named = rows.filter(({ source }) => source.key !== undefined);
+  reportLater(
+    groupBy(named, ({ key }) => key),
+    (first) => `Row ${first} has the same key. Give each row its own.`,
+  );
+
+  const guessed = rows.filter(({ intent }) => intent.record === undefined);
+  for (const group of groupBy(guessed, ({ identity }) => identity).values()) {
+    const [first, ...later] = group;
+    const isUnnamed = ({ source }: Row) => source.key === undefined;
+    for (const row of later.filter((each) => first && (isUnnamed(first) || isUnnamed(each)))) {
+      const advice = "Delete one of the two, or give each a `key` if they really are two records.";
+      problems.addMessage(row.source, `Row ${first?.source.number} has the same title and creators. ${advice}`);
+    }
+  }
+  if (problems.hasErrors) return;
+  reportLater(
+    groupBy(rows, ({ key }) => key),
+    (first) => `This row cannot be told from row ${first}. Delete one of the two, or give each a \`key\`.`,
+  );
+}

@@ -1,0 +1,123 @@
+import path from "node:path";
+import { strFromU8, unzipSync } from "fflate";
+import { Parser } from "htmlparser2";
+import { InputError } from "../../errors.js";
+
+// read-excel-file gives a workbook's values. This file reads what it leaves out and a person sees all the same: which
+// sheets are hidden, how each number is formatted, which cells are merged, and which formulas have no result.
+
+const MOST_UNPACKED_BYTES = 400_000_000;
+
+/** The built-in formats that matter here, by their id. The other built-in dates all show a day and a year. */
+const BUILT_IN_FORMATS: Record<string, string> = { 2: "0.00", 4: "#,##0.00", 16: "d-mmm", 17: "mmm-yy" };
+
+export interface SheetLayout {
+  /** Number formats, such as `0.00` or `mmm-yy`, by cell address. */
+  formats: Map<string, string>;
+  /** The addresses of the cells whose formula failed or was never calculated. */
+  failed: Set<string>;
+  /** Ranges such as `B2:B5`. */
+  merged: string[];
+}
+
+export interface WorkbookLayout {
+  visibleSheets: string[];
+  sheet(name: string): SheetLayout;
+}
+
+type Attributes = Record<string, string | undefined>;
+interface Handlers {
+  open?(tag: string, attributes: Attributes): void;
+  close?(tag: string): void;
+  text?(): void;
+}
+
+const withoutPrefix = (name: string) => name.slice(name.indexOf(":") + 1);
+
+function walk(xml: Uint8Array | undefined, { open, close, text }: Handlers): void {
+  const handlers = {
+    onopentag: (tag: string, attributes: Attributes) => open?.(withoutPrefix(tag), attributes),
+    onclosetag: (tag: string) => close?.(withoutPrefix(tag)),
+    ontext: text,
+  };
+  if (xml) new Parser(handlers, { xmlMode: true }).end(strFromU8(xml));
+}
+
+/** Gives `undefined` for an archive that is not an XLSX workbook. */
+export function readLayout(bytes: Uint8Array, file: string): WorkbookLayout | undefined {
+  let unpacked = 0;
+  const parts = unzipSync(bytes, {
+    filter({ name, originalSize }) {
+      if (!/\.(xml|rels)$/.test(name)) return false;
+      unpacked += originalSize;
+      if (unpacked <= MOST_UNPACKED_BYTES) return true;
+      throw new InputError("file_too_large", `${file} unpacks to over 400 MB, which is too large for a table.`, {
+        hint: "Save the sheet that lists the records as CSV.",
+      });
+    },
+  });
+  if (!parts["xl/workbook.xml"]) return undefined;
+
+  const targets = new Map<string | undefined, string>();
+  walk(parts["xl/_rels/workbook.xml.rels"], {
+    open: (_tag, { Id, Target = "" }) => targets.set(Id, path.posix.resolve("/xl", Target).slice(1)),
+  });
+  const sheetParts = new Map<string, string>();
+  const visibleSheets: string[] = [];
+  walk(parts["xl/workbook.xml"], {
+    open(tag, { name = "", state = "visible", ...others }) {
+      if (tag !== "sheet") return;
+      const id = Object.entries(others).find(([key]) => withoutPrefix(key) === "id")?.[1];
+      sheetParts.set(name, targets.get(id) ?? "");
+      if (state === "visible") visibleSheets.push(name);
+    },
+  });
+  const formats = readFormats(parts["xl/styles.xml"]);
+  return { visibleSheets, sheet: (name) => readSheetLayout(parts[sheetParts.get(name) ?? ""], formats) };
+}
+
+/** The number format of each cell style, in the order that cells refer to them. */
+function readFormats(xml: Uint8Array | undefined): (string | undefined)[] {
+  const codes = new Map<string | undefined, string | undefined>(Object.entries(BUILT_IN_FORMATS));
+  const formats: (string | undefined)[] = [];
+  let inCellStyles = false;
+  walk(xml, {
+    open(tag, { numFmtId, formatCode }) {
+      if (tag === "numFmt") codes.set(numFmtId, formatCode);
+      if (tag === "cellXfs") inCellStyles = true;
+      if (tag === "xf" && inCellStyles) formats.push(codes.get(numFmtId));
+    },
+    close(tag) {
+      if (tag === "cellXfs") inCellStyles = false;
+    },
+  });
+  return formats;
+}
+
+function readSheetLayout(xml: Uint8Array | undefined, formats: readonly (string | undefined)[]): SheetLayout {
+  const layout: SheetLayout = { formats: new Map(), failed: new Set(), merged: [] };
+  let cell: Attributes = {};
+  let hasFormula = false;
+  let hasValue = false;
+  let inValue = false;
+  walk(xml, {
+    open(tag, attributes) {
+      if (tag === "c") [cell, hasFormula, hasValue] = [attributes, false, false];
+      if (tag === "f") hasFormula = true;
+      if (tag === "mergeCell" && attributes.ref) layout.merged.push(attributes.ref);
+      inValue = tag === "v";
+    },
+    text() {
+      hasValue ||= inValue;
+    },
+    close(tag) {
+      inValue = false;
+      if (tag !== "c" || cell.r === undefined) return;
+      const format = formats[Number(cell.s ?? 0)];
+      if (format && hasValue) layout.formats.set(cell.r, format);
+      const isUncalculated = hasFormula && !hasValue && cell.t !== "str";
+      if (cell.t === "e" || isUncalculated) layout.failed.add(cell.r);
+    },
+  });
+  return layout;
+}

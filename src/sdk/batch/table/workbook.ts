@@ -1,0 +1,114 @@
+import { readSheet } from "read-excel-file/node";
+import { InputError, RepoError } from "../../errors.js";
+import type { CountHeadings } from "./delimited.js";
+import { columnLetter, HEADER_SEARCH_ROWS } from "./header.js";
+import { type Cell, type SheetRow, unreadableTable } from "./types.js";
+import { readLayout, type SheetLayout, type WorkbookLayout } from "./workbook-layout.js";
+
+const SAVE_AGAIN = "Save it as XLSX or CSV.";
+
+/** Reads the sheet that is named, or else the only one that lists records. */
+export async function readWorkbook(
+  bytes: Buffer,
+  file: string,
+  wanted: string | undefined,
+  countHeadings: CountHeadings,
+): Promise<{ rows: SheetRow[]; sheetName?: string }> {
+  const sheets = await readSheets(bytes, file);
+  // A sheet of instructions, or of choices for a drop-down list, may well have one cell that reads like a heading.
+  const headingsIn = (rows: SheetRow[]) => Math.max(0, ...rows.slice(0, HEADER_SEARCH_ROWS).map(countHeadings));
+  const tables = sheets.filter(({ rows }) => headingsIn(rows) > 1);
+  const names = (some: typeof sheets) => some.map(({ name }) => `"${name}"`).join(", ");
+  if (wanted === undefined && tables.length > 1) {
+    throw new InputError("several_sheets", `Several sheets of ${file} list records: ${names(tables)}.`, {
+      hint: "Choose one with `sheet`.",
+    });
+  }
+  if (wanted === undefined) {
+    const sheet = tables[0] ?? sheets.find(({ rows }) => rows.length > 0);
+    return { rows: sheet?.rows ?? [] };
+  }
+  const sheet = sheets.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+  if (sheet) return { rows: sheet.rows, sheetName: tables.length > 1 ? sheet.name : undefined };
+  throw new InputError("no_such_sheet", `${file} has no sheet "${wanted}".`, { hint: `Choose from ${names(sheets)}.` });
+}
+
+async function readSheets(bytes: Buffer, file: string): Promise<{ name: string; rows: SheetRow[] }[]> {
+  try {
+    const layout = readLayout(bytes, file);
+    if (!layout)
+      throw unreadableTable(file, "it is an archive or an OpenDocument file, not an XLSX workbook.", SAVE_AGAIN);
+    const sheets = [];
+    for (const name of layout.visibleSheets) sheets.push({ name, rows: await readRows(bytes, name, layout) });
+    return sheets;
+  } catch (error) {
+    if (error instanceof RepoError) throw error;
+    throw unreadableTable(
+      file,
+      "the workbook is damaged or incomplete.",
+      `Open it in a spreadsheet. ${SAVE_AGAIN}`,
+      error,
+    );
+  }
+}
+
+async function readRows(bytes: Buffer, name: string, workbook: WorkbookLayout): Promise<SheetRow[]> {
+  const layout = workbook.sheet(name);
+  const values = await readSheet(bytes, name);
+  const grid = values.map((row, rowIndex) =>
+    row.map((value, columnIndex) => cellOf(value, `${columnLetter(columnIndex + 1)}${rowIndex + 1}`, layout)),
+  );
+  const isFilled = (cells: Cell[]) => cells.some(({ text, fault }) => text || fault);
+  const rows = grid.map((cells, index) => ({ number: index + 1, cells })).filter(({ cells }) => isFilled(cells));
+  for (const range of layout.merged) copyDown(grid, range);
+  return rows;
+}
+
+/** A cell that is merged over several rows is stored in the first, and is meant for all of them. */
+function copyDown(grid: Cell[][], range: string): void {
+  const [, letters = "", top, bottom] = /^([A-Z]+)(\d+):[A-Z]+(\d+)$/.exec(range) ?? [];
+  const column = [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0) - 1;
+  const cell = grid[Number(top) - 1]?.[column];
+  if (cell) for (const row of grid.slice(Number(top), Number(bottom))) row[column] = cell;
+}
+
+function cellOf(value: unknown, address: string, { formats, failed }: SheetLayout): Cell {
+  if (failed.has(address)) {
+    return { text: "", fault: "The cell's formula has no result. Open the workbook, correct it and save it again." };
+  }
+  // Quoted text, escaped characters and [colours or locales] say nothing about the number.
+  const format = formats.get(address)?.replace(/"[^"]*"|\\.|\[[^\]]*\]|;.*/g, "");
+  if (value instanceof Date) return dateCell(value, format);
+  if (typeof value === "number") return numberCell(value, format);
+  return {
+    text: String(value ?? "")
+      .replace(/\r\n?/g, "\n")
+      .trim(),
+  };
+}
+
+/** A date as precise as its format shows it, since a spreadsheet stores March 2024 as the first of that month. */
+function dateCell(date: Date, format = "ymd"): Cell {
+  const text = date.toISOString().slice(0, 10);
+  if (!/[yeg]/i.test(format)) {
+    const fault =
+      "The spreadsheet shows a date or time with no year here, as it does when it takes 1.10 for a date. Format the cell as text, and type it again.";
+    return { text, fault };
+  }
+  if (/d/i.test(format)) return { text };
+  return { text: text.slice(0, /m/i.test(format) ? 7 : 4) };
+}
+
+/** A number with the zeros that its format shows, as in 1.10 or 007. It is never rounded. */
+function numberCell(value: number, format = ""): Cell {
+  // A spreadsheet keeps fifteen digits. The rest is noise from binary fractions, or digits that it has already lost.
+  const [whole = "", fraction = ""] = String(Number(value.toPrecision(15))).split(".");
+  if (Math.abs(value) >= 1e15) {
+    const fault =
+      "The spreadsheet has lost the last digits of this long number. Format the cell as text, and type it again.";
+    return { text: whole, fault };
+  }
+  const [, leadingZeros = "", decimals = ""] = /^[#,]*(0*)(?:\.(0*)#*)?$/.exec(format) ?? [];
+  const digits = [value < 0 ? whole : whole.padStart(leadingZeros.length, "0"), fraction.padEnd(decimals.length, "0")];
+  return { text: digits.filter(Boolean).join("."), losesZeros: fraction !== "" && decimals === "" };
+}
