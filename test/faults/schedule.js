@@ -19,7 +19,7 @@ export function stepOf({ method, path, url, store }) {
   return `${method} ${path.replace(/\/(records|requests|communities)\/[\w-]+/, "/$1/ID")}`;
 }
 
-const pick = (roll, choices) => choices[Math.floor(roll() * choices.length)];
+export const pick = (roll, choices) => choices[Math.floor(roll() * choices.length)];
 const within = (roll, { length }) => Math.floor(roll() * length);
 const carriesFile = ({ store, path }) => store || /\/content(\/\d+)?$/.test(path);
 const gateway = (roll) => gatewayError(pick(roll, [500, 502, 503, 504]));
