@@ -1,3 +1,4 @@
+import type { BatchOptions, BatchResult } from "./batch/types.js";
 import { deposit } from "./deposit/deposit.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
@@ -108,6 +109,12 @@ export class RepoClient {
   deposit(options: DepositOptions): Promise<DepositResult | DepositPreview>;
   deposit(options: DepositOptions): Promise<DepositResult | DepositPreview> {
     return deposit(this.session, options);
+  }
+
+  /** Deposits one record for each row of a table. Every row is checked before the first write. */
+  async batch(options: BatchOptions): Promise<BatchResult> {
+    const { depositBatch } = await import("./batch/deposit-batch.js");
+    return depositBatch(this.session, options);
   }
 
   /** Sends any request to a path under the server's `/api/`. None of the SDK's rules apply to it. */
