@@ -28,5 +28,7 @@ export const DOWNLOAD_ADVICE: AdviceTable = {
   unknown_doi:
     "Check its spelling. A DOI that is only reserved is known to its own server alone: add --url or --profile.",
   foreign_doi: "If a repository also holds a record with this DOI, name that server with --url or --profile.",
+  same_server:
+    "To start a second record from it there, use `repo mirror DIR --record ID` and `repo deposit DIR/ID --new`.",
   files_added: "Run it again to include what is new, or leave that out with --exclude.",
 };

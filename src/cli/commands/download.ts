@@ -84,7 +84,7 @@ export const define: Define = (command, context) => {
     .option("--exclude <glob>", "leave out the files that match (repeatable)", collect)
     .option("--overwrite", "replace a local file that differs")
     .option("--no-join", "keep a split file as its pieces")
-    .option("--dry-run", "show what would be downloaded, and write nothing")
+    .option("-n, --dry-run", "show what would be downloaded, and write nothing")
     .addOption(new Option("--urls", "print the files' addresses for another tool").conflicts("checksums"))
     .option("--checksums", "print the files' checksums for `md5sum --check`");
   paceFlags(command).action(async (ref: string, dir: string, flags: Flags) => {

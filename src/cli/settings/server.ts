@@ -82,3 +82,16 @@ export async function savedServer(url: string, env: Io["env"]): Promise<Server> 
   const saved = config.profileAt(url);
   return { url, token: saved?.token, name: saved?.name, profile: saved?.settings, locale: config.locale };
 }
+
+/**
+ * The second server of a command that works with two: a profile, an address, or `practice`. It gets only its own
+ * stored token, because `INVENIO_TOKEN` belongs to the first.
+ */
+export async function destinationServer(typed: string, env: Io["env"]): Promise<Server> {
+  const config = await Config.open(env);
+  const isProfile = typed in config.profiles;
+  if (!isProfile && typed === "practice") return practiceServer(env);
+  if (!isProfile && /[.:]/.test(typed)) return savedServer(serverUrl(typed), env);
+  const { url, token, settings } = config.profile(typed);
+  return { url, token, name: typed, profile: settings, locale: config.locale };
+}

@@ -27,8 +27,9 @@ export async function openBytes(http: Http, request: HttpRequest, range?: ByteRa
   if (range) headers.range = `bytes=${range.start}-${range.end === undefined ? "" : range.end - 1}`;
   const closed = new AbortController();
   const answer = await http.open({ ...request, headers, signal: eitherSignal(closed.signal, request.signal) });
-  const partial = answer.status === 206;
   const [, first, whole] = /^bytes (\d+)-\d+\/(\d+|\*)$/.exec(answer.headers["content-range"] ?? "") ?? [];
+  // InvenioRDM 12 sends the range that was asked for, but with the status 200.
+  const partial = answer.status === 206 || first !== undefined;
   const total = Number(partial ? whole : answer.headers["content-length"]);
   return {
     ...answer,

@@ -24,7 +24,7 @@ export class EntryContent {
     return this.#signedAddress !== undefined;
   }
 
-  /** Asks for a range. A server that keeps files on its own disk ignores that, and sends the whole file. */
+  /** Asks for a range. Most servers that keep files on their own disk ignore that, and send the whole file. */
   async open({ start, end = this.size }: ByteRange, signal: AbortSignal): Promise<OpenedBytes> {
     const { http } = this.session;
     const isWhole = start === 0 && end === this.size;

@@ -20,6 +20,11 @@ export interface DownloadOptions extends SelectOptions, Omit<TransferOptions, "t
   folderPerRecord?: boolean;
 }
 
+interface SelectionOptions extends DownloadOptions {
+  /** Called when a file's new content is verified, and the local file that differs is about to be replaced. */
+  beforeReplace?(key: string): Promise<void>;
+}
+
 export interface DownloadedFile {
   key: string;
   size: number;
@@ -38,7 +43,7 @@ async function clashesUnder(root: string, targets: Target[], dryRun: boolean): P
   return clashesAmong(keys, dryRun ? { case: false, accents: false } : await nameFoldingOf(root));
 }
 
-async function downloadTargets({ session, record, targets }: Selection, root: string, options: DownloadOptions) {
+async function downloadTargets({ session, record, targets }: Selection, root: string, options: SelectionOptions) {
   const { dryRun = false, overwrite = false } = options;
   const run = new DownloadRun(session, options);
   const clashes = await clashesUnder(root, targets, dryRun);
@@ -52,7 +57,7 @@ async function downloadTargets({ session, record, targets }: Selection, root: st
     const destination = dryRun ? path.join(root, key) : await placeFor(root, key);
     const download = new FileDownload(run, record, target, destination);
     const kept = await download.isThere(overwrite);
-    if (!kept && !dryRun) await download.fetch();
+    if (!kept && !dryRun) await download.fetch(options.beforeReplace);
     const { checksum } = download;
     if (!dryRun) run.emit({ type: "completed", key, size, checksum, kept });
     return { key, size, path: destination, checksum, action: kept ? "kept" : "downloaded" };
@@ -68,7 +73,7 @@ async function downloadTargets({ session, record, targets }: Selection, root: st
 }
 
 /** Writes the selected files under `dir`, each verified. A failure is thrown once the other files have finished. */
-export async function downloadSelection(selection: Selection, dir: string, options: DownloadOptions) {
+export async function downloadSelection(selection: Selection, dir: string, options: SelectionOptions) {
   if (selection.targets.length === 0) return [];
   if (options.dryRun) return downloadTargets(selection, await realpath(dir).catch(() => path.resolve(dir)), options);
   try {

@@ -47,7 +47,7 @@ export class FileDownload {
     });
   }
 
-  async fetch(): Promise<void> {
+  async fetch(beforeReplace?: (key: string) => Promise<void>): Promise<void> {
     const { key, size } = this.target;
     const segments = await this.#findSegments();
     // It is named by its content, so that what is left of another version is never continued.
@@ -64,6 +64,7 @@ export class FileDownload {
     try {
       if (resumed > 0 || size === 0) report();
       await this.#fetchSegments(segments, partial, report);
+      if (beforeReplace && (await lstat(this.destination).catch(() => undefined))) await beforeReplace(key);
       await partial.finish(this.destination);
     } catch (error) {
       await partial.suspend().catch(() => {});

@@ -9,6 +9,7 @@ import { assertCounts, MiB } from "../size.js";
 import { type DiskFile, unreadable } from "./disk-file.js";
 import type { PathInput } from "./inputs.js";
 import { assertSendable, distinctFiles, recordFiles } from "./keys.js";
+import { mirroredFilesAt } from "./mirrored.js";
 import { plainFile } from "./source.js";
 import type { LocalFile, ScanOptions } from "./types.js";
 import type { Omission, WalkListener } from "./walk.js";
@@ -57,8 +58,9 @@ export async function walkPath(given: string, options: ScanOptions, listener: Wa
     throw new InputError("no_such_path", `There is no file or folder "${given}".`, { hint: "Check the path." });
   });
   const { Walk } = await import("./walk.js");
-  const walk = new Walk(root, options, listener);
   const stats = await stat(root);
+  const mirrored = stats.isDirectory() ? await mirroredFilesAt(root) : undefined;
+  const walk = new Walk(mirrored?.folder ?? root, options, listener, mirrored?.keys);
   if (stats.isDirectory()) await walk.folder();
   else walk.file(path.basename(given), stats);
   return { root, stats };

@@ -1,0 +1,162 @@
+import { mkdir, rm } from "node:fs/promises";
+import { z } from "zod";
+import { deposit } from "../deposit/deposit.js";
+import type { DepositFile, DepositOptions, DepositPreview, DepositResult } from "../deposit/types.js";
+import { isCompleted, listEntries } from "../endpoints/file-entries.js";
+import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import { InputError, NotFoundError } from "../errors.js";
+import { enforce } from "../rules/refusal.js";
+import type { Session } from "../session.js";
+import { withLock } from "../state/lock.js";
+import { downloadSelection } from "../transfer/download/download.js";
+import { recordToRead, type Selection, selectFiles } from "../transfer/download/select.js";
+import { quotaRefusal, type TransferOptions, totalSize } from "../transfer/index.js";
+import { assertSendable } from "../transfer/sources/keys.js";
+import { byKey } from "../wire/file-keys.js";
+import type { RepoRecord } from "../wire/record.js";
+import { portableBody } from "./mirror/portable.js";
+import { RecordFolder } from "./mirror/record-folder.js";
+
+type PassedOn = "set" | "record" | "new" | "overwrite" | "adopt" | "prune" | "dryRun" | "onPlan" | "onEvent";
+
+/** `record`, `new` and the others that a deposit has too are about the copy, on the second server. */
+export interface CopyOptions extends TransferOptions, Pick<DepositOptions, PassedOn> {
+  /** Copy this version of the record: its name, such as `1.2`, or `latest`. */
+  version?: string;
+}
+
+const EarlierCopy = z.object({ id: z.string() });
+
+/** Copies one record. Each session talks to its own server only, so neither token can reach the other. */
+class Copy {
+  readonly #stateKey: string[];
+
+  constructor(
+    private readonly source: Selection,
+    private readonly target: Session,
+    private readonly options: CopyOptions,
+  ) {
+    this.#stateKey = [source.session.http.url, source.record.id];
+  }
+
+  async run(): Promise<DepositResult | DepositPreview> {
+    const { options, target } = this;
+    const existing = await this.#existingCopy();
+    const missing = await this.#filesMissingFrom(existing);
+    // All that the second server would refuse is found before a byte is downloaded.
+    assertSendable(target, missing);
+    enforce(
+      quotaRefusal(
+        target.profile,
+        this.source.targets.map(({ key, size }) => ({ key, size, state: "new" })),
+      ),
+    );
+    const preview = await this.#deposit(existing, {
+      dryRun: true,
+      prune: false,
+      onPlan: options.dryRun ? options.onPlan : undefined,
+    });
+    if (options.dryRun) return this.#withFiles(preview as DepositPreview, missing);
+    if (missing.length === 0 && !options.prune) return this.#withFiles(await this.#deposit(existing, {}), missing);
+    const work = (signal: AbortSignal) => this.#copyThroughDisk(existing, signal);
+    return withLock(target, ["copy", ...this.#stateKey], work, { signal: options.signal });
+  }
+
+  /** The record that was named, or the one that an earlier copy made if it is still there. */
+  async #existingCopy(): Promise<RepoRecord | undefined> {
+    const { options, target } = this;
+    const read = (ref: string) => locate(target, ref, ["draft", "published"], options);
+    if (options.record !== undefined) return read(options.record);
+    const earlier = options.new ? undefined : await target.state.read("copies", this.#stateKey, EarlierCopy);
+    if (!earlier) return undefined;
+    return read(earlier.id).catch((error) => {
+      if (error instanceof NotFoundError) return undefined;
+      throw error;
+    });
+  }
+
+  async #filesMissingFrom(copy: RepoRecord | undefined) {
+    const copied = byKey(copy ? (await listEntries(this.target, copy, this.options)).filter(isCompleted) : []);
+    return this.source.targets.filter(({ key, entries: [entry] }) => {
+      return !entry?.checksum?.startsWith("md5:") || copied(key)?.checksum !== entry.checksum;
+    });
+  }
+
+  /** The files wait in the state folder, so that a copy that was interrupted goes on in either direction. */
+  async #copyThroughDisk(existing: RepoRecord | undefined, signal: AbortSignal) {
+    const { source, target } = this;
+    const { concurrency, connections, limitRate, onProgress } = this.options;
+    const folder = new RecordFolder(target.state.pathOf("copy-files", this.#stateKey), source.session.http.url);
+    const keys = source.targets.map(({ key }) => key);
+    const hasStaleFiles = (await folder.knownKeys()).some((key) => !keys.includes(key));
+    if (hasStaleFiles) await rm(folder.dir, { recursive: true, force: true });
+    await mkdir(folder.dir, { recursive: true, mode: 0o700 });
+    await folder.saveKeys(keys);
+    await downloadSelection(source, folder.files, {
+      concurrency,
+      connections,
+      limitRate,
+      onProgress,
+      signal,
+      overwrite: true,
+    });
+    const result = await this.#deposit(existing, { paths: keys.length > 0 ? [folder.files] : [], signal });
+    await rm(folder.dir, { recursive: true, force: true });
+    return result;
+  }
+
+  async #deposit(existing: RepoRecord | undefined, overrides: DepositOptions) {
+    const { set, overwrite, adopt, prune, signal, onPlan, onEvent, onProgress } = this.options;
+    const { concurrency, connections, limitRate, transfer } = this.options;
+    const meta = portableBody(this.source.record);
+    // A deposit without the files cannot choose one of them for the preview.
+    if (overrides.dryRun && meta.files) meta.files = { enabled: meta.files.enabled };
+    let id: string | undefined;
+    try {
+      return await deposit(this.target, {
+        ...{ meta: { ...meta }, set, overwrite, adopt, prune, record: existing?.id, new: this.options.new },
+        ...{ concurrency, connections, limitRate, transfer, signal, onPlan, onProgress },
+        onEvent(event) {
+          if (event.type === "record") id = event.id;
+          onEvent?.(event);
+        },
+        ...overrides,
+      });
+    } finally {
+      if (id !== undefined) await this.target.state.write("copies", this.#stateKey, { id });
+    }
+  }
+
+  /** Adds the files to the result of a deposit that was given none. */
+  #withFiles<T extends DepositResult | DepositPreview>(result: T, missing: Selection["targets"]): T {
+    const files = this.source.targets.map((file): DepositFile => {
+      const action = missing.includes(file) ? "uploaded" : "kept";
+      return { key: file.key, size: file.size, checksum: file.entries[0]?.checksum ?? null, action };
+    });
+    if (!("plan" in result) || missing.length === 0) return { ...result, files };
+    const upload = { type: "upload", keys: missing.map(({ key }) => key), bytes: totalSize(missing) } as const;
+    const outcome = result.outcome === "unchanged" ? "updated" : result.outcome;
+    return { ...result, files, outcome, plan: [...result.plan, upload] };
+  }
+}
+
+/** Makes a draft on the target's server with a record's metadata and files. It never publishes. */
+export async function copyRecord(
+  sourceSession: Session,
+  ref: RecordRef,
+  target: Session,
+  options: CopyOptions = {},
+): Promise<DepositResult | DepositPreview> {
+  if (sourceSession.http.url === target.http.url) {
+    throw new InputError("same_server", `The record is on ${target.http.url} already.`, {
+      hint: "To start a second record from it there, mirror it and deposit that folder as a new record.",
+    });
+  }
+  if (options.new && options.record !== undefined) {
+    throw new InputError("usage", "A copy goes either into a new record or into a named one, and not both.");
+  }
+  const { signal, version } = options;
+  const session = sessionFor(sourceSession, ref);
+  const record = await recordToRead(session, ref, { signal, version });
+  return new Copy(await selectFiles(session, record, { signal, join: false }), target, options).run();
+}
