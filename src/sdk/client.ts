@@ -1,9 +1,12 @@
+import type { CopyOptions, MirrorOptions, MirrorResult } from "./batch/mirror/index.js";
 import type { BatchOptions, BatchResult } from "./batch/types.js";
 import { deposit } from "./deposit/deposit.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
+import type { RecordRef } from "./endpoints/locate.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
 import { type ApiAnswer, type ApiOptions, callApi, type StreamedApiAnswer, streamApi } from "./endpoints/raw.js";
 import { type ReleaseOptions, serverRelease } from "./endpoints/release.js";
+import { InputError } from "./errors.js";
 import type { Profile } from "./profile.js";
 import { RecordAccess } from "./resources/access.js";
 import { Communities } from "./resources/communities.js";
@@ -115,6 +118,24 @@ export class RepoClient {
   async batch(options: BatchOptions): Promise<BatchResult> {
     const { depositBatch } = await import("./batch/deposit-batch.js");
     return depositBatch(this.session, options);
+  }
+
+  /** Copies records to disk, each with its metadata and its verified files. A second call fetches only what changed. */
+  async mirror(dir: string, options: MirrorOptions = {}): Promise<MirrorResult> {
+    const { mirror } = await import("./batch/mirror/mirror.js");
+    return mirror(this.session, dir, options);
+  }
+
+  /** Makes a draft of a record on the server of the client `to`. Each token goes only to its own server. */
+  copy(ref: RecordRef, to: RepoClient, options: CopyOptions & { dryRun: true }): Promise<DepositPreview>;
+  copy(ref: RecordRef, to: RepoClient, options?: CopyOptions & { dryRun?: false }): Promise<DepositResult>;
+  copy(ref: RecordRef, to: RepoClient, options?: CopyOptions): Promise<DepositResult | DepositPreview>;
+  async copy(ref: RecordRef, to: RepoClient, options: CopyOptions = {}): Promise<DepositResult | DepositPreview> {
+    if (!(to instanceof RepoClient)) {
+      throw new InputError("bad_argument", "The second argument of `copy` must be a client from `createClient`.");
+    }
+    const { copyRecord } = await import("./batch/copy.js");
+    return copyRecord(this.session, ref, to.session, options);
   }
 
   /** Sends any request to a path under the server's `/api/`. None of the SDK's rules apply to it. */

@@ -1,6 +1,7 @@
 /** All that the command line and the terminal UI may use. The package exports the part of it in `src/index.ts`. */
 
 export * from "./batch/index.js";
+export * from "./batch/mirror/index.js";
 export * from "./client.js";
 export type * from "./custom-fields.js";
 export * from "./deposit/index.js";
