@@ -58,9 +58,14 @@ export async function forEachRecord(
     const { data, lines } = await work(onlyTurn(context, only));
     return context.out.result(data, lines);
   }
+  await new ListRun(context, work, options).run(await readRecordList(context, typed));
+}
+
+/** The records that some arguments name, each once. */
+export async function readRecordList(context: Context, given: string | readonly string[]): Promise<string[]> {
+  const typed = [given].flat().flatMap(splitIds);
   const piped = typed.includes("-") ? await readPiped(context) : [];
-  const refs = [...new Set(typed.flatMap((ref) => (ref === "-" ? piped : [ref])))];
-  await new ListRun(context, work, options).run(refs);
+  return [...new Set(typed.flatMap((ref) => (ref === "-" ? piped : [ref])))];
 }
 
 /** Only plain ids are split, because a DOI or a URL may hold a comma of its own. */

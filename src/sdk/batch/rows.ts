@@ -1,5 +1,6 @@
 import { type Intent, namedBody, readIntent } from "../deposit/intent.js";
 import { identityOf } from "../endpoints/own-records.js";
+import { readRecord } from "../metadata/index.js";
 import type { Session } from "../session.js";
 import { isWebAddress } from "../transfer/index.js";
 import type { RecordBody } from "../wire/metadata.js";
@@ -25,13 +26,14 @@ export interface Row {
 /** Reads one row as `deposit` reads its arguments. It sends no request. */
 export async function readRow(session: Session, table: Table, source: TableRow, options: BatchOptions): Promise<Row> {
   const { table: _table, rows: _rows, onPlan: _onPlan, onEvent: _onEvent, ...shared } = options;
+  const paths = (await isMetadataOnlyFolder(session, source)) ? [] : source.paths;
   const intent = await readIntent(session, {
     ...shared,
-    paths: source.paths.map((each) => inFolder(table.folder, each)),
+    paths: paths.map((each) => inFolder(table.folder, each)),
     meta: [...[options.meta ?? []].flat(), source.source],
     exclude: [...(options.exclude ?? []), ...RESULTS_PATTERNS],
     // A row with no paths has nothing to say about its record's files.
-    prune: options.prune && source.paths.length > 0,
+    prune: options.prune && paths.length > 0,
   });
   const body = namedBody(intent);
   // The query of a signed address is a secret, and changes from day to day.
@@ -40,6 +42,11 @@ export async function readRow(session: Session, table: Table, source: TableRow, 
   );
   const key = source.key ?? names.sort().join("; ").normalize();
   return { source, key, intent, body, identity: identityOf(body) };
+}
+
+/** Such a folder holds its record file, but nothing to upload. */
+async function isMetadataOnlyFolder({ profile }: Session, { source }: TableRow): Promise<boolean> {
+  return typeof source === "string" && (await readRecord([source], { profile })).patch.files?.enabled === false;
 }
 
 /**
