@@ -1,7 +1,9 @@
 // Installs the last commit as a stranger would, in a temporary folder, and tries what was installed.
 // The checkout is only read. Needs git and python3, which makes the terminal for `repo edit`.
+// It uses the npm that is on the path. With --pipelines, it tries only the installs of the CI examples.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import {
   cpSync,
   mkdirSync,
@@ -20,6 +22,7 @@ import { startTerminal } from "../test/support/pseudo-terminal.js";
 
 const root = realpathSync(mkdtempSync(path.join(tmpdir(), "rdm-repo-install-")));
 const clone = path.join(root, "clone");
+const gitUrl = `git+${pathToFileURL(clone)}`;
 const tool = (name) => path.join(clone, "node_modules", ".bin", name);
 
 // `npm run` names this checkout in variables and on the path, and a user's server must stay out of it.
@@ -83,18 +86,63 @@ function tryLibrary(dir) {
   for (const program of programs) run(dir, process.execPath, program);
 }
 
+/** Serves a file on loopback, from a process of its own since the installs block this one. */
+async function serve(file) {
+  const program = `const server = require("http").createServer((_, answer) => answer.end(fs.readFileSync(process.argv[1])));
+    server.listen(0, "127.0.0.1", () => console.log(server.address().port));`;
+  const child = spawn(process.execPath, ["-e", program, file], { stdio: ["ignore", "pipe", "inherit"] });
+  const [port] = await once(child.stdout, "data");
+  return { url: `http://127.0.0.1:${Number(port)}/rdm-repo.tgz`, close: () => child.kill() };
+}
+
+const yamlAt = (...parts) => parse(readFileSync(path.join(clone, ...parts), "utf8"));
+
+async function tryPipelines(tarball) {
+  await step("the GitHub action's install step builds the program", (dir) => {
+    run(dir, "git", "clone", "--quiet", clone, "action");
+    const install = yamlAt("action.yml").runs.steps.find(({ id }) => id === "install").run;
+    run(dir, "env", `GITHUB_ACTION_PATH=${path.join(dir, "action")}`, "NODE_ENV=production", "bash", "-ec", install);
+    run(dir, process.execPath, "action/dist/bin.js", "--version");
+  });
+  const install = yamlAt("examples", "ci", "gitlab.yml").archive.script.find((line) => line.startsWith("npm install"));
+  const server = await serve(tarball);
+  try {
+    for (const [source, spec] of Object.entries({ "a tarball's address": server.url, "a git URL": gitUrl })) {
+      await step(`the GitLab job installs from ${source}`, (dir) => {
+        run(dir, "env", `work=${dir}`, `RDM_REPO_PACKAGE=${spec}`, "bash", "-ec", install);
+        run(dir, path.join(dir, "node_modules", ".bin", "repo"), "--version");
+      });
+    }
+  } finally {
+    server.close();
+  }
+}
+
+async function tryUsersInstalls(tarball) {
+  for (const [source, spec] of Object.entries({ tarball: [tarball], "git URL": ["--allow-git=root", gitUrl] })) {
+    await step(`from the ${source}, globally`, (dir) => {
+      run(dir, "npm", "install", "--global", "--prefix", path.join(dir, "global"), ...spec);
+      return tryCommands(dir, path.join(dir, "global", "bin"));
+    });
+    await step(`from the ${source}, as a dependency`, async (dir) => {
+      writeFileSync(path.join(dir, "package.json"), '{ "type": "module", "private": true }');
+      run(dir, "npm", "install", "--engine-strict", ...spec, "@types/node@20");
+      await tryCommands(dir, path.join(dir, "node_modules", ".bin"));
+      tryLibrary(dir);
+    });
+  }
+  await step("from the clone, globally", (dir) => {
+    run(clone, "npm", "install", "--global", "--prefix", path.join(dir, "global"), ".");
+    run(dir, path.join(dir, "global", "bin", "repo"), "--version");
+  });
+}
+
 try {
+  console.log(`npm ${run(root, "npm", "--version").trim()} on Node ${process.versions.node}`);
   await step("a fresh clone installs and runs the demo", () => {
     run(root, "git", "clone", "--quiet", fileURLToPath(new URL("..", import.meta.url)), clone);
     run(clone, "npm", "ci");
     assert.match(run(clone, "npm", "run", "demo"), /10\.\d+\//);
-  });
-  await step("the GitHub action's install step builds the program", (dir) => {
-    run(dir, "git", "clone", "--quiet", clone, "action");
-    const { steps } = parse(readFileSync(path.join(clone, "action.yml"), "utf8")).runs;
-    const install = steps.find(({ id }) => id === "install").run;
-    run(dir, "env", `GITHUB_ACTION_PATH=${path.join(dir, "action")}`, "NODE_ENV=production", "bash", "-ec", install);
-    run(dir, process.execPath, "action/dist/bin.js", "--version");
   });
   const tarball = await step("the tarball passes publint and are-the-types-wrong", (dir) => {
     run(clone, "npm", "pack", "--pack-destination", dir);
@@ -106,18 +154,8 @@ try {
     run(dir, tool("attw"), "--profile", "esm-only", file);
     return file;
   });
-  for (const [source, spec] of Object.entries({ tarball, "git URL": `git+${pathToFileURL(clone)}` })) {
-    await step(`from the ${source}, globally`, (dir) => {
-      run(dir, "npm", "install", "--global", "--prefix", path.join(dir, "global"), spec);
-      return tryCommands(dir, path.join(dir, "global", "bin"));
-    });
-    await step(`from the ${source}, as a dependency`, async (dir) => {
-      writeFileSync(path.join(dir, "package.json"), '{ "type": "module", "private": true }');
-      run(dir, "npm", "install", "--engine-strict", spec, "@types/node@20");
-      await tryCommands(dir, path.join(dir, "node_modules", ".bin"));
-      tryLibrary(dir);
-    });
-  }
+  await tryPipelines(tarball);
+  if (!process.argv.includes("--pipelines")) await tryUsersInstalls(tarball);
   console.log("Every way of installing works.");
 } finally {
   rmSync(root, { recursive: true, force: true });
