@@ -59,6 +59,49 @@ describe("repo check", () => {
   });
 });
 
+describe("repo check with several records", () => {
+  const BROKEN = VALID.replace("2024", "2024-13");
+
+  test("checks every folder, and names one that has no record file", async () => {
+    const cwd = folder({ "a/record.yaml": VALID, "b/record.yaml": BROKEN, "c/data.csv": "", "record.yaml": VALID });
+    const { code, stdout } = await repo(["check", "a", "b", "c"], { cwd });
+    expect([code, stdout]).toEqual([2, "a is valid.\nb is not valid: 1 error.\nc is not valid: 1 error.\n"]);
+    expect((await repo(["check", "a", "b", "--json"], { cwd })).json).toMatchObject({
+      valid: false,
+      record: { metadata: { title: "Tide gauges" } },
+      problems: [{ file: path.join("b", "record.yaml"), line: 5 }],
+      results: [
+        { path: "a", valid: true },
+        { path: "b", valid: false },
+      ],
+    });
+  });
+
+  test("points from layered whole records to --each, which checks them one by one", async () => {
+    const cwd = folder({ "a.yaml": BROKEN, "b.yaml": VALID, "extra.yaml": "version: 2" });
+    const layered = await repo(["check", "a.yaml", "b.yaml", "--strict"], { cwd });
+    expect([layered.code, layered.stderr]).toEqual([2, expect.stringContaining("add --each")]);
+    expect((await repo(["check", "b.yaml", "extra.yaml"], { cwd })).stderr).toBe("");
+    const { code, json } = await repo(["check", "--each", "a.yaml", "gone.yaml", "b.yaml", "--json"], { cwd });
+    expect([code, ...json.results.map(({ valid }) => valid)]).toEqual([2, false, false, true]);
+  });
+});
+
+test.each(["CITATION.cff", "codemeta.json", "datacite.json"])(
+  "a good %s has only notes, which --strict passes",
+  async (name) => {
+    const cwd = folder({ [name]: fixtureText(name) });
+    const { code, json, stderr } = await repo(["check", "--strict", "--json"], {
+      cwd,
+      env: { GITHUB_ACTIONS: "true" },
+    });
+    expect(new Set(json.problems.map(({ severity, note }) => `${severity} ${note}`))).toEqual(
+      new Set(["warning true"]),
+    );
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/: note: .*\n::notice /)]);
+  },
+);
+
 describe("repo init", () => {
   test("takes a README, a licence and git, and keeps a remote's password out", async () => {
     const cwd = folder({

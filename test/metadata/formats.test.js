@@ -46,14 +46,12 @@ describe("CITATION.cff", () => {
     ]);
   });
 
-  test("an error has its line in the file", async () => {
+  test("a malformed value is reported on its line in the file", async () => {
     const text = fixtureText("CITATION.cff").replace("1825-0097", "1825-0098").replace("2024-11-30", "2024-11-31");
-    const errors = (await checkRecord([fileOf(text, "CITATION.cff")])).problems.filter(
-      ({ severity }) => severity === "error",
-    );
-    expect(errors.map(({ line, code }) => [line, code])).toEqual([
-      [13, "check_digit"],
-      [25, "date_impossible"],
+    const { problems } = await checkRecord([fileOf(text, "CITATION.cff")]);
+    expect(problems.filter(({ note }) => !note)).toMatchObject([
+      { line: 13, severity: "warning", message: expect.stringMatching(/check digit.*left out/) },
+      { line: 25, severity: "warning", message: expect.stringMatching(/not in the calendar.*left out/) },
     ]);
   });
 
@@ -122,12 +120,14 @@ describe(".zenodo.json", () => {
     ["GPL-3.0", "gpl-3.0-only"],
     ["LGPL-2.1+", "lgpl-2.1-or-later"],
     ["other-open", "other-open"],
+    ["pythonsoftfoundation", "python-2.0"],
+    ["Apache License 2.0", "apache-2.0"],
   ])("the licence %s is %s", async (license, id) => {
     expect((await zenodo({ license })).patch.metadata.rights).toEqual([{ id }]);
   });
 
   test("Zenodo's own terms are no surprise on Zenodo, and are replaced elsewhere", async () => {
-    const data = { license: "other-open", notes: "Has gaps.", subjects: [{ term: "Tides" }] };
+    const data = { upload_type: "poster", license: "other-open", notes: "Has gaps.", subjects: [{ term: "Tides" }] };
     const { problems, record } = await checkRecord([fileOf(JSON.stringify(data), ".zenodo.json")], {
       profile: profileFor("https://zenodo.org"),
     });
@@ -135,6 +135,7 @@ describe(".zenodo.json", () => {
     expect(record.custom_fields).toEqual({ "legacy:subjects": [{ term: "Tides" }] });
     expect((await zenodo(data, { profile: STOCK_PROFILE })).patch).toEqual({
       metadata: {
+        resource_type: { id: "poster" },
         rights: [{ title: { en: "Other (Open)" } }],
         additional_descriptions: [{ description: "Has gaps.", type: { id: "other" } }],
         subjects: [{ subject: "Tides" }],
@@ -164,7 +165,11 @@ describe(".zenodo.json", () => {
     });
     expect(input.patch.metadata.funding).toEqual([{ funder: { id: "00k4n6c32" }, award: { id: "00k4n6c32::777541" } }]);
     expect(input.patch.pids).toBeUndefined();
-    expect(brief(input)).toEqual(["1 error required access.embargo", "1 warning not_carried doi"]);
+    expect(brief(input)).toEqual([
+      "1 error required access.embargo",
+      "1 warning not_carried doi",
+      "1 warning filled_in metadata.resource_type",
+    ]);
   });
 });
 

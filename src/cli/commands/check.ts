@@ -1,6 +1,17 @@
 import { stat } from "node:fs/promises";
 import { Option } from "commander";
-import { type CheckResult, checkRecord, count, InputError, NetworkError, profileFor } from "../../sdk/index.js";
+import {
+  type CheckResult,
+  checkRecord,
+  count,
+  findRecordFiles,
+  hasErrors,
+  InputError,
+  NetworkError,
+  type Problem,
+  profileFor,
+  readRecord,
+} from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, requiredMeta } from "../flags/meta.js";
 import { problemJson } from "../output/problems.js";
@@ -10,59 +21,144 @@ interface Flags extends MetaFlags {
   online?: boolean;
   offline?: boolean;
   strict?: boolean;
+  each?: boolean;
 }
 
-async function check(context: Context, paths: string[], flags: Flags): Promise<CheckResult> {
-  const dirs: string[] = [];
+/** One record to check. */
+interface Target {
+  /** The folder or the files that the user named. */
+  path: string;
+  /** The files that are layered to make the record. There are none where a folder has no record file. */
+  files: string[];
+}
+
+type Checker = (files: string[]) => Promise<CheckResult>;
+
+async function isFolder(path: string): Promise<boolean> {
+  return Boolean((await stat(path).catch(() => undefined))?.isDirectory());
+}
+
+/** Each folder is a record. Files are layered into one more, or with `--each` are one each. */
+async function targetsOf(context: Context, paths: string[], flags: Flags): Promise<Target[]> {
+  const { meta = [], each } = flags;
+  if (each && paths.length === 0 && meta.length > 0) return meta.map((file) => ({ path: file, files: [file] }));
+  const folders: string[] = [];
   const files: string[] = [];
-  for (const path of paths) ((await stat(path).catch(() => undefined))?.isDirectory() ? dirs : files).push(path);
-  const { meta, set } = await requiredMeta(context, { ...flags, meta: [...files, ...(flags.meta ?? [])] }, dirs);
-  // A server that is only the default, or only lends its profile, is not contacted.
-  const online = flags.online || (!flags.offline && Boolean(context.options.url || context.options.practice));
-  const session = online ? (await context.client()).session : undefined;
-  const server = await context.server();
-  try {
-    return await checkRecord(meta, {
-      set,
-      session,
-      profile: server && profileFor(server.url, server.profile),
-      signal: context.signal,
-    });
-  } catch (error) {
-    if (error instanceof NetworkError && !flags.online) {
-      context.out.warn(`${error.message} The ids are checked against a stock server's instead.`);
-      return check(context, [], { meta, set, offline: true });
-    }
-    // A file that cannot be parsed is a finding like any other.
-    if (!(error instanceof InputError && error.problems)) throw error;
-    return { valid: false, record: { metadata: {} }, problems: error.problems };
+  for (const path of paths) ((await isFolder(path)) ? folders : files).push(path);
+
+  const isOneRecord = folders.length === 0 ? !each || files.length === 0 : paths.length === 1 && !each;
+  if (isOneRecord) {
+    const sources = await requiredMeta(context, { ...flags, meta: [...files, ...meta] }, folders);
+    return [{ path: sources.meta.join(", "), files: sources.meta }];
   }
+  const targets: Target[] = [];
+  for (const folder of folders) targets.push({ path: folder, files: [...(await findRecordFiles([folder])), ...meta] });
+  const groups = each ? files.map((file) => [file]) : [files].filter((group) => group.length > 0);
+  return [...targets, ...groups.map((group) => ({ path: group.join(", "), files: [...group, ...meta] }))];
+}
+
+/** Checks on the server if the flags ask for that. A server that is only the default is not contacted. */
+async function checkerFor(context: Context, flags: Flags): Promise<Checker> {
+  const { signal, options } = context;
+  const { set } = flags;
+  const isOnline = flags.online || (!flags.offline && Boolean(options.url || options.practice));
+  let client = isOnline ? await context.client() : undefined;
+  const server = await context.server();
+  const profile = server && profileFor(server.url, server.profile);
+  return async (files) => {
+    try {
+      if (client) return await client.drafts.checkRecord(files, { set, signal });
+    } catch (error) {
+      if (flags.online || !(error instanceof NetworkError)) throw error;
+      context.out.warn(`${error.message} The ids are checked against a stock server's instead.`);
+      client = undefined;
+    }
+    return checkRecord(files, { set, profile, signal });
+  };
+}
+
+function failed(problems: Problem[]): CheckResult {
+  return { valid: false, record: { metadata: {} }, problems };
+}
+
+/** Files that each describe a whole record were probably meant to be checked one by one. */
+async function layeredRecordsProblems(files: string[], { asNote }: { asNote: boolean }): Promise<Problem[]> {
+  if (files.length < 2) return [];
+  const inputs = await Promise.all(files.map(async (file) => ({ file, input: await readAlone(file) })));
+  const whole = inputs.filter(({ input }) => input?.title && input.creators).map(({ file }) => file);
+  if (whole.length < 2) return [];
+  const message = `${whole.join(", ")} each look like a whole record, but are laid over each other and checked as one. To check them one by one, add --each.`;
+  return [{ field: "", message, severity: "warning", ...(asNote && { note: true }), file: whole.at(-1) }];
+}
+
+/** The metadata that a file gives by itself. A pipe cannot be read a second time, and gives none. */
+async function readAlone(file: string) {
+  const isFile = (await stat(file)).isFile();
+  return isFile ? (await readRecord([file])).patch.metadata : undefined;
+}
+
+async function checkTarget(check: Checker, { path, files }: Target, flags: Flags, isOneOfSeveral: boolean) {
+  if (files.length === 0 && isOneOfSeveral) {
+    const message = "There is no record file in this folder. Write one with `repo init`.";
+    return failed([{ field: "", message, severity: "error", file: path }]);
+  }
+  try {
+    const result = await check(files);
+    // `--meta` is there to layer files, so with it this is only a remark.
+    const layered = flags.each ? [] : await layeredRecordsProblems(files, { asNote: Boolean(flags.meta) });
+    return { ...result, problems: [...result.problems, ...layered] };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // A file that cannot be parsed is a finding like any other. So is a missing one among several.
+    if (error.problems) return failed(error.problems);
+    if (!isOneOfSeveral || !/file/.test(error.code)) throw error;
+    return failed([{ field: "", message: error.message, severity: "error", file: path }]);
+  }
+}
+
+/** Such as `valid: 1 warning and 2 notes`. */
+function verdict(valid: boolean, problems: Problem[]): string {
+  const kinds = problems.map(({ severity, note }) => (note ? "note" : severity));
+  const counts = ["error", "warning", "note"]
+    .filter((kind) => kinds.some((other) => other === kind))
+    .map((kind) => count(kinds.filter((other) => other === kind).length, kind));
+  const listed = counts.join(", ").replace(/, (?=[^,]*$)/, " and ");
+  return `${valid ? "valid" : "not valid"}${listed && `: ${listed}`}`;
+}
+
+async function run(context: Context, paths: string[], flags: Flags): Promise<void> {
+  const targets = await targetsOf(context, paths, flags);
+  const check = await checkerFor(context, flags);
+  const isList = targets.length > 1 || Boolean(flags.each);
+  const results = [];
+  const lines = [];
+  for (const target of targets) {
+    const { record, problems } = await checkTarget(check, target, flags, isList);
+    const valid = flags.strict ? problems.every(({ note }) => note) : !hasErrors(problems);
+    // Annotations are wanted beside the JSON too.
+    if (!context.options.json || context.io.env.GITHUB_ACTIONS === "true") context.out.problems(problems);
+    results.push({ path: target.path, valid, record, problems: problems.map(problemJson) });
+    lines.push(`${isList ? `${target.path} is` : "The metadata is"} ${verdict(valid, problems)}.`);
+  }
+  const valid = results.every((result) => result.valid);
+  const problems = results.flatMap((result) => result.problems);
+  context.out.result({ valid, record: results[0]?.record, problems, ...(isList && { results }) }, lines);
+  if (!valid) context.exitCode = 2;
 }
 
 export const define: Define = (command, context) => {
   metaFlags(command)
-    .argument("[path...]", "metadata files, or a folder to look in (default: this one)")
+    .argument("[path...]", "folders to check, or metadata files to lay over each other (default: this folder)")
+    .option("--each", "check each file as a record of its own")
     .option("--online", "also ask the server about every vocabulary id (default with --url and --practice)")
     .addOption(new Option("--offline", "make no request").conflicts("online"))
-    .option("--strict", "fail on warnings too")
-    .action(async (paths: string[], flags: Flags) => {
-      const { record, problems, ...result } = await check(context, paths, flags);
-      const valid = flags.strict ? problems.length === 0 : result.valid;
-      const errors = problems.filter(({ severity }) => severity === "error").length;
-      const warnings = problems.length - errors;
-      const found = [errors > 0 && count(errors, "error"), warnings > 0 && count(warnings, "warning")].filter(Boolean);
-      // Annotations are wanted beside the JSON too.
-      if (!context.options.json || context.io.env.GITHUB_ACTIONS === "true") context.out.problems(problems);
-      context.out.result(
-        { valid, record, problems: problems.map(problemJson) },
-        `The metadata is ${valid ? "valid" : "not valid"}${found.length > 0 ? `: ${found.join(" and ")}` : ""}.`,
-      );
-      if (!valid) context.exitCode = 2;
-    });
+    .option("--strict", "fail on warnings too, but not on notes")
+    .action((paths: string[], flags: Flags) => run(context, paths, flags));
   examples(
     command,
     "repo check",
     "repo check CITATION.cff --set version=2.1 --profile zenodo",
+    "repo check --each records/*.yaml --strict",
     "repo check --meta record.yaml --practice",
   );
 };

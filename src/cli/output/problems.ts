@@ -1,21 +1,31 @@
 import type { Problem } from "../../sdk/index.js";
+import { withSetFlag } from "../advice/formats.js";
+import { withVocabularyCommand } from "../advice/metadata.js";
 
-/** A problem as `--json` promises it. */
-export function problemJson({ field, message, severity, file, line, column }: Problem) {
-  return { field, message, severity, file, line, column };
+/** The problem's message, with flags and commands in its advice. */
+function messageOf(problem: Problem): string {
+  return withSetFlag(withVocabularyCommand(problem)).message;
+}
+
+/** A problem as `--json` promises it. A note is a warning that also has `note: true`. */
+export function problemJson(problem: Problem) {
+  const { field, severity, note, file, line, column } = problem;
+  return { field, message: messageOf(problem), severity, note, file, line, column };
 }
 
 /** A problem as compilers print them, so that editors and terminals link to the place. */
-export function problemLine({ field, message, severity, file, line, column }: Problem): string {
+export function problemLine(problem: Problem): string {
+  const { field, severity, note, file, line, column } = problem;
   const place = file === undefined ? "" : `${[file, line, column].filter((part) => part !== undefined).join(":")}: `;
-  return `${place}${severity}: ${field ? `${field}: ` : ""}${message}`;
+  return `${place}${note ? "note" : severity}: ${field ? `${field}: ` : ""}${messageOf(problem)}`;
 }
 
 /** A problem as a GitHub Actions workflow command. */
-export function problemAnnotation({ field, message, severity, file, line, column }: Problem): string {
-  const data = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
+export function problemAnnotation(problem: Problem): string {
+  const { field, severity, note, file, line, column } = problem;
+  const escaped = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
   const properties = Object.entries({ file, line, col: column, title: field || undefined })
     .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `${name}=${data(String(value)).replace(/[:,]/g, encodeURIComponent)}`);
-  return `::${severity} ${properties.join(",")}::${data(message)}`;
+    .map(([name, value]) => `${name}=${escaped(String(value)).replace(/[:,]/g, encodeURIComponent)}`);
+  return `::${note ? "notice" : severity} ${properties.join(",")}::${escaped(messageOf(problem))}`;
 }

@@ -4,7 +4,7 @@ import { filesNamed } from "./folder/files-named.js";
 import type { RecordInput, RecordSource } from "./types.js";
 
 export interface ReadOptions {
-  /** `KEY=VALUE` assignments, laid over all the sources. */
+  /** `KEY=VALUE` assignments, laid over all the sources. `KEY?=VALUE` counts only where no source names the field. */
   set?: readonly string[];
   profile?: Profile;
 }
@@ -21,7 +21,7 @@ export async function readRecord(
   return readLayers(sources, set, profile);
 }
 
-/** The usual names, the most telling first. */
+/** The usual names of metadata files, in the order in which they are preferred. */
 export const RECORD_FILE_NAMES = [
   "record.yaml",
   "record.yml",
@@ -30,9 +30,10 @@ export const RECORD_FILE_NAMES = [
   "CITATION.cff",
   "codemeta.json",
   "datacite.json",
+  "datacite.xml",
 ];
 
-/** The one file to use when none is named: the most telling, in the first of `dirs` that has any. */
+/** The one file to use when none is named: the preferred one in the first of `dirs` that has any. */
 export async function findRecordFiles(dirs: readonly string[]): Promise<string[]> {
   for (const dir of dirs) {
     const [found] = await filesNamed(dir, RECORD_FILE_NAMES);
@@ -41,14 +42,17 @@ export async function findRecordFiles(dirs: readonly string[]): Promise<string[]
   return [];
 }
 
-/** Gives each problem its file, line and column, and orders them as they stand in the files. */
+/** Gives each problem its file, line and column, words its advice for that file, and orders them as in the files. */
 export function placeProblems(problems: readonly Problem[], input: RecordInput): Problem[] {
-  // A value that could not be read is missing too, which would only say the same again.
-  const unread = new Set(input.problems.filter(({ severity }) => severity === "error").map(({ field }) => field));
-  const own = new Set(input.problems);
-  const all = problems
-    .filter((problem) => own.has(problem) || !(problem.code?.endsWith("required") && unread.has(problem.field)))
-    .map((problem) => (problem.file === undefined ? { ...problem, ...input.locate(problem.field) } : problem));
-  const files = [...new Set(all.map(({ file }) => file))];
-  return all.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0));
+  const fromReading = new Set(input.problems);
+  const unreadable = new Set(input.problems.filter(({ severity }) => severity === "error").map(({ field }) => field));
+  // A value that could not be read is also missing, and saying so would only repeat the first problem.
+  const isRepeat = (problem: Problem) =>
+    !fromReading.has(problem) && problem.code?.endsWith("required") && unreadable.has(problem.field);
+  const placed = problems
+    .filter((problem) => !isRepeat(problem))
+    .map((problem) => (problem.file === undefined ? { ...problem, ...input.locate(problem.field) } : problem))
+    .map((problem) => input.foreign?.advise?.(problem) ?? problem);
+  const files = [...new Set(placed.map(({ file }) => file))];
+  return placed.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0));
 }

@@ -7,13 +7,14 @@ import { RECORD_FILE_NAMES, readRecord } from "../read.js";
 import type { InitOptions, InitResult, RecordData, RecordInput, RecordPatch } from "../types.js";
 import { htmlToText } from "../values/html.js";
 import { markdownToHtml } from "../values/markdown.js";
-import { splitName } from "../values/names.js";
 import { yamlText } from "../write/edit-yaml.js";
 import { shortForm } from "../write/edits.js";
 import { inputIfAny, replaceFile, textIfAny, updateRecordFile } from "../write/record-file.js";
 import { filesNamed } from "./files-named.js";
-import { gitFacts } from "./git.js";
+import { GitRepository } from "./git.js";
 import { folderLicence } from "./licence.js";
+import { readManifests } from "./manifests.js";
+import { creatorOf } from "./neighbours.js";
 
 const HEADER = `# The metadata of one record. \`repo check\` says what is missing, and \`repo deposit\` sends it.
 # \`repo schema\` prints every key, in a form that editors use to complete this file.
@@ -77,28 +78,40 @@ async function fromReadme(file: string): Promise<RecordData> {
   return { title: title && !/^readme$/i.test(title) ? title : undefined, description };
 }
 
-/** What a folder's README, licence file and git repository say. */
+/** What the git repository around a folder says. */
+async function fromGit(dir: string, signal: AbortSignal | undefined): Promise<RecordData> {
+  const git = new GitRepository(dir, signal);
+  if (!(await git.exists())) return {};
+  const [name, tag, address] = await Promise.all([git.userName(), git.newestTag(), git.webAddress()]);
+  return {
+    version: tag?.replace(/^v(?=\d)/, ""),
+    creators: name === undefined ? undefined : [creatorOf({ name })],
+    related: address === undefined ? undefined : { relation: "issupplementto", id: address },
+  };
+}
+
+/** What a folder's README, licence files and git repository say. */
 async function guesses(dir: string, signal: AbortSignal | undefined) {
   const [[readme], licence, git] = await Promise.all([
     filesNamed(dir, ["README.md", "README.markdown", "README.rst", "README.txt", "README"]),
-    folderLicence(dir),
-    gitFacts(dir, signal),
+    readManifests(dir).then((manifests) => folderLicence(dir, manifests)),
+    fromGit(dir, signal),
   ]);
+  const hasLicence = licence !== undefined && licence.ids.length > 0;
   const data: RecordData = {
     ...(readme && (await fromReadme(readme))),
-    license: licence?.id,
-    version: git.version,
-    creators: git.name && splitName(git.name) ? git.name : git.name && { family_name: git.name },
-    related: git.url ? { relation: "issupplementto", id: git.url } : undefined,
+    license: hasLicence ? licence.ids : undefined,
+    ...git,
   };
-  const notes = [];
-  if (licence && !licence.id)
-    notes.push(`The licence in ${licence.file} is not one that is recognised. Add \`license:\` yourself.`);
-  const sources = [readme, licence?.id && licence.file, Object.values(git).some(Boolean) && "git"];
-  return { data, notes, sources: sources.filter((source) => typeof source === "string") };
+  const notes =
+    licence && !hasLicence
+      ? [`The licence in ${licence.files.join(" and ")} is not one that is recognised. Add \`license:\` yourself.`]
+      : [];
+  const sources = [readme ?? [], hasLicence ? licence.files : [], Object.values(git).some(Boolean) ? "git" : []];
+  return { data, notes, sources: sources.flat() };
 }
 
-/** `found` under the fields that a file has already. */
+/** The fields that a file has already, and those of `found` that it lacks. */
 function beneath(found: RecordPatch, own: RecordPatch): RecordPatch {
   return Object.fromEntries(
     SECTIONS.flatMap((name) => (found[name] || own[name] ? [[name, { ...found[name], ...own[name] }]] : [])),
@@ -114,16 +127,11 @@ export async function initFolder(
       hint: "Name the folder that holds your data or code.",
     });
   }
-  const [present] = await filesNamed(
-    dir,
-    RECORD_FILE_NAMES.filter((name) => name.startsWith("record.")),
-  );
-  const file = output ?? present ?? path.join(dir, "record.yaml");
-  const others = await filesNamed(
-    dir,
-    RECORD_FILE_NAMES.filter((name) => !name.startsWith("record.")),
-  );
-  const formats = meta?.length ? meta : others.reverse();
+  const present = await filesNamed(dir, RECORD_FILE_NAMES);
+  const isRecordFile = (name: string) => /^record\./i.test(path.basename(name));
+  const file = output ?? present.find(isRecordFile) ?? path.join(dir, "record.yaml");
+  // The preferred file is laid over the others.
+  const formats = meta?.length ? meta : present.filter((name) => !isRecordFile(name)).reverse();
   const { data, notes, sources } = await guesses(dir, signal);
   const found = await readRecord([data, ...formats], { set, profile });
   const own: Partial<RecordInput> = (await inputIfAny(file)) ? await readRecord([file], { set }) : {};
@@ -133,5 +141,7 @@ export async function initFolder(
   const created = (await textIfAny(file)) === undefined;
   if (created && !/\.json$/i.test(file)) await replaceFile(file, commented(await shortForm(body, extras)));
   else await updateRecordFile(file, body, extras);
-  return { file, created, sources: [...sources, ...formats], notes, problems: found.problems };
+  // The note about the licence already says this, in the terms of the file that was written.
+  const problems = found.problems.filter(({ code }) => code !== "licence_unrecognised");
+  return { file, created, sources: [...sources, ...formats], notes, problems };
 }

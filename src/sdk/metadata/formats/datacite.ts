@@ -3,9 +3,15 @@ import { IDENTIFIER_SCHEMES, inferScheme, organisationId } from "../values/ident
 import { splitName } from "../values/names.js";
 import { lookUp, squash } from "../values/nearest.js";
 import { stockTermId } from "../values/terms.js";
-import { anyOf, asHtml, type Conversion, type Fields, leaveOutDoi } from "./fields.js";
+import { type Converter, leaveOutDoi, listIfAny } from "./conversion.js";
+import { locations } from "./datacite-locations.js";
+import type { MapReader } from "./map-reader.js";
+import { asHtml, withoutTags } from "./prose.js";
 
-// DataCite's metadata schema 4, in the JSON of its REST API.
+// DataCite's metadata schema 4, in the JSON of its REST API. The XML is read into the same shape first.
+
+const UNUSED_KEYS =
+  /^(url|contentUrl|lang|relatedItems|relatedMetadataScheme|relationTypeInformation|scheme(Uri|Type)|subjectScheme|valueUri|classificationCode|publisherIdentifier(Scheme)?|inPolygonPoint)$/i;
 
 /** The general types whose name is not that of a stock type. */
 const RESOURCE_TYPES: Record<string, string> = {
@@ -25,8 +31,21 @@ const RESOURCE_TYPES: Record<string, string> = {
 const BOOKKEEPING =
   "schemaVersion prefix suffix state event isActive source agency clientId providerId created registered published updated metadataVersion xml reason container viewCount viewsOverTime downloadCount downloadsOverTime referenceCount citationCount citationsOverTime partCount partOfCount versionCount versionOfCount";
 
-function resourceType(general: Leaf | undefined): Leaf | undefined {
+function generalType(general: Leaf | undefined): Leaf | undefined {
   return general?.with(lookUp(RESOURCE_TYPES, squash(general.text)) ?? general.text);
+}
+
+function resourceType(types: MapReader): Leaf | undefined {
+  const [general, specific] = [types.text("resourceTypeGeneral"), types.text("resourceType")];
+  types.skip("schemaOrg", "citeproc", "bibtex", "ris");
+  const id = generalType(general);
+  if (!specific) return id;
+  const subtype = stockTermId("resourcetypes", `${id?.text}-${specific.text}`);
+  if (subtype) return specific.with(subtype);
+  if (squash(specific.text) !== squash(general?.text ?? "")) {
+    types.leaveOut("note", "resourceType", specific, "the record's type is one of a fixed list");
+  }
+  return id;
 }
 
 function scheme(id: Leaf | undefined, type: Leaf | undefined): string {
@@ -34,96 +53,95 @@ function scheme(id: Leaf | undefined, type: Leaf | undefined): string {
   return IDENTIFIER_SCHEMES.work.includes(named) ? named : (inferScheme(id?.text ?? "") ?? "other");
 }
 
-function organisation(entry: Fields, name: Leaf | undefined, key: string): Tree {
-  const id = entry.text(key);
-  entry.skip(`${key}Scheme`, `${key}Type`, "schemeUri");
-  if (id && organisationId(id.text)) return { ror: id };
-  if (id) entry.leaveOut(key, id, "the record knows an organisation by its name or its ROR id");
+/** An affiliation or a funder. It keeps its name beside its ROR id, for a server that does not know the id. */
+function organisation(entry: MapReader, name: Leaf | undefined, idKey: string): Tree {
+  const id = entry.text(idKey);
+  entry.skip(`${idKey}Scheme`, `${idKey}Type`, "schemeUri");
+  if (id && organisationId(id.text)) return { ror: id, name };
+  if (id) entry.leaveOut("note", idKey, id, "the record knows an organisation by its name or its ROR id");
   return name && { name };
 }
 
-function party(entry: Fields): Branch {
+function nameIdentifier(entry: MapReader): Tree {
+  const id = entry.text("nameIdentifier");
+  const named = entry.text("nameIdentifierScheme")?.text.toLowerCase() ?? inferScheme(id?.text ?? "", "party") ?? "";
+  entry.skip("schemeUri");
+  if (!id) return undefined;
+  if (IDENTIFIER_SCHEMES.party.includes(named)) return { id, scheme: named };
+  entry.leaveOut("note", "nameIdentifier", id, "only an ORCID, ISNI, GND or ROR id identifies a creator");
+  return undefined;
+}
+
+function names(entry: MapReader): Branch {
   const [type, name, family, given] = ["nameType", "name", "familyName", "givenName"].map((key) => entry.text(key));
-  const identifiers = entry.each("nameIdentifiers", (identifier) => {
-    const id = identifier.text("nameIdentifier");
-    const named =
-      identifier.text("nameIdentifierScheme")?.text.toLowerCase() ?? inferScheme(id?.text ?? "", "party") ?? "";
-    identifier.skip("schemeUri");
-    if (IDENTIFIER_SCHEMES.party.includes(named)) return { id, scheme: named };
-    identifier.leaveOut("nameIdentifier", id, "only an ORCID, ISNI, GND or ROR id identifies a creator");
-    return undefined;
-  });
-  const personal = type ? /^personal$/i.test(type.text) : Boolean(family ?? given ?? name?.text.includes(","));
-  if (!type && !personal)
-    entry.carried("name", name, "has no nameType and no comma, so it is taken for an organisation");
-  let names: Branch = { organization: name };
-  if (personal)
-    names = family
-      ? { family_name: family, given_name: given }
-      : name && splitName(name.text)
-        ? { name }
-        : { family_name: name ?? given };
+  const isPerson = type ? /^personal$/i.test(type.text) : Boolean(family ?? given ?? name?.text.includes(","));
+  if (!isPerson) {
+    const how = "has no nameType and no comma, so it is taken for an organisation";
+    if (!type && name) entry.carriedAs("warning", "name", name, how);
+    return { organization: name };
+  }
+  const parts = name && splitName(name.text);
+  if (family) {
+    // Some files give the family name by itself, and the given name only within the whole name.
+    const givenInName = parts?.family_name === family.text ? parts.given_name : undefined;
+    return { family_name: family, given_name: given ?? givenInName };
+  }
+  if (parts) return { name };
+  if (name) entry.carriedAs("warning", "name", name, 'is taken whole as a family name. Write it as "Family, Given"');
+  return { family_name: name ?? given };
+}
+
+function party(entry: MapReader): Branch {
+  const affiliation = (one: MapReader) => organisation(one, one.text("name"), "affiliationIdentifier");
   return {
-    ...names,
-    identifiers: anyOf(identifiers),
-    affiliation: anyOf(
-      entry.each("affiliation", (one) => organisation(one, one.text("name"), "affiliationIdentifier"), "name"),
-    ),
+    ...names(entry),
+    identifiers: listIfAny(entry.each("nameIdentifiers", nameIdentifier, "nameIdentifier")),
+    affiliation: listIfAny(entry.each(["affiliation", "affiliations"], affiliation, "name")),
     role: entry.text("contributorType"),
   };
 }
 
-function licence(entry: Fields): Tree {
+function licence(entry: MapReader): Tree {
   const [id, link, title] = ["rightsIdentifier", "rightsUri", "rights"].map((key) => entry.text(key));
   entry.skip("rightsIdentifierScheme", "schemeUri", "lang");
   if (link?.text.startsWith("info:eu-repo/")) {
-    entry.leaveOut("rightsUri", link, "it states access and is no licence. Set `access` in a record file");
+    // Open access is what a record has anyway.
+    const level = link.text.endsWith("openAccess") ? "note" : "warning";
+    entry.leaveOut(level, "rightsUri", link, "it states access and is no licence. Set `access` in a record file");
     return undefined;
   }
-  return (
-    [id, link, title].find((text) => text && stockTermId("licenses", text.text)) ?? {
-      title: title ?? id ?? "Custom licence",
-      link,
-    }
-  );
+  const standard = [id, link, title].find((text) => text && stockTermId("licenses", text.text));
+  return standard ?? { title: title ?? id ?? "Custom licence", link };
 }
 
-function funding(entry: Fields): Tree {
+function funding(entry: MapReader): Tree {
   const award = { number: entry.text("awardNumber"), title: entry.text("awardTitle"), url: entry.text("awardUri") };
   const funder = organisation(entry, entry.text("funderName"), "funderIdentifier");
-  return { funder, award: Object.values(award).some(Boolean) ? award : undefined };
+  return { funder, award: award.number || award.title ? award : undefined };
 }
 
-function location(entry: Fields): Tree {
-  const degrees = (fields: Fields, key: string) => Number(fields.text(key)?.text);
-  const [point] = entry.each("geoLocationPoint", (one) => ({
-    lat: one.text("pointLatitude"),
-    lon: one.text("pointLongitude"),
-  }));
-  const [box] = point
-    ? []
-    : entry.each("geoLocationBox", (one) => {
-        const [west, east] = [degrees(one, "westBoundLongitude"), degrees(one, "eastBoundLongitude")];
-        const [south, north] = [degrees(one, "southBoundLatitude"), degrees(one, "northBoundLatitude")];
-        if ([west, east, south, north].some(Number.isNaN)) {
-          one.leaveOut("", undefined, "it lacks one of its four bounds");
-          return undefined;
-        }
-        return {
-          type: "Polygon",
-          coordinates: [
-            [
-              [west, south],
-              [east, south],
-              [east, north],
-              [west, north],
-              [west, south],
-            ],
-          ],
-        };
-      });
-  const place = entry.text("geoLocationPlace");
-  return (place ?? point ?? box) && { place, ...point, geometry: box };
+function relatedWork(entry: MapReader): Branch {
+  const id = entry.text("relatedIdentifier");
+  return {
+    id,
+    scheme: scheme(id, entry.text("relatedIdentifierType")),
+    relation: entry.text("relationType"),
+    type: generalType(entry.text("resourceTypeGeneral")),
+  };
+}
+
+/** The work's identifiers other than its DOI, which the API gives under up to three keys. */
+function identifiers(record: MapReader): Tree {
+  const read = (key: string) => (entry: MapReader) => {
+    const id = entry.text(key);
+    return { id, scheme: scheme(id, entry.text(`${key}Type`)) };
+  };
+  const main = record.each("identifiers", read("identifier"), "identifier");
+  const alternate = record.each("alternateIdentifiers", read("alternateIdentifier"), "alternateIdentifier");
+  const dois = main.filter((entry) => entry.scheme === "doi").map(({ id }) => id);
+  for (const doi of [record.text("doi"), record.text("id"), ...dois]) if (doi) leaveOutDoi(record, "doi", doi);
+  const others = [...main.filter((entry) => entry.scheme !== "doi"), ...alternate];
+  return listIfAny([...new Map(others.map((entry) => [entry.id?.text, entry])).values()]);
 }
 
 /** The first entry that `isMain`, and the others. */
@@ -132,95 +150,69 @@ function mainAndRest<T>(entries: T[], isMain: (entry: T) => boolean): [T | undef
   return [main, entries.filter((entry) => entry !== main)];
 }
 
-/** The API wraps a record in `data.attributes`. */
-export function dataCiteAttributes(tree: Branch): Branch {
-  const [data, second] = listOf(tree.data);
-  return isBranch(data) && isBranch(data.attributes) && !second ? data.attributes : tree;
+function titles(record: MapReader): Branch {
+  const read = (entry: MapReader) => ({
+    title: withoutTags(entry.text("title")),
+    type: entry.text("titleType"),
+    lang: entry.text("lang"),
+  });
+  const [main, others] = mainAndRest(record.each("titles", read, "title"), ({ type }) => !type);
+  return { title: main?.title, additional_titles: listIfAny(others) };
 }
 
-export function fromDataCite(record: Fields): Conversion {
-  record.skip(...BOOKKEEPING.split(" "));
-  const doi = [record.text("doi"), record.text("id")].find(Boolean);
-  if (doi) leaveOutDoi(record, "doi", doi);
-  const identifiers = ["identifier", "alternateIdentifier"].flatMap((key) =>
-    record.each(`${key}s`, (entry) => {
-      const id = entry.text(key);
-      const kind = scheme(id, entry.text(`${key}Type`));
-      if (kind !== "doi" || key !== "identifier") return { id, scheme: kind };
-      if (id && !(doi && id.text.toLowerCase().endsWith(doi.text.toLowerCase()))) leaveOutDoi(entry, key, id);
-      return undefined;
-    }),
-  );
-  const [title, titles] = mainAndRest(
-    record.each(
-      "titles",
-      (entry) => ({ title: entry.text("title"), type: entry.text("titleType"), lang: entry.text("lang") }),
-      "title",
-    ),
-    ({ type }) => !type,
-  );
-  const [abstract, descriptions] = mainAndRest(
-    record.each(
-      "descriptions",
-      (entry) => ({
-        description: asHtml(entry.text("description")),
-        type: entry.text("descriptionType") ?? "abstract",
-        lang: entry.text("lang"),
-      }),
-      "description",
-    ),
-    ({ type }) => /^abstract$/i.test(typeof type === "string" ? type : type.text),
-  );
+function descriptions(record: MapReader): Branch {
+  const read = (entry: MapReader) => {
+    const description = asHtml(entry.text("description"));
+    const [type, lang] = [entry.text("descriptionType"), entry.text("lang")];
+    return description && { description, type: type ?? description.with("abstract"), lang };
+  };
+  const all = record.each("descriptions", read, "description");
+  const [abstract, others] = mainAndRest(all, ({ type }) => /^abstract$/i.test(type.text));
+  return { description: abstract?.description, additional_descriptions: listIfAny(others) };
+}
+
+/** The publication date is the `Issued` date of the publication year, or else that year. */
+function dates(record: MapReader): Branch {
   const year = record.text("publicationYear");
-  const [issued, dates] = mainAndRest(
-    record.each("dates", (entry) => ({
-      date: entry.text("date"),
-      type: entry.text("dateType"),
-      description: entry.text("dateInformation"),
-    })),
+  const all = record.each("dates", (entry) => ({
+    date: entry.text("date"),
+    type: entry.text("dateType"),
+    description: entry.text("dateInformation"),
+  }));
+  const [issued, others] = mainAndRest(
+    all,
     ({ type, date }) => /^issued$/i.test(type?.text ?? "") && Boolean(date?.text.includes(year?.text ?? "")),
   );
-  const [type] = record.each("types", (types) => {
-    const [general, specific] = [types.text("resourceTypeGeneral"), types.text("resourceType")];
-    types.skip("schemaOrg", "citeproc", "bibtex", "ris");
-    const id = resourceType(general);
-    const finer = specific && stockTermId("resourcetypes", `${id?.text}-${specific.text}`);
-    if (specific && !finer && squash(specific.text) !== squash(general?.text ?? "")) {
-      types.leaveOut("resourceType", specific, "the record's type is one of a fixed list");
-    }
-    return finer ? specific.with(finer) : id;
-  });
-  const related = record.each("relatedIdentifiers", (entry) => {
-    const id = entry.text("relatedIdentifier");
-    const kind = scheme(id, entry.text("relatedIdentifierType"));
+  return { date: issued?.date ?? year, dates: listIfAny(others) };
+}
+
+export const DATACITE: Converter = {
+  unusedKeys: UNUSED_KEYS,
+  // The API wraps a record in `data.attributes`.
+  unwrap(tree) {
+    const [data, second] = listOf(tree.data);
+    return isBranch(data) && isBranch(data.attributes) && !second ? data.attributes : tree;
+  },
+  convert(record) {
+    record.skip(...BOOKKEEPING.split(" "));
     return {
-      id,
-      scheme: kind,
-      relation: entry.text("relationType"),
-      type: resourceType(entry.text("resourceTypeGeneral")),
-    };
-  });
-  return {
-    file: {
-      title: title?.title,
-      additional_titles: anyOf(titles),
-      type,
-      creators: anyOf(record.each("creators", party, "name")),
-      contributors: anyOf(record.each("contributors", party, "name")),
-      metadata: { description: abstract?.description, additional_descriptions: anyOf(descriptions) },
-      date: issued?.date ?? year,
-      dates: anyOf(dates),
+      ...titles(record),
+      type: record.each("types", resourceType, "resourceTypeGeneral")[0],
+      creators: listIfAny(record.each("creators", party, "name")),
+      contributors: listIfAny(record.each("contributors", party, "name")),
+      metadata: descriptions(record),
+      ...dates(record),
       version: record.text("version"),
       publisher: record.each("publisher", (publisher) => publisher.text("name"), "name")[0],
-      license: anyOf(record.each("rightsList", licence, "rights")),
-      keywords: anyOf(record.each("subjects", (subject) => subject.text("subject"), "subject")),
+      license: listIfAny(record.each("rightsList", licence, "rights")),
+      keywords: listIfAny(record.each("subjects", (subject) => subject.text("subject"), "subject")),
       languages: record.take("language"),
-      identifiers: anyOf([...new Map(identifiers.map((entry) => [entry.id?.text, entry])).values()]),
-      related: anyOf(related),
-      funding: anyOf(record.each("fundingReferences", funding)),
-      locations: anyOf(record.each("geoLocations", location)),
-      sizes: anyOf(record.texts("sizes")),
-      formats: anyOf(record.texts("formats")),
-    },
-  };
-}
+      identifiers: identifiers(record),
+      related: listIfAny(record.each("relatedIdentifiers", relatedWork)),
+      funding: listIfAny(record.each("fundingReferences", funding)),
+      locations: listIfAny(record.each("geoLocations", locations).flat()),
+      sizes: listIfAny(record.texts("sizes")),
+      formats: listIfAny(record.texts("formats")),
+    };
+  },
+};

@@ -1,31 +1,80 @@
 import path from "node:path";
-import { type Branch, isBranch, listOf, type Tree } from "../read/tree.js";
+import { type Branch, isBranch, listOf } from "../read/tree.js";
 import { squash } from "../values/nearest.js";
 
-export type ForeignFormat = "CITATION.cff" | ".zenodo.json" | "CodeMeta" | "DataCite";
+export type ForeignFormat = "CITATION.cff" | ".zenodo.json" | "CodeMeta" | "DataCite" | "DataCite XML";
 
-const keysOf = (tree: Tree) => new Set(isBranch(tree) ? Object.keys(tree).map(squash) : []);
-const ZENODO_KEYS =
-  /^(uploadtype|publicationtype|imagetype|accessright|embargodate|prereservedoi|communities|grants|(journal|conference|imprint|partof|thesis)\w+)$/;
+/** What speaks for one format. Keys are in lower case and without separators. */
+interface Signs {
+  format: ForeignFormat | undefined;
+  fileName: RegExp;
+  /** The keys that nearly every file of this format has. */
+  signature: RegExp;
+  /** Its other keys, as far as they tell it from the other formats. */
+  keys: RegExp;
+}
 
-/** Which other tool's format a file has, by its content. Its name settles only what the content leaves open. */
+const RECORD_FILE: Signs = {
+  format: undefined,
+  fileName: /^record\.(ya?ml|json)$/,
+  signature: /^(type|resourcetype)$/,
+  keys: /^(date|related|access|embargo|share|community|record|rights|languages|descriptionfile|customfields|pids)$/,
+};
+
+const FORMATS: Signs[] = [
+  RECORD_FILE,
+  {
+    format: "CITATION.cff",
+    fileName: /\.cff$/,
+    signature: /^cffversion$/,
+    keys: /^(message|datereleased|preferredcitation|repositorycode|repositoryartifact|licenseurl)$/,
+  },
+  {
+    format: ".zenodo.json",
+    fileName: /zenodo\.json$/,
+    signature: /^uploadtype$/,
+    keys: /^(publicationtype|imagetype|accessright|embargodate|prereservedoi|communities|grants|(journal|conference|imprint|partof|thesis)\w+)$/,
+  },
+  {
+    format: "CodeMeta",
+    fileName: /codemeta\.json(ld)?$/,
+    signature: /^@(context|type|graph)$/,
+    keys: /^(@id|coderepository|programminglanguage|developmentstatus|datepublished|datecreated|softwareversion)$/,
+  },
+  {
+    format: "DataCite",
+    fileName: /datacite\.(json|ya?ml)$/,
+    signature: /^(titles|schemaversion)$/,
+    keys: /^(publicationyear|types|rightslist|descriptions|fundingreferences|geolocations)$/,
+  },
+];
+
+// A file's name outweighs any one key, so adding a key to a file with the usual name never changes its format.
+const WEIGHT = { fileName: 3, signature: 2, key: 1 };
+
+/** The server's own JSON names its creators in a way that no other format does. */
+function isServerJson({ metadata }: Branch): boolean {
+  const creators = isBranch(metadata) ? listOf(metadata.creators) : [];
+  return creators.length > 0 && creators.every((creator) => isBranch(creator) && "person_or_org" in creator);
+}
+
+/** Which other tool's format a file has, by its name and its keys. It is `undefined` for a record file. */
 export function formatOf(tree: Branch, file = ""): ForeignFormat | undefined {
-  const keys = keysOf(tree);
-  const has = (...names: string[]) => names.some((name) => keys.has(name));
+  if (listOf(tree.data).some((data) => isBranch(data) && isBranch(data.attributes))) return "DataCite";
+  if (isServerJson(tree)) return undefined;
+  // Zenodo's old API wraps its keys in `metadata`.
+  const keys = [...Object.keys(tree), ...(isBranch(tree.metadata) ? Object.keys(tree.metadata) : [])].map(squash);
   const name = path.basename(file).toLowerCase();
-  if (has("cffversion", "preferredcitation", "datereleased") || (has("message") && has("authors")))
-    return "CITATION.cff";
-  if (has("@context", "@type")) return "CodeMeta";
-  if (
-    has("titles", "publicationyear", "rightslist", "schemaversion") ||
-    listOf(tree.data).some((one) => keysOf(one).has("attributes"))
-  ) {
-    return "DataCite";
-  }
-  if ([...keys, ...keysOf(tree.metadata)].some((key) => ZENODO_KEYS.test(key) && !(key === "grants" && has("type"))))
-    return ".zenodo.json";
-  if (name.endsWith(".cff") && has("authors", "message")) return "CITATION.cff";
-  const native = has("type", "resourcetype") || keysOf(tree.metadata).has("resourcetype");
-  if (name.endsWith("zenodo.json") && !native) return ".zenodo.json";
-  return undefined;
+  const candidates = FORMATS.map((signs) => {
+    const weights = keys.map((key) => {
+      if (signs.signature.test(key)) return WEIGHT.signature;
+      return signs.keys.test(key) ? WEIGHT.key : 0;
+    });
+    const isNamed = signs.fileName.test(name);
+    const score = weights.reduce((sum: number, weight) => sum + weight, isNamed ? WEIGHT.fileName : 0);
+    return { format: signs.format, score, firstSign: isNamed ? -1 : weights.findIndex(Boolean) };
+  });
+  // Between equals, the name or else the key that was written first decides. With no sign at all, it is a record file.
+  const [best] = candidates.sort((a, b) => b.score - a.score || a.firstSign - b.firstSign);
+  return best?.format;
 }

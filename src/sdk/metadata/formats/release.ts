@@ -30,9 +30,9 @@ function hasEarlierVersionsDate({ patch }: RecordInput, latest: RepoRecord): boo
 }
 
 function isAboutOwnDoi({ code, params }: Problem, records: RepoRecord[]): boolean {
-  if (code !== "doi_not_sent") return false;
+  if (code !== "not_carried" || params?.doi === undefined) return false;
   const ownDois = records.flatMap(({ pids, parent }) => [pids.doi?.identifier, parent.pids?.doi?.identifier]);
-  return ownDois.some((doi) => doi?.toLowerCase() === String(params?.doi).toLowerCase());
+  return ownDois.some((doi) => doi?.toLowerCase() === String(params.doi).toLowerCase());
 }
 
 /**

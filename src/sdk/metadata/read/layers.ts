@@ -1,75 +1,20 @@
 import path from "node:path";
-import { InputError } from "../../errors.js";
+import type { Problem } from "../../errors.js";
 import type { Profile } from "../../profile.js";
-import { isObject, mapValues } from "../body.js";
-import { formatOf } from "../formats/detect.js";
-import type { Conversion } from "../formats/fields.js";
+import type { ForeignFile } from "../formats/convert.js";
+import { fieldOf, setField } from "../formats/layer-fields.js";
+import { loadSource } from "../formats/load.js";
+import { problemAt } from "../formats/report.js";
+import type { ForeignSources } from "../formats/sources.js";
 import { Findings } from "../messages.js";
 import type { Place, RecordInput, RecordPatch, RecordSource } from "../types.js";
 import { lookUp } from "../values/nearest.js";
-import { parseText, treeOf, unreadable } from "./parse.js";
+import { isObject, mapValues } from "../values/objects.js";
+import { readAssignments } from "./assignments.js";
 import { readShortForm } from "./short-form.js";
-import { readTextFile } from "./text-file.js";
-import { type Branch, isBranch, isNull, Leaf, layered, placeAt, plain, type Tree } from "./tree.js";
+import { type Branch, isBranch, Leaf, layered, placeAt, placeOf, plain, type Tree } from "./tree.js";
 
-/** `--set journal.volume=3` as a record file of that one key. */
-async function setting(assignment: string): Promise<Branch> {
-  const [, key = "", text = ""] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
-  const keys = key.trim().split(".");
-  const refuse = (reason: string, hint: string) =>
-    new InputError("bad_set", `--set ${assignment}: ${reason}`, { hint });
-  if (keys.includes("")) throw refuse("this is not KEY=VALUE.", "Write it like --set version=2.1.");
-  if (!text.trim())
-    throw refuse("the value is empty.", `If a variable is unset, set it. To clear the field, write ${key}=null.`);
-  if (keys.some((part) => /^\d+$|\[/.test(part)) && !key.startsWith("share.")) {
-    throw refuse("a list is set as a whole.", `Write it like --set 'keywords=[tides, sea level]'.`);
-  }
-  const place = { file: `--set ${key}` };
-  let value: Tree = new Leaf(text === "null" ? null : text, place);
-  if (/^(\[.*\]|\{.*\})$/s.test(text) || key.startsWith("custom_fields.")) {
-    const { parseYaml } = await import("./parse-yaml.js");
-    try {
-      const parsed = parseYaml(text, place.file, new Findings());
-      if (/^[[{]/.test(text) || (parsed instanceof Leaf && String(parsed.value) === text))
-        value = replaced(parsed, place);
-    } catch (error) {
-      // A title such as `[Draft] Tides [v2]` is text.
-      if (!(error instanceof InputError)) throw error;
-    }
-  }
-  // The name of a person or a group can hold dots.
-  const [top, kind, ...name] = keys;
-  const steps = top === "share" && kind && kind !== "links" && name.length > 0 ? [top, kind, name.join(".")] : keys;
-  return steps.reduceRight<Tree>((inner, step) => ({ [step]: inner }), value) as Branch;
-}
-
-function replaced(tree: Tree, place: Place): Tree {
-  if (tree instanceof Leaf) return new Leaf(tree.value, place, tree.text);
-  if (Array.isArray(tree)) return tree.map((item) => replaced(item, place));
-  return isBranch(tree) ? mapValues(tree, (item) => replaced(item, place)) : tree;
-}
-
-async function load(source: RecordSource, findings: Findings): Promise<Branch> {
-  const file = typeof source === "string" ? source : undefined;
-  let tree: Tree;
-  if (file === undefined) tree = treeOf(source);
-  else {
-    const { text, guessed } = await readTextFile(file);
-    if (guessed) findings.warn("", "encoding_guessed", {}, { file });
-    tree = await parseText(text, file, findings);
-    // A file from `repo init` can be all comments, and then lacks its fields like any other.
-    if (isNull(tree) && text.includes("#")) return {};
-  }
-  if (isBranch(tree)) return tree;
-  const reason =
-    isNull(tree) || tree === undefined ? "There is nothing in it." : "It is a list or a text, not `key: value` pairs.";
-  throw unreadable(
-    { file, ...(file && { line: 1, column: 1 }) },
-    `${reason} \`repo init\` writes a record file to start from.`,
-  );
-}
-
-/** Inside a field that is a map, `null` has done its work once the layers are merged. */
+/** A `null` inside a map clears an earlier layer's value. Once the layers are merged, it is no longer needed. */
 function withoutInnerNulls(field: unknown): unknown {
   return isObject(field) ? Object.fromEntries(Object.entries(field).filter(([, value]) => value !== null)) : field;
 }
@@ -82,10 +27,41 @@ function section(layers: Tree, name: string): Branch | undefined {
 function locate(layers: Tree, field: string): Place | undefined {
   const [name = "", ...keys] = field.split(".");
   const holder = section(layers, name) ?? (isBranch(layers) ? lookUp(layers, name) : undefined);
-  // A field of `metadata` that is missing has nothing to do with its neighbours.
+  // A missing field of `metadata` has no place. The line of a neighbouring field would mislead.
   if (name === "metadata" && !(isBranch(holder) && lookUp(holder, keys[0] ?? ""))) return undefined;
   return placeAt(holder, keys);
 }
+
+function withLayer(merged: Branch, layer: Branch): Branch {
+  const result = layered(merged, layer) as Branch;
+  // A later choice of DOI takes the place of an earlier file's own.
+  const pids = section(result, "pids");
+  if (layer.doi && pids) pids.doi = undefined;
+  return result;
+}
+
+/** `KEY?=VALUE`, which gives a field a default. */
+const DEFAULT_ASSIGNMENT = /^([^=]+)\?=/;
+
+/** Gives `merged` each field of `defaults` that neither it nor the profile has, and returns the keys that it added. */
+function addDefaults(merged: Branch, defaults: Branch, findings: Findings, profile?: Profile): string[] {
+  const missing = Object.entries(section(defaults, "metadata") ?? {}).filter(([key, value]) => {
+    const isFromProfile = key === "publisher" && profile?.publisher;
+    return value !== undefined && !isFromProfile && fieldOf(merged, `metadata.${key}`) === undefined;
+  });
+  for (const [key, value] of missing) {
+    const field = `metadata.${key}`;
+    setField(merged, field, value);
+    const message = `No file gives this field, so it gets the default${value instanceof Leaf ? ` "${value.text}"` : ""}.`;
+    const finding = { field, code: "filled_in", message, params: { defaultFor: key } };
+    findings.problems.push(problemAt("note", finding, placeOf(value)));
+  }
+  return missing.map(([key]) => key);
+}
+
+type MergedData = Omit<RecordInput, "problems" | "locate" | "patch"> & {
+  patch?: Record<string, Record<string, unknown>>;
+};
 
 export async function readLayers(
   sources: readonly RecordSource[],
@@ -93,48 +69,55 @@ export async function readLayers(
   profile?: Profile,
 ): Promise<RecordInput> {
   const findings = new Findings();
-  let merged: Tree = {};
-  const add = (layer: Branch) => {
-    merged = layered(merged, layer);
-    // A later choice of DOI takes the place of an earlier file's own.
-    const pids = section(merged, "pids");
-    if (layer.doi && pids) pids.doi = undefined;
+  const report = (problems: Problem[]) => {
+    for (const problem of problems) findings.problems.push(problem);
   };
-  const fallbacks: Conversion[] = [];
+  const foreignFiles: ForeignFile[] = [];
+  let merged: Branch = {};
   for (const source of sources) {
-    const file = typeof source === "string" ? source : undefined;
-    let tree = await load(source, findings);
-    const format = formatOf(tree, file);
-    if (format) {
-      const { convert } = await import("../formats/convert.js");
-      const conversion = await convert(format, tree, { file, findings, profile });
-      fallbacks.unshift(conversion);
-      tree = conversion.file;
+    const { tree, file, format } = await loadSource(source, findings);
+    if (!format) {
+      merged = withLayer(merged, await readShortForm(tree, findings, path.dirname(file ?? "."), profile));
+      continue;
     }
-    add(await readShortForm(tree, findings, path.dirname(file ?? ".")));
+    const { convert } = await import("../formats/convert.js");
+    const converted = await convert({ format, tree, file }, profile);
+    foreignFiles.push(converted);
+    report(converted.problems);
+    merged = withLayer(merged, converted.layer);
   }
-  for (const assignment of set) add(await readShortForm(await setting(assignment), findings, "."));
-  for (const { fallback = {}, onFallbackLicence } of fallbacks) {
-    const hadLicence = section(merged, "metadata")?.rights !== undefined;
-    merged = layered(await readShortForm(fallback, findings, "."), merged);
-    if (fallback.license && !hadLicence) onFallbackLicence?.();
+  const readSetting = (setting: Branch) => readShortForm(setting, findings, ".", profile);
+  const overrides = set.filter((assignment) => !DEFAULT_ASSIGNMENT.test(assignment));
+  const { settings, listEdits } = await readAssignments(overrides, findings, profile);
+  for (const setting of settings) merged = withLayer(merged, await readSetting(setting));
+
+  let foreign: ForeignSources | undefined;
+  if (foreignFiles.length > 0) {
+    const { completeForeign } = await import("../formats/complete.js");
+    const completed = await completeForeign(merged, foreignFiles, profile);
+    foreign = completed.foreign;
+    report(completed.problems);
+  }
+  const defaults = set
+    .filter((assignment) => DEFAULT_ASSIGNMENT.test(assignment))
+    .map((assignment) => assignment.replace(DEFAULT_ASSIGNMENT, "$1="));
+  for (const setting of (await readAssignments(defaults, findings, profile)).settings) {
+    const added = addDefaults(merged, await readSetting(setting), findings, profile);
+    foreign = { ...foreign, defaults: [...(foreign?.defaults ?? []), ...added] };
   }
 
-  const {
-    patch = {},
-    doi,
-    record,
-    ...extras
-  } = plain(merged) as Omit<RecordInput, "problems" | "locate" | "patch"> & {
-    patch?: Record<string, Record<string, unknown>>;
-  };
+  const { patch = {}, doi, record, ...extras } = plain(merged) as MergedData;
   const file = sources.findLast((source) => typeof source === "string");
   const whole = file === undefined ? {} : { file, line: 1, column: 1 };
   return {
-    patch: mapValues(patch, (fields) => mapValues(fields, withoutInnerNulls)) as RecordPatch,
+    patch: {
+      ...(mapValues(patch, (fields) => mapValues(fields, withoutInnerNulls)) as RecordPatch),
+      ...(listEdits.length > 0 && { listEdits }),
+    },
     ...extras,
     ...(doi && { doi }),
     ...(record && { record }),
+    ...(foreign && { foreign }),
     problems: findings.problems,
     locate: (field) => locate(merged, field) ?? whole,
   };
