@@ -18,7 +18,9 @@ inputs:
     description: Files, folders or patterns, one a line. If empty, a zip of the commit that is checked out.
     default: ""
   meta:
-    description: Record files, one a line, layered in order. If empty, the usual places are searched.
+    description: >-
+      Metadata files, one a line, layered in order. If empty, the repository's record.yaml, .zenodo.json, CITATION.cff or
+      codemeta.json.
     default: ""
   version:
     description: The version's name.

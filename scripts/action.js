@@ -28,7 +28,10 @@ function fail(message, code = 2) {
   process.exit(code);
 }
 
-/** The names in a folder, and with `deep` those below it. Node's own recursion would follow a link out of the folder. */
+/**
+ * The names in a folder, and with `deep` those below it. This does not use Node's own recursive listing, which would
+ * follow a link out of the folder.
+ */
 function namesIn(dir, deep) {
   return readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
     const below = deep && entry.isDirectory() ? namesIn(path.join(dir, entry.name), deep) : [];
@@ -45,7 +48,7 @@ function expand(pattern) {
   return found.length > 0 ? found.sort().map((name) => path.join(base, name)) : [pattern];
 }
 
-/** The same commit gives the same bytes, so a repeated run finds nothing to do. */
+/** Zips the commit that is checked out. The same commit gives the same bytes, so a repeated run finds nothing to do. */
 function archiveOfCommit(version) {
   const name = `${path.basename(env.GITHUB_REPOSITORY)}-${version}`.replace(/[^\w.+-]+/g, "-");
   const zip = path.join(mkdtempSync(path.join(env.RUNNER_TEMP, "archive-")), `${name}.zip`);
@@ -68,9 +71,13 @@ const version = env.VERSION.trim();
 const record = env.RECORD?.trim();
 const paths = lines(env.PATHS).flatMap(expand);
 const flags = lines(env.FLAGS);
+// A DOI needs a publisher. Where the metadata names none, it is the server, as in the server's own form.
+const [serverName] = env.INVENIO_URL.trim()
+  .replace(/^\w+:\/\/([^/]*@)?/, "")
+  .split(/[:/]/);
 const args = [
   ...lines(env.META).map((file) => `--meta=${file}`),
-  ...[`version=${version}`, ...lines(env.SET)].map((pair) => `--set=${pair}`),
+  ...[`version=${version}`, `publisher?=${serverName}`, ...lines(env.SET)].map((pair) => `--set=${pair}`),
   ...(record ? [`--record=${record}`] : []),
   ...(env.PUBLISH === "true" ? ["--publish"] : []),
   // A release holds its own files, not those of the one before as well.
@@ -87,7 +94,8 @@ if (!printed.startsWith("{")) fail("`repo deposit` ended without a result.", cod
 const result = JSON.parse(printed);
 if (result.error) {
   const { message, hint = "", problems = [] } = result.error;
-  for (const problem of problems) annotate(problem.severity, `${problem.field}: ${problem.message}`, problem);
+  for (const problem of problems)
+    annotate(problem.note ? "notice" : problem.severity, `${problem.field}: ${problem.message}`, problem);
   fail(`${message} ${hint}`.trim(), code);
 }
 

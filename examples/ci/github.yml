@@ -1,4 +1,5 @@
 # Save as .github/workflows/archive.yml, and put the repository that holds action.yml in place of OWNER/rdm-repo.
+# The metadata comes from the repository's record.yaml, .zenodo.json, CITATION.cff or codemeta.json.
 name: Archive
 on:
   push:
@@ -17,6 +18,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          # With the whole history, a .zenodo.json that names no creators gets the authors of the commits.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 22
@@ -27,7 +31,6 @@ jobs:
           token: ${{ secrets.INVENIO_TOKEN }}
           # Unset for the first release, which prints the value.
           record: ${{ vars.INVENIO_RECORD }}
-          meta: record.yaml
           publish: true
       - env:
           DOI: ${{ steps.archive.outputs.doi }}

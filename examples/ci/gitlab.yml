@@ -3,6 +3,7 @@
 #   INVENIO_URL       the server
 #   INVENIO_TOKEN     masked and protected
 #   INVENIO_RECORD    unset for the first release, which prints the value
+# The metadata comes from the repository's record.yaml, .zenodo.json, CITATION.cff or codemeta.json.
 archive:
   stage: deploy
   image: node:22
@@ -11,13 +12,19 @@ archive:
   # A record has one draft at a time, so releases must take turns.
   resource_group: archive
   interruptible: false
+  variables:
+    # With the whole history, a .zenodo.json that names no creators gets the authors of the commits.
+    GIT_DEPTH: "0"
   script:
     - work=$(mktemp -d)
-    - npm install --prefix "$work" --no-audit --no-fund "${RDM_REPO_PACKAGE:?}"
+    # npm 12 installs from a git URL or a tarball's address only where that is allowed.
+    - npm install --prefix "$work" --allow-git=root --allow-remote=root --no-audit --no-fund "${RDM_REPO_PACKAGE:?}"
     - name=$(printf '%s-%s' "$CI_PROJECT_NAME" "$CI_COMMIT_TAG" | tr -c 'A-Za-z0-9._+-' -)
     - TZ=UTC git archive --format=zip --prefix="$name/" --output="$work/$name.zip" HEAD
+    # A DOI needs a publisher. Where the metadata names none, it is the server.
+    - server=$(node -p 'new URL(process.env.INVENIO_URL.replace(/^(?!https?:)/, "https://")).hostname')
     - |
-      "$work/node_modules/.bin/repo" deposit "$work/$name.zip" --meta record.yaml --set "version=$CI_COMMIT_TAG" \
+      "$work/node_modules/.bin/repo" deposit "$work/$name.zip" --set "version=$CI_COMMIT_TAG" --set "publisher?=$server" \
         ${INVENIO_RECORD:+"--record=$INVENIO_RECORD"} --prune --publish --json | tee "$work/result.json"
     - |
       node -e '
