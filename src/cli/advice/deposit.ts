@@ -45,6 +45,7 @@ export const DEPOSIT_ADVICE: AdviceTable = {
     (id) => `Add --adopt to change it under review, or take it back with \`repo review cancel ${id}\`.`,
   ),
   has_files: inDeposit(() => "Add --prune to remove them and make it metadata-only."),
+  no_files: inDeposit(() => "Name a file or a folder, or set `metadata_only: true`."),
   no_community: inDeposit(() => "Name one as `community` in the record file."),
 };
 

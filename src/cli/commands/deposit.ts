@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import type { DepositChoices, DepositPlan, DepositResult, DepositStep } from "../../sdk/index.js";
+import { type DepositChoices, type DepositPlan, type DepositResult, type DepositStep, isWebAddress } from "../../sdk/index.js";
 import { withFlags } from "../advice/deposit.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources } from "../flags/meta.js";
@@ -14,7 +14,7 @@ type Flags = MetaFlags &
   DepositChoices & { record?: string; message?: string; dryRun?: boolean; writeId?: boolean };
 
 export const define: Define = (command, context) => {
-  metaFlags(command.argument("[paths...]", "files and folders; a folder's contents keep their relative paths"))
+  metaFlags(command.argument("[paths...]", "files, folders and https addresses; a folder's contents keep their relative paths"))
     .option("--record <record>", "continue this record, by id, DOI or URL; any version stands for all")
     .option("--write-id", "write the record's id into the record file, so that later runs are certain of it")
     .option("--publish", "publish it; this cannot be undone")
@@ -42,12 +42,14 @@ export const define: Define = (command, context) => {
 async function run(context: Context, paths: string[], flags: Flags): Promise<void> {
   const { out } = context;
   const repo = await context.client(flags.record);
-  const folders = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  const folders = paths.filter((path) => !isWebAddress(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory());
   const sources = await metaSources(context, flags, folders);
+  // `sources.set` holds these two as well.
+  const { add: _add, remove: _remove, ...choices } = flags;
   const done: DepositStep["type"][] = [];
   const result = await withProgress(context, (progress) =>
     repo.deposit({
-      ...flags,
+      ...choices,
       ...sources,
       ...transferOptions(flags),
       ...progress,
@@ -86,10 +88,12 @@ async function present(context: Context, plan: DepositPlan, { dryRun }: Flags): 
 }
 
 function closing({ outcome, status }: DepositResult, published: boolean): string {
+  const isUnchanged = outcome === "unchanged";
   if (published) return "Published.";
-  if (status === "published")
-    return `Already published, and ${outcome === "unchanged" ? "nothing differs" : "its metadata and files stay as they are"}.`;
+  if (status === "published") {
+    return `Already published, and ${isUnchanged ? "nothing differs" : "its metadata and files stay as they are"}.`;
+  }
   if (status === "in_review") return "In review. `repo review wait` waits for the decision.";
-  const next = status === "draft" || status === "new_version_draft" ? "--publish" : "--submit";
-  return `${outcome === "unchanged" ? "Nothing differs. It is still" : "Saved as"} a draft: add ${next} when it is ready.`;
+  const nextFlag = status === "draft" || status === "new_version_draft" ? "--publish" : "--submit";
+  return `${isUnchanged ? "Nothing differs. It is still" : "Saved as"} a draft: add ${nextFlag} when it is ready.`;
 }

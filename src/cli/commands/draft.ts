@@ -1,11 +1,16 @@
-import { InputError } from "../../sdk/index.js";
+import { assignmentsOf, count, InputError, listSome, type UpdateOptions, type UpdatePlan } from "../../sdk/index.js";
+import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources } from "../flags/meta.js";
 import { deleteDraft } from "../interactive/delete-draft.js";
-import { printRecord, RECORD_ARGUMENT } from "../output/record-text.js";
+import { removalText } from "../output/plan-text.js";
+import { printRecord, RECORD_ARGUMENT, recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
+import { forEachRecord, RECORDS_ARGUMENT, type Result, type Turn } from "../several.js";
+
+type UpdateFlags = MetaFlags & Pick<UpdateOptions, "openAccess" | "publish" | "adopt" | "dryRun">;
 
 export const define: Define = (command, context) => {
-  const { out, signal } = context;
+  const { signal } = context;
 
   const create = metaFlags(command.command("create").description("make a new draft, with no files"));
   create.action(async (flags: MetaFlags) => {
@@ -16,17 +21,24 @@ export const define: Define = (command, context) => {
   examples(create, "repo draft create --meta record.yaml");
 
   const update = metaFlags(command.command("update").description("change the fields that are named, and keep the rest"))
-    .argument("<record>", RECORD_ARGUMENT)
+    .argument("<records...>", RECORDS_ARGUMENT)
+    .option("--publish", "publish the correction of a published record; a first draft stays a draft")
+    .option("--adopt", "with --publish, also publish what a pending correction already holds")
     .option("--open-access", "allow opening what is restricted on a published record")
-    .action(async (ref: string, { meta = [], set, openAccess }: MetaFlags & { openAccess?: boolean }) => {
-      if (meta.length === 0 && !set)
-        throw new InputError("usage", "Nothing to change.", { hint: "Give --meta or --set." });
-      const repo = await context.client(ref);
-      const draft = await repo.drafts.update(ref, meta, { set, openAccess, signal });
-      if (draft.is_published) out.note(`The correction is a draft until \`repo publish ${draft.id}\`.`);
-      printRecord(context, draft);
+    .option("-n, --dry-run", "show the changes and write nothing")
+    .action((refs: string[], flags: UpdateFlags) => {
+      if (!flags.meta?.length && assignmentsOf(flags).length === 0) {
+        throw new InputError("usage", "Nothing to change.", { hint: "Give --meta, --set, --add or --remove." });
+      }
+      return forEachRecord(context, refs, (turn) => updateOne(context, turn, flags), {
+        question: (waiting) => `Publish the corrections of ${count(waiting, "record")}?`,
+      });
     });
-  examples(update, "repo draft update abcde-12345 --set version=1.1");
+  examples(
+    update,
+    "repo draft update abcde-12345 --set version=1.1",
+    "repo ls --ids | repo draft update - --remove keywords=tide --add keywords=tides --publish --dry-run",
+  );
 
   const remove = command
     .command("delete")
@@ -39,3 +51,60 @@ export const define: Define = (command, context) => {
   examples(remove, "repo draft delete abcde-12345 --yes");
   examples(command, "repo draft create --meta record.yaml");
 };
+
+async function updateOne(context: Context, turn: Turn, flags: UpdateFlags): Promise<Result> {
+  const { meta = [], ...options } = flags;
+  const repo = await turn.client();
+  let plan: UpdatePlan | undefined;
+  const onPlan = (planned: UpdatePlan) => {
+    plan = planned;
+    return present(context, turn, planned, flags);
+  };
+  const record = await repo.drafts.update(turn.ref, meta, { ...options, onPlan, signal: context.signal });
+  const changed = plan?.changes.map(({ field }) => field) ?? [];
+  if (flags.dryRun && plan) return previewResult(turn, plan);
+  if (plan?.publishes) {
+    if (!turn.several) turn.note("Published.");
+    return recordResult(record, "corrected and published");
+  }
+  if (!turn.several && !record.is_draft) turn.note("Nothing differs, so no correction was opened.");
+  else if (!turn.several && record.is_published) turn.note(`The correction is a draft until \`repo publish ${record.id}\`.`);
+  return recordResult(record, changed.length > 0 ? "saved as a draft" : "unchanged");
+}
+
+async function present({ out, options }: Context, turn: Turn, plan: UpdatePlan, flags: UpdateFlags): Promise<void> {
+  if (!turn.several) out.problems(plan.warnings);
+  for (const removal of plan.unmatched) turn.note(`No entry matches ${removal}.`);
+  if (flags.publish && !plan.record.is_published) {
+    turn.warn(`It was never published, so it stays a draft. \`repo publish ${plan.record.id}\` publishes it.`);
+  }
+  if (flags.dryRun) return;
+  for (const removal of plan.removes) turn.note(`This will ${removalText(removal)}.`);
+  if (!plan.publishes) return;
+  if (out.interactive && !options.yes) {
+    const lines = plan.changes.flatMap((change) => change.lines);
+    turn.note(turn.several ? `changes ${changedFields(plan)}` : lines.join("\n"));
+  }
+  await turn.confirm("Publish this correction?");
+}
+
+function changedFields({ changes }: UpdatePlan): string {
+  return listSome(changes.map(({ field }) => field)) || "what its pending correction holds";
+}
+
+function previewResult(turn: Turn, plan: UpdatePlan): Result {
+  const { record, changes, removes, publishes } = plan;
+  const data = {
+    id: record.id,
+    dry_run: true,
+    changes: changes.map(({ field, server, file }) => ({ field, before: server, after: file })),
+    removes,
+    publishes,
+  };
+  if (changes.length === 0 && !publishes) return { data, lines: "Nothing would change.", summary: "unchanged" };
+  const summary = `would change ${changedFields(plan)}${publishes ? ", and publish it" : ""}`;
+  const lines = changes.flatMap((change) => change.lines);
+  // Among several records, stdout has one line for each, so the changed lines go beside it.
+  if (turn.several) turn.note(["", ...lines.filter((line) => /^[-+]/.test(line))].join("\n  "));
+  return { data, lines: [...lines, "", `This ${summary}. Nothing was written.`], summary };
+}

@@ -1,27 +1,42 @@
-import { enforce, publishRefusal } from "../../sdk/index.js";
-import { summaryLines } from "../output/plan-text.js";
-import { printRecord, RECORD_ARGUMENT } from "../output/record-text.js";
+import { count, enforce, publishRefusal } from "../../sdk/index.js";
+import type { Context } from "../context.js";
+import { summaryLine, summaryLines } from "../output/plan-text.js";
+import { recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
+import { forEachRecord, RECORDS_ARGUMENT, type Result, type Turn } from "../several.js";
 
 export const define: Define = (command, context) => {
-  command.argument("<record>", RECORD_ARGUMENT).action(async (ref: string) => {
-    const { out, signal } = context;
-    const repo = await context.client(ref);
-    const record = await repo.records.current(ref, { signal });
-    if (!record.is_draft) {
-      // So that a pipeline whose last run lost the answer can simply run again.
-      out.note("It is published already.");
-      if (record.versions.is_latest && record.versions.is_latest_draft === false)
-        out.warn("Its next version is still a draft, with an id of its own: `repo ls --status new_version_draft`.");
-      return printRecord(context, record);
-    }
-    enforce(publishRefusal(record));
-    const { draft, summary } = await repo.drafts.check(record, { signal });
-    if (out.interactive && !context.options.yes) out.note(summaryLines(summary).join("\n"));
-    await context.confirm("Publishing cannot be undone. Go on?");
-    const published = await repo.drafts.publish(draft, { ifUnchanged: draft, signal });
-    out.note("Published.");
-    printRecord(context, published);
-  });
-  examples(command, "repo publish abcde-12345");
+  command
+    .argument("<records...>", RECORDS_ARGUMENT)
+    .option("-n, --dry-run", "check each draft and show what would become public, but publish nothing")
+    .action((refs: string[], { dryRun = false }: { dryRun?: boolean }) =>
+      forEachRecord(context, refs, (turn) => publish(context, turn, dryRun), {
+        question: (waiting) => `Publish ${count(waiting, "draft")}? This cannot be undone.`,
+      }),
+    );
+  examples(command, "repo publish abcde-12345", "repo ls --status draft --ids | repo publish - --dry-run");
 };
+
+async function publish({ out, options, signal }: Context, turn: Turn, dryRun: boolean): Promise<Result> {
+  const repo = await turn.client();
+  const record = await repo.records.current(turn.ref, { signal });
+  // This is no error, so that a pipeline whose last run lost the answer can simply run again.
+  if (!record.is_draft) {
+    if (!turn.several) turn.note("It is published already.");
+    if (record.versions.is_latest && record.versions.is_latest_draft === false) {
+      turn.warn("Its next version is still a draft, with an id of its own: `repo ls --status new_version_draft`.");
+    }
+    return recordResult(record, "published already");
+  }
+  enforce(publishRefusal(record));
+  const { draft, summary } = await repo.drafts.check(record, { signal });
+  if (dryRun) {
+    const lines = [...summaryLines(summary), "This was a dry run: nothing was published."];
+    return { data: { id: draft.id, dry_run: true, summary }, lines, summary: `would publish  ${summaryLine(summary)}` };
+  }
+  if (out.interactive && !options.yes) turn.note(turn.several ? summaryLine(summary) : summaryLines(summary).join("\n"));
+  await turn.confirm("Publishing cannot be undone. Go on?");
+  const published = await repo.drafts.publish(draft, { ifUnchanged: draft, signal });
+  if (!turn.several) turn.note("Published.");
+  return recordResult(published, "published");
+}

@@ -1,11 +1,11 @@
-import { count, type RepoClient, type RepoRecord, recordUrl, toBody, withDefaults } from "../../sdk/index.js";
+import { assignmentsOf, count, type RepoClient, type RepoRecord, recordUrl, toBody, withDefaults } from "../../sdk/index.js";
 import { type MetaFlags, metaFlags } from "../flags/meta.js";
 import { printList, recordBrief } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
 
 /** The server leaves a new version without a date, and it could not be published like that. */
-async function dated(repo: RepoClient, draft: RepoRecord, signal: AbortSignal): Promise<RepoRecord> {
+async function withDate(repo: RepoClient, draft: RepoRecord, signal: AbortSignal): Promise<RepoRecord> {
   if (draft.metadata.publication_date) return draft;
   return (await repo.drafts.save(draft, withDefaults(toBody(draft), repo.profile), { signal })).draft;
 }
@@ -19,15 +19,14 @@ export const define: Define = (command, context) => {
     .option("--no-files", "start without the last version's files")
     .option("--open-access", "allow --meta or --set to open what the last version restricts")
     .action(async (ref: string, flags: MetaFlags & { files: boolean; openAccess?: boolean }) => {
-      const { files, openAccess, meta = [], set = [] } = flags;
+      const { files, openAccess, meta = [] } = flags;
+      const set = assignmentsOf(flags);
       const repo = await context.client(ref);
       const named = await repo.records.current(ref, { signal });
-      const latest =
-        named.status === "new_version_draft" || named.is_published
-          ? await repo.records.get(named.parent.id, { signal })
-          : named;
+      const hasPublishedVersion = named.is_published || named.status === "new_version_draft";
+      const latest = hasPublishedVersion ? await repo.records.get(named.parent.id, { signal }) : named;
       const existed = latest.is_published && latest.versions.is_latest_draft === false;
-      let draft = await dated(repo, await repo.versions.create(latest, { importFiles: files, signal }), signal);
+      let draft = await withDate(repo, await repo.versions.create(latest, { importFiles: files, signal }), signal);
       const holds = `It has ${count(draft.files.count ?? 0, "file")}.`;
       out.note(
         existed

@@ -10,6 +10,7 @@ import {
   listSome,
   type PublicSummary,
   type RemovedEntries,
+  plainLine,
   totalSize,
 } from "../../sdk/index.js";
 import { factLines } from "./record-text.js";
@@ -22,7 +23,8 @@ function accessLabel(access: Access): string {
 }
 
 export function removalText({ field, entries }: RemovedEntries): string {
-  return `remove from ${field}: ${entries.slice(0, MOST_ENTRIES).join("; ")}${entries.length > MOST_ENTRIES ? ` and ${entries.length - MOST_ENTRIES} more` : ""}`;
+  const more = entries.length > MOST_ENTRIES ? ` and ${entries.length - MOST_ENTRIES} more` : "";
+  return `remove from ${field}: ${entries.slice(0, MOST_ENTRIES).join("; ")}${more}`;
 }
 
 function saveText({ fields, removes = [] }: Extract<DepositStep, { type: "save" }>): string {
@@ -92,4 +94,9 @@ export function summaryLines({ title, creators, version, doi, licences, access, 
     ["Access", accessMessage(access)],
     ["Files", files.length > 0 ? `${files.length}, ${size}: ${listSome(files.map(({ key }) => key))}` : "none"],
   ]);
+}
+
+/** The same in one line, for a list of drafts. */
+export function summaryLine({ title, access, files }: PublicSummary): string {
+  return plainLine(`"${title}", ${count(files.length, "file")}, ${formatSize(totalSize(files))}, ${accessLabel(access)}`);
 }

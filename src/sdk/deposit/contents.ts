@@ -1,5 +1,5 @@
 import { StateError } from "../errors.js";
-import { differingFields, toBody } from "../metadata/index.js";
+import { type ComparisonProfile, differingFields, toBody } from "../metadata/index.js";
 import { listSome } from "../text.js";
 import { byKey } from "../wire/file-keys.js";
 import type { RecordBody } from "../wire/metadata.js";
@@ -32,8 +32,8 @@ function isSameFile(expected: ListedFile, actual: ListedFile): boolean {
 }
 
 /** The names of the fields and the keys of the files in which two records differ. */
-export function differences(expected: Contents, actual: Contents): string[] {
-  return [...differingFields(expected.body, actual.body), ...differingFileKeys(expected, actual)];
+export function differences(expected: Contents, actual: Contents, profile?: ComparisonProfile): string[] {
+  return [...differingFields(expected.body, actual.body, profile), ...differingFileKeys(expected, actual)];
 }
 
 function differingFileKeys(expected: Contents, actual: Contents): string[] {

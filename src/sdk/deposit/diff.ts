@@ -1,7 +1,10 @@
+import { withKnownOrganizations } from "../endpoints/check-vocabularies.js";
+import { inputForRecord } from "../metadata/formats/release.js";
+import { assignmentsOf, type FieldChanges } from "../metadata/list-edits.js";
 import { locate, type RecordRef } from "../endpoints/locate.js";
 import { findByIdentity } from "../endpoints/own-records.js";
 import { InputError, type Problem } from "../errors.js";
-import { applyPatch, fieldsOf, toBody } from "../metadata/body.js";
+import { applyPatch, fieldsOf, namedFields, toBody } from "../metadata/body.js";
 import { fieldValues } from "../metadata/compare.js";
 import { readRecord } from "../metadata/read.js";
 import type { RecordPatch, RecordSource } from "../metadata/types.js";
@@ -21,11 +24,9 @@ export interface FieldChange {
   lines: string[];
 }
 
-export interface DiffOptions extends CallOptions {
+export interface DiffOptions extends FieldChanges, CallOptions {
   /** Default: the `record` that the sources name, or else the user's record with their title and creators. */
   record?: RecordRef;
-  /** Overrides such as `version=2.1`, applied last. */
-  set?: readonly string[];
   /** Compares with the published record even where it has a draft. */
   published?: boolean;
 }
@@ -49,7 +50,7 @@ async function asText(field: string, value: unknown): Promise<string> {
 }
 
 /** What depositing `patch` would change in `record`, after the server's normalising. */
-async function diffFields(
+export async function diffFields(
   { profile }: Session,
   record: RepoRecord,
   patch: RecordPatch,
@@ -72,7 +73,7 @@ async function diffFields(
       lines: diffLines(await asText(field, was), await asText(field, value)),
     });
   }
-  const named = new Map(fieldsOf(patch));
+  const named = new Set(namedFields(patch));
   return {
     changes,
     kept: Object.keys(before).filter((field) => /^(metadata|custom_fields)\./.test(field) && !named.has(field)),
@@ -97,9 +98,11 @@ export async function diffWithServer(
   sources: readonly RecordSource[],
   options: DiffOptions = {},
 ): Promise<RecordDiff> {
-  const input = await readRecord(sources, { set: options.set, profile: session.profile });
-  const warnings = assertValid(input.problems, input);
-  const ref = options.record ?? input.record ?? (await findByTitle(session, input.patch, options));
+  const read = await readRecord(sources, { set: assignmentsOf(options), profile: session.profile });
+  assertValid(read.problems, read);
+  const ref = options.record ?? read.record ?? (await findByTitle(session, read.patch, options));
   const record = await locate(session, ref, options.published ? ["published"] : ["draft", "published"], options);
-  return { record, warnings, ...(await diffFields(session, record, input.patch)) };
+  const known = await withKnownOrganizations(session, read, { signal: options.signal });
+  const input = inputForRecord(known, record.is_published ? { latest: record } : { draft: record });
+  return { record, warnings: assertValid(input.problems, input), ...(await diffFields(session, record, input.patch)) };
 }

@@ -1,3 +1,4 @@
+import { sameVersion } from "../metadata/formats/release.js";
 import { StateError } from "../errors.js";
 import { applyPatch, placeProblems, toBody, withDefaults } from "../metadata/index.js";
 import type { Profile } from "../profile.js";
@@ -95,6 +96,5 @@ export function versionOf(body: Versioned): string | undefined {
 
 /** Whether both name a version, and the same one. The tag `v1.1` is the release of version `1.1`. */
 export function isSameVersion(a: Versioned, b: Versioned): boolean {
-  const [first, second] = [a, b].map((body) => versionOf(body)?.replace(/^v\.?(?=\d)/i, ""));
-  return first !== undefined && first === second;
+  return sameVersion(versionOf(a), versionOf(b));
 }

@@ -6,4 +6,4 @@ export type { PublishOptions } from "./publish.js";
 export type { SubmitReviewOptions } from "./submit.js";
 export { type PublicSummary, summarize } from "./summary.js";
 export type * from "./types.js";
-export type { DraftOptions, UpdateOptions } from "./write-draft.js";
+export type { DraftOptions, UpdateOptions, UpdatePlan } from "./write-draft.js";

@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { InputError } from "../errors.js";
-import { applyPatch, type RecordInput, readRecord, withDefaults } from "../metadata/index.js";
+import { applyPatch, assignmentsOf, type RecordInput, readRecord, withDefaults } from "../metadata/index.js";
 import type { Profile } from "../profile.js";
 import type { Session } from "../session.js";
 import { type LocalFile, namesOfInputs, type OpenSources, openSources } from "../transfer/index.js";
@@ -78,9 +78,9 @@ export function metaFilesOf({ meta = [] }: DepositOptions): string[] {
 export async function readIntent(session: Session, options: DepositOptions): Promise<Intent> {
   assertCompatible(options);
   const { profile } = session;
-  const { paths = [], meta = [], set } = options;
+  const { paths = [], meta = [] } = options;
   const names = namesOfInputs(paths);
-  const input = await readRecord([meta].flat(), { set, profile });
+  const input = await readRecord([meta].flat(), { set: assignmentsOf(options), profile });
   const record = options.new ? undefined : (options.record ?? input.record);
   assertReadable(input, profile, record !== undefined);
 

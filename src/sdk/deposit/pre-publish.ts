@@ -6,7 +6,7 @@ import { doiRefusal, enforce, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { filesRefusal } from "../transfer/verify/compare.js";
 import type { RepoRecord } from "../wire/record.js";
-import type { PublicSummary } from "./summary.js";
+import { type PublicSummary, summarize } from "./summary.js";
 import { assertValid, missingFields } from "./validity.js";
 
 /** A draft that has passed the pre-publish check. */
@@ -33,4 +33,9 @@ export async function checkDraft(session: Session, ref: RecordRef, { signal }: C
   if (!draft.is_published) enforce(doiRefusal(draft, { profile, action: draft.parent.review ? "submit" : "publish" }));
   enforce(await filesRefusal(session, draft, { signal }));
   return draft;
+}
+
+export async function checkAndSummarize(session: Session, ref: RecordRef, options: CallOptions): Promise<CheckedDraft> {
+  const draft = await checkDraft(session, ref, options);
+  return { draft, summary: summarize(draft) };
 }

@@ -1,11 +1,13 @@
+import { withKnownOrganizations } from "../endpoints/check-vocabularies.js";
+import { inputForRecord } from "../metadata/formats/release.js";
+import { enforce } from "../rules/index.js";
 import { fitToRelease } from "../endpoints/release-fields.js";
-import type { Session } from "../session.js";
-import { assertTransferable, type TransferOptions } from "../transfer/index.js";
+import type { CallOptions, Session } from "../session.js";
+import { assertTransferable, quotaRefusalFor, type TransferOptions } from "../transfer/index.js";
 import { DepositRun } from "./apply.js";
 import type { Intent } from "./intent.js";
 import { Lookups } from "./lookups.js";
-import { plan } from "./plan.js";
-import { withoutStaleDate } from "./stale-date.js";
+import { type Plan, plan } from "./plan.js";
 import { type SurveyOptions, survey } from "./survey.js";
 import { assertValid } from "./validity.js";
 
@@ -21,17 +23,26 @@ export async function prepareDeposit(
   options: PrepareOptions = {},
 ): Promise<DepositRun> {
   const { lookups = new Lookups(session) } = options;
-  const remote = await survey(session, given, { ...options, lookups });
-  const redated = withoutStaleDate(given, remote.published ?? []);
-  const intent = redated?.intent ?? given;
+  const { signal } = options;
+  const [remote, input] = await Promise.all([
+    survey(session, given, { ...options, lookups }),
+    withKnownOrganizations(session, given.input, { signal, answers: lookups.terms }),
+  ]);
+  const intent = { ...given, input: inputForRecord(input, { draft: remote.draft?.record, latest: remote.latest?.record }) };
   const planned = plan(intent, remote);
-  if (redated && planned.target.kind === "new-version") planned.notes.push(redated.note);
   const [termProblems, fitted] = await Promise.all([
     lookups.vocabularies(planned.body, planned.target.base, options),
     fitToRelease(session, planned.body, options),
+    assertWithinQuota(session, planned, options),
     assertTransferable(session, planned.uploads, options),
   ]);
   planned.warnings.push(...assertValid([...termProblems, ...fitted.problems], intent.input));
   planned.body = fitted.body;
   return new DepositRun(session, intent, remote, planned);
+}
+
+async function assertWithinQuota(session: Session, { target, files, uploads }: Plan, options: CallOptions): Promise<void> {
+  if (uploads.length === 0) return;
+  const held = files.filter(({ action }) => action !== "removed");
+  enforce(await quotaRefusalFor(session, target.record, held, options));
 }

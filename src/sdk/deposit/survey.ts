@@ -16,7 +16,6 @@ import { type Intent, namedBody } from "./intent.js";
 import type { Lookups } from "./lookups.js";
 import { type Applied, inTodaysDigests, readApplied } from "./memory.js";
 import type { ShareStep } from "./shares.js";
-import { releaseDateOf } from "./stale-date.js";
 import type { FoundBy } from "./types.js";
 
 /** A record with the local files set against its own. */
@@ -39,8 +38,6 @@ interface Versions {
   unlocked?: Seen;
   /** An earlier published version that has the input's `version`. */
   sameVersion?: Seen;
-  /** The published versions, as far as they had to be read. */
-  published?: RepoRecord[];
 }
 
 /** The other side of a deposit: what the server holds, and what this machine remembers of it. */
@@ -157,26 +154,21 @@ async function readVersions(
   const [seenLatest, next, published] = await Promise.all([
     see(latest),
     lacksNextDraft ? findNextVersion(session, latest, knownIds, { signal }) : undefined,
-    needsEarlierVersions(intent, latest) ? listPublished(session, latest, { signal }) : [latest],
+    mayNameEarlierVersion(intent, latest) ? listPublished(session, latest, { signal }) : [],
   ]);
-  Object.assign(versions, { latest: seenLatest, published });
+  versions.latest = seenLatest;
   if (next) versions.draft = await see(next);
   if (newest.is_draft) {
     versions.correction = newest;
     if (await filesUnlocked(session, newest, { published: latest, signal })) versions.unlocked = await see(newest);
   }
-  const { patch } = intent.input;
-  const earlier = isSameVersion(patch, latest) ? undefined : published.find((version) => isSameVersion(patch, version));
+  const earlier = published.find((version) => isSameVersion(intent.input.patch, version));
   if (earlier) versions.sameVersion = await see(await readSide(session, earlier.id, "published", { signal }));
   return versions;
 }
 
-function needsEarlierVersions(intent: Intent, latest: RepoRecord): boolean {
-  if (latest.versions.index === 1) return false;
-  const { patch } = intent.input;
-  const namesOtherVersion = versionOf(patch) !== undefined && !isSameVersion(patch, latest);
-  const releaseDate = releaseDateOf(intent);
-  return namesOtherVersion || (releaseDate !== undefined && releaseDate !== latest.metadata.publication_date);
+function mayNameEarlierVersion({ input: { patch } }: Intent, latest: RepoRecord): boolean {
+  return latest.versions.index !== 1 && versionOf(patch) !== undefined && !isSameVersion(patch, latest);
 }
 
 /**
@@ -207,5 +199,5 @@ async function listPublished(session: Session, latest: RepoRecord, { signal }: C
     return versions.find(({ id }) => id === latest.id);
   };
   await untilIndexed(Date.now(), list, { signal });
-  return [latest, ...versions.filter(({ id }) => id !== latest.id)];
+  return versions;
 }

@@ -1,5 +1,5 @@
 import type { Problem } from "../errors.js";
-import type { RecordSource, RemovedEntries } from "../metadata/index.js";
+import type { FieldChanges, RecordSource, RemovedEntries } from "../metadata/index.js";
 import type { FileInput, ScanOptions, TransferOptions } from "../transfer/index.js";
 import type { Access } from "../wire/metadata.js";
 import type { ShareStep } from "./shares.js";
@@ -28,13 +28,11 @@ export interface DepositChoices {
   openAccess?: boolean;
 }
 
-export interface DepositOptions extends DepositChoices, ScanOptions, TransferOptions {
+export interface DepositOptions extends DepositChoices, FieldChanges, ScanOptions, TransferOptions {
   /** Files, folders, addresses, `{ key, path }` or `{ key, data }`. With none, only the metadata is deposited. */
   paths?: readonly FileInput[];
   /** Record files or objects, layered in order. */
   meta?: RecordSource | RecordSource[];
-  /** Overrides such as `version=2.1`, applied last. */
-  set?: string[];
   /** The record to continue, by id, DOI or URL. Any version stands for all of them. */
   record?: string;
   /** Writes `record:` into the record file, so that later runs on any machine are certain of the record. */

@@ -1,10 +1,8 @@
 import type { CheckOptions, CheckResult } from "../deposit/check-record.js";
 import type { DiffOptions, RecordDiff } from "../deposit/diff.js";
-import { type CheckedDraft, checkDraft } from "../deposit/pre-publish.js";
-import { type PublishOptions, publishDraft } from "../deposit/publish.js";
-import { summarize } from "../deposit/summary.js";
-import { type DraftOptions, type UpdateOptions, writeDraft } from "../deposit/write-draft.js";
-import { checkVocabularies } from "../endpoints/check-vocabularies.js";
+import type { CheckedDraft } from "../deposit/pre-publish.js";
+import type { PublishOptions } from "../deposit/publish.js";
+import type { DraftOptions, UpdateOptions } from "../deposit/write-draft.js";
 import { deleteDraft, editRecord } from "../endpoints/drafts.js";
 import { droppedFrom } from "../endpoints/dropped-fields.js";
 import { asRecord, locate, type RecordRef } from "../endpoints/locate.js";
@@ -23,18 +21,26 @@ export class Drafts {
     this.#session = session;
   }
 
-  /** Makes a draft from a record file or an object. What is given is checked first; required fields may come later. */
-  create(data: RecordSource | RecordSource[], options: DraftOptions = {}): Promise<RepoRecord> {
-    return writeDraft(this.#session, undefined, data, options);
+  /**
+   * Makes a draft from a record file or an object. What is given is checked first, and required fields may come later.
+   * It also chooses the `community`, reserves a `doi` and applies `share`, as a deposit does.
+   */
+  async create(data: RecordSource | RecordSource[], options: DraftOptions = {}): Promise<RepoRecord> {
+    const { createDraft } = await import("../deposit/write-draft.js");
+    return createDraft(this.#session, data, options);
   }
 
   get(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
     return locate(this.#session, ref, ["draft"], options);
   }
 
-  /** Changes the fields that `data` names and keeps the others. A published record gets a draft of the correction. */
+  /**
+   * Changes the fields that `data` names and keeps the others. A published record gets a draft of the correction,
+   * unless nothing would change.
+   */
   async update(ref: RecordRef, data: RecordSource | RecordSource[], options: UpdateOptions = {}): Promise<RepoRecord> {
-    return writeDraft(this.#session, await locate(this.#session, ref, ["draft", "published"], options), data, options);
+    const { updateDraft } = await import("../deposit/write-draft.js");
+    return updateDraft(this.#session, await locate(this.#session, ref, ["draft", "published"], options), data, options);
   }
 
   /**
@@ -69,7 +75,8 @@ export class Drafts {
   }
 
   /** Names the vocabulary ids in `body` that the server lacks. Those in `known`, an accepted body, are not asked about. */
-  checkVocabularies(body: RecordBody, options: CallOptions & { known?: RecordBody } = {}): Promise<Problem[]> {
+  async checkVocabularies(body: RecordBody, options: CallOptions & { known?: RecordBody } = {}): Promise<Problem[]> {
+    const { checkVocabularies } = await import("../endpoints/check-vocabularies.js");
     return checkVocabularies(this.#session, body, options);
   }
 
@@ -83,15 +90,16 @@ export class Drafts {
    * missing field, a pending or unverified file, or a field that the server dropped.
    */
   async check(ref: RecordRef, options: CallOptions = {}): Promise<CheckedDraft> {
-    const draft = await checkDraft(this.#session, ref, options);
-    return { draft, summary: summarize(draft) };
+    const { checkAndSummarize } = await import("../deposit/pre-publish.js");
+    return checkAndSummarize(this.#session, ref, options);
   }
 
   /**
    * Publishes, for good. The pre-publish check runs before every attempt, and the public record is compared with the
    * draft afterwards. Pass the draft from `check` as `ifUnchanged` to publish only what the user has seen.
    */
-  publish(ref: RecordRef, options: PublishOptions = {}): Promise<RepoRecord> {
+  async publish(ref: RecordRef, options: PublishOptions = {}): Promise<RepoRecord> {
+    const { publishDraft } = await import("../deposit/publish.js");
     return publishDraft(this.#session, ref, options);
   }
 
