@@ -1,5 +1,11 @@
 import { statSync } from "node:fs";
-import { type DepositChoices, type DepositPlan, type DepositResult, type DepositStep, isWebAddress } from "../../sdk/index.js";
+import {
+  type DepositChoices,
+  type DepositPlan,
+  type DepositResult,
+  type DepositStep,
+  isWebAddress,
+} from "../../sdk/index.js";
 import { withFlags } from "../advice/deposit.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources } from "../flags/meta.js";
@@ -14,7 +20,9 @@ type Flags = MetaFlags &
   DepositChoices & { record?: string; message?: string; dryRun?: boolean; writeId?: boolean };
 
 export const define: Define = (command, context) => {
-  metaFlags(command.argument("[paths...]", "files, folders and https addresses; a folder's contents keep their relative paths"))
+  metaFlags(
+    command.argument("[paths...]", "files, folders and https addresses; a folder's contents keep their relative paths"),
+  )
     .option("--record <record>", "continue this record, by id, DOI or URL; any version stands for all")
     .option("--write-id", "write the record's id into the record file, so that later runs are certain of it")
     .option("--publish", "publish it; this cannot be undone")
@@ -42,7 +50,9 @@ export const define: Define = (command, context) => {
 async function run(context: Context, paths: string[], flags: Flags): Promise<void> {
   const { out } = context;
   const repo = await context.client(flags.record);
-  const folders = paths.filter((path) => !isWebAddress(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  const folders = paths.filter(
+    (path) => !isWebAddress(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+  );
   const sources = await metaSources(context, flags, folders);
   // `sources.set` holds these two as well.
   const { add: _add, remove: _remove, ...choices } = flags;

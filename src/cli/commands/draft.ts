@@ -68,7 +68,8 @@ async function updateOne(context: Context, turn: Turn, flags: UpdateFlags): Prom
     return recordResult(record, "corrected and published");
   }
   if (!turn.several && !record.is_draft) turn.note("Nothing differs, so no correction was opened.");
-  else if (!turn.several && record.is_published) turn.note(`The correction is a draft until \`repo publish ${record.id}\`.`);
+  else if (!turn.several && record.is_published)
+    turn.note(`The correction is a draft until \`repo publish ${record.id}\`.`);
   return recordResult(record, changed.length > 0 ? "saved as a draft" : "unchanged");
 }
 

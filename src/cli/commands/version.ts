@@ -1,4 +1,12 @@
-import { assignmentsOf, count, type RepoClient, type RepoRecord, recordUrl, toBody, withDefaults } from "../../sdk/index.js";
+import {
+  assignmentsOf,
+  count,
+  type RepoClient,
+  type RepoRecord,
+  recordUrl,
+  toBody,
+  withDefaults,
+} from "../../sdk/index.js";
 import { type MetaFlags, metaFlags } from "../flags/meta.js";
 import { printList, recordBrief } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";

@@ -9,8 +9,8 @@ import {
   formatSize,
   listSome,
   type PublicSummary,
-  type RemovedEntries,
   plainLine,
+  type RemovedEntries,
   totalSize,
 } from "../../sdk/index.js";
 import { factLines } from "./record-text.js";
@@ -98,5 +98,7 @@ export function summaryLines({ title, creators, version, doi, licences, access, 
 
 /** The same in one line, for a list of drafts. */
 export function summaryLine({ title, access, files }: PublicSummary): string {
-  return plainLine(`"${title}", ${count(files.length, "file")}, ${formatSize(totalSize(files))}, ${accessLabel(access)}`);
+  return plainLine(
+    `"${title}", ${count(files.length, "file")}, ${formatSize(totalSize(files))}, ${accessLabel(access)}`,
+  );
 }

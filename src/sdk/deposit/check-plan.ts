@@ -12,7 +12,13 @@ function externalDoiOf({ pids }: Pick<RecordBody, "pids">): string | undefined {
 }
 
 /** Checks the record as it will be, and throws for all that would fail later. Returns the warnings. */
-export function checkOutcome(intent: Intent, { latest }: Remote, target: Target, body: RecordBody, held: DepositFile[]): Problem[] {
+export function checkOutcome(
+  intent: Intent,
+  { latest }: Remote,
+  target: Target,
+  body: RecordBody,
+  held: DepositFile[],
+): Problem[] {
   const { profile, input } = intent;
   if (target.kind === "published") return assertValid(input.problems, input);
   const existing = latest?.record ?? target.record;
@@ -34,7 +40,11 @@ export function checkOutcome(intent: Intent, { latest }: Remote, target: Target,
   return warnings;
 }
 
-function assertDoiPossible({ reserveDoi, input, profile }: Intent, { record }: Target, ownDoi: string | undefined): void {
+function assertDoiPossible(
+  { reserveDoi, input, profile }: Intent,
+  { record }: Target,
+  ownDoi: string | undefined,
+): void {
   if (ownDoi && reserveDoi) {
     throw new InputError("usage", "The record has its own DOI, so there is none to reserve.", {
       hint: "Drop `reserveDoi`.",
@@ -53,6 +63,11 @@ function assertFilesFit(body: RecordBody, held: DepositFile[], needsFiles: boole
     enforce({ ...refuse("has_files"), params, hint: "Pass `prune` to remove them and make it metadata-only." });
   }
   if (!isMetadataOnly && held.length === 0 && needsFiles) {
-    enforce({ ...refuse("no_files"), params, kind: "input", hint: "Name a file or a folder, or set `metadata_only: true`." });
+    enforce({
+      ...refuse("no_files"),
+      params,
+      kind: "input",
+      hint: "Name a file or a folder, or set `metadata_only: true`.",
+    });
   }
 }

@@ -1,11 +1,11 @@
 import { withKnownOrganizations } from "../endpoints/check-vocabularies.js";
-import { inputForRecord } from "../metadata/formats/release.js";
-import { assignmentsOf, type FieldChanges } from "../metadata/list-edits.js";
 import { locate, type RecordRef } from "../endpoints/locate.js";
 import { findByIdentity } from "../endpoints/own-records.js";
 import { InputError, type Problem } from "../errors.js";
 import { applyPatch, fieldsOf, namedFields, toBody } from "../metadata/body.js";
 import { fieldValues } from "../metadata/compare.js";
+import { inputForRecord } from "../metadata/formats/release.js";
+import { assignmentsOf, type FieldChanges } from "../metadata/list-edits.js";
 import { readRecord } from "../metadata/read.js";
 import type { RecordPatch, RecordSource } from "../metadata/types.js";
 import { diffLines } from "../metadata/values/line-diff.js";

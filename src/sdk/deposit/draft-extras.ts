@@ -41,7 +41,12 @@ export async function planExtras(
   return { community, reserveDoi: input.doi === "managed", shares };
 }
 
-async function planCommunity(session: Session, draft: RepoRecord | undefined, input: RecordInput, options: CallOptions) {
+async function planCommunity(
+  session: Session,
+  draft: RepoRecord | undefined,
+  input: RecordInput,
+  options: CallOptions,
+) {
   const chosen = draft && communityOf(draft);
   if (input.community === null && draft && chosen) {
     enforce(removeReviewRefusal(draft));

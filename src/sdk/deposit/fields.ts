@@ -1,5 +1,5 @@
-import { sameVersion } from "../metadata/formats/release.js";
 import { StateError } from "../errors.js";
+import { sameVersion } from "../metadata/formats/release.js";
 import { applyPatch, placeProblems, toBody, withDefaults } from "../metadata/index.js";
 import type { Profile } from "../profile.js";
 import {

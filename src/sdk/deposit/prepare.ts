@@ -1,7 +1,7 @@
 import { withKnownOrganizations } from "../endpoints/check-vocabularies.js";
+import { fitToRelease } from "../endpoints/release-fields.js";
 import { inputForRecord } from "../metadata/formats/release.js";
 import { enforce } from "../rules/index.js";
-import { fitToRelease } from "../endpoints/release-fields.js";
 import type { CallOptions, Session } from "../session.js";
 import { assertTransferable, quotaRefusalFor, type TransferOptions } from "../transfer/index.js";
 import { DepositRun } from "./apply.js";
@@ -28,7 +28,10 @@ export async function prepareDeposit(
     survey(session, given, { ...options, lookups }),
     withKnownOrganizations(session, given.input, { signal, answers: lookups.terms }),
   ]);
-  const intent = { ...given, input: inputForRecord(input, { draft: remote.draft?.record, latest: remote.latest?.record }) };
+  const intent = {
+    ...given,
+    input: inputForRecord(input, { draft: remote.draft?.record, latest: remote.latest?.record }),
+  };
   const planned = plan(intent, remote);
   const [termProblems, fitted] = await Promise.all([
     lookups.vocabularies(planned.body, planned.target.base, options),
@@ -41,7 +44,11 @@ export async function prepareDeposit(
   return new DepositRun(session, intent, remote, planned);
 }
 
-async function assertWithinQuota(session: Session, { target, files, uploads }: Plan, options: CallOptions): Promise<void> {
+async function assertWithinQuota(
+  session: Session,
+  { target, files, uploads }: Plan,
+  options: CallOptions,
+): Promise<void> {
   if (uploads.length === 0) return;
   const held = files.filter(({ action }) => action !== "removed");
   enforce(await quotaRefusalFor(session, target.record, held, options));

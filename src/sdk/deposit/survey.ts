@@ -101,9 +101,7 @@ async function readCommunity(
   const chosenBefore = leavesFirstTime ? draft?.record.parent.review?.receiver?.community : undefined;
   const name = input.community === undefined ? chosenBefore : input.community;
   if (!name) return {};
-  const isOptional = Boolean(
-    input.foreign && "communityIsOptional" in input.foreign && input.foreign.communityIsOptional && publish && !submit,
-  );
+  const isOptional = Boolean(input.foreign?.communityIsOptional && publish && !submit);
   const found = isOptional
     ? await readOptionalCommunity(intent, name, options)
     : { community: await lookups.community(name, { signal }) };

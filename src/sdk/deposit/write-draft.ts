@@ -69,10 +69,20 @@ async function readInput(session: Session, data: Sources, options: DraftOptions)
 }
 
 /** Throws for all that the server would refuse or drop in `body`. Returns the warnings. */
-async function checkBody(session: Session, input: RecordInput, base: RecordBody, existing: RepoRecord | undefined, { signal }: CallOptions) {
+async function checkBody(
+  session: Session,
+  input: RecordInput,
+  base: RecordBody,
+  existing: RepoRecord | undefined,
+  { signal }: CallOptions,
+) {
   const { profile } = session;
   const body = applyPatch(base, input.patch);
-  const offline = [...input.problems, ...inputProblems(input, profile), ...newProblems(body, base, { profile, existing })];
+  const offline = [
+    ...input.problems,
+    ...inputProblems(input, profile),
+    ...newProblems(body, base, { profile, existing }),
+  ];
   const warnings = assertValid(offline, input);
   const [terms, fitted] = await Promise.all([
     checkVocabularies(session, body, { known: base, signal }),
@@ -81,7 +91,13 @@ async function checkBody(session: Session, input: RecordInput, base: RecordBody,
   return [...warnings, ...assertValid([...terms, ...fitted.problems], input)];
 }
 
-async function save(session: Session, draft: RepoRecord | undefined, base: RecordBody, input: RecordInput, { signal }: CallOptions) {
+async function save(
+  session: Session,
+  draft: RepoRecord | undefined,
+  base: RecordBody,
+  input: RecordInput,
+  { signal }: CallOptions,
+) {
   const { body } = await fitToRelease(session, applyPatch(base, input.patch), { signal });
   const saved = await saveDraft(session, draft, body, { signal, fields: namedFields(input.patch) });
   if (saved.dropped.length > 0) throw droppedError(saved.draft.id, saved.dropped, input);
@@ -100,7 +116,12 @@ export async function createDraft(session: Session, data: Sources, options: Draf
   });
 }
 
-export async function updateDraft(session: Session, record: RepoRecord, data: Sources, options: UpdateOptions): Promise<RepoRecord> {
+export async function updateDraft(
+  session: Session,
+  record: RepoRecord,
+  data: Sources,
+  options: UpdateOptions,
+): Promise<RepoRecord> {
   const { profile } = session;
   const { signal } = options;
   const given = await readInput(session, data, options);
@@ -112,7 +133,8 @@ export async function updateDraft(session: Session, record: RepoRecord, data: So
   const extras = await planExtras(session, record, input, options);
   const { changes } = await diffFields(session, record, input.patch);
   const hasWork = changes.length > 0 || record.is_draft;
-  const publishes = Boolean(options.publish) && record.is_published && hasWork && (await mayPublish(session, record, input, options));
+  const publishes =
+    Boolean(options.publish) && record.is_published && hasWork && (await mayPublish(session, record, input, options));
 
   const removes = removedEntries(base, body, profile);
   const unmatched = unmatchedRemovals(base, input.patch, profile);
@@ -139,7 +161,12 @@ async function assertAccessAllowed(session: Session, record: RepoRecord, input: 
 }
 
 /** Whether the correction will hold anything to publish. It throws if that would include other work, or would fail. */
-async function mayPublish(session: Session, record: RepoRecord, input: RecordInput, options: UpdateOptions): Promise<boolean> {
+async function mayPublish(
+  session: Session,
+  record: RepoRecord,
+  input: RecordInput,
+  options: UpdateOptions,
+): Promise<boolean> {
   const published = (await publishedSide(session, record, options)) ?? record;
   const updated = (side: RepoRecord) => ({ ...contentsOf(side), body: applyPatch(toBody(side), input.patch) });
   const { body } = updated(record);
