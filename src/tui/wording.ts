@@ -40,7 +40,7 @@ export function statusText(status: string): string {
 const NAMED = 3;
 
 /** The first few items, then "and N others". */
-export function someOf<T>(items: readonly T[], textOfItem: (item: T) => string, most = NAMED): string[] {
+export function firstFew<T>(items: readonly T[], textOfItem: (item: T) => string, most = NAMED): string[] {
   const named = items.slice(0, most).map((item) => textOfItem(item));
   return items.length > most ? [...named, t("editor:list.others", { count: items.length - most })] : named;
 }

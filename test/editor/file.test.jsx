@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { checkRecord } from "../../src/sdk/index.js";
 import { repo } from "../support/cli.js";
 import { folder } from "../support/folder.js";
-import { KEY, openEditor, SAVE, times } from "./stage.jsx";
+import { KEY, openEditor, SAVE, times } from "./open-editor.jsx";
 
 const { enter, tab, down, escape: esc } = KEY;
 const FILE = `# Checked by the harbour office

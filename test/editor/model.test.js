@@ -8,7 +8,7 @@ import { joinProblems, sectionOf } from "../../src/tui/editor/model/problems.js"
 import { Recovery, unsavedOf } from "../../src/tui/editor/model/recovery.js";
 import { initialState, isDirty, reduce } from "../../src/tui/editor/model/state.js";
 import { typedPaths } from "../../src/tui/editor/model/typed-paths.js";
-import { changedUnits, edited, merge } from "../../src/tui/editor/model/work.js";
+import { changedFields, edited, merge } from "../../src/tui/editor/model/work.js";
 import english from "../../src/tui/locales/en_US/editor.json";
 import { folder } from "../support/folder.js";
 
@@ -43,17 +43,17 @@ describe("merging", () => {
       for (const key of ["title", "version", "publisher"]) {
         const [was, my, their] = [base, mine, theirs].map(({ metadata }) => metadata[key]);
         expect(merged.work.metadata[key]).toBe(my === was ? their : my);
-        expect(merged.clashes.includes(`metadata.${key}`)).toBe(my !== was && their !== was && my !== their);
+        expect(merged.conflicts.includes(`metadata.${key}`)).toBe(my !== was && their !== was && my !== their);
         expect(merged.taken.includes(`metadata.${key}`)).toBe(my === was && their !== was);
       }
     });
     fc.assert(property, { seed: 7, numRuns: 300 });
   });
 
-  test("access clashes as a whole", () => {
+  test("access conflicts as a whole", () => {
     const access = (record, files) => work({}, { access: { record, files } });
     const embargoed = work({}, { access: { record: "public", files: "restricted", embargo: { active: true } } });
-    expect(merge(access("public", "restricted"), access("public", "public"), embargoed).clashes).toEqual(["access"]);
+    expect(merge(access("public", "restricted"), access("public", "public"), embargoed).conflicts).toEqual(["access"]);
   });
 });
 
@@ -79,7 +79,7 @@ describe("the reducer", () => {
     const stored = { work: work({ version: "2" }), problems };
     const saved = reduce(sent, { type: "saved", sent: sent.work, stored, held: ["metadata.title"] });
     expect(saved.work.metadata).toEqual({ title: "x", version: "2" });
-    expect(changedUnits(saved.base, saved.work)).toEqual(["metadata.title"]);
+    expect(changedFields(saved.base, saved.work)).toEqual(["metadata.title"]);
     expect(edit(saved, "metadata.version", "3").reported).toEqual(problems);
     expect(edit(saved, "metadata.title", "xyz").reported).toEqual([]);
   });

@@ -5,7 +5,7 @@ import { Recovery } from "../../src/tui/editor/model/recovery.js";
 import { folder } from "../support/folder.js";
 import { gatewayError, startProxy } from "../support/proxy.js";
 import { practiceServer } from "../support/servers.js";
-import { completeDraft, KEY, openEditor, SAVE, times } from "./stage.jsx";
+import { completeDraft, KEY, openEditor, SAVE, times } from "./open-editor.jsx";
 
 const { enter, tab, down, escape: esc } = KEY;
 const server = practiceServer();

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { toBody } from "../../src/sdk/index.js";
-import { openEditor } from "../editor/stage.jsx";
+import { openEditor } from "../editor/open-editor.jsx";
 import { folder } from "../support/folder.js";
 import { startProxy } from "../support/proxy.js";
 import { realServer, uniqueTitle } from "../support/servers.js";

@@ -216,7 +216,7 @@ describe("dialogs", () => {
   test("a text scrolls to its end", async () => {
     const screen = await openScreen(() => (
       <Page title="Text">
-        <TextView passages={[`first ${"word ".repeat(900)}last`]} />
+        <TextView blocks={[`first ${"word ".repeat(900)}last`]} />
       </Page>
     ));
     await screen.see("first");

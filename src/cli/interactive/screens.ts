@@ -45,7 +45,7 @@ async function open<P>(context: Context, instead: string, first: (setting: Setti
   const held: string[] = [];
   if (context.io.stderr.isTTY) context.out.interject = (text) => held.push(text);
   try {
-    const farewell = await launch({ stdin, stdout, env, signal, locale }, (ui) => {
+    const linesAfterExit = await launch({ stdin, stdout, env, signal, locale }, (ui) => {
       if (localeWarning) ui.flash(localeWarning, "warning");
       const connect = (server: Server) => ({
         client: connectClient(context, server, { locale: serverLocale(locale), onNotice: ui.notice }),
@@ -53,7 +53,7 @@ async function open<P>(context: Context, instead: string, first: (setting: Setti
       });
       return first({ ui, host, stateDir: userFolders(env).state, connect });
     });
-    context.out.result(undefined, farewell);
+    context.out.result(undefined, linesAfterExit);
   } finally {
     context.out.interject = undefined;
     context.io.stderr.write(held.join(""));

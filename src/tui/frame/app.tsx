@@ -8,7 +8,7 @@ import { LayerContext, UiContext, useKeys, useScreenSize, useUi } from "./hooks.
 import { useStore } from "./store.js";
 import type { Layer, Ui } from "./ui.js";
 
-const LEAST = { columns: 40, rows: 12 };
+const SMALLEST_WINDOW = { columns: 40, rows: 12 };
 
 export function App({ ui }: { ui: Ui }) {
   return (
@@ -30,11 +30,11 @@ function Stack() {
     { key: "ctrl+z", label: t("frame.suspend"), quiet: true, run: () => ui.terminal.background() },
     { key: "ctrl+c", label: t("frame.quit"), quiet: true, run: () => ui.quit() },
   ]);
-  const fits = columns >= LEAST.columns && rows >= LEAST.rows;
+  const fits = columns >= SMALLEST_WINDOW.columns && rows >= SMALLEST_WINDOW.rows;
   const screen = layers.findLast(({ kind }) => kind === "screen");
   return (
     <Box width={columns} height={Math.max(rows - 1, 1)} flexDirection="column">
-      {!fits && <Paragraph>{t("frame.tooSmall", LEAST)}</Paragraph>}
+      {!fits && <Paragraph>{t("frame.tooSmall", SMALLEST_WINDOW)}</Paragraph>}
       <Box display={fits ? "flex" : "none"} flexDirection="column" flexGrow={1}>
         <Box height={height + 1} flexShrink={0}>
           {layers.map((layer) => {

@@ -1,7 +1,7 @@
 import { Box, Text } from "ink";
 import { t } from "../i18n.js";
 import { fit, widthOf, wrapText } from "../parts/measure.js";
-import { keyLabel, MARKS, styleOf, useSpinner } from "../parts/text.js";
+import { keyLabel, SYMBOLS, styleOf, useSpinner } from "../parts/text.js";
 import { useScreenSize, useUi } from "./hooks.js";
 import { type Binding, keysOf } from "./router.js";
 import { useStore } from "./store.js";
@@ -20,7 +20,7 @@ export function MessageLine() {
   if (!text) return null;
   const tone = message?.tone ?? "info";
   const lines = wrapText(text, width - 4, MOST_MESSAGE_ROWS);
-  const marked = lines.map((line, row) => fit(` ${row > 0 ? " " : task ? spinner : MARKS[tone]} ${line}`, width));
+  const marked = lines.map((line, row) => fit(` ${row > 0 ? " " : task ? spinner : SYMBOLS[tone]} ${line}`, width));
   return (
     <Box position="absolute" marginTop={height + 1 - lines.length}>
       <Text {...styleOf(tone)}>{marked.join("\n")}</Text>

@@ -93,7 +93,7 @@ export async function mount<P>(terminal: Terminal, first: FirstScreen<P>, signal
     ui.screen(() => <Screen {...props} onClose={() => ui.end()} />);
     // Ink ends by itself only when drawing throws.
     await Promise.race([ui.ended, ink.waitUntilExit()]);
-    return ui.farewell;
+    return ui.linesAfterExit;
   } finally {
     signal.removeEventListener("abort", interrupt);
     terminal.close();

@@ -35,7 +35,7 @@ export class Ui {
   /** Each is asked before Ctrl+C ends the program. */
   readonly guards = new Set<() => boolean | Promise<boolean>>();
   /** Lines to print once the terminal is restored, such as a new DOI. */
-  readonly farewell: string[] = [];
+  readonly linesAfterExit: string[] = [];
   readonly ended: Promise<void>;
   readonly #life = new AbortController();
   /** Aborted when the program ends. */

@@ -1,10 +1,10 @@
 import { useState } from "react";
 import type { Accounts, Connection, Host } from "../host.js";
 import { Page, Tabs, t, useKeys, useLoad, useRefresh, useUi } from "../parts/index.js";
+import type { HomeContext } from "./context.js";
 import { InboxTab } from "./inbox-tab.js";
 import { LoginScreen } from "./login-screen.js";
 import { RecordsTab } from "./records-tab.js";
-import type { Workplace } from "./workplace.js";
 
 interface HomeProps {
   /** Missing until there is a server and a token for it. */
@@ -20,17 +20,17 @@ interface HomeProps {
 /** The way in: a login if need be, then the user's records and requests. */
 export function HomeScreen({ accounts, url, onClose, ...props }: HomeProps) {
   const ui = useUi();
-  const [{ connection, visit }, setState] = useState({ connection: props.connection, visit: 0 });
-  const enter = (next?: Connection) => next && setState({ connection: next, visit: visit + 1 });
+  const [{ connection, connectionCount }, setState] = useState({ connection: props.connection, connectionCount: 0 });
+  const enter = (next?: Connection) => next && setState({ connection: next, connectionCount: connectionCount + 1 });
   if (!connection)
     return <LoginScreen accounts={accounts} url={url} onClose={(next) => (next ? enter(next) : onClose())} />;
   const changeServer = async () =>
     enter(await ui.screen<Connection>((close) => <LoginScreen accounts={accounts} onClose={close} />));
-  return <Desk key={visit} place={{ ...props, connection, changeServer }} onClose={onClose} />;
+  return <HomeTabs key={connectionCount} home={{ ...props, connection, changeServer }} onClose={onClose} />;
 }
 
-function Desk({ place, onClose }: { place: Workplace; onClose(): void }) {
-  const { client, practice } = place.connection;
+function HomeTabs({ home, onClose }: { home: HomeContext; onClose(): void }) {
+  const { client, practice } = home.connection;
   const [tab, setTab] = useState<"mine" | "shared" | "inbox">("mine");
   const me = useLoad((signal) => client.me({ signal }), []);
   const waiting = useLoad((signal) => client.requests.listPage({ open: true, size: 1, signal }), []);
@@ -46,9 +46,9 @@ function Desk({ place, onClose }: { place: Workplace; onClose(): void }) {
     <Page title={practice ? t("home.practice") : "repo"} aside={practice ? undefined : server}>
       <Tabs tabs={tabs} value={tab} onChange={setTab} keys="both" />
       {tab === "inbox" ? (
-        <InboxTab place={place} onChanged={recount} />
+        <InboxTab home={home} onChanged={recount} />
       ) : (
-        <RecordsTab key={tab} place={place} shared={tab === "shared"} onChanged={recount} />
+        <RecordsTab key={tab} home={home} shared={tab === "shared"} onChanged={recount} />
       )}
     </Page>
   );

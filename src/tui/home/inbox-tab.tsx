@@ -1,14 +1,14 @@
 import type { RepoRequest } from "../../sdk/index.js";
 import { type Column, showAgo, showDate, t, useUi } from "../parts/index.js";
-import { Browser, facts } from "./browser.js";
+import type { HomeContext } from "./context.js";
 import { RequestScreen } from "./request-screen.js";
-import { kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-words.js";
-import type { Workplace } from "./workplace.js";
+import { kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-text.js";
+import { labelledValues, SearchList } from "./search-list.js";
 
 const OPEN = { open: true, closed: false, all: undefined };
 
 /** The requests that the user made or may decide. */
-export function InboxTab({ place, onChanged }: { place: Workplace; onChanged(): void }) {
+export function InboxTab({ home, onChanged }: { home: HomeContext; onChanged(): void }) {
   const ui = useUi();
   const titleOf = ({ title }: RepoRequest) => title || t("frame.untitled");
   const columns: Column<RepoRequest>[] = [
@@ -18,10 +18,10 @@ export function InboxTab({ place, onChanged }: { place: Workplace; onChanged(): 
     { title: t("home.changed"), cell: ({ updated }) => (updated ? showAgo(updated) : ""), look: () => "muted" },
   ];
   const open = (request: RepoRequest) =>
-    ui.screen((close) => <RequestScreen place={place} request={request} onClose={close} />);
+    ui.screen((close) => <RequestScreen home={home} request={request} onClose={close} />);
   return (
-    <Browser<RepoRequest, keyof typeof OPEN>
-      search={({ filter, ...query }) => place.connection.client.requests.listPage({ ...query, open: OPEN[filter] })}
+    <SearchList<RepoRequest, keyof typeof OPEN>
+      search={({ filter, ...query }) => home.connection.client.requests.listPage({ ...query, open: OPEN[filter] })}
       filters={[
         { value: "open", label: t("request.open") },
         { value: "closed", label: t("request.closed") },
@@ -30,14 +30,14 @@ export function InboxTab({ place, onChanged }: { place: Workplace; onChanged(): 
       columns={columns}
       details={(request) => [
         { text: titleOf(request), look: "strong" },
-        ...facts(
+        ...labelledValues(
           [t("request.from"), partiesOf(request).from],
           [t("request.to"), partiesOf(request).to],
           [t("request.made"), request.created && showDate(request.created)],
         ),
       ]}
       empty={t("request.none")}
-      buttons={() => ({ before: [], after: [{ key: "S", label: t("home.server"), run: place.changeServer }] })}
+      buttons={() => ({ before: [], after: [{ key: "S", label: t("home.server"), run: home.changeServer }] })}
       actions={(request, refresh) => [
         { key: "enter", label: t("request.read"), run: () => open(request).then(refresh) },
       ]}

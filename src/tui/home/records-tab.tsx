@@ -14,35 +14,35 @@ import {
   browse,
   type Column,
   copyText,
+  firstFew,
   type Look,
-  type Passage,
   refusalText,
   showActions,
   showAgo,
   showSize,
-  someOf,
   statusText,
+  type TextBlock,
   t,
   useUi,
 } from "../parts/index.js";
 import { ShareScreen } from "../share/index.js";
-import { Browser, facts } from "./browser.js";
-import { edit, type Workplace } from "./workplace.js";
+import { edit, type HomeContext } from "./context.js";
+import { labelledValues, SearchList } from "./search-list.js";
 
 const LOOKS: Record<string, Look> = { published: "success", in_review: "info", declined: "error", expired: "warning" };
 
 const titleOf = ({ metadata }: RepoRecord) => metadata.title || t("frame.untitled");
 const stageOf = (record: RepoRecord) => (record.is_published && record.is_draft ? "correction" : record.status);
 
-function details(record: RepoRecord): Passage[] {
+function details(record: RepoRecord): TextBlock[] {
   const { metadata, files } = record;
   const community = communityOf(record);
-  const creators = someOf(metadata.creators ?? [], ({ person_or_org }) => partyName(person_or_org ?? {}));
+  const creators = firstFew(metadata.creators ?? [], ({ person_or_org }) => partyName(person_or_org ?? {}));
   const count = files.count ?? 0;
   return [
     { text: titleOf(record), look: "strong" },
     { text: creators.join("; "), look: "muted" },
-    ...facts(
+    ...labelledValues(
       ["DOI", doiOf(record)],
       [t("home.version"), metadata.version],
       [t("home.community"), community?.slug && communityName(community)],
@@ -54,16 +54,16 @@ function details(record: RepoRecord): Passage[] {
 }
 
 /** The user's own drafts and records, or those that others have shared with them. */
-export function RecordsTab({ place, shared, onChanged }: { place: Workplace; shared: boolean; onChanged(): void }) {
+export function RecordsTab({ home, shared, onChanged }: { home: HomeContext; shared: boolean; onChanged(): void }) {
   const ui = useUi();
-  const { connection } = place;
+  const { connection } = home;
   const actions = (record: RepoRecord, refresh: () => void): Binding[] => {
     const share = () =>
       ui.screen((close) => <ShareScreen connection={connection} record={record.id} onClose={close} />);
     const all = [
-      { key: "e", label: t("home.edit"), run: () => edit(ui, place, { record: record.id }).then(refresh) },
+      { key: "e", label: t("home.edit"), run: () => edit(ui, home, { record: record.id }).then(refresh) },
       { key: "s", label: t("home.share"), disabled: refusalText(shareRefusal(record)), run: share },
-      { key: "o", label: t("home.browse"), quiet: true, run: () => browse(ui, place.host, recordUrl(record)) },
+      { key: "o", label: t("home.browse"), quiet: true, run: () => browse(ui, home.host, recordUrl(record)) },
       { key: "c", label: t("home.copyAddress"), quiet: true, run: () => copyText(ui, recordUrl(record)) },
     ];
     return [{ key: "enter", label: t("frame.actions"), run: () => showActions(ui, titleOf(record), all) }, ...all];
@@ -79,7 +79,7 @@ export function RecordsTab({ place, shared, onChanged }: { place: Workplace; sha
     { title: "ID", cell: ({ id }) => id, look: () => "muted" },
   ];
   return (
-    <Browser<RepoRecord, "all" | (typeof STATUS_FILTERS)[number]>
+    <SearchList<RepoRecord, "all" | (typeof STATUS_FILTERS)[number]>
       search={({ filter, ...query }) =>
         connection.client.records.minePage({ ...query, shared, status: filter === "all" ? undefined : filter })
       }
@@ -91,8 +91,8 @@ export function RecordsTab({ place, shared, onChanged }: { place: Workplace; sha
       details={details}
       empty={t(shared ? "home.noneShared" : "home.noRecords")}
       buttons={(refresh) => ({
-        before: [{ key: "n", label: t("home.new"), run: () => edit(ui, place, { new: true }).then(refresh) }],
-        after: [{ key: "S", label: t("home.server"), run: place.changeServer }],
+        before: [{ key: "n", label: t("home.new"), run: () => edit(ui, home, { new: true }).then(refresh) }],
+        after: [{ key: "S", label: t("home.server"), run: home.changeServer }],
       })}
       actions={actions}
       onChanged={onChanged}

@@ -16,10 +16,10 @@ import {
   Line,
   Page,
   Panel,
-  type Passage,
   refusalText,
   showAgo,
   showForm,
+  type TextBlock,
   TextView,
   t,
   useKeys,
@@ -27,11 +27,11 @@ import {
   useRefresh,
   useUi,
 } from "../parts/index.js";
-import { effectOf, isFinal, kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-words.js";
-import { edit, type Workplace } from "./workplace.js";
+import { edit, type HomeContext } from "./context.js";
+import { effectOf, isFinal, kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-text.js";
 
 /** What the asker wrote into the request itself. The server repeats some of it as the first comment. */
-function opening(request: RepoRequest, entries: readonly TimelineEntry[]): Passage[] {
+function opening(request: RepoRequest, entries: readonly TimelineEntry[]): TextBlock[] {
   const field = (name: string) => (typeof request.payload?.[name] === "string" ? request.payload[name] : "");
   const who = [
     field("full_name") || partiesOf(request).from,
@@ -45,7 +45,7 @@ function opening(request: RepoRequest, entries: readonly TimelineEntry[]): Passa
   return [{ text: who.filter(Boolean).join(" · "), look: "strong" }, ...said.map((text) => ({ text, indent: 2 })), ""];
 }
 
-function passagesOf({ kind, author, you, created, text, replyTo }: TimelineEntry): Passage[] {
+function timelineBlocks({ kind, author, you, created, text, replyTo }: TimelineEntry): TextBlock[] {
   const indent = replyTo ? 4 : 0;
   const heading = `${you ? `${author} [${t("frame.you")}]` : author} · ${showAgo(created)}`;
   if (kind !== "comment") return [{ text: `${stateOf({ status: kind })} · ${heading}`, look: REQUEST_LOOKS[kind] }, ""];
@@ -53,16 +53,16 @@ function passagesOf({ kind, author, you, created, text, replyTo }: TimelineEntry
 }
 
 interface RequestProps {
-  place: Workplace;
+  home: HomeContext;
   /** As the list had it. It is read afresh. */
   request: RepoRequest;
   onClose(): void;
 }
 
 /** One request with its conversation, and what its reader may do about it. */
-export function RequestScreen({ place, request: listed, onClose }: RequestProps) {
+export function RequestScreen({ home, request: listed, onClose }: RequestProps) {
   const ui = useUi();
-  const { requests } = place.connection.client;
+  const { requests } = home.connection.client;
   const [button, setButton] = useState(0);
   // The timeline shows a comment a second late, so those written here are kept until it does.
   const [written, setWritten] = useState<TimelineEntry[]>([]);
@@ -115,13 +115,13 @@ export function RequestScreen({ place, request: listed, onClose }: RequestProps)
   const url = requestUrl(request);
   const ownRequest = !requestActionRefusal(request, "cancel");
   const actions = [
-    ...(record ? [{ key: "e", label: t("request.record"), run: () => edit(ui, place, { record }).then(reload) }] : []),
+    ...(record ? [{ key: "e", label: t("request.record"), run: () => edit(ui, home, { record }).then(reload) }] : []),
     { key: "c", label: t("request.comment"), run: comment },
     ...(ownRequest && requestActionRefusal(request, "accept")
       ? []
       : [decision("a", "accept"), decision("d", "decline")]),
     ...(ownRequest ? [decision("w", "cancel")] : []),
-    ...(url ? [{ key: "o", label: t("home.browse"), quiet: true, run: () => browse(ui, place.host, url) }] : []),
+    ...(url ? [{ key: "o", label: t("home.browse"), quiet: true, run: () => browse(ui, home.host, url) }] : []),
   ];
   useKeys([
     ...actions,
@@ -131,10 +131,10 @@ export function RequestScreen({ place, request: listed, onClose }: RequestProps)
     { key: ["escape", "q"], label: t("frame.back"), run: () => onClose() },
   ]);
 
-  const passages = useMemo(() => {
+  const blocks = useMemo(() => {
     const entries = timeline.value ?? [];
     const pending = written.filter(({ id }) => !entries.some((entry) => entry.id === id));
-    return [...opening(request, entries), ...[...entries, ...pending].flatMap(passagesOf)].slice(0, -1);
+    return [...opening(request, entries), ...[...entries, ...pending].flatMap(timelineBlocks)].slice(0, -1);
   }, [request, timeline.value, written]);
   const error = current.error ?? timeline.error;
   return (
@@ -144,8 +144,8 @@ export function RequestScreen({ place, request: listed, onClose }: RequestProps)
       </Box>
       <Panel title={t("request.timeline")}>
         {error !== undefined && <Banner tone="error">{errorText(error)}</Banner>}
-        {passages.length > 0 ? (
-          <TextView key={written.length} passages={passages} fromEnd />
+        {blocks.length > 0 ? (
+          <TextView key={written.length} blocks={blocks} fromEnd />
         ) : (
           <Line look="muted">{t(timeline.value || error ? "request.silent" : "frame.loading")}</Line>
         )}

@@ -6,12 +6,12 @@ import { t } from "../i18n.js";
 import { Buttons, buttonRows } from "./buttons.js";
 import { Checkbox, checkboxRows } from "./form-field.js";
 import { Dialog, useRoom } from "./page.js";
-import { type Passage, passageRows, TextView } from "./text-view.js";
+import { type TextBlock, TextView, wrapBlocks } from "./text-view.js";
 
 interface Question<T> {
   title: string;
   /** It scrolls where it is long. */
-  text?: readonly Passage[];
+  text?: readonly TextBlock[];
   /** All must be ticked before any answer can be given. */
   checks?: readonly string[];
   answers: readonly { value: T; label: string }[];
@@ -35,10 +35,10 @@ function Body<T>({ text = [], checks = [], answers, danger, close }: Question<T>
   ]);
   const checkRows = checks.reduce((sum, label) => sum + checkboxRows(label, room.width), checks.length > 0 ? 1 : 0);
   const free = room.height - checkRows - buttonRows(buttons, room.width) - 1;
-  const height = Math.min(passageRows(text, room.width - 1).length, Math.max(free, 1));
+  const height = Math.min(wrapBlocks(text, room.width - 1).length, Math.max(free, 1));
   return (
     <Box flexDirection="column" rowGap={1}>
-      {text.length > 0 && <TextView passages={text} height={height} />}
+      {text.length > 0 && <TextView blocks={text} height={height} />}
       {checks.length > 0 && (
         <Box flexDirection="column">
           {checks.map((label, at) => (

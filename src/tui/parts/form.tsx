@@ -9,7 +9,7 @@ import { FieldView, type FormField, fieldRows, LONG_ROWS } from "./form-field.js
 import { clamp, widthOf, wrapText } from "./measure.js";
 import { Dialog, useRoom } from "./page.js";
 import { Banner, Line, Paragraph } from "./text.js";
-import { type Passage, passageRows, TextView } from "./text-view.js";
+import { type TextBlock, TextView, wrapBlocks } from "./text-view.js";
 
 export type FormErrors<V> = Partial<Record<keyof V, string | undefined>>;
 
@@ -33,7 +33,7 @@ export interface FormProps<V> {
   /** Takes the focus when it moves past either end, where the form shares its dialog with something else. */
   onLeave?(): void;
   /** Above the fields. */
-  intro?: readonly Passage[];
+  intro?: readonly TextBlock[];
   /** Heads the message of a failed action. */
   failure?: string;
   /** Shows what is wrong with `initial` from the start. */
@@ -152,7 +152,7 @@ export function Form<V extends object>(props: FormProps<V>) {
     ? rowsOf(failure, room.width - 2, NOTE_ROWS + 1)
     : clamp(spare - (leastIntro && leastIntro + 1) - 1, 0, helpRows);
   const free = aboveButtons - (noteRows && noteRows + 1);
-  const introRows = Math.min(passageRows(intro, room.width - 1).length, Math.max(free - needed - 1, leastIntro));
+  const introRows = Math.min(wrapBlocks(intro, room.width - 1).length, Math.max(free - needed - 1, leastIntro));
   const fieldRoom = Math.min(needed, Math.max(free - (introRows && introRows + introGap), 1));
   const [first, end] = useFieldWindow(heights, focus, fieldRoom);
   const labels = fields.map((f) => (f.kind === "check" ? 0 : widthOf(f.label) + (f.required ? 2 : 0)));
@@ -161,7 +161,7 @@ export function Form<V extends object>(props: FormProps<V>) {
     <Box flexDirection="column" flexShrink={0}>
       {introRows > 0 && (
         <Box flexDirection="column" marginBottom={introGap}>
-          <TextView passages={intro} height={introRows} active={active && focus === 0} />
+          <TextView blocks={intro} height={introRows} active={active && focus === 0} />
         </Box>
       )}
       <Box flexDirection="column" height={fieldRoom} flexShrink={0} overflowY="hidden">

@@ -42,7 +42,7 @@ export function useWindow(index: number, total: number, rows: number): number {
 }
 
 /** The scroll bar's character on one row of a window. */
-export function scrollMark(row: number, first: number, rows: number, total: number): string {
+export function scrollBarCell(row: number, first: number, rows: number, total: number): string {
   if (total <= rows) return " ";
   const size = Math.max(Math.round((rows * rows) / total), 1);
   const top = Math.round((first / (total - rows)) * (rows - size));
@@ -112,7 +112,7 @@ export function List<T>({ items, columns, index, onIndex, active = true, empty =
                     </Text>
                   ))}
                 </Text>
-                <Text dimColor>{scrollMark(at - first, first, rows, items.length)}</Text>
+                <Text dimColor>{scrollBarCell(at - first, first, rows, items.length)}</Text>
               </Text>
             ))}
           </>

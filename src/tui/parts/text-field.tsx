@@ -6,7 +6,7 @@ import { useBox, useKeys, useOnTop, useUi } from "../frame/hooks.js";
 import { t } from "../i18n.js";
 import { editExternally } from "../terminal/external-editor.js";
 import type { Key } from "../terminal/keys.js";
-import { scrollMark, useWindow } from "./list.js";
+import { scrollBarCell, useWindow } from "./list.js";
 import { cellsOf, clip, graphemes, head, widthOf } from "./measure.js";
 import { editText, graphemeAt, layOut } from "./text-buffer.js";
 
@@ -88,7 +88,7 @@ export function TextField({ value, onChange, active = true, placeholder = "", ro
       return (
         <Text key={start} wrap="truncate">
           {here ? <CursorRow text={text} cursor={buffer.cursor - start} /> : visible(text)}
-          <Text dimColor>{" ".repeat(Math.max(padding, 0)) + scrollMark(row, first, rows, layout.rows.length)}</Text>
+          <Text dimColor>{" ".repeat(Math.max(padding, 0)) + scrollBarCell(row, first, rows, layout.rows.length)}</Text>
         </Text>
       );
     });

@@ -1,22 +1,22 @@
 import { Box, Text } from "ink";
 import { useMemo, useState } from "react";
 import { useBox, useKeys } from "../frame/hooks.js";
-import { scrollMark } from "./list.js";
+import { scrollBarCell } from "./list.js";
 import { clamp, fit, wrapText } from "./measure.js";
 import { type Look, styleOf } from "./text.js";
 
 /** A paragraph of a `TextView`. */
-export type Passage = string | { text: string; look?: Look; indent?: number };
+export type TextBlock = string | { text: string; look?: Look; indent?: number };
 
-export function passageRows(passages: readonly Passage[], width: number): { text: string; look?: Look }[] {
-  return passages.flatMap((passage) => {
-    const { text, look, indent = 0 } = typeof passage === "string" ? { text: passage, look: undefined } : passage;
+export function wrapBlocks(blocks: readonly TextBlock[], width: number): { text: string; look?: Look }[] {
+  return blocks.flatMap((block) => {
+    const { text, look, indent = 0 } = typeof block === "string" ? { text: block, look: undefined } : block;
     return wrapText(text, Math.max(width - indent, 2)).map((line) => ({ text: " ".repeat(indent) + line, look }));
   });
 }
 
 interface TextViewProps {
-  passages: readonly Passage[];
+  blocks: readonly TextBlock[];
   active?: boolean;
   /** Default: the free room of the column that it stands in. */
   height?: number;
@@ -25,10 +25,10 @@ interface TextViewProps {
 }
 
 /** Wrapped text that scrolls. An arrow past either end is passed on. */
-export function TextView({ passages, active = true, height, fromEnd = false }: TextViewProps) {
+export function TextView({ blocks, active = true, height, fromEnd = false }: TextViewProps) {
   const box = useBox();
   const rows = height ?? box.height;
-  const lines = useMemo(() => (box.width > 0 ? passageRows(passages, box.width - 1) : []), [passages, box.width]);
+  const lines = useMemo(() => (box.width > 0 ? wrapBlocks(blocks, box.width - 1) : []), [blocks, box.width]);
   const [wanted, setWanted] = useState(fromEnd ? Number.POSITIVE_INFINITY : 0);
   const within = (row: number) => clamp(row, 0, lines.length - rows);
   const first = within(wanted);
@@ -50,7 +50,7 @@ export function TextView({ passages, active = true, height, fromEnd = false }: T
         {lines.slice(first, first + rows).map(({ text, look }, row) => (
           <Text key={row} wrap="truncate">
             <Text {...styleOf(look)}>{fit(text, box.width - 1)}</Text>
-            <Text dimColor>{scrollMark(row, first, rows, lines.length)}</Text>
+            <Text dimColor>{scrollBarCell(row, first, rows, lines.length)}</Text>
           </Text>
         ))}
       </Box>

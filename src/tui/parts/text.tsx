@@ -10,7 +10,7 @@ import { wrapText } from "./measure.js";
 export type Look = Tone | "accent" | "muted" | "strong";
 
 /** Every tone has a mark, so that nothing is told by colour alone. */
-export const MARKS: Record<Tone, string> = { success: "✓", info: "•", warning: "!", error: "✗" };
+export const SYMBOLS: Record<Tone, string> = { success: "✓", info: "•", warning: "!", error: "✗" };
 export const POINTER = "❯";
 
 const STYLES: Record<Look, TextProps> = {
@@ -54,7 +54,7 @@ export function Banner({ children, tone, rows }: { children: string; tone: Tone;
   return (
     <Box flexShrink={0}>
       <Box width={2} flexShrink={0}>
-        <Text {...styleOf(tone)}>{MARKS[tone]}</Text>
+        <Text {...styleOf(tone)}>{SYMBOLS[tone]}</Text>
       </Box>
       <Box flexGrow={1} flexBasis={0}>
         <Paragraph look={tone} rows={rows}>

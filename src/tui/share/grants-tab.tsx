@@ -2,7 +2,7 @@ import { useState } from "react";
 import { GRANT_PERMISSIONS, type Grantee, granteeRefusal, type Permission } from "../../sdk/index.js";
 import { type Column, confirm, refusalText, showMenu, t, useUi } from "../parts/index.js";
 import { AddDialog, describeGrantee } from "./add-dialog.js";
-import { levelChoice, ShareTable, type TabProps, useRowMarks } from "./tab.js";
+import { levelChoice, ShareTable, type TabProps, useRowStatus } from "./tab.js";
 
 /** The owner has no `permission`. */
 type Row = Grantee & { permission?: Permission };
@@ -15,7 +15,7 @@ export function GrantsTab({ type, ...tab }: TabProps & { type: Grantee["type"] }
   const { record, owner } = sharing;
   const ui = useUi();
   const [index, setIndex] = useState(-1);
-  const { marks, follow } = useRowMarks();
+  const { statuses, follow } = useRowStatus();
   const rows: Row[] = type === "group" ? sharing.groups : [...(owner ? [{ type, ...owner }] : []), ...sharing.people];
 
   const add = async () => {
@@ -43,7 +43,7 @@ export function GrantsTab({ type, ...tab }: TabProps & { type: Grantee["type"] }
     { title: t("share.name"), cell: (row) => (isYou(row) ? `${row.name} [${t("frame.you")}]` : row.name) },
     { cell: describeGrantee, width: "grow", look: () => "muted" },
     { title: t("share.access"), cell: ({ permission }) => t(permission ? `share.level.${permission}` : "share.owner") },
-    { cell: ({ id }) => marks.get(id)?.text ?? "", width: 1, look: ({ id }) => marks.get(id)?.look },
+    { cell: ({ id }) => statuses.get(id)?.text ?? "", width: 1, look: ({ id }) => statuses.get(id)?.look },
   ];
   const actions = (row: Row) => {
     const disabled = row.type === "person" ? refusalText(granteeRefusal(record, row.id)) : undefined;

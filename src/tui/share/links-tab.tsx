@@ -20,7 +20,7 @@ import {
   useUi,
   widthOf,
 } from "../parts/index.js";
-import { levelChoice, ShareTable, type TabProps, useRowMarks } from "./tab.js";
+import { levelChoice, ShareTable, type TabProps, useRowStatus } from "./tab.js";
 
 const NAME_LENGTH = 60;
 
@@ -39,7 +39,7 @@ function expiryOf({ expires, expired }: SecretLink): string {
 export function LinksTab({ client, sharing: { record, links }, write }: TabProps) {
   const ui = useUi();
   const [index, setIndex] = useState(-1);
-  const { marks, show, follow } = useRowMarks();
+  const { statuses, show, follow } = useRowStatus();
   const choices = LINK_PERMISSIONS.map((level) => ({
     ...levelChoice(level),
     disabled: refusalText(linkPermissionRefusal(record, level)),
@@ -98,9 +98,9 @@ export function LinksTab({ client, sharing: { record, links }, write }: TabProps
     { title: t("share.link.expires"), cell: expiryOf, look: ({ expired }) => (expired ? "warning" : undefined) },
     { title: t("share.access"), cell: ({ permission }) => t(`share.level.${permission}`) },
     {
-      cell: ({ id }) => marks.get(id)?.text ?? "",
+      cell: ({ id }) => statuses.get(id)?.text ?? "",
       width: widthOf(t("frame.copied")),
-      look: ({ id }) => marks.get(id)?.look,
+      look: ({ id }) => statuses.get(id)?.look,
     },
   ];
   const actions = (link: SecretLink) => [

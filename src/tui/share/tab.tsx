@@ -8,8 +8,8 @@ import {
   type Column,
   List,
   type Look,
-  MARKS,
   Paragraph,
+  SYMBOLS,
   showActions,
   t,
   useKeys,
@@ -32,36 +32,36 @@ export function levelChoice<P extends Permission>(value: P): Choice<P> {
 const LEAST_CHANGE_MS = 400;
 const TICK_MS = 3000;
 
-interface Mark {
+interface RowStatus {
   text: string;
   look: Look;
 }
 
 /** What stands beside a row for a while after something was done to it. */
-export function useRowMarks() {
-  const [marks, setMarks] = useState<ReadonlyMap<string, Mark>>(new Map());
+export function useRowStatus() {
+  const [statuses, setStatuses] = useState<ReadonlyMap<string, RowStatus>>(new Map());
   const timers = useRef(new Map<string, NodeJS.Timeout>()).current;
   useEffect(() => () => timers.forEach(clearTimeout), [timers]);
-  const show = (id: string, mark: Mark | undefined, ms?: number) => {
+  const show = (id: string, mark: RowStatus | undefined, ms?: number) => {
     clearTimeout(timers.get(id));
     if (ms) {
       const timer = setTimeout(() => show(id, undefined), ms);
       timers.set(id, timer.unref());
     }
-    setMarks((last) => new Map([...last].filter(([other]) => other !== id).concat(mark ? [[id, mark]] : [])));
+    setStatuses((last) => new Map([...last].filter(([other]) => other !== id).concat(mark ? [[id, mark]] : [])));
   };
   /** Ends in a tick that goes again, or in a cross that stays. */
   const follow = async (id: string, change: () => Promise<unknown>) => {
     show(id, { text: "…", look: "muted" });
     try {
       await Promise.all([change(), sleep(LEAST_CHANGE_MS)]);
-      show(id, { text: MARKS.success, look: "success" }, TICK_MS);
+      show(id, { text: SYMBOLS.success, look: "success" }, TICK_MS);
     } catch (error) {
-      show(id, { text: MARKS.error, look: "error" });
+      show(id, { text: SYMBOLS.error, look: "error" });
       throw error;
     }
   };
-  return { marks, show, follow };
+  return { statuses, show, follow };
 }
 
 interface TableProps<T> {

@@ -25,13 +25,13 @@ import {
   useScreenSize,
   useWhenLoaded,
 } from "../../parts/index.js";
-import type { ServerDesk } from "../desk.js";
+import type { ServerContext } from "../context.js";
 import { accessOf } from "../model/work.js";
 
 const PAGE = 5;
 const HEIGHT = 14;
 
-export function communityMarks(community: Pick<Community, "theme" | "access" | "role">): string[] {
+export function communityBadges(community: Pick<Community, "theme" | "access" | "role">): string[] {
   const { theme, access, role } = community;
   return [
     theme?.enabled ? `✓ ${t("editor:community.verified")}` : "",
@@ -40,7 +40,13 @@ export function communityMarks(community: Pick<Community, "theme" | "access" | "
   ].filter(Boolean);
 }
 
-function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; close(community?: Community): void }) {
+function Picker({
+  context: { ui, editor, server },
+  close,
+}: {
+  context: ServerContext;
+  close(community?: Community): void;
+}) {
   const [query, setQuery] = useState({ tab: "all" as "all" | "mine", text: "", page: 1 });
   const [index, setIndex] = useState(0);
   const { tab, text, page } = query;
@@ -59,8 +65,8 @@ function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; clo
   const current = hits[Math.min(index, hits.length - 1)];
   const refusalOf = (community: Community) => {
     const access = accessInCommunity(accessOf(editor.work), community);
-    const context = { profile: editor.profile, record: editor.state.record, community };
-    return communityRefusal(community, { access }) ?? accessRefusal({ ...access, embargo: undefined }, context);
+    const situation = { profile: editor.profile, record: editor.state.record, community };
+    return communityRefusal(community, { access }) ?? accessRefusal({ ...access, embargo: undefined }, situation);
   };
   const choose = useWhenLoaded(
     found.loading,
@@ -107,7 +113,7 @@ function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; clo
             look,
           },
           { cell: ({ slug = "" }) => slug, width: "grow", look: () => "muted" },
-          { cell: (community) => communityMarks(community).join(" · "), look: () => "info" },
+          { cell: (community) => communityBadges(community).join(" · "), look: () => "info" },
         ]}
         index={index}
         onIndex={setIndex}
@@ -128,6 +134,6 @@ function Picker({ desk: { ui, editor, server }, close }: { desk: ServerDesk; clo
   );
 }
 
-export function pickCommunity(desk: ServerDesk): Promise<Community | undefined> {
-  return desk.ui.dialog<Community>((close) => <Picker desk={desk} close={close} />);
+export function pickCommunity(context: ServerContext): Promise<Community | undefined> {
+  return context.ui.dialog<Community>((close) => <Picker context={context} close={close} />);
 }

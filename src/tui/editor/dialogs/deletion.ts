@@ -8,7 +8,7 @@ import {
   type VocabularyEntry,
 } from "../../../sdk/index.js";
 import { type FormField, refusalText, showForm, showSize, t } from "../../parts/index.js";
-import type { ServerDesk } from "../desk.js";
+import type { ServerContext } from "../context.js";
 
 type Values = Record<string, unknown>;
 
@@ -16,7 +16,11 @@ type Values = Record<string, unknown>;
 const FIELD_OF: Record<string, string> = { deletion_needs_reason: "reason", deletion_needs_comment: "comment" };
 
 /** Asks for the deletion of a published record, and sends it from the form, which keeps its text if that fails. */
-export async function askDeletion({ ui, editor, server }: ServerDesk, record: RepoRecord, reasons: VocabularyEntry[]) {
+export async function askDeletion(
+  { ui, editor, server }: ServerContext,
+  record: RepoRecord,
+  reasons: VocabularyEntry[],
+) {
   const { profile } = editor;
   const mode = deletionMode(record, profile);
   const formOf = (values: Values): DeletionForm => ({

@@ -1,12 +1,12 @@
 import { useEffect, useState } from "react";
 import { IDENTIFIER_SCHEMES, inferScheme, type Problem, schemeLabel } from "../../../sdk/index.js";
 import { confirm, Dialog, Form, type FormErrors, type FormField, Store, t, useQuitGuard } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import type { EditorContext } from "../context.js";
+import { choiceText, hintOf, labelOf, valueText } from "../model/field-text.js";
 import { type Field, isOrganisation } from "../model/fields.js";
-import { htmlOf, isShown, itemOf, type Prose, proseOf, type Values, valuesOf } from "../model/item-values.js";
+import { htmlOf, isShown, itemOf, type RichText, richTextOf, type Values, valuesOf } from "../model/item-values.js";
 import { isSame, isWithin, joinPath, listAt, type Path, textAt, valueAt, withValue } from "../model/paths.js";
 import { problemText } from "../model/problems.js";
-import { choiceText, hintOf, labelOf, valueText } from "../model/summary.js";
 import { editList } from "./list.js";
 import { namesMode, pickParty, pickTerm } from "./search.js";
 
@@ -29,9 +29,9 @@ export interface ItemForm {
 /** The form's field that a problem is shown under. */
 function ownerOf(fields: readonly Field[], item: unknown, path: Path): Field | undefined {
   const holds = (field: Field) => {
-    if (field.kind !== "text" || typeof field.spelling !== "object")
+    if (field.kind !== "text" || typeof field.format !== "object")
       return field.path === "" || isWithin(path, field.path);
-    const { scheme } = field.spelling;
+    const { scheme } = field.format;
     return isWithin(
       path,
       joinPath(
@@ -43,13 +43,19 @@ function ownerOf(fields: readonly Field[], item: unknown, path: Path): Field | u
   return fields.findLast(holds) ?? (path === "" ? fields[0] : undefined);
 }
 
-function formField(desk: Desk, field: Field, item: unknown, prose: Prose): FormField<Values> {
+function formField(context: EditorContext, field: Field, item: unknown, richText: RichText): FormField<Values> {
   const { name, required } = field;
   const common = { name, required, label: labelOf(field), help: hintOf(field) };
-  const shown = valueText(field, item, desk.editor.terms);
+  const shown = valueText(field, item, context.editor.terms);
   switch (field.kind) {
     case "html":
-      return { ...common, kind: "long", rows: 6, extension: prose.format, help: t(`editor:prose.${prose.format}`) };
+      return {
+        ...common,
+        kind: "long",
+        rows: 6,
+        extension: richText.format,
+        help: t(`editor:prose.${richText.format}`),
+      };
     case "choice":
       return {
         ...common,
@@ -71,9 +77,9 @@ function formField(desk: Desk, field: Field, item: unknown, prose: Prose): FormF
     case "term": {
       const pick = async () => {
         const funder = field.source === "awards" ? textAt(item, "funder.id") || undefined : undefined;
-        const picked = await pickTerm(desk, common.label, { ...field, funder });
+        const picked = await pickTerm(context, common.label, { ...field, funder });
         const { id, name: title } = picked?.entry?.funder ?? {};
-        if (id && title) desk.editor.terms.names.set(`funders ${id}`, title);
+        if (id && title) context.editor.terms.names.set(`funders ${id}`, title);
         // An award brings its funder along.
         return picked && { [name]: picked.value, ...(id && { funder: { id } }) };
       };
@@ -82,7 +88,7 @@ function formField(desk: Desk, field: Field, item: unknown, prose: Prose): FormF
     case "list": {
       const pick = async () => {
         const items = new Store(listAt(item, field.path));
-        await editList(desk, field, { items, change: (next) => items.set(next) });
+        await editList(context, field, { items, change: (next) => items.set(next) });
         return { [name]: items.get() };
       };
       return { ...common, kind: "pick", shown, pick, clear: { [name]: undefined } };
@@ -94,15 +100,15 @@ function formField(desk: Desk, field: Field, item: unknown, prose: Prose): FormF
 
 /** A person's form, with a search under its first field. Where names come from suggestions only, none can be typed. */
 function withLookUp(
-  desk: Desk,
+  context: EditorContext,
   form: FormField<Values>[],
   fields: readonly Field[],
   item: unknown,
 ): FormField<Values>[] {
-  const mode = namesMode(desk);
+  const mode = namesMode(context);
   if (mode === "off") return form;
   const pick = async () => {
-    const party = await pickParty(desk, isOrganisation(item));
+    const party = await pickParty(context, isOrganisation(item));
     return party && valuesOf(fields, withValue(party, "role", valueAt(item, "role")));
   };
   const search: FormField<Values> = {
@@ -121,24 +127,24 @@ function withLookUp(
 }
 
 function ItemDialog({
-  desk,
+  context,
   form,
-  prose: firstProse,
+  richText: firstText,
   close,
 }: {
-  desk: Desk;
+  context: EditorContext;
   form: ItemForm;
-  prose: Prose;
+  richText: RichText;
   close(): void;
 }) {
   const { title, fields, check, keep, blank } = form;
   const long = fields.find(({ kind }) => kind === "html");
-  const start = (item: unknown, prose: Prose) => ({
+  const start = (item: unknown, richText: RichText) => ({
     item,
-    prose,
-    values: { ...valuesOf(fields, item), ...(long && { [long.name]: prose.text }) },
+    richText,
+    values: { ...valuesOf(fields, item), ...(long && { [long.name]: richText.text }) },
   });
-  const [origin, setOrigin] = useState(() => start(form.item, firstProse));
+  const [origin, setOrigin] = useState(() => start(form.item, firstText));
   const [typed, setTyped] = useState<Values>(origin.values);
   const [added, setAdded] = useState(0);
   useEffect(() => {
@@ -150,15 +156,16 @@ function ItemDialog({
   const finished = async (values: Values) => {
     if (!long) return draftOf(values);
     const text = String(values[long.name]);
-    const html = text === origin.prose.text ? valueAt(origin.item, long.path) : await htmlOf(text, origin.prose.format);
+    const html =
+      text === origin.richText.text ? valueAt(origin.item, long.path) : await htmlOf(text, origin.richText.format);
     return draftOf({ ...values, [long.name]: html });
   };
   const touched = !isSame(typed, origin.values);
   useEffect(() => {
-    const { typing } = desk.editor;
+    const { typing } = context.editor;
     let current = true;
     if (!touched) typing.set(undefined);
-    else desk.ui.perform({ run: () => finished(typed).then((item) => current && typing.set(form.asKept(item))) });
+    else context.ui.perform({ run: () => finished(typed).then((item) => current && typing.set(form.asKept(item))) });
     return () => {
       current = false;
     };
@@ -177,8 +184,8 @@ function ItemDialog({
     const item = draftOf(values);
     const shown = fields
       .filter((field) => isShown(field, item))
-      .map((field) => formField(desk, field, item, origin.prose));
-    return form.party ? withLookUp(desk, shown, fields, item) : shown;
+      .map((field) => formField(context, field, item, origin.richText));
+    return form.party ? withLookUp(context, shown, fields, item) : shown;
   };
   const done = async (values: Values) => {
     keep(await finished(values));
@@ -193,7 +200,7 @@ function ItemDialog({
   };
   const cancel = async () => {
     const question = { title, text: [t("editor:form.abandon")], action: t("editor:leave.discard") };
-    if (touched && !(await confirm(desk.ui, question))) return false;
+    if (touched && !(await confirm(context.ui, question))) return false;
     close();
     return true;
   };
@@ -217,15 +224,15 @@ function ItemDialog({
   );
 }
 
-export async function showItemForm(desk: Desk, form: ItemForm): Promise<void> {
+export async function showItemForm(context: EditorContext, form: ItemForm): Promise<void> {
   const long = form.fields.find(({ kind }) => kind === "html");
-  const prose = await desk.ui.busy("", () => proseOf(long ? textAt(form.item, long.path) : ""));
-  await desk.ui.dialog((close) => <ItemDialog desk={desk} form={form} prose={prose} close={close} />);
-  desk.editor.typing.set(undefined);
+  const richText = await context.ui.busy("", () => richTextOf(long ? textAt(form.item, long.path) : ""));
+  await context.ui.dialog((close) => <ItemDialog context={context} form={form} richText={richText} close={close} />);
+  context.editor.typing.set(undefined);
 }
 
 /** The check for a form whose item stands at `path` of a record: the SDK's rules, on a record that has nothing else. */
-export function checkAt({ editor }: Desk, path: Path, wrap: (item: unknown) => unknown = (item) => item) {
+export function checkAt({ editor }: EditorContext, path: Path, wrap: (item: unknown) => unknown = (item) => item) {
   const at = Array.isArray(wrap(undefined)) ? joinPath(path, 0) : path;
   return (item: unknown): Problem[] => {
     const [section = "", ...rest] = path.split(".");

@@ -7,9 +7,9 @@ import {
   Dialog,
   Line,
   List,
-  MARKS,
   Paragraph,
   type Store,
+  SYMBOLS,
   showNumber,
   showSearch,
   Typeahead,
@@ -17,18 +17,18 @@ import {
   useKeys,
   useStore,
 } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import type { EditorContext } from "../context.js";
+import { itemText, labelOf } from "../model/field-text.js";
 import type { FieldOf } from "../model/fields.js";
 import { isEmpty, moved, textAt, valueAt } from "../model/paths.js";
 import { problemsAt, problemText } from "../model/problems.js";
-import { itemText, labelOf } from "../model/summary.js";
 import { matching } from "../model/terms.js";
 import { checkAt, showItemForm } from "./item-form.js";
-import { visit } from "./outcome.js";
+import { openInBrowser } from "./outcome.js";
 import { isSameTerm, pickLicence, termSearch } from "./search.js";
 
 /** A list that is being edited: one of the record's, or one inside an item's form. */
-export interface Listing {
+export interface EditedList {
   items: Pick<Store<readonly unknown[]>, "get" | "subscribe">;
   change(items: readonly unknown[]): void;
 }
@@ -36,7 +36,17 @@ export interface Listing {
 type ListField = FieldOf<"list">;
 
 /** The search stays open, so that several can be added in a row. Choosing one again takes it off. */
-function Picker({ desk, field, listing, close }: { desk: Desk; field: ListField; listing: Listing; close(): void }) {
+function Picker({
+  context,
+  field,
+  listing,
+  close,
+}: {
+  context: EditorContext;
+  field: ListField;
+  listing: EditedList;
+  close(): void;
+}) {
   const items = useStore(listing.items as Store<readonly unknown[]>);
   const { source, free } = field.item;
   if (!source) return null;
@@ -50,7 +60,7 @@ function Picker({ desk, field, listing, close }: { desk: Desk; field: ListField;
       height={16}
     >
       <Typeahead
-        {...termSearch(desk, { source, free })}
+        {...termSearch(context, { source, free })}
         ticked={({ value }) => has(value)}
         onChoose={({ value }, { clear }) => {
           listing.change(has(value) ? items.filter((item) => !isSameTerm(item, value)) : [...items, value]);
@@ -60,7 +70,7 @@ function Picker({ desk, field, listing, close }: { desk: Desk; field: ListField;
       <Paragraph look="success" rows={2}>
         {items
           .slice(-20)
-          .map((item) => `${MARKS.success} ${desk.editor.terms.nameOf(source, item)}`)
+          .map((item) => `${SYMBOLS.success} ${context.editor.terms.nameOf(source, item)}`)
           .reverse()
           .join("  ")}
       </Paragraph>
@@ -69,7 +79,12 @@ function Picker({ desk, field, listing, close }: { desk: Desk; field: ListField;
 }
 
 /** Edits the item at `index`, or adds items where there is none. */
-export async function editItem(desk: Desk, field: ListField, listing: Listing, index?: number): Promise<void> {
+export async function editItem(
+  context: EditorContext,
+  field: ListField,
+  listing: EditedList,
+  index?: number,
+): Promise<void> {
   const { fields, blank = {}, special } = field.item;
   const items = () => listing.items.get();
   const withItem = (item: unknown) => (index === undefined ? [...items(), item] : items().with(index, item));
@@ -78,15 +93,17 @@ export async function editItem(desk: Desk, field: ListField, listing: Listing, i
   };
   let item = index === undefined ? blank : items()[index];
   if (special === "licence" && (index === undefined || textAt(item, "id"))) {
-    const licence = await pickLicence(desk);
+    const licence = await pickLicence(context);
     if (licence === undefined) return;
     if (licence) return items().some((other) => isSameTerm(other, licence)) ? undefined : keep({ id: licence.id });
     item = blank;
   }
   if (!fields)
-    return desk.ui.dialog<void>((close) => <Picker desk={desk} field={field} listing={listing} close={close} />);
-  const check = checkAt(desk, field.path, (one) => [one]);
-  await showItemForm(desk, {
+    return context.ui.dialog<void>((close) => (
+      <Picker context={context} field={field} listing={listing} close={close} />
+    ));
+  const check = checkAt(context, field.path, (one) => [one]);
+  await showItemForm(context, {
     title: labelOf(field),
     fields,
     item,
@@ -104,17 +121,17 @@ function byItem(problems: readonly Problem[], field: ListField): Map<number, Pro
 }
 
 function ListDialog({
-  desk,
+  context,
   field,
   listing,
   close,
 }: {
-  desk: Desk;
+  context: EditorContext;
   field: ListField;
-  listing: Listing;
+  listing: EditedList;
   close(): void;
 }) {
-  const { ui, editor } = desk;
+  const { ui, editor } = context;
   const stored = useStore(listing.items as Store<readonly unknown[]>);
   const { problems: all } = editor;
   const problems = useMemo(() => byItem(all, field), [all, field]);
@@ -133,7 +150,7 @@ function ListDialog({
 
   const add = async () => {
     const before = stored.length;
-    await editItem(desk, field, listing);
+    await editItem(context, field, listing);
     if (listing.items.get().length > before) setIndex(listing.items.get().length - 1);
   };
   const shift = (by: number) => {
@@ -148,7 +165,7 @@ function ListDialog({
   };
   const searchRecords = () => {
     const query = `metadata.creators.person_or_org.name:${JSON.stringify(partyName(valueAt(stored[index], "person_or_org") ?? {}))}`;
-    return visit(desk, `${desk.server?.client.url}/search?q=${encodeURIComponent(query)}`);
+    return openInBrowser(context, `${context.server?.client.url}/search?q=${encodeURIComponent(query)}`);
   };
   const putDown = (at: number) => {
     if (at !== lifted) listing.change(items);
@@ -157,7 +174,8 @@ function ListDialog({
   };
   const some = stored.length > 0;
   const buttons = [
-    some && field.item.fields && { key: "e", label: t("home.edit"), run: () => editItem(desk, field, listing, index) },
+    some &&
+      field.item.fields && { key: "e", label: t("home.edit"), run: () => editItem(context, field, listing, index) },
     { key: "a", label: t("editor:list.add"), run: add },
     stored.length > 1 && { key: "m", label: t("editor:list.move"), run: () => setLifted(index) },
     some && {
@@ -176,14 +194,19 @@ function ListDialog({
     { key: ["shift+down", "J"], label: t("editor:list.down"), quiet: true, run: () => shift(1) },
     some &&
       field.item.special === "party" &&
-      desk.server !== undefined && { key: "o", label: t("editor:list.theirRecords"), quiet: true, run: searchRecords },
+      context.server !== undefined && {
+        key: "o",
+        label: t("editor:list.theirRecords"),
+        quiet: true,
+        run: searchRecords,
+      },
   ];
   useKeys(
     lifted === undefined ? keys : [{ key: ["enter", "m"], label: t("editor:list.putDown"), run: () => putDown(index) }],
   );
   const problem = lifted === undefined ? problems.get(index) : undefined;
   const tone = (at: number) => (lifted === undefined ? problems.get(at)?.severity : undefined);
-  const mark = (at: number) => (lifted !== undefined && at === index ? "↕" : (MARKS[tone(at) as "error"] ?? ""));
+  const mark = (at: number) => (lifted !== undefined && at === index ? "↕" : (SYMBOLS[tone(at) as "error"] ?? ""));
   return (
     <Dialog
       title={labelOf(field)}
@@ -221,7 +244,7 @@ function ListDialog({
 }
 
 /** An empty list goes straight to adding. */
-export async function editList(desk: Desk, field: ListField, listing: Listing): Promise<void> {
-  if (listing.items.get().length === 0) return editItem(desk, field, listing);
-  await desk.ui.dialog((close) => <ListDialog desk={desk} field={field} listing={listing} close={close} />);
+export async function editList(context: EditorContext, field: ListField, listing: EditedList): Promise<void> {
+  if (listing.items.get().length === 0) return editItem(context, field, listing);
+  await context.ui.dialog((close) => <ListDialog context={context} field={field} listing={listing} close={close} />);
 }

@@ -1,7 +1,7 @@
 import { Box } from "ink";
 import { useState } from "react";
 import { Buttons, browse, copyText, Dialog, Paragraph, t, useKeys } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import type { EditorContext } from "../context.js";
 
 interface Outcome {
   title: string;
@@ -10,17 +10,17 @@ interface Outcome {
   url?: string;
 }
 
-export function visit({ ui, host }: Desk, url: string): Promise<void> {
+export function openInBrowser({ ui, host }: EditorContext, url: string): Promise<void> {
   return browse(ui, host, url);
 }
 
-function OutcomeDialog({ desk, title, text, doi, url, close }: Outcome & { desk: Desk; close(): void }) {
+function OutcomeDialog({ context, title, text, doi, url, close }: Outcome & { context: EditorContext; close(): void }) {
   const [index, setIndex] = useState(0);
   const cited = doi && `https://doi.org/${doi}`;
   const buttons = [
     { label: t("frame.close"), run: () => close() },
-    ...(cited ? [{ label: t("editor:doi.copy"), run: () => copyText(desk.ui, cited) }] : []),
-    ...(url ? [{ label: t("home.browse"), run: () => visit(desk, url) }] : []),
+    ...(cited ? [{ label: t("editor:doi.copy"), run: () => copyText(context.ui, cited) }] : []),
+    ...(url ? [{ label: t("home.browse"), run: () => openInBrowser(context, url) }] : []),
   ];
   useKeys([{ key: "tab", run: () => setIndex((index + 1) % buttons.length) }]);
   return (
@@ -38,6 +38,6 @@ function OutcomeDialog({ desk, title, text, doi, url, close }: Outcome & { desk:
 }
 
 /** Where the web form would go to another page, this tells its address. */
-export async function showOutcome(desk: Desk, outcome: Outcome): Promise<void> {
-  await desk.ui.dialog((close) => <OutcomeDialog {...outcome} desk={desk} close={close} />);
+export async function showOutcome(context: EditorContext, outcome: Outcome): Promise<void> {
+  await context.ui.dialog((close) => <OutcomeDialog {...outcome} context={context} close={close} />);
 }

@@ -1,10 +1,18 @@
 import { useMemo } from "react";
 import { browse, copyText, Page, Panel, Paragraph, TextView, t, useKeys } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
-import { recordPassages } from "./passages.js";
+import type { EditorContext } from "../context.js";
+import { previewText } from "./preview-text.js";
 
-function Preview({ desk: { ui, host, editor }, url, close }: { desk: Desk; url?: string; close(): void }) {
-  const passages = useMemo(() => recordPassages(editor), [editor]);
+function Preview({
+  context: { ui, host, editor },
+  url,
+  close,
+}: {
+  context: EditorContext;
+  url?: string;
+  close(): void;
+}) {
+  const blocks = useMemo(() => previewText(editor), [editor]);
   useKeys([
     url !== undefined && { key: "o", label: t("home.browse"), run: () => browse(ui, host, url) },
     url !== undefined && { key: "c", label: t("home.copyAddress"), run: () => copyText(ui, url) },
@@ -13,13 +21,13 @@ function Preview({ desk: { ui, host, editor }, url, close }: { desk: Desk; url?:
   return (
     <Page title={t("editor:action.preview")}>
       <Panel focused>
-        <TextView passages={passages} />
+        <TextView blocks={blocks} />
       </Panel>
       {url && <Paragraph rows={2}>{url}</Paragraph>}
     </Page>
   );
 }
 
-export async function showPreview(desk: Desk, url: string | undefined): Promise<void> {
-  await desk.ui.screen((close) => <Preview desk={desk} url={url} close={close} />);
+export async function showPreview(context: EditorContext, url: string | undefined): Promise<void> {
+  await context.ui.screen((close) => <Preview context={context} url={url} close={close} />);
 }

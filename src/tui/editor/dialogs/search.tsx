@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { IDENTIFIER_SCHEMES, LICENSE_TAGS, type Party, splitName, type VocabularyEntry } from "../../../sdk/index.js";
 import { type Choice, clip, Dialog, showSearch, Tabs, Typeahead, t } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import type { EditorContext } from "../context.js";
 import type { Source } from "../model/fields.js";
 import { textAt } from "../model/paths.js";
 
@@ -39,14 +39,14 @@ export interface Picked {
 }
 
 /** How names and affiliations are entered: by the profile, or by hand where there is nothing to search. */
-export function namesMode({ editor }: Desk) {
+export function namesMode({ editor }: EditorContext) {
   return editor.terms.has("names") ? editor.profile.autocompleteNames : "off";
 }
 
 /** The props of a typeahead over one vocabulary. */
-export function termSearch(desk: Desk, { source, free, tags, funder }: TermSearch) {
-  const { terms } = desk.editor;
-  const mode = source === "affiliations" ? namesMode(desk) : terms.has(source) ? "search" : "off";
+export function termSearch(context: EditorContext, { source, free, tags, funder }: TermSearch) {
+  const { terms } = context.editor;
+  const mode = source === "affiliations" ? namesMode(context) : terms.has(source) ? "search" : "off";
   return {
     placeholder: mode === "off" ? t("editor:form.typeIt") : undefined,
     async search(text: string, signal: AbortSignal): Promise<Choice<Picked>[]> {
@@ -64,13 +64,13 @@ export function termSearch(desk: Desk, { source, free, tags, funder }: TermSearc
   };
 }
 
-export function pickTerm(desk: Desk, title: string, search: TermSearch): Promise<Picked | undefined> {
-  return showSearch(desk.ui, { title, ...termSearch(desk, search) });
+export function pickTerm(context: EditorContext, title: string, search: TermSearch): Promise<Picked | undefined> {
+  return showSearch(context.ui, { title, ...termSearch(context, search) });
 }
 
 /** A person or an organisation from the server's lists, with the identifiers and affiliations that it knows. */
-export function pickParty(desk: Desk, organisation: boolean): Promise<Party | undefined> {
-  const { terms } = desk.editor;
+export function pickParty(context: EditorContext, organisation: boolean): Promise<Party | undefined> {
+  const { terms } = context.editor;
   const partyOf = (entry: VocabularyEntry): Party => {
     const identifiers = entry.identifiers?.filter(({ scheme }) => IDENTIFIER_SCHEMES.party.includes(scheme));
     if (organisation) return { person_or_org: { type: "organizational", name: entry.title, identifiers } };
@@ -82,7 +82,7 @@ export function pickParty(desk: Desk, organisation: boolean): Promise<Party | un
       affiliations: [...named.values()],
     };
   };
-  return showSearch(desk.ui, {
+  return showSearch(context.ui, {
     title: t("editor:form.lookUp"),
     async search(text, signal) {
       const found = await terms.search(organisation ? "affiliations" : "names", text, { signal });
@@ -93,9 +93,9 @@ export function pickParty(desk: Desk, organisation: boolean): Promise<Party | un
 
 type Tag = (typeof LICENSE_TAGS)[number];
 
-function LicencePicker({ desk, close }: { desk: Desk; close(choice?: VocabularyEntry | null): void }) {
+function LicencePicker({ context, close }: { context: EditorContext; close(choice?: VocabularyEntry | null): void }) {
   const [tag, setTag] = useState<Tag>("recommended");
-  const { terms, file } = desk.editor;
+  const { terms, file } = context.editor;
   // The built-in list knows which licences are recommended, but not what each is meant for.
   const tags = file === undefined ? LICENSE_TAGS : LICENSE_TAGS.slice(0, 2);
   const search = async (text: string, signal: AbortSignal): Promise<Choice<VocabularyEntry | null>[]> => {
@@ -124,8 +124,8 @@ function LicencePicker({ desk, close }: { desk: Desk; close(choice?: VocabularyE
 }
 
 /** Gives a standard licence, or `null` for a custom one. */
-export function pickLicence(desk: Desk) {
-  return desk.ui.dialog<VocabularyEntry | null>((close) => <LicencePicker desk={desk} close={close} />);
+export function pickLicence(context: EditorContext) {
+  return context.ui.dialog<VocabularyEntry | null>((close) => <LicencePicker context={context} close={close} />);
 }
 
 export const isSameTerm = (a: unknown, b: unknown) =>

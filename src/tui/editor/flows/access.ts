@@ -7,7 +7,7 @@ import {
   opensAccess,
 } from "../../../sdk/index.js";
 import { confirm, refusalText, showForm, t } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import type { EditorContext } from "../context.js";
 import { chosenCommunity } from "../model/state.js";
 import { accessOf, edited, type Work } from "../model/work.js";
 
@@ -19,7 +19,7 @@ export function withAccess(work: Work, { record, files, embargo }: Access): Work
 }
 
 /** Asks first where this would open what a published record holds back. */
-export async function setAccess({ ui, editor }: Desk, change: AccessChange): Promise<void> {
+export async function setAccess({ ui, editor }: EditorContext, change: AccessChange): Promise<void> {
   const before = accessOf(editor.work);
   const access = changeAccess(before, change);
   const { record } = editor.state;
@@ -36,14 +36,14 @@ export async function setAccess({ ui, editor }: Desk, change: AccessChange): Pro
   editor.edit(withAccess(editor.work, access));
 }
 
-export async function editEmbargo(desk: Desk): Promise<void> {
-  const { ui, editor } = desk;
+export async function editEmbargo(context: EditorContext): Promise<void> {
+  const { ui, editor } = context;
   const before = accessOf(editor.work);
   const { active, until, reason } = before.embargo ?? {};
   const changeOf = (values: { active: boolean; until: string; reason: string }): AccessChange => ({
     embargo: values.active ? { until: normalDate(values.until.trim()), reason: values.reason.trim() } : null,
   });
-  const context = { profile: editor.profile, record: editor.state.record, community: chosenCommunity(editor.state) };
+  const situation = { profile: editor.profile, record: editor.state.record, community: chosenCommunity(editor.state) };
   const values = await showForm(ui, {
     title: t("editor:access.embargo"),
     action: t("editor:form.done"),
@@ -60,8 +60,8 @@ export async function editEmbargo(desk: Desk): Promise<void> {
       active && { kind: "check", name: "active", label: t("editor:access.applyEmbargo") },
     ],
     validate: (now) => ({
-      until: now.until.trim() ? refusalText(accessRefusal(changeAccess(before, changeOf(now)), context)) : undefined,
+      until: now.until.trim() ? refusalText(accessRefusal(changeAccess(before, changeOf(now)), situation)) : undefined,
     }),
   });
-  if (values) await setAccess(desk, changeOf(values));
+  if (values) await setAccess(context, changeOf(values));
 }

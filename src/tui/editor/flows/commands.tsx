@@ -1,14 +1,14 @@
 import { quotaRefusal, type RecordAction, recordUrl } from "../../../sdk/index.js";
 import { type Binding, refusalText, t, textByCode } from "../../parts/index.js";
 import { ShareScreen } from "../../share/index.js";
-import { type Desk, isOnServer, type ServerDesk, savedRecord } from "../desk.js";
-import { visit } from "../dialogs/outcome.js";
+import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
+import { openInBrowser } from "../dialogs/outcome.js";
 import { isDirty } from "../model/state.js";
 import { changeCommunity, selectCommunity } from "./community.js";
 import { discardDoi, reserveDoi } from "./doi.js";
 import { addFiles, importFiles } from "./files.js";
 import { cancelReview, deleteDraft, newVersion, preview, requestDeletion } from "./lifecycle.js";
-import { release } from "./release.js";
+import { publishOrSubmit } from "./publish.js";
 import { refresh, save } from "./save.js";
 
 /** A control: a key, a row and a line of the help at once. */
@@ -17,22 +17,24 @@ export interface Command extends Binding {
   about?: string;
 }
 
-function share(desk: ServerDesk) {
-  const { id } = savedRecord(desk);
-  return desk.ui.screen((close) => <ShareScreen connection={desk.server.connection} record={id} onClose={close} />);
+function share(context: ServerContext) {
+  const { id } = savedRecord(context);
+  return context.ui.screen((close) => (
+    <ShareScreen connection={context.server.connection} record={id} onClose={close} />
+  ));
 }
 
-function viewRequest(desk: ServerDesk) {
-  return visit(desk, `${desk.server.client.url}/me/requests/${savedRecord(desk).parent.review?.id}`);
+function viewRequest(context: ServerContext) {
+  return openInBrowser(context, `${context.server.client.url}/me/requests/${savedRecord(context).parent.review?.id}`);
 }
 
 /** What each of the rules' controls does. */
 const ON_SERVER = {
-  submitReview: { key: "p", run: (desk) => release(desk, "submitReview") },
-  publishToCommunity: { run: (desk) => release(desk, "publishToCommunity") },
-  publish: { key: "p", run: (desk) => release(desk, "publish") },
-  publishWithoutCommunity: { run: (desk) => release(desk, "publishWithoutCommunity") },
-  changeFiles: { key: "f", run: (desk) => addFiles(desk) },
+  submitReview: { key: "p", run: (context) => publishOrSubmit(context, "submitReview") },
+  publishToCommunity: { run: (context) => publishOrSubmit(context, "publishToCommunity") },
+  publish: { key: "p", run: (context) => publishOrSubmit(context, "publish") },
+  publishWithoutCommunity: { run: (context) => publishOrSubmit(context, "publishWithoutCommunity") },
+  changeFiles: { key: "f", run: (context) => addFiles(context) },
   importFiles: { run: importFiles },
   selectCommunity: { key: "c", run: selectCommunity },
   changeCommunity: { key: "c", run: changeCommunity },
@@ -45,7 +47,7 @@ const ON_SERVER = {
   newVersion: { run: newVersion },
   deleteDraft: { run: deleteDraft },
   requestDeletion: { run: requestDeletion },
-} satisfies Partial<Record<RecordAction, { key?: string; run(desk: ServerDesk): unknown }>>;
+} satisfies Partial<Record<RecordAction, { key?: string; run(context: ServerContext): unknown }>>;
 
 export type CommandName = keyof typeof ON_SERVER | "save" | "preview" | "reload" | "undo" | "browse";
 
@@ -54,24 +56,25 @@ function command(name: string, binding: Binding): Command {
 }
 
 /** The commands that are shown now. Whether one is, and why it is disabled, is for the SDK's rules to say. */
-export function commandsOf(desk: Desk): Partial<Record<CommandName, Command>> {
-  const { editor } = desk;
+export function commandsOf(context: EditorContext): Partial<Record<CommandName, Command>> {
+  const { editor } = context;
   const { record, history } = editor.state;
   const commands: Partial<Record<CommandName, Command>> = {
-    save: { key: "ctrl+s", label: t("frame.save"), run: () => save(desk) },
-    preview: command("preview", { key: "v", run: () => preview(desk) }),
+    save: { key: "ctrl+s", label: t("frame.save"), run: () => save(context) },
+    preview: command("preview", { key: "v", run: () => preview(context) }),
     undo:
       history.length > 0 ? command("undo", { key: "u", run: () => editor.dispatch({ type: "undone" }) }) : undefined,
-    reload: { key: "r", label: t("frame.reload"), run: () => refresh(desk) },
+    reload: { key: "r", label: t("frame.reload"), run: () => refresh(context) },
   };
-  if (!isOnServer(desk)) return commands;
-  if (record) commands.browse = { key: "o", label: t("home.browse"), run: () => visit(desk, recordUrl(record)) };
+  if (!isOnServer(context)) return commands;
+  if (record)
+    commands.browse = { key: "o", label: t("home.browse"), run: () => openInBrowser(context, recordUrl(record)) };
   const [now, onceSaved] = [editor.actions(), editor.actions({ saved: isDirty(editor.state) })];
   for (const name of Object.keys(ON_SERVER) as (keyof typeof ON_SERVER)[]) {
     const { shown, refusal } = (name === "publish" ? onceSaved : now)[name];
     const label = name === "deleteDraft" && record?.is_published ? "discardChanges" : name;
     const { run, ...keyed } = ON_SERVER[name];
-    if (shown) commands[name] = command(label, { ...keyed, disabled: refusalText(refusal), run: () => run(desk) });
+    if (shown) commands[name] = command(label, { ...keyed, disabled: refusalText(refusal), run: () => run(context) });
   }
   const full = quotaRefusal(editor.profile, [...editor.state.files, { size: 0 }]);
   if (commands.changeFiles && full) commands.changeFiles.disabled ??= textByCode(`error.${full.code}`, full.params);

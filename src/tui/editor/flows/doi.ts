@@ -1,9 +1,9 @@
 import { type DoiChoice, doiChoiceOf, doiOf, hasMintedDoi, normalIdentifier } from "../../../sdk/index.js";
 import { confirm, showForm, t } from "../../parts/index.js";
-import { type Desk, isOnServer, type ServerDesk, savedRecord } from "../desk.js";
+import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
 import { problemsAt, problemText } from "../model/problems.js";
 import { edited, type Work } from "../model/work.js";
-import { adopt, attempt, storeIfNeeded } from "./save.js";
+import { applyServerAction, runAction, saveIfNeeded } from "./save.js";
 
 const withOwnDoi = (work: Work, typed: string) =>
   edited(edited(work, "doi", undefined), "pids.doi", {
@@ -11,29 +11,33 @@ const withOwnDoi = (work: Work, typed: string) =>
     identifier: normalIdentifier("doi", typed),
   });
 
-export function reserveDoi(desk: ServerDesk): Promise<void> {
-  const { server } = desk;
-  return attempt(desk, "editor:failed.reserveDoi", async () => {
-    if (!(await storeIfNeeded(desk))) return;
-    await adopt(desk, t("frame.saving"), (signal) => server.client.dois.reserve(savedRecord(desk), { signal }));
+export function reserveDoi(context: ServerContext): Promise<void> {
+  const { server } = context;
+  return runAction(context, "editor:failed.reserveDoi", async () => {
+    if (!(await saveIfNeeded(context))) return;
+    await applyServerAction(context, t("frame.saving"), (signal) =>
+      server.client.dois.reserve(savedRecord(context), { signal }),
+    );
   });
 }
 
-export function discardDoi(desk: ServerDesk): Promise<void> {
-  const record = savedRecord(desk);
-  return attempt(desk, "editor:failed.discardDoi", async () => {
+export function discardDoi(context: ServerContext): Promise<void> {
+  const record = savedRecord(context);
+  return runAction(context, "editor:failed.discardDoi", async () => {
     const label = t("editor:action.discardDoi");
     const text = [doiOf(record) ?? "", t("editor:about.discardDoi")];
-    if (!(await confirm(desk.ui, { title: label, text, action: label, danger: true }))) return;
-    await adopt(desk, t("frame.saving"), (signal) => desk.server.client.dois.discard(record, { signal }));
+    if (!(await confirm(context.ui, { title: label, text, action: label, danger: true }))) return;
+    await applyServerAction(context, t("frame.saving"), (signal) =>
+      context.server.client.dois.discard(record, { signal }),
+    );
   });
 }
 
-export async function chooseDoi(desk: Desk, choice: DoiChoice): Promise<void> {
-  const { ui, editor } = desk;
+export async function chooseDoi(context: EditorContext, choice: DoiChoice): Promise<void> {
+  const { ui, editor } = context;
   if (choice === editor.doiChoice && choice !== "external") return;
-  if (hasMintedDoi(editor.work) && isOnServer(desk)) {
-    await discardDoi(desk);
+  if (hasMintedDoi(editor.work) && isOnServer(context)) {
+    await discardDoi(context);
     if (hasMintedDoi(editor.work)) return;
   }
   if (choice !== "external") {

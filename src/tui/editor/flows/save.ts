@@ -1,65 +1,82 @@
 import { AbortedError, hasErrors, RepoError, type RepoRecord } from "../../../sdk/index.js";
 import { errorText, showList, type TextKey, t } from "../../parts/index.js";
-import { type Desk, isOnServer, type ServerDesk, savedRecord } from "../desk.js";
-import { settleClashes, unitLabel } from "../dialogs/clashes.js";
-import { DROPPED_EARLIER } from "../model/backing.js";
+import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
+import { fieldLabel, resolveConflicts } from "../dialogs/conflicts.js";
 import { type Flash, isDirty, type Stored } from "../model/state.js";
-import { merge, taking, type Work } from "../model/work.js";
+import { DROPPED_EARLIER } from "../model/storage.js";
+import { merge, type Work, withFieldsFrom } from "../model/work.js";
 
-export function flash({ editor }: Desk, tone: Flash["tone"], text: string, { listsProblems = false } = {}): void {
+export function flash(
+  { editor }: EditorContext,
+  tone: Flash["tone"],
+  text: string,
+  { listsProblems = false } = {},
+): void {
   editor.dispatch({ type: "flashed", flash: { tone, text, listsProblems } });
 }
 
 /** Runs an action. If it fails, the banner says what did not happen and why, and the server's errors go to their fields. */
-export async function attempt(desk: Desk, failure: TextKey, action: () => Promise<unknown>): Promise<void> {
-  desk.editor.dispatch({ type: "flashed" });
+export async function runAction(
+  context: EditorContext,
+  failure: TextKey,
+  action: () => Promise<unknown>,
+): Promise<void> {
+  context.editor.dispatch({ type: "flashed" });
   try {
     await action();
   } catch (error) {
     if (error instanceof RepoError && error.problems?.length) {
-      desk.editor.dispatch({ type: "checked", problems: error.problems });
+      context.editor.dispatch({ type: "checked", problems: error.problems });
       error.problems = undefined;
     }
-    flash(desk, error instanceof AbortedError ? "warning" : "error", `${t(failure)} ${errorText(error)}`);
+    flash(context, error instanceof AbortedError ? "warning" : "error", `${t(failure)} ${errorText(error)}`);
   }
 }
 
 /** Merges `mine` with what is stored now, asking where both changed. Gives what was taken over, or `undefined` on Cancel. */
-export async function takeIn(desk: Desk, stored: Stored, mine: { base: Work; work: Work } = desk.editor.state) {
-  desk.editor.terms.learn(stored.record);
-  const { work, taken, clashes } = merge(mine.base, mine.work, stored.work);
-  const theirs = clashes.length > 0 ? await settleClashes(desk, clashes, mine.work, stored) : [];
+export async function mergeWithStored(
+  context: EditorContext,
+  stored: Stored,
+  mine: { base: Work; work: Work } = context.editor.state,
+) {
+  context.editor.terms.learn(stored.record);
+  const { work, taken, conflicts } = merge(mine.base, mine.work, stored.work);
+  const theirs = conflicts.length > 0 ? await resolveConflicts(context, conflicts, mine.work, stored) : [];
   if (!theirs) return undefined;
-  desk.editor.dispatch({ type: "rebased", stored, work: taking(work, stored.work, theirs) });
+  context.editor.dispatch({ type: "rebased", stored, work: withFieldsFrom(work, stored.work, theirs) });
   return [...taken, ...theirs];
 }
 
 /** Takes in the record that an action gave back. */
-export async function adopt(desk: ServerDesk, label: string, act: (signal: AbortSignal) => Promise<RepoRecord>) {
-  const { backing } = desk.server;
-  const stored = await desk.ui.busy(label, async (signal) =>
-    backing.storedOf(await act(signal), desk.editor.state, signal),
+export async function applyServerAction(
+  context: ServerContext,
+  label: string,
+  act: (signal: AbortSignal) => Promise<RepoRecord>,
+) {
+  const { storage } = context.server;
+  const stored = await context.ui.busy(label, async (signal) =>
+    storage.storedOf(await act(signal), context.editor.state, signal),
   );
-  await takeIn(desk, stored);
+  await mergeWithStored(context, stored);
 }
 
-export async function reload(desk: Desk): Promise<string[] | undefined> {
-  const { ui, editor, server } = desk;
+export async function reload(context: EditorContext): Promise<string[] | undefined> {
+  const { ui, editor, server } = context;
   const stored = await ui.busy(t("frame.loading"), async (signal) => {
-    const read = await editor.backing.read(editor.state, signal);
+    const read = await editor.storage.read(editor.state, signal);
     await server?.uploads.list(read.record, signal);
     return read;
   });
-  return takeIn(desk, stored);
+  return mergeWithStored(context, stored);
 }
 
 /** The community is no part of the body, so it is set once the draft is there. */
-async function saveCommunity(desk: ServerDesk): Promise<void> {
-  const { work, base } = desk.editor.state;
+async function saveCommunity(context: ServerContext): Promise<void> {
+  const { work, base } = context.editor.state;
   if (work.community === base.community) return;
-  const { reviews } = desk.server.client;
-  const [draft, wanted] = [savedRecord(desk), work.community];
-  await adopt(desk, t("frame.saving"), async (signal) => {
+  const { reviews } = context.server.client;
+  const [draft, wanted] = [savedRecord(context), work.community];
+  await applyServerAction(context, t("frame.saving"), async (signal) => {
     return (await (wanted ? reviews.set(draft, wanted, { signal }) : reviews.remove(draft, { signal }))).record;
   });
 }
@@ -68,13 +85,13 @@ async function saveCommunity(desk: ServerDesk): Promise<void> {
  * Saves, and gives the fields that someone else changed meanwhile, or `undefined` if the user backed out. Only a save
  * that was `asked` for accepts that a value which an earlier run lost stays lost.
  */
-export async function store(desk: Desk, { asked = false } = {}): Promise<string[] | undefined> {
-  const { ui, editor } = desk;
+export async function saveWork(context: EditorContext, { asked = false } = {}): Promise<string[] | undefined> {
+  const { ui, editor } = context;
   const taken: string[] = [];
   for (;;) {
     const { state } = editor;
     try {
-      const { stored, held } = await ui.busy(t("frame.saving"), (signal) => editor.backing.write(state, signal));
+      const { stored, held } = await ui.busy(t("frame.saving"), (signal) => editor.storage.write(state, signal));
       const earlier = asked ? [] : state.reported.filter(({ code }) => code === DROPPED_EARLIER);
       // A save that only makes room for an upload or a DOI is too early to complain of what is missing.
       const said = stored.problems?.filter(({ field }) => state.checked || asked || held.includes(field)) ?? [];
@@ -87,47 +104,49 @@ export async function store(desk: Desk, { asked = false } = {}): Promise<string[
         error instanceof RepoError &&
         (error.code === "conflict" || (error.code === "not_found" && state.record?.is_draft));
       if (!moved) throw error;
-      const theirs = await reload(desk);
+      const theirs = await reload(context);
       if (!theirs) return undefined;
       if (editor.state.record?.is_published !== state.record?.is_published)
         throw new RepoError("moved", t("editor:flash.publishedMeanwhile"));
       taken.push(...theirs);
     }
   }
-  if (isOnServer(desk)) await saveCommunity(desk);
+  if (isOnServer(context)) await saveCommunity(context);
   return taken;
 }
 
 /** For an action that needs the draft on the server as it is on the screen. Gives `false` if the user backed out. */
-export async function storeIfNeeded(desk: Desk): Promise<boolean> {
-  const { state } = desk.editor;
-  return (state.record !== undefined && !isDirty(state)) || (await store(desk)) !== undefined;
+export async function saveIfNeeded(context: EditorContext): Promise<boolean> {
+  const { state } = context.editor;
+  return (state.record !== undefined && !isDirty(state)) || (await saveWork(context)) !== undefined;
 }
 
-export function takenText(taken: readonly string[]): string {
-  return t("editor:flash.taken", { fields: showList([...new Set(taken.map(unitLabel))]) });
+export function theirChangesText(taken: readonly string[]): string {
+  return t("editor:flash.taken", { fields: showList([...new Set(taken.map(fieldLabel))]) });
 }
 
-export function save(desk: Desk): Promise<void> {
-  const { editor } = desk;
-  return attempt(desk, "editor:failed.save", async () => {
+export function save(context: EditorContext): Promise<void> {
+  const { editor } = context;
+  return runAction(context, "editor:failed.save", async () => {
     // Saving nothing must not open a correction of a published record.
     if (editor.state.record?.is_draft === false && !isDirty(editor.state))
-      return flash(desk, "success", t("editor:flash.upToDate"));
-    const taken = await store(desk, { asked: true });
-    if (!taken) return flash(desk, "warning", t("editor:failed.save"));
+      return flash(context, "success", t("editor:flash.upToDate"));
+    const taken = await saveWork(context, { asked: true });
+    if (!taken) return flash(context, "warning", t("editor:failed.save"));
     editor.dispatch({ type: "checked" });
     const { problems } = editor;
     const text = t(problems.length > 0 ? "editor:flash.savedWithProblems" : "editor:flash.saved");
     const tone = hasErrors(problems) ? "warning" : problems.length + taken.length > 0 ? "info" : "success";
-    flash(desk, tone, taken.length > 0 ? `${text} ${takenText(taken)}` : text, { listsProblems: problems.length > 0 });
+    flash(context, tone, taken.length > 0 ? `${text} ${theirChangesText(taken)}` : text, {
+      listsProblems: problems.length > 0,
+    });
   });
 }
 
-export function refresh(desk: Desk): Promise<void> {
-  return attempt(desk, "editor:failed.reload", async () => {
-    const taken = await reload(desk);
-    if (taken?.length) flash(desk, "info", takenText(taken));
-    else if (taken) flash(desk, "success", t("editor:flash.upToDate"));
+export function refresh(context: EditorContext): Promise<void> {
+  return runAction(context, "editor:failed.reload", async () => {
+    const taken = await reload(context);
+    if (taken?.length) flash(context, "info", theirChangesText(taken));
+    else if (taken) flash(context, "success", t("editor:flash.upToDate"));
   });
 }

@@ -8,12 +8,12 @@ import {
   withDefaults,
 } from "../../../sdk/index.js";
 import { Store } from "../../parts/index.js";
-import { type Backing, FileBacking } from "./backing.js";
 import { isWithin, type Path } from "./paths.js";
 import { joinProblems, sectionOf } from "./problems.js";
 import { chosenCommunity, type EditorEvent, type EditorState, reduce } from "./state.js";
+import { FileStorage, type RecordStorage } from "./storage.js";
 import type { Terms } from "./terms.js";
-import { accessOf, bodyOf, changedUnits, edited, type Work } from "./work.js";
+import { accessOf, bodyOf, changedFields, edited, type Work } from "./work.js";
 
 /** The state of one open record or file, and all that follows from it. */
 export class Editor {
@@ -27,7 +27,7 @@ export class Editor {
 
   constructor(
     initial: EditorState,
-    readonly backing: Backing,
+    readonly storage: RecordStorage,
     readonly terms: Terms,
     readonly profile: Profile,
     /** Whether `profile` is that of a server that was named, and not just the stock one. */
@@ -53,7 +53,7 @@ export class Editor {
 
   /** The record file, if that is what is being edited. */
   get file(): string | undefined {
-    return this.backing instanceof FileBacking ? this.backing.file : undefined;
+    return this.storage instanceof FileStorage ? this.storage.file : undefined;
   }
 
   readonly dispatch = (event: EditorEvent): void => {
@@ -116,8 +116,8 @@ export class Editor {
     const { work, base, reported, checked, record, files } = this.state;
     const inputs = [work, base, reported, checked, record, files.length];
     if (this.#found?.inputs.every((input, at) => input === inputs[at])) return this.#found.problems;
-    const touched = changedUnits(base, work);
-    const found = this.#validateWork().filter(({ field }) => checked || touched.some((unit) => isWithin(field, unit)));
+    const touched = changedFields(base, work);
+    const found = this.#validateWork().filter(({ field }) => checked || touched.some((path) => isWithin(field, path)));
     const refusals =
       checked && this.file === undefined ? Object.values(this.actions()).map(({ refusal }) => refusal) : [];
     const noFiles = refusals.find((refusal) => refusal?.code === "no_files");

@@ -28,11 +28,11 @@ interface Common {
 }
 
 /** How one line of text stands for a value. See `texts.ts`. */
-export type Spelling = "plain" | "date" | "htmlLine" | "translated" | "point" | { scheme: string };
+export type TextFormat = "plain" | "date" | "htmlLine" | "translated" | "point" | { scheme: string };
 
 export type Field = Common &
   (
-    | { kind: "text"; spelling: Spelling }
+    | { kind: "text"; format: TextFormat }
     | { kind: "html" }
     /** The scheme of the `identifier` beside it. */
     | { kind: "scheme" }
@@ -63,8 +63,8 @@ const REQUIRED = { required: true };
 type More = Partial<Common>;
 
 const spelt =
-  (spelling: Spelling) =>
-  (name: string, path: Path, more?: More): Field => ({ kind: "text", spelling, name, path, ...more });
+  (format: TextFormat) =>
+  (name: string, path: Path, more?: More): Field => ({ kind: "text", format, name, path, ...more });
 const [text, date, translated] = [spelt("plain"), spelt("date"), spelt("translated")];
 /** The identifier of one scheme, in a list that holds each scheme once. */
 const identifier = (scheme: string, path: Path, more?: More) => spelt({ scheme })(scheme, path, more);

@@ -1,23 +1,23 @@
 import { faithfulMarkdown, inferScheme, markdownToHtml, normalIdentifier } from "../../../sdk/index.js";
 import type { Field } from "./fields.js";
 import { textAt, valueAt, withValue } from "./paths.js";
-import { textOf, withText } from "./texts.js";
+import { textOf, withText } from "./text-formats.js";
 
 /** What a form holds for an item, by field name: text where it is typed, and else the value itself. */
 export type Values = Record<string, unknown>;
 
 /** HTML is edited as Markdown where that loses nothing, and else as it is. */
-export interface Prose {
+export interface RichText {
   text: string;
   format: "md" | "html";
 }
 
-export async function proseOf(html: string): Promise<Prose> {
+export async function richTextOf(html: string): Promise<RichText> {
   const markdown = html ? await faithfulMarkdown(html) : "";
   return markdown === undefined ? { text: html, format: "html" } : { text: markdown, format: "md" };
 }
 
-export async function htmlOf(text: string, format: Prose["format"]): Promise<string> {
+export async function htmlOf(text: string, format: RichText["format"]): Promise<string> {
   return format === "md" ? markdownToHtml(text) : text.trim();
 }
 

@@ -16,18 +16,18 @@ export function problemsAt(problems: readonly Problem[], path: Path): Problem[] 
   return problems.filter(({ field }) => isWithin(field, path));
 }
 
-export interface Tally {
+export interface ProblemCount {
   errors: number;
   warnings: number;
 }
 
-export function tallyBySection(problems: readonly Problem[]): Map<SectionName, Tally> {
-  const tallies = new Map(SECTIONS.map(({ name }) => [name, { errors: 0, warnings: 0 }]));
+export function countBySection(problems: readonly Problem[]): Map<SectionName, ProblemCount> {
+  const counts = new Map(SECTIONS.map(({ name }) => [name, { errors: 0, warnings: 0 }]));
   for (const { field, severity } of problems) {
-    const tally = tallies.get(sectionOf(field));
-    if (tally) tally[severity === "error" ? "errors" : "warnings"]++;
+    const count = counts.get(sectionOf(field));
+    if (count) count[severity === "error" ? "errors" : "warnings"]++;
   }
-  return new Map([...tallies].filter(([, { errors, warnings }]) => errors + warnings > 0));
+  return new Map([...counts].filter(([, { errors, warnings }]) => errors + warnings > 0));
 }
 
 /** The server repeats in its own words much of what was found here, so each field is spoken of once. */

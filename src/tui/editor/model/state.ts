@@ -1,6 +1,6 @@
 import type { CommunityFacts, LocalFile, Problem, RepoRecord } from "../../../sdk/index.js";
 import { isWithin, type Path } from "./paths.js";
-import { changedUnits, taking, type Work } from "./work.js";
+import { changedFields, type Work, withFieldsFrom } from "./work.js";
 
 /** What the server, or the file, holds. */
 export interface Stored {
@@ -43,7 +43,7 @@ export interface EditorState {
   reported: Problem[];
   /** Until then, a blank form does not complain of what is still missing. */
   checked: boolean;
-  history: { before: Work; units: Path[] }[];
+  history: { before: Work; paths: Path[] }[];
   files: FileRow[];
   flash?: Flash;
 }
@@ -65,28 +65,28 @@ export type EditorEvent =
 
 const UNDO_STEPS = 100;
 
-function knowing({ communities }: Pick<EditorState, "communities">, community: CommunityFacts | undefined) {
+function withCommunity({ communities }: Pick<EditorState, "communities">, community: CommunityFacts | undefined) {
   return community ? { ...communities, [community.id]: community } : communities;
 }
 
 export function initialState({ work, record, community, problems = [] }: Stored, checked: boolean): EditorState {
-  const communities = knowing({ communities: {} }, community);
+  const communities = withCommunity({ communities: {} }, community);
   return { work, base: work, record, communities, reported: problems, checked, history: [], files: [] };
 }
 
 function withWork(state: EditorState, work: Work): EditorState {
-  const units = changedUnits(state.work, work);
-  const reported = state.reported.filter(({ field }) => !units.some((unit) => isWithin(field, unit)));
+  const paths = changedFields(state.work, work);
+  const reported = state.reported.filter(({ field }) => !paths.some((path) => isWithin(field, path)));
   return { ...state, work, reported: reported.length === state.reported.length ? state.reported : reported };
 }
 
 function withBase(state: EditorState, { work, record, community, problems }: Stored): EditorState {
-  const communities = knowing(state, community);
+  const communities = withCommunity(state, community);
   return { ...state, base: work, record, communities, reported: problems ?? state.reported };
 }
 
 /** The server spells a key in its own normal form. */
-export const isKey = (key: string) => (row: { key: string }) => row.key.normalize() === key.normalize();
+export const hasKey = (key: string) => (row: { key: string }) => row.key.normalize() === key.normalize();
 
 export const isRunning = ({ status }: FileRow) => ["waiting", "uploading", "verifying"].includes(status);
 
@@ -95,28 +95,31 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
     case "edited": {
       const before = event.from ?? state.work;
       const earlier = state.history.filter((step) => step.before !== event.from);
-      const units = changedUnits(before, event.work);
-      const history = units.length > 0 ? [...earlier, { before, units }].slice(-UNDO_STEPS) : earlier;
+      const paths = changedFields(before, event.work);
+      const history = paths.length > 0 ? [...earlier, { before, paths }].slice(-UNDO_STEPS) : earlier;
       const flash = state.flash?.tone === "success" ? undefined : state.flash;
-      return { ...withWork(state, event.work), history, flash, communities: knowing(state, event.community) };
+      return { ...withWork(state, event.work), history, flash, communities: withCommunity(state, event.community) };
     }
     case "undone": {
       const step = state.history.at(-1);
       if (!step) return state;
-      return { ...withWork(state, taking(state.work, step.before, step.units)), history: state.history.slice(0, -1) };
+      return {
+        ...withWork(state, withFieldsFrom(state.work, step.before, step.paths)),
+        history: state.history.slice(0, -1),
+      };
     }
     case "rebased": {
       // Undoing past someone else's change would take that change back too.
-      const theirs = changedUnits(state.base, event.stored.work);
+      const theirs = changedFields(state.base, event.stored.work);
       // Nor can it go back past a submission or a publication.
       const sent = event.stored.record?.status === "in_review" || event.stored.record?.is_draft === false;
-      const history = sent ? [] : state.history.filter(({ units }) => !units.some((unit) => theirs.includes(unit)));
+      const history = sent ? [] : state.history.filter(({ paths }) => !paths.some((path) => theirs.includes(path)));
       return { ...withBase(withWork(state, event.work), event.stored), history };
     }
     case "saved": {
       const { sent, stored, held } = event;
-      const lost = changedUnits(stored.work, sent).filter((unit) => held.some((field) => isWithin(field, unit)));
-      const work = taking(stored.work, state.work, [...lost, ...changedUnits(sent, state.work)]);
+      const lost = changedFields(stored.work, sent).filter((path) => held.some((field) => isWithin(field, path)));
+      const work = withFieldsFrom(stored.work, state.work, [...lost, ...changedFields(sent, state.work)]);
       return { ...withBase(state, stored), work };
     }
     case "checked":
@@ -125,13 +128,13 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
       return { ...state, flash: event.flash };
     case "filesListed": {
       const own = state.files.filter(({ local }) => local);
-      return { ...state, files: [...event.files.filter(({ key }) => !own.some(isKey(key))), ...own] };
+      return { ...state, files: [...event.files.filter(({ key }) => !own.some(hasKey(key))), ...own] };
     }
     case "filesQueued": {
       const queued = event.files.map(
         (local): FileRow => ({ key: local.key, size: local.size, status: "waiting", local }),
       );
-      const kept = state.files.map((row) => queued.find(isKey(row.key)) ?? row);
+      const kept = state.files.map((row) => queued.find(hasKey(row.key)) ?? row);
       return { ...state, files: [...new Set([...kept, ...queued])] };
     }
     case "fileChanged":
@@ -142,7 +145,7 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
 }
 
 export function isDirty({ base, work }: EditorState): boolean {
-  return changedUnits(base, work).length > 0;
+  return changedFields(base, work).length > 0;
 }
 
 export function chosenCommunity({ work, communities }: EditorState): CommunityFacts | undefined {

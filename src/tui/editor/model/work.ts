@@ -24,22 +24,22 @@ export function edited(work: Work, path: Path, value: unknown): Work {
 const SPLIT = ["metadata", "custom_fields", "pids", "files", "share"];
 
 /** The pieces that change, merge and conflict as one, such as `metadata.creators`. */
-function unitsOf(...works: Work[]): Path[] {
-  const units = works.flatMap((work) =>
+function fieldsOf(...works: Work[]): Path[] {
+  const paths = works.flatMap((work) =>
     Object.entries(work).flatMap(([name, value]) =>
       SPLIT.includes(name) ? Object.keys(value ?? {}).map((key) => `${name}.${key}`) : [name],
     ),
   );
-  return [...new Set(units)];
+  return [...new Set(paths)];
 }
 
-export function changedUnits(from: Work, to: Work): Path[] {
-  return from === to ? [] : unitsOf(from, to).filter((unit) => !isSame(valueAt(from, unit), valueAt(to, unit)));
+export function changedFields(from: Work, to: Work): Path[] {
+  return from === to ? [] : fieldsOf(from, to).filter((path) => !isSame(valueAt(from, path), valueAt(to, path)));
 }
 
-/** `work` with these units as `source` has them. */
-export function taking(work: Work, source: Work, units: readonly Path[]): Work {
-  return units.reduce((result, unit) => edited(result, unit, valueAt(source, unit)), work);
+/** `work` with these fields as `source` has them. */
+export function withFieldsFrom(work: Work, source: Work, paths: readonly Path[]): Work {
+  return paths.reduce((result, path) => edited(result, path, valueAt(source, path)), work);
 }
 
 export interface Merged {
@@ -48,16 +48,16 @@ export interface Merged {
   /** What only they changed. */
   taken: Path[];
   /** What both changed, differently. The user decides these. */
-  clashes: Path[];
+  conflicts: Path[];
 }
 
 /** Joins two lines of work that both started from `base`. */
 export function merge(base: Work, mine: Work, theirs: Work): Merged {
-  const myUnits = changedUnits(base, mine);
-  const differing = changedUnits(base, theirs).filter((unit) => !isSame(valueAt(mine, unit), valueAt(theirs, unit)));
+  const myChanges = changedFields(base, mine);
+  const differing = changedFields(base, theirs).filter((path) => !isSame(valueAt(mine, path), valueAt(theirs, path)));
   return {
-    work: taking(theirs, mine, myUnits),
-    taken: differing.filter((unit) => !myUnits.includes(unit)),
-    clashes: differing.filter((unit) => myUnits.includes(unit)),
+    work: withFieldsFrom(theirs, mine, myChanges),
+    taken: differing.filter((path) => !myChanges.includes(path)),
+    conflicts: differing.filter((path) => myChanges.includes(path)),
   };
 }

@@ -6,19 +6,19 @@ import {
   buttonRows,
   clip,
   type Look,
-  MARKS,
+  SYMBOLS,
   statusText,
   styleOf,
   t,
   widthOf,
   wrapText,
 } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
-import { communityMarks } from "../dialogs/communities.js";
-import { tallyBySection } from "../model/problems.js";
+import type { EditorContext } from "../context.js";
+import { communityBadges } from "../dialogs/communities.js";
+import { countBySection } from "../model/problems.js";
 import { chosenCommunity } from "../model/state.js";
 import { goToProblem } from "./sections.js";
-import { tallyText } from "./sidebar.js";
+import { countText } from "./sidebar.js";
 
 const LOOKS: Partial<Record<RecordStatus, Look>> = {
   in_review: "warning",
@@ -27,7 +27,7 @@ const LOOKS: Partial<Record<RecordStatus, Look>> = {
   published: "success",
 };
 
-function statusOfDesk({ editor }: Desk): { label: string; text: string; look: Look } {
+function statusBanner({ editor }: EditorContext): { label: string; text: string; look: Look } {
   const { record } = editor.state;
   if (editor.file !== undefined)
     return { label: t("editor:banner.fileLabel"), text: t("editor:banner.file"), look: "info" };
@@ -40,11 +40,13 @@ function statusOfDesk({ editor }: Desk): { label: string; text: string; look: Lo
 export const HEADER_ROWS = 2;
 
 /** The status with what it means, and the community. */
-export function Header({ desk, width }: { desk: Desk; width: number }) {
-  const { label, text, look } = statusOfDesk(desk);
-  const community = chosenCommunity(desk.editor.state);
-  const name = community ? [communityName(community), ...communityMarks(community)].join(" · ") : t("editor:form.none");
-  const practice = desk.server?.connection.practice ? ` ${t("editor:banner.practice")} ` : "";
+export function Header({ context, width }: { context: EditorContext; width: number }) {
+  const { label, text, look } = statusBanner(context);
+  const community = chosenCommunity(context.editor.state);
+  const name = community
+    ? [communityName(community), ...communityBadges(community)].join(" · ")
+    : t("editor:form.none");
+  const practice = context.server?.connection.practice ? ` ${t("editor:banner.practice")} ` : "";
   const line = clip(
     t("editor:form.pair", { label: t("editor:section.community"), value: name }),
     width - 2 - widthOf(practice),
@@ -64,14 +66,14 @@ export function Header({ desk, width }: { desk: Desk; width: number }) {
 }
 
 /** The flash banner's lines, and a link to each section that has problems. */
-export function flashOf(desk: Desk, width: number) {
-  const { state, problems } = desk.editor;
+export function flashOf(context: EditorContext, width: number) {
+  const { state, problems } = context.editor;
   const flash = state.flash?.listsProblems && problems.length === 0 ? undefined : state.flash;
   const lines = flash ? wrapText(flash.text, width - 4, 3) : [];
-  const tallies = flash && flash.tone !== "success" ? [...tallyBySection(problems)] : [];
-  const links = tallies.map(([section, tally]) => ({
-    label: `${t(`editor:section.${section}`)} ${tallyText(tally)}`,
-    run: () => goToProblem(desk, { section }),
+  const counts = flash && flash.tone !== "success" ? [...countBySection(problems)] : [];
+  const links = counts.map(([section, count]) => ({
+    label: `${t(`editor:section.${section}`)} ${countText(count)}`,
+    run: () => goToProblem(context, { section }),
   }));
   return {
     tone: flash?.tone ?? "info",
@@ -92,7 +94,9 @@ export function FlashBanner({
   return (
     <Box flexDirection="column" height={rows} flexShrink={0}>
       {lines.length > 0 && (
-        <Text {...styleOf(tone)}>{lines.map((line, at) => ` ${at === 0 ? MARKS[tone] : " "} ${line}`).join("\n")}</Text>
+        <Text {...styleOf(tone)}>
+          {lines.map((line, at) => ` ${at === 0 ? SYMBOLS[tone] : " "} ${line}`).join("\n")}
+        </Text>
       )}
       {links.length > 0 && (
         <Box paddingLeft={2}>

@@ -5,15 +5,15 @@ import {
   errorText,
   List,
   type Look,
-  MARKS,
   refusalText,
+  SYMBOLS,
   showActions,
   showNumber,
   showSize,
   t,
   useKeys,
 } from "../../parts/index.js";
-import type { ServerDesk } from "../desk.js";
+import type { ServerContext } from "../context.js";
 import { removeFile, retryFile } from "../flows/files.js";
 import { type FileRow, isRunning } from "../model/state.js";
 
@@ -32,9 +32,13 @@ export function percentOf(bytes: number, size: number): string {
 
 function progressOf({ status, bytes = 0, size }: FileRow, bar: number): string {
   if (status !== "uploading") {
-    const mark = { done: MARKS.success, failed: MARKS.error, pending: MARKS.warning, waiting: "·", verifying: "…" }[
-      status
-    ];
+    const mark = {
+      done: SYMBOLS.success,
+      failed: SYMBOLS.error,
+      pending: SYMBOLS.warning,
+      waiting: "·",
+      verifying: "…",
+    }[status];
     return `${mark} ${t(`editor:files.status.${status}`)}`;
   }
   const filled = Math.min(Math.floor((bar * bytes) / Math.max(size, 1)), bar);
@@ -47,15 +51,15 @@ export function fileHint(file: FileRow): string {
 }
 
 interface FileTableProps {
-  desk: ServerDesk;
+  context: ServerContext;
   index: number;
   onIndex(index: number): void;
   active: boolean;
   width: number;
 }
 
-export function FileTable({ desk, index, onIndex, active, width }: FileTableProps) {
-  const { ui, editor, server } = desk;
+export function FileTable({ context, index, onIndex, active, width }: FileTableProps) {
+  const { ui, editor, server } = context;
   const { files, record } = editor.state;
   const file = files[index];
   const preview = editor.work.files?.default_preview;
@@ -74,7 +78,7 @@ export function FileTable({ desk, index, onIndex, active, width }: FileTableProp
           key: "t",
           label: t("frame.retry"),
           disabled,
-          run: () => retryFile(desk, file),
+          run: () => retryFile(context, file),
         },
         file.status === "done" && {
           key: "space",
@@ -85,7 +89,7 @@ export function FileTable({ desk, index, onIndex, active, width }: FileTableProp
           key: ["d", "delete"],
           label: t(isRunning(file) ? "editor:files.cancel" : "editor:files.delete"),
           disabled,
-          run: () => removeFile(desk, file),
+          run: () => removeFile(context, file),
         },
         file.status === "done" && {
           key: "y",

@@ -6,9 +6,9 @@ import {
   fit,
   type Key,
   type Look,
-  MARKS,
   POINTER,
-  scrollMark,
+  SYMBOLS,
+  scrollBarCell,
   styleOf,
   TextField,
   t,
@@ -16,12 +16,12 @@ import {
   widthOf,
   wrapText,
 } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import type { EditorContext } from "../context.js";
 import type { FieldOf } from "../model/fields.js";
 import { problemText } from "../model/problems.js";
-import { textOf, withText } from "../model/texts.js";
+import { textOf, withText } from "../model/text-formats.js";
 import { isDrop } from "../model/typed-paths.js";
-import { isStop, type Row } from "./rows.js";
+import { isFocusable, type Row } from "./rows.js";
 
 interface DrawnLine {
   row: number;
@@ -55,7 +55,7 @@ export function layOutRows(rows: readonly Row[], width: number, typing?: number)
       const text =
         path && item ? t("editor:problem.inItem", { item, text: problemText(problem) }) : problemText(problem);
       return wrapText(text, room - 2, 3).map((line, at) => ({
-        text: `${at === 0 ? MARKS[problem.severity] : " "} ${line}`,
+        text: `${at === 0 ? SYMBOLS[problem.severity] : " "} ${line}`,
         look: problem.severity,
       }));
     });
@@ -85,7 +85,12 @@ function startsTyping({ name, text = "" }: Key): boolean {
 }
 
 /** Types straight into the work, so that saving or a dropped line in the middle of a word loses nothing. */
-function InPlace({ desk: { editor }, field, firstKey, onDone }: Typing & { desk: Desk; onDone(): void }) {
+function InPlace({
+  context: { editor },
+  field,
+  firstKey,
+  onDone,
+}: Typing & { context: EditorContext; onDone(): void }) {
   const [from] = useState(editor.work);
   const [text, setText] = useState(() => {
     const held = textOf(field, from);
@@ -114,7 +119,7 @@ function InPlace({ desk: { editor }, field, firstKey, onDone }: Typing & { desk:
 }
 
 interface RowListProps {
-  desk: Desk;
+  context: EditorContext;
   rows: readonly Row[];
   /** The row under the cursor, if it is here. */
   index: number | undefined;
@@ -125,13 +130,13 @@ interface RowListProps {
 }
 
 /** A section's rows. They scroll by lines, and an arrow past either end is passed on. */
-export function RowList({ desk, rows, index, onIndex, active, width, height }: RowListProps) {
+export function RowList({ context, rows, index, onIndex, active, width, height }: RowListProps) {
   const [typing, setTyping] = useState<Typing>();
   const top = useRef(0);
   const current = index === undefined ? undefined : rows[index];
   const field = active && typing?.field === current?.typed ? typing?.field : undefined;
   const lines = layOutRows(rows, width, field && index);
-  const stops = rows.flatMap((row, at) => (isStop(row) ? [at] : []));
+  const stops = rows.flatMap((row, at) => (isFocusable(row) ? [at] : []));
   const go = (to: number | undefined) => to !== undefined && to !== index && void onIndex(to);
   const typed = current?.typed;
   const enter = typed ? { label: t("home.edit"), run: () => setTyping({ field: typed }) } : current?.enter;
@@ -171,14 +176,19 @@ export function RowList({ desk, rows, index, onIndex, active, width, height }: R
             </Box>
             <Box width={room} flexShrink={0}>
               {here && field ? (
-                <InPlace desk={desk} field={field} firstKey={typing?.firstKey} onDone={() => setTyping(undefined)} />
+                <InPlace
+                  context={context}
+                  field={field}
+                  firstKey={typing?.firstKey}
+                  onDone={() => setTyping(undefined)}
+                />
               ) : (
                 <Text {...styleOf(line.look)} inverse={here}>
                   {fit(line.text, room)}
                 </Text>
               )}
             </Box>
-            <Text dimColor>{scrollMark(at, first, height, lines.length)}</Text>
+            <Text dimColor>{scrollBarCell(at, first, height, lines.length)}</Text>
           </Box>
         );
       })}

@@ -1,14 +1,14 @@
 import type { Problem } from "../../../sdk/index.js";
 import { type Binding, type Look, t } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import type { EditorContext } from "../context.js";
 import { checkAt, showItemForm } from "../dialogs/item-form.js";
-import { editItem, editList, type Listing } from "../dialogs/list.js";
-import { editProse, editProseOutside } from "../dialogs/prose.js";
+import { type EditedList, editItem, editList } from "../dialogs/list.js";
+import { editRichText, editRichTextOutside } from "../dialogs/rich-text.js";
 import { pickTerm } from "../dialogs/search.js";
 import type { Command } from "../flows/commands.js";
+import { hintOf, labelOf, listLines, valueText } from "../model/field-text.js";
 import type { Field, FieldOf } from "../model/fields.js";
 import { isEmpty, isSame, listAt, type Path, valueAt } from "../model/paths.js";
-import { hintOf, labelOf, listLines, valueText } from "../model/summary.js";
 
 /** One entry of a section: a field, a choice, a button or a note. */
 export interface Row {
@@ -34,32 +34,32 @@ export interface Row {
   gap?: boolean;
 }
 
-export const isStop = (row: Row) => Boolean(row.enter ?? row.typed ?? row.problems?.length);
+export const isFocusable = (row: Row) => Boolean(row.enter ?? row.typed ?? row.problems?.length);
 
 const NOTHING: readonly unknown[] = [];
 
-function listingOf({ editor }: Desk, { path }: Field): Listing {
+function editedList({ editor }: EditorContext, { path }: Field): EditedList {
   const get = () => (listAt(editor.work, path).length > 0 ? listAt(editor.work, path) : NOTHING);
   return { items: { get, subscribe: editor.store.subscribe }, change: (items) => editor.set(path, items) };
 }
 
-function open(desk: Desk, field: Field): Promise<void> | undefined {
-  const { editor } = desk;
+function open(context: EditorContext, field: Field): Promise<void> | undefined {
+  const { editor } = context;
   const [title, { path }] = [labelOf(field), field];
   switch (field.kind) {
     case "html":
-      return editProse(desk, field);
+      return editRichText(context, field);
     case "list":
-      return editList(desk, field, listingOf(desk, field));
+      return editList(context, field, editedList(context, field));
     case "term":
-      return pickTerm(desk, title, field).then((picked) => picked && editor.set(path, picked.value));
+      return pickTerm(context, title, field).then((picked) => picked && editor.set(path, picked.value));
     case "group": {
       const item = valueAt(editor.work, path) ?? {};
-      return showItemForm(desk, {
+      return showItemForm(context, {
         title,
         fields: field.fields,
         item,
-        check: checkAt(desk, path),
+        check: checkAt(context, path),
         keep: (next) => editor.set(path, next),
         asKept: (value) => ({ path, value }),
       });
@@ -69,7 +69,7 @@ function open(desk: Desk, field: Field): Promise<void> | undefined {
   }
 }
 
-export function clearKey({ editor }: Desk, path: Path): Binding | false {
+export function clearKey({ editor }: EditorContext, path: Path): Binding | false {
   return (
     !isEmpty(valueAt(editor.work, path)) && {
       key: "delete",
@@ -80,8 +80,8 @@ export function clearKey({ editor }: Desk, path: Path): Binding | false {
   );
 }
 
-export function fieldRow(desk: Desk, field: Field): Row {
-  const { work, terms, state } = desk.editor;
+export function fieldRow(context: EditorContext, field: Field): Row {
+  const { work, terms, state } = context.editor;
   const { path, kind } = field;
   const text = kind === "list" ? undefined : valueText(field, work, terms).slice(0, 600).replace(/\s+/g, " ");
   return {
@@ -93,19 +93,19 @@ export function fieldRow(desk: Desk, field: Field): Row {
     path,
     hint: hintOf(field),
     typed: field.kind === "text" ? field : undefined,
-    enter: kind === "text" ? undefined : { label: t("home.edit"), run: () => open(desk, field) },
+    enter: kind === "text" ? undefined : { label: t("home.edit"), run: () => open(context, field) },
     keys: [
       field.kind === "list" && {
         key: "a",
         label: t("editor:list.add"),
-        run: () => editItem(desk, field, listingOf(desk, field)),
+        run: () => editItem(context, field, editedList(context, field)),
       },
       kind === "html" && {
         key: ["e", "ctrl+o"],
         label: t("frame.openEditor"),
-        run: () => editProseOutside(desk, field),
+        run: () => editRichTextOutside(context, field),
       },
-      clearKey(desk, path),
+      clearKey(context, path),
     ],
   };
 }
@@ -139,6 +139,6 @@ export function noteRow(text: string, look: Look = "muted", more?: Partial<Row>)
 }
 
 /** The rows, the first of them after a blank line. */
-export function apart(rows: Row[]): Row[] {
+export function afterGap(rows: Row[]): Row[] {
   return rows.map((row, at) => (at === 0 ? { ...row, gap: true } : row));
 }

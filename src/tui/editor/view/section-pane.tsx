@@ -1,23 +1,26 @@
 import { Box } from "ink";
 import { clamp, Line, Panel, Paragraph, t, useKeys, wrapText } from "../../parts/index.js";
-import { isOnServer, type PaneProps } from "../desk.js";
+import { isOnServer, type PaneProps } from "../context.js";
 import { FileTable, fileHint } from "./file-table.js";
 import { layOutRows, RowList } from "./row-list.js";
-import { isStop } from "./rows.js";
+import { isFocusable } from "./rows.js";
 import { rowsOf } from "./sections.js";
 
 /** The section under the cursor: its rows, for files the table below them, and a hint for the row in focus. */
-export function SectionPane({ desk, cursor, width, height }: PaneProps) {
-  const { editor } = desk;
+export function SectionPane({ context, cursor, width, height }: PaneProps) {
+  const { editor } = context;
   const active = cursor.pane === "fields";
-  const rows = rowsOf(desk, cursor.section);
-  const hasTable = cursor.section === "files" && editor.work.files?.enabled !== false && isOnServer(desk);
+  const rows = rowsOf(context, cursor.section);
+  const hasTable = cursor.section === "files" && editor.work.files?.enabled !== false && isOnServer(context);
   const files = hasTable ? editor.state.files : [];
   // The cursor counts the rows, and then the files.
-  const stops = [...rows.flatMap((row, at) => (isStop(row) ? [at] : [])), ...files.map((_, at) => rows.length + at)];
+  const stops = [
+    ...rows.flatMap((row, at) => (isFocusable(row) ? [at] : [])),
+    ...files.map((_, at) => rows.length + at),
+  ];
   const index = stops.find((at) => at >= cursor.row) ?? stops.at(-1) ?? 0;
   const inTable = index >= rows.length;
-  const go = (row: number | undefined) => row !== undefined && void desk.cursor.set({ ...cursor, row });
+  const go = (row: number | undefined) => row !== undefined && void context.cursor.set({ ...cursor, row });
   useKeys(
     [
       { key: "down", run: () => go(stops.find((at) => at > index)) },
@@ -37,7 +40,7 @@ export function SectionPane({ desk, cursor, width, height }: PaneProps) {
     <Panel title={t(`editor:section.${cursor.section}`)} focused={active} width={width} height={height}>
       <RowList
         key={cursor.section}
-        desk={desk}
+        context={context}
         rows={rows}
         index={inTable ? undefined : index}
         onIndex={go}
@@ -49,7 +52,7 @@ export function SectionPane({ desk, cursor, width, height }: PaneProps) {
         <>
           <Line />
           <FileTable
-            desk={desk}
+            context={context}
             index={inTable ? index - rows.length : -1}
             onIndex={(at) => go(rows.length + at)}
             active={active && inTable}

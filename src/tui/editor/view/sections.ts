@@ -9,40 +9,40 @@ import {
   type Visibility,
 } from "../../../sdk/index.js";
 import { refusalText, showDate, showNumber, showSize, t } from "../../parts/index.js";
-import type { Cursor, Desk } from "../desk.js";
-import { communityMarks } from "../dialogs/communities.js";
-import { visit } from "../dialogs/outcome.js";
-import { accessTexts } from "../dialogs/passages.js";
-import { editCustomField } from "../dialogs/prose.js";
+import type { Cursor, EditorContext } from "../context.js";
+import { communityBadges } from "../dialogs/communities.js";
+import { openInBrowser } from "../dialogs/outcome.js";
+import { accessTexts } from "../dialogs/preview-text.js";
+import { editCustomField } from "../dialogs/rich-text.js";
 import { editEmbargo, setAccess } from "../flows/access.js";
 import { commandsOf } from "../flows/commands.js";
 import { chooseDoi } from "../flows/doi.js";
 import { toggleMetadataOnly } from "../flows/files.js";
+import { fieldAt } from "../model/field-text.js";
 import { FILE_FIELDS, SECTIONS, type SectionName } from "../model/fields.js";
 import { isWithin } from "../model/paths.js";
 import { sectionOf } from "../model/problems.js";
 import { chosenCommunity } from "../model/state.js";
-import { fieldAt } from "../model/summary.js";
 import { accessOf } from "../model/work.js";
-import { apart, buttonRows, checkbox, choiceRow, clearKey, fieldRow, noteRow, type Row, radio } from "./rows.js";
+import { afterGap, buttonRows, checkbox, choiceRow, clearKey, fieldRow, noteRow, type Row, radio } from "./rows.js";
 
-function filesRows(desk: Desk): Row[] {
-  const { editor } = desk;
+function filesRows(context: EditorContext): Row[] {
+  const { editor } = context;
   const { files, record } = editor.state;
   const enabled = editor.work.files?.enabled ?? true;
   const { metadataOnly, changeFiles } = editor.actions();
-  const binding = { disabled: refusalText(metadataOnly.refusal), run: () => toggleMetadataOnly(desk) };
+  const binding = { disabled: refusalText(metadataOnly.refusal), run: () => toggleMetadataOnly(context) };
   const more = { path: "files.enabled", hint: t("editor:about.metadataOnly") };
   const toggle = metadataOnly.shown
     ? [choiceRow(checkbox(!enabled), t("editor:files.metadataOnly"), binding, more)]
     : [];
-  if (!desk.server)
+  if (!context.server)
     return [
       noteRow(t("editor:files.inFile")),
-      ...apart(toggle),
-      ...(enabled ? apart([fieldRow(desk, FILE_FIELDS.preview)]) : []),
+      ...afterGap(toggle),
+      ...(enabled ? afterGap([fieldRow(context, FILE_FIELDS.preview)]) : []),
     ];
-  const commands = commandsOf(desk);
+  const commands = commandsOf(context);
   if (record?.is_published && enabled)
     return [noteRow(refusalText(changeFiles.refusal) ?? ""), ...buttonRows(commands.newVersion)];
   const { maxFiles, maxStorage } = quotaOf(editor.profile);
@@ -61,8 +61,8 @@ function filesRows(desk: Desk): Row[] {
   ];
 }
 
-function customRows(desk: Desk): Row[] {
-  const others = Object.entries(desk.editor.work.custom_fields ?? {}).filter(
+function customRows(context: EditorContext): Row[] {
+  const others = Object.entries(context.editor.work.custom_fields ?? {}).filter(
     ([name]) => !fieldAt(`custom_fields.${name}`),
   );
   const rows = others.map(([name, value]): Row => {
@@ -73,23 +73,26 @@ function customRows(desk: Desk): Row[] {
       lines,
       wrap: 2,
       path,
-      enter: { label: t("home.edit"), run: () => editCustomField(desk, name) },
-      keys: [clearKey(desk, path)],
+      enter: { label: t("home.edit"), run: () => editCustomField(context, name) },
+      keys: [clearKey(context, path)],
     };
   });
-  return [...rows, ...apart(buttonRows({ label: t("editor:form.customField"), run: () => editCustomField(desk) }))];
+  return [
+    ...rows,
+    ...afterGap(buttonRows({ label: t("editor:form.customField"), run: () => editCustomField(context) })),
+  ];
 }
 
-function doiRows(desk: Desk): Row[] {
-  const { editor } = desk;
+function doiRows(context: EditorContext): Row[] {
+  const { editor } = context;
   const { work, doiChoice, profile } = editor;
   const { record } = editor.state;
-  const commands = commandsOf(desk);
+  const commands = commandsOf(context);
   const doi = work.pids?.doi?.identifier;
   const choices = DOI_CHOICES.map((choice) =>
     choiceRow(radio(choice === doiChoice), t(`editor:doi.${choice}`), {
       disabled: refusalText(doiChoiceRefusal(choice, profile, record)),
-      run: () => chooseDoi(desk, choice),
+      run: () => chooseDoi(context, choice),
     }),
   );
   const note =
@@ -99,13 +102,13 @@ function doiRows(desk: Desk): Row[] {
   return [
     noteRow(t("editor:doi.question"), "strong"),
     ...choices,
-    ...apart([...(doi ? [noteRow(doi, "success", { path: "pids.doi" })] : []), ...(note ? [noteRow(note)] : [])]),
-    ...apart(buttonRows(commands.reserveDoi, commands.discardDoi)),
+    ...afterGap([...(doi ? [noteRow(doi, "success", { path: "pids.doi" })] : []), ...(note ? [noteRow(note)] : [])]),
+    ...afterGap(buttonRows(commands.reserveDoi, commands.discardDoi)),
   ];
 }
 
-function accessRows(desk: Desk): Row[] {
-  const { editor } = desk;
+function accessRows(context: EditorContext): Row[] {
+  const { editor } = context;
   const access = accessOf(editor.work);
   const rules = editor.actions();
   const part = (name: "record" | "files", allowed: Partial<Record<Visibility, ActionState>>) =>
@@ -115,7 +118,7 @@ function accessRows(desk: Desk): Row[] {
         t(`editor:access.${value}`),
         {
           disabled: access[name] === value ? undefined : refusalText(allowed[value]?.refusal),
-          run: () => setAccess(desk, { [name]: value }),
+          run: () => setAccess(context, { [name]: value }),
         },
         {
           label: at === 0 ? t(`editor:access.${name}`) : "",
@@ -127,60 +130,62 @@ function accessRows(desk: Desk): Row[] {
   const embargo = choiceRow(
     checkbox(Boolean(active)),
     active ? t("editor:access.embargoUntil", { until: showDate(until ?? "") }) : t("editor:access.applyEmbargo"),
-    { disabled: active ? undefined : refusalText(rules.embargo.refusal), run: () => editEmbargo(desk) },
+    { disabled: active ? undefined : refusalText(rules.embargo.refusal), run: () => editEmbargo(context) },
     {
       label: t("editor:access.embargo"),
       path: "access.embargo",
-      keys: [active && { key: "delete", label: t("frame.clear"), run: () => setAccess(desk, { embargo: null }) }],
+      keys: [active && { key: "delete", label: t("frame.clear"), run: () => setAccess(context, { embargo: null }) }],
     },
   );
   const { label, lines } = accessTexts(access);
   // A record file does not know its files, which come with the deposit.
-  const filesShown = desk.server ? rules.filesAccess.shown : access.record === "public";
+  const filesShown = context.server ? rules.filesAccess.shown : access.record === "public";
   return [
     ...part("record", { public: rules.publicRecord, restricted: rules.restrictRecord }),
     ...(filesShown || (access.record === "public" && access.files === "restricted") ? part("files", {}) : []),
     embargo,
     noteRow(label, "strong", { gap: true }),
     ...lines.map((line) => noteRow(line)),
-    ...apart(
-      desk.server ? buttonRows(commandsOf(desk).share) : FILE_FIELDS.share.map((field) => fieldRow(desk, field)),
+    ...afterGap(
+      context.server
+        ? buttonRows(commandsOf(context).share)
+        : FILE_FIELDS.share.map((field) => fieldRow(context, field)),
     ),
   ];
 }
 
-function communityRows(desk: Desk): Row[] {
-  if (!desk.server) return [fieldRow(desk, FILE_FIELDS.community)];
-  const community = chosenCommunity(desk.editor.state);
-  const { changeCommunity, selectCommunity, removeCommunity, viewRequest, cancelReview } = commandsOf(desk);
-  const page = community?.slug && `${desk.server.client.url}/communities/${community.slug}`;
+function communityRows(context: EditorContext): Row[] {
+  if (!context.server) return [fieldRow(context, FILE_FIELDS.community)];
+  const community = chosenCommunity(context.editor.state);
+  const { changeCommunity, selectCommunity, removeCommunity, viewRequest, cancelReview } = commandsOf(context);
+  const page = community?.slug && `${context.server.client.url}/communities/${community.slug}`;
   return [
     community
-      ? noteRow([communityName(community), ...communityMarks(community)].join(" · "), "strong")
+      ? noteRow([communityName(community), ...communityBadges(community)].join(" · "), "strong")
       : noteRow(t("editor:community.none")),
-    ...apart(
+    ...afterGap(
       buttonRows(
         changeCommunity ?? selectCommunity,
         removeCommunity,
         viewRequest,
         cancelReview,
-        Boolean(page) && { label: t("editor:community.page"), run: () => visit(desk, page ?? "") },
+        Boolean(page) && { label: t("editor:community.page"), run: () => openInBrowser(context, page ?? "") },
       ),
     ),
   ];
 }
 
-function actionRows(desk: Desk): Row[] {
-  const all = commandsOf(desk);
-  if (!desk.server)
+function actionRows(context: EditorContext): Row[] {
+  const all = commandsOf(context);
+  if (!context.server)
     return [
       ...buttonRows(all.save, all.preview),
-      ...apart([fieldRow(desk, FILE_FIELDS.record)]),
-      noteRow(t("editor:about.deposit", { file: desk.editor.file }), "muted", { gap: true }),
+      ...afterGap([fieldRow(context, FILE_FIELDS.record)]),
+      noteRow(t("editor:about.deposit", { file: context.editor.file }), "muted", { gap: true }),
     ];
   return [
     ...buttonRows(all.save, all.preview, all.share),
-    ...apart(
+    ...afterGap(
       buttonRows(
         all.submitReview,
         all.publishToCommunity,
@@ -192,11 +197,11 @@ function actionRows(desk: Desk): Row[] {
         all.newVersion,
       ),
     ),
-    ...apart(buttonRows(all.deleteDraft, all.requestDeletion)),
+    ...afterGap(buttonRows(all.deleteDraft, all.requestDeletion)),
   ];
 }
 
-const OWN_ROWS: Partial<Record<SectionName, (desk: Desk) => Row[]>> = {
+const OWN_ROWS: Partial<Record<SectionName, (context: EditorContext) => Row[]>> = {
   files: filesRows,
   venue: customRows,
   doi: doiRows,
@@ -206,15 +211,15 @@ const OWN_ROWS: Partial<Record<SectionName, (desk: Desk) => Row[]>> = {
 };
 
 /** A section's rows, each with its problems. A problem that no row holds gets one, so that none is out of sight. */
-export function rowsOf(desk: Desk, name: SectionName): Row[] {
+export function rowsOf(context: EditorContext, name: SectionName): Row[] {
   const fields = SECTIONS.find((section) => section.name === name)?.fields ?? [];
-  const rows = [...fields.map((field) => fieldRow(desk, field)), ...(OWN_ROWS[name]?.(desk) ?? [])];
-  const problems = desk.editor.problems.filter(({ field }) => sectionOf(field) === name);
+  const rows = [...fields.map((field) => fieldRow(context, field)), ...(OWN_ROWS[name]?.(context) ?? [])];
+  const problems = context.editor.problems.filter(({ field }) => sectionOf(field) === name);
   const holds = ({ path }: Row, field: string) => path !== undefined && isWithin(field, path);
   const stray = problems.filter(({ field }) => !rows.some((row) => holds(row, field)));
   return [
     ...rows.map((row) => ({ ...row, problems: problems.filter(({ field }) => holds(row, field)) })),
-    ...apart(
+    ...afterGap(
       stray.map(
         (problem): Row => ({ lines: problem.field ? [problem.field] : [], look: "muted", problems: [problem] }),
       ),
@@ -223,11 +228,14 @@ export function rowsOf(desk: Desk, name: SectionName): Row[] {
 }
 
 /** Moves the cursor to the first problem of a section, or else to the next one after the cursor, errors first. */
-export function goToProblem(desk: Desk, { section, after }: { section?: SectionName; after?: Cursor } = {}): void {
+export function goToProblem(
+  context: EditorContext,
+  { section, after }: { section?: SectionName; after?: Cursor } = {},
+): void {
   const stops = SECTIONS.flatMap(({ name }, order) =>
     section && section !== name
       ? []
-      : rowsOf(desk, name).flatMap(({ problems = [] }, row) =>
+      : rowsOf(context, name).flatMap(({ problems = [] }, row) =>
           problems.length > 0 ? [{ name, order, row, problems }] : [],
         ),
   );
@@ -236,5 +244,5 @@ export function goToProblem(desk: Desk, { section, after }: { section?: SectionN
     ? stops.find(({ order, row }) => order > from || (order === from && (row > after.row || after.pane !== "fields")))
     : stops.find(({ problems }) => problems.some(({ severity }) => severity === "error"));
   const stop = next ?? stops[0];
-  if (stop) desk.cursor.set({ pane: "fields", section: stop.name, row: stop.row });
+  if (stop) context.cursor.set({ pane: "fields", section: stop.name, row: stop.row });
 }

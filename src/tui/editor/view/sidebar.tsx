@@ -3,9 +3,9 @@ import { totalSize } from "../../../sdk/index.js";
 import {
   fit,
   type Look,
-  MARKS,
   Panel,
   POINTER,
+  SYMBOLS,
   showNumber,
   styleOf,
   t,
@@ -13,9 +13,9 @@ import {
   useWindow,
   widthOf,
 } from "../../parts/index.js";
-import type { PaneProps } from "../desk.js";
+import type { PaneProps } from "../context.js";
 import { SECTIONS, type SectionName } from "../model/fields.js";
-import { type Tally, tallyBySection } from "../model/problems.js";
+import { countBySection, type ProblemCount } from "../model/problems.js";
 import { type FileRow, isRunning } from "../model/state.js";
 import { percentOf } from "./file-table.js";
 
@@ -23,14 +23,14 @@ const BADGE = 4;
 
 export const sectionKey = (at: number) => String((at + 1) % 10);
 
-export function tallyText({ errors, warnings }: Tally): string {
-  return errors > 0 ? MARKS.error + showNumber(errors) : MARKS.warning + showNumber(warnings);
+export function countText({ errors, warnings }: ProblemCount): string {
+  return errors > 0 ? SYMBOLS.error + showNumber(errors) : SYMBOLS.warning + showNumber(warnings);
 }
 
 function filesBadge(files: readonly FileRow[]): [string, Look] {
   const running = files.filter(isRunning);
   const stuck = files.filter(({ status }) => status === "failed" || status === "pending").length;
-  if (stuck > 0) return [MARKS.error + showNumber(stuck), "error"];
+  if (stuck > 0) return [SYMBOLS.error + showNumber(stuck), "error"];
   if (running.length === 0) return [files.length > 0 ? showNumber(files.length) : "", "muted"];
   const begun = files.filter(({ bytes, local }) => bytes !== undefined || local);
   const sent = totalSize(begun.map(({ status, bytes = 0, size }) => ({ size: status === "done" ? size : bytes })));
@@ -43,12 +43,16 @@ export function sidebarWidth(screen: number): number {
 }
 
 /** The sections, each with its number, which is its key, and with its problems counted. */
-export function Sidebar({ desk, cursor, width, height }: PaneProps) {
-  const { editor } = desk;
+export function Sidebar({ context, cursor, width, height }: PaneProps) {
+  const { editor } = context;
   const active = cursor.pane === "sections";
   const index = SECTIONS.findIndex(({ name }) => name === cursor.section);
   const go = (to: number) =>
-    desk.cursor.set({ pane: "sections", section: SECTIONS.at(to % SECTIONS.length)?.name ?? cursor.section, row: 0 });
+    context.cursor.set({
+      pane: "sections",
+      section: SECTIONS.at(to % SECTIONS.length)?.name ?? cursor.section,
+      row: 0,
+    });
   useKeys(
     [
       { key: "down", run: () => go(index + 1) },
@@ -58,15 +62,15 @@ export function Sidebar({ desk, cursor, width, height }: PaneProps) {
       {
         key: ["enter", "right", "space"],
         label: t("editor:browser.open"),
-        run: () => desk.cursor.set({ ...cursor, pane: "fields" }),
+        run: () => context.cursor.set({ ...cursor, pane: "fields" }),
       },
     ],
     { active },
   );
-  const tallies = tallyBySection(editor.problems);
+  const counts = countBySection(editor.problems);
   const badgeOf = (name: SectionName): [string, Look] => {
-    const tally = tallies.get(name);
-    if (tally) return [tallyText(tally), tally.errors > 0 ? "error" : "warning"];
+    const count = counts.get(name);
+    if (count) return [countText(count), count.errors > 0 ? "error" : "warning"];
     return name === "files" ? filesBadge(editor.state.files) : ["", "muted"];
   };
   const first = useWindow(index, SECTIONS.length, height - 2);

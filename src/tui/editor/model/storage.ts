@@ -22,10 +22,10 @@ import {
 } from "../../../sdk/index.js";
 import type { Path } from "./paths.js";
 import type { EditorState, Stored } from "./state.js";
-import { bodyOf, changedUnits, type ShareLists, type Work } from "./work.js";
+import { bodyOf, changedFields, type ShareLists, type Work } from "./work.js";
 
 /** Where the work is saved: a draft on a server, or a record file. */
-export interface Backing {
+export interface RecordStorage {
   /** Names the unsaved work of this record or file. */
   key(state?: EditorState): string[];
   /** What is there now. Without `state`, for the first time. */
@@ -39,7 +39,7 @@ export const DROPPED_EARLIER = "dropped_earlier";
 
 const conflict = () => new StateError("conflict", "It was changed meanwhile.");
 
-export class ServerBacking implements Backing {
+export class ServerStorage implements RecordStorage {
   constructor(
     private readonly client: RepoClient,
     private readonly ref: string | undefined,
@@ -84,7 +84,7 @@ export class ServerBacking implements Backing {
     const { client } = this;
     const { work, base, record } = state;
     const open = record && (await client.drafts.edit(record, { signal }));
-    if (open && !record.is_draft && changedUnits(toBody(record), toBody(open)).length > 0) throw conflict();
+    if (open && !record.is_draft && changedFields(toBody(record), toBody(open)).length > 0) throw conflict();
     // The server keeps the `pids` of a save that names none.
     const body = { ...bodyOf(work), pids: work.pids ?? {}, custom_fields: work.custom_fields ?? {} };
     const saved = await client.drafts.save(open, body, { signal }).catch(async (error) => {
@@ -118,7 +118,7 @@ function shareInput({ people = [], groups = [], links }: ShareLists = {}): Share
   return { people: named(people), groups: named(groups), links } as ShareInput;
 }
 
-export class FileBacking implements Backing {
+export class FileStorage implements RecordStorage {
   constructor(
     readonly file: string,
     private readonly profile: Profile,
@@ -139,7 +139,7 @@ export class FileBacking implements Backing {
   }
 
   async write({ work, base }: EditorState) {
-    if (changedUnits(base, (await this.read()).work).length > 0) throw conflict();
+    if (changedFields(base, (await this.read()).work).length > 0) throw conflict();
     // An extra that is left out stays in the file, and an empty one goes.
     const extra = (name: "record" | "community") => (work[name] === base[name] ? undefined : (work[name] ?? ""));
     const body: Work = { ...bodyOf(work), files: { enabled: true, ...work.files } };

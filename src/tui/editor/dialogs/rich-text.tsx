@@ -1,60 +1,60 @@
 import { useRef, useState } from "react";
 import { Dialog, editExternally, Line, showForm, TextField, t, useKeys, useRoom } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import type { EditorContext } from "../context.js";
+import { labelOf } from "../model/field-text.js";
 import type { Field } from "../model/fields.js";
-import { htmlOf, type Prose, proseOf } from "../model/item-values.js";
+import { htmlOf, type RichText, richTextOf } from "../model/item-values.js";
 import { textAt, valueAt } from "../model/paths.js";
-import { labelOf } from "../model/summary.js";
 import { edited } from "../model/work.js";
 
 interface Writing {
-  prose: Prose;
+  richText: RichText;
   write(text: string): Promise<void>;
 }
 
 /** Each change goes into the work at once, so that a long text survives a dropped line. */
-async function startWriting({ ui, editor }: Desk, field: Field): Promise<Writing> {
+async function startWriting({ ui, editor }: EditorContext, field: Field): Promise<Writing> {
   const from = editor.work;
   const before = textAt(from, field.path);
-  const prose = await ui.busy("", () => proseOf(before));
-  let latest = prose.text;
+  const richText = await ui.busy("", () => richTextOf(before));
+  let latest = richText.text;
   const write = async (text: string) => {
     latest = text;
-    const html = text === prose.text ? before : await htmlOf(text, prose.format);
+    const html = text === richText.text ? before : await htmlOf(text, richText.format);
     if (text === latest) editor.edit(edited(editor.work, field.path, html), from);
   };
-  return { prose, write };
+  return { richText, write };
 }
 
-function Writer({ desk, prose, write, close }: Writing & { desk: Desk; close(): void }) {
-  const [text, setText] = useState(prose.text);
+function Writer({ context, richText, write, close }: Writing & { context: EditorContext; close(): void }) {
+  const [text, setText] = useState(richText.text);
   const written = useRef<Promise<void>>(undefined);
   const change = (next: string) => {
     setText(next);
-    written.current = write(next).catch((error) => desk.ui.fail(error));
+    written.current = write(next).catch((error) => context.ui.fail(error));
   };
-  const done = () => desk.ui.busy("", async () => written.current).then(close);
+  const done = () => context.ui.busy("", async () => written.current).then(close);
   useKeys([{ key: ["escape", "tab", "ctrl+s"], label: t("editor:form.done"), run: done }]);
   return (
     <>
-      <TextField value={text} onChange={change} rows={Math.max(useRoom().height - 1, 1)} extension={prose.format} />
-      <Line look="muted">{t(`editor:prose.${prose.format}`)}</Line>
+      <TextField value={text} onChange={change} rows={Math.max(useRoom().height - 1, 1)} extension={richText.format} />
+      <Line look="muted">{t(`editor:prose.${richText.format}`)}</Line>
     </>
   );
 }
 
-export async function editProse(desk: Desk, field: Field): Promise<void> {
-  const writing = await startWriting(desk, field);
-  await desk.ui.dialog((close) => (
+export async function editRichText(context: EditorContext, field: Field): Promise<void> {
+  const writing = await startWriting(context, field);
+  await context.ui.dialog((close) => (
     <Dialog title={labelOf(field)} onClose={close} width={104} height={32}>
-      <Writer {...writing} desk={desk} close={close} />
+      <Writer {...writing} context={context} close={close} />
     </Dialog>
   ));
 }
 
-export async function editProseOutside(desk: Desk, field: Field): Promise<void> {
-  const { prose, write } = await startWriting(desk, field);
-  await write(await editExternally(desk.ui.terminal, prose.text, prose.format));
+export async function editRichTextOutside(context: EditorContext, field: Field): Promise<void> {
+  const { richText, write } = await startWriting(context, field);
+  await write(await editExternally(context.ui.terminal, richText.text, richText.format));
 }
 
 const readJson = (text: string): { value: unknown } | undefined => {
@@ -66,7 +66,7 @@ const readJson = (text: string): { value: unknown } | undefined => {
 };
 
 /** A custom field that the form does not know: text as it is, and any other shape as JSON. Without `name`, a new one. */
-export async function editCustomField({ ui, editor }: Desk, name?: string): Promise<void> {
+export async function editCustomField({ ui, editor }: EditorContext, name?: string): Promise<void> {
   const before = name === undefined ? "" : valueAt(editor.work, `custom_fields.${name}`);
   const isJson = (text: string) => typeof before !== "string" || (name === undefined && /^\s*[[{]/.test(text));
   const values = await showForm(ui, {

@@ -1,5 +1,5 @@
 import { htmlToText, lineToHtml, normalDate, normalIdentifier } from "../../../sdk/index.js";
-import type { FieldOf, Spelling } from "./fields.js";
+import type { FieldOf, TextFormat } from "./fields.js";
 import { isObject, listAt, textAt, valueAt, withValue } from "./paths.js";
 
 interface Codec {
@@ -11,7 +11,7 @@ interface Codec {
 const asText = (value: unknown) => textAt(value, "");
 const languageOf = (texts: unknown) => (isObject(texts) && !("en" in texts) && Object.keys(texts)[0]) || "en";
 
-const CODECS: Record<Extract<Spelling, string>, Codec> = {
+const CODECS: Record<Extract<TextFormat, string>, Codec> = {
   plain: { read: asText, write: (text) => text },
   date: { read: asText, write: (text) => normalDate(text) },
   htmlLine: { read: (html) => htmlToText(asText(html)), write: (text) => lineToHtml(text) },
@@ -48,15 +48,14 @@ function identifierCodec(scheme: string): Codec {
   };
 }
 
-const codecOf = (spelling: Spelling) =>
-  typeof spelling === "string" ? CODECS[spelling] : identifierCodec(spelling.scheme);
+const codecOf = (format: TextFormat) => (typeof format === "string" ? CODECS[format] : identifierCodec(format.scheme));
 
 export function textOf(field: FieldOf<"text">, owner: unknown): string {
-  return codecOf(field.spelling).read(valueAt(owner, field.path));
+  return codecOf(field.format).read(valueAt(owner, field.path));
 }
 
 /** `owner` with the field set from typed text. The text that it showed before changes nothing, not even a space. */
 export function withText<T>(field: FieldOf<"text">, owner: T, text: string): T {
   if (text === textOf(field, owner)) return owner;
-  return withValue(owner, field.path, codecOf(field.spelling).write(text.trim(), valueAt(owner, field.path)));
+  return withValue(owner, field.path, codecOf(field.format).write(text.trim(), valueAt(owner, field.path)));
 }

@@ -9,27 +9,27 @@ import {
   type RepoRecord,
   requestUrl,
 } from "../../../sdk/index.js";
-import { type Passage, refusalText, showForm, t } from "../../parts/index.js";
-import { type ServerDesk, savedRecord } from "../desk.js";
+import { refusalText, showForm, type TextBlock, t } from "../../parts/index.js";
+import { type ServerContext, savedRecord } from "../context.js";
 import { showOutcome } from "../dialogs/outcome.js";
-import { publicPassages } from "../dialogs/passages.js";
+import { publicSummary } from "../dialogs/preview-text.js";
 import { chosenCommunity } from "../model/state.js";
 import { goToProblem } from "../view/sections.js";
-import { adopt, attempt, flash, reload, store, takenText } from "./save.js";
+import { applyServerAction, flash, reload, runAction, saveWork, theirChangesText } from "./save.js";
 
 /** The four ways out of a draft, by the rules' names for their buttons. */
-export type Release = "publish" | "publishWithoutCommunity" | "publishToCommunity" | "submitReview";
+export type PublishAction = "publish" | "publishWithoutCommunity" | "publishToCommunity" | "submitReview";
 
 /** Asks for the ticks, and for a submission the message, under a summary of the draft as the server has it. */
-function askConsent(desk: ServerDesk, kind: Release, record: RepoRecord) {
-  const { editor, ui } = desk;
+function askConsent(context: ServerContext, kind: PublishAction, record: RepoRecord) {
+  const { editor, ui } = context;
   const chosen = kind === "submitReview" || kind === "publishToCommunity" ? chosenCommunity(editor.state) : undefined;
   const community = chosen && communityName(chosen);
   const submitting = kind === "submitReview";
   const warning = chosen && refusalText(communityWarning(chosen));
-  const intro: Passage[] = [
+  const intro: TextBlock[] = [
     ...(warning ? [{ text: warning, look: "warning" as const }] : []),
-    ...publicPassages(editor, record, community),
+    ...publicSummary(editor, record, community),
   ];
   const final = submitting ? "acceptance" : record.is_published ? "correction" : "final";
   return showForm(ui, {
@@ -56,15 +56,15 @@ function askConsent(desk: ServerDesk, kind: Release, record: RepoRecord) {
   });
 }
 
-async function send(desk: ServerDesk, kind: Release, message: string): Promise<void> {
-  const { client } = desk.server;
-  const draft = savedRecord(desk);
+async function send(context: ServerContext, kind: PublishAction, message: string): Promise<void> {
+  const { client } = context.server;
+  const draft = savedRecord(context);
   const label = t(kind === "submitReview" ? "editor:busy.submitting" : "editor:busy.publishing");
   if (kind === "publishWithoutCommunity" && draft.parent.review) {
-    await adopt(desk, label, async (signal) => (await client.reviews.remove(draft, { signal })).record);
+    await applyServerAction(context, label, async (signal) => (await client.reviews.remove(draft, { signal })).record);
   }
   let url: string | undefined;
-  await adopt(desk, label, async (signal) => {
+  await applyServerAction(context, label, async (signal) => {
     if (kind === "publish" || kind === "publishWithoutCommunity") return client.drafts.publish(draft, { signal });
     const { record, request } = await client.reviews.submit(draft, {
       message,
@@ -74,42 +74,42 @@ async function send(desk: ServerDesk, kind: Release, message: string): Promise<v
     if (!record.is_published && request) url = requestUrl(request);
     return record;
   });
-  const record = savedRecord(desk);
+  const record = savedRecord(context);
   const text = t(record.is_published ? "editor:flash.published" : "editor:flash.submitted");
   const doi = record.is_published ? doiOf(record) : undefined;
   url ??= landingUrl(record);
-  flash(desk, "success", text);
-  desk.ui.farewell.push(plainLine([text, doi && `https://doi.org/${doi}`, url].filter(Boolean).join(" ")));
-  await showOutcome(desk, { title: text, text: record.metadata.title ?? "", doi, url });
+  flash(context, "success", text);
+  context.ui.linesAfterExit.push(plainLine([text, doi && `https://doi.org/${doi}`, url].filter(Boolean).join(" ")));
+  await showOutcome(context, { title: text, text: record.metadata.title ?? "", doi, url });
 }
 
 /** Saves, shows what will become public, and sends exactly that: a change by someone else in between stops it. */
-export function release(desk: ServerDesk, kind: Release): Promise<void> {
-  const { editor } = desk;
+export function publishOrSubmit(context: ServerContext, kind: PublishAction): Promise<void> {
+  const { editor } = context;
   const failure = kind === "submitReview" ? "editor:failed.submit" : "editor:failed.publish";
-  const stop = (why: string) => flash(desk, "warning", `${t(failure)} ${why}`);
+  const stop = (why: string) => flash(context, "warning", `${t(failure)} ${why}`);
   const filesNow = () =>
-    Object.values(savedRecord(desk).files.entries ?? {})
+    Object.values(savedRecord(context).files.entries ?? {})
       .map(({ key, checksum }) => `${key} ${checksum}`)
       .sort()
       .join();
-  return attempt(desk, failure, async () => {
+  return runAction(context, failure, async () => {
     editor.dispatch({ type: "checked" });
-    const taken = await store(desk);
+    const taken = await saveWork(context);
     if (!taken) return stop("");
-    if (taken.length > 0) return stop(takenText(taken));
+    if (taken.length > 0) return stop(theirChangesText(taken));
     if (hasErrors(editor.problems)) {
-      flash(desk, "error", `${t(failure)} ${t("editor:flash.savedWithProblems")}`, { listsProblems: true });
-      return goToProblem(desk);
+      flash(context, "error", `${t(failure)} ${t("editor:flash.savedWithProblems")}`, { listsProblems: true });
+      return goToProblem(context);
     }
     const files = filesNow();
-    const consent = await askConsent(desk, kind, savedRecord(desk));
+    const consent = await askConsent(context, kind, savedRecord(context));
     if (!consent) return;
     editor.reviewMessage = consent.message;
-    const since = await reload(desk);
+    const since = await reload(context);
     if (since?.length !== 0 || filesNow() !== files) return stop(t("editor:flash.changedMeanwhile"));
     enforce(editor.actions()[kind].refusal);
-    await send(desk, kind, kind === "submitReview" ? consent.message.trim() : "");
+    await send(context, kind, kind === "submitReview" ? consent.message.trim() : "");
     editor.reviewMessage = "";
   });
 }

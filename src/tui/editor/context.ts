@@ -1,10 +1,10 @@
 import type { RepoClient, RepoRecord } from "../../sdk/index.js";
 import type { Connection, EditorTarget, Host } from "../host.js";
 import type { Store, Ui } from "../parts/index.js";
-import type { ServerBacking } from "./model/backing.js";
 import type { Editor } from "./model/editor.js";
 import type { SectionName } from "./model/fields.js";
 import type { Recovery } from "./model/recovery.js";
+import type { ServerStorage } from "./model/storage.js";
 import type { Uploads } from "./model/uploads.js";
 
 /** Where the cursor is. */
@@ -15,32 +15,32 @@ export interface Cursor {
 }
 
 /** All that the editor's actions and dialogs work with. */
-export interface Desk {
+export interface EditorContext {
   ui: Ui;
   host: Host;
   editor: Editor;
   recovery: Recovery;
   cursor: Store<Cursor>;
   /** Left out where a file is edited. */
-  server?: { connection: Connection; client: RepoClient; backing: ServerBacking; uploads: Uploads };
+  server?: { connection: Connection; client: RepoClient; storage: ServerStorage; uploads: Uploads };
   /** Puts another record in this one's place, or this one read anew. */
   open(target: EditorTarget): void;
   close(): void;
 }
 
 export interface PaneProps {
-  desk: Desk;
+  context: EditorContext;
   cursor: Cursor;
   width: number;
   height: number;
 }
 
-export type ServerDesk = Desk & Required<Pick<Desk, "server">>;
+export type ServerContext = EditorContext & Required<Pick<EditorContext, "server">>;
 
-export const isOnServer = (desk: Desk): desk is ServerDesk => desk.server !== undefined;
+export const isOnServer = (context: EditorContext): context is ServerContext => context.server !== undefined;
 
 /** For an action that is offered only once the draft exists. */
-export function savedRecord({ editor }: Desk): RepoRecord {
+export function savedRecord({ editor }: EditorContext): RepoRecord {
   if (!editor.state.record) throw new Error("The draft is not saved yet.");
   return editor.state.record;
 }

@@ -1,31 +1,31 @@
 import { accessStatus, communityName } from "../../../sdk/index.js";
-import { ask, type Passage, someOf, t, textByCode } from "../../parts/index.js";
-import type { Desk } from "../desk.js";
+import { ask, firstFew, type TextBlock, t, textByCode } from "../../parts/index.js";
+import type { EditorContext } from "../context.js";
+import { fieldAt, itemText, labelOf, valueText } from "../model/field-text.js";
 import { isEmpty, listAt, type Path, textAt, valueAt } from "../model/paths.js";
 import { sectionOf } from "../model/problems.js";
 import type { Stored } from "../model/state.js";
-import { fieldAt, itemText, labelOf, valueText } from "../model/summary.js";
 import { accessOf, type Work } from "../model/work.js";
 
-export function unitLabel(unit: Path): string {
-  const field = fieldAt(unit);
+export function fieldLabel(path: Path): string {
+  const field = fieldAt(path);
   if (field) return labelOf(field);
-  const section = sectionOf(unit);
-  return section === "venue" || section === "actions" ? unit.replace(/^\w+\./, "") : t(`editor:section.${section}`);
+  const section = sectionOf(path);
+  return section === "venue" || section === "actions" ? path.replace(/^\w+\./, "") : t(`editor:section.${section}`);
 }
 
 /** One side's value. Of a list, the items that the other side lacks, since the rest would hide them. */
-function sideText({ editor }: Desk, unit: Path, work: Work, other: Work, stored: Stored): string {
-  const value = valueAt(work, unit);
-  const field = fieldAt(unit);
-  if (unit === "access") {
+function sideText({ editor }: EditorContext, path: Path, work: Work, other: Work, stored: Stored): string {
+  const value = valueAt(work, path);
+  const field = fieldAt(path);
+  if (path === "access") {
     const access = accessOf(work);
     return [textByCode(`editor:access.label.${accessStatus(access)}`), access.embargo?.until]
       .filter(Boolean)
       .join(" · ");
   }
   if (isEmpty(value)) return "—";
-  if (unit === "community") {
+  if (path === "community") {
     const community = [stored.community, ...Object.values(editor.state.communities)].find((one) => one?.id === value);
     return community ? communityName(community) : String(value);
   }
@@ -33,7 +33,7 @@ function sideText({ editor }: Desk, unit: Path, work: Work, other: Work, stored:
     const theirs = new Set(listAt(other, field.path).map((item) => JSON.stringify(item)));
     const items = listAt(work, field.path);
     const own = items.filter((item) => !theirs.has(JSON.stringify(item)));
-    const named = someOf(own.length > 0 ? own : items, (item) =>
+    const named = firstFew(own.length > 0 ? own : items, (item) =>
       Object.values(itemText(field.item, item, editor.terms))
         .filter(Boolean)
         .join(" · "),
@@ -44,16 +44,16 @@ function sideText({ editor }: Desk, unit: Path, work: Work, other: Work, stored:
 }
 
 /** Asks, field by field, whose value stays. Gives the fields where it is theirs, or `undefined` on Cancel. */
-export async function settleClashes(desk: Desk, clashes: Path[], mine: Work, stored: Stored) {
+export async function resolveConflicts(context: EditorContext, conflicts: Path[], mine: Work, stored: Stored) {
   const taken: Path[] = [];
-  for (const unit of clashes) {
-    const side = (heading: string, work: Work, other: Work): Passage[] => [
+  for (const path of conflicts) {
+    const side = (heading: string, work: Work, other: Work): TextBlock[] => [
       "",
       { text: heading, look: "strong" },
-      { text: sideText(desk, unit, work, other, stored).slice(0, 2000), indent: 2 },
+      { text: sideText(context, path, work, other, stored).slice(0, 2000), indent: 2 },
     ];
-    const answer = await ask(desk.ui, {
-      title: t("editor:clash.title", { field: unitLabel(unit) }),
+    const answer = await ask(context.ui, {
+      title: t("editor:clash.title", { field: fieldLabel(path) }),
       text: [
         t("editor:clash.text"),
         ...side(t("editor:clash.theirs"), stored.work, mine),
@@ -66,7 +66,7 @@ export async function settleClashes(desk: Desk, clashes: Path[], mine: Work, sto
       danger: true,
     });
     if (!answer) return undefined;
-    if (answer === "theirs") taken.push(unit);
+    if (answer === "theirs") taken.push(path);
   }
   return taken;
 }

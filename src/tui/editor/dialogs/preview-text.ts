@@ -9,11 +9,11 @@ import {
   summarize,
   totalSize,
 } from "../../../sdk/index.js";
-import { type Passage, showDate, showSize, someOf, t } from "../../parts/index.js";
+import { firstFew, showDate, showSize, type TextBlock, t } from "../../parts/index.js";
 import type { Editor } from "../model/editor.js";
+import { labelOf, listLines, valueText } from "../model/field-text.js";
 import { SECTIONS } from "../model/fields.js";
 import { chosenCommunity } from "../model/state.js";
-import { labelOf, listLines, valueText } from "../model/summary.js";
 import { accessOf } from "../model/work.js";
 
 const pair = (label: string, value: string) => t("editor:form.pair", { label, value });
@@ -39,14 +39,14 @@ function filesText(files: readonly { size: number }[]): string {
 }
 
 /** What will become public, from the draft as the server has it. */
-export function publicPassages({ terms }: Editor, record: RepoRecord, community: string | undefined): Passage[] {
+export function publicSummary({ terms }: Editor, record: RepoRecord, community: string | undefined): TextBlock[] {
   const { title, creators, version, doi, access, files } = summarize(record);
   const licences = (record.metadata.rights ?? []).map((licence) => terms.nameOf("licenses", licence));
-  const names = someOf(files, ({ key }) => key).join(", ");
+  const names = firstFew(files, ({ key }) => key).join(", ");
   const { label, lines } = accessTexts(access);
   return [
     { text: title, look: "strong" },
-    someOf(creators, String).join("; "),
+    firstFew(creators, String).join("; "),
     { text: pair(label, lines[0] ?? ""), look: "warning" },
     record.files.enabled ? pair(filesText(files), names) : t("editor:files.metadataOnly"),
     pair(t("editor:field.licences"), licences.join("; ") || t("editor:form.none")),
@@ -59,10 +59,10 @@ export function publicPassages({ terms }: Editor, record: RepoRecord, community:
 const IN_THE_HEAD = ["title", "resourceType", "publicationDate", "version", "creators", "description"];
 
 /** The record as its page will show it. `most` cuts the description, for a pane that is redrawn on every key. */
-export function recordPassages(editor: Editor, most = Number.POSITIVE_INFINITY): Passage[] {
+export function previewText(editor: Editor, most = Number.POSITIVE_INFINITY): TextBlock[] {
   const { work, terms, state } = editor;
   const { title, creators = [], description = "", publication_date, version, resource_type } = work.metadata;
-  const block = (heading: string, lines: readonly string[]): Passage[] =>
+  const block = (heading: string, lines: readonly string[]): TextBlock[] =>
     lines.some(Boolean) ? ["", { text: heading, look: "accent" }, ...lines.map((text) => ({ text, indent: 2 }))] : [];
   const { label, lines } = accessTexts(accessOf(work));
   const community = chosenCommunity(state);
@@ -72,9 +72,9 @@ export function recordPassages(editor: Editor, most = Number.POSITIVE_INFINITY):
   return [
     { text: facts.filter(Boolean).join(" · "), look: "muted" },
     { text: title ?? t("frame.untitled"), look: "strong" },
-    someOf(creators, (party) => partyName(party.person_or_org ?? {})).join("; "),
+    firstFew(creators, (party) => partyName(party.person_or_org ?? {})).join("; "),
     ...(description ? ["", htmlToText(description.slice(0, most))] : []),
-    ...block(filesText(state.files), Number.isFinite(most) ? someOf(files, String) : files),
+    ...block(filesText(state.files), Number.isFinite(most) ? firstFew(files, String) : files),
     ...block("DOI", [work.pids?.doi?.identifier ?? ""]),
     ...block(t("editor:section.community"), [community ? communityName(community) : ""]),
     ...fields.flatMap((field) =>

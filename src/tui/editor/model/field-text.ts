@@ -1,12 +1,12 @@
 import { htmlToText, partyName, schemeLabel } from "../../../sdk/index.js";
-import { someOf, textByCode } from "../../parts/index.js";
+import { firstFew, textByCode } from "../../parts/index.js";
 import { FILE_FIELDS, type Field, type FieldOf, type Item, SECTIONS } from "./fields.js";
 import { isEmpty, listAt, type Path, textAt, valueAt } from "./paths.js";
 import type { Terms } from "./terms.js";
-import { textOf } from "./texts.js";
+import { textOf } from "./text-formats.js";
 
 export function labelOf(field: Field): string {
-  const scheme = field.kind === "text" && typeof field.spelling === "object" ? field.spelling.scheme : undefined;
+  const scheme = field.kind === "text" && typeof field.format === "object" ? field.format.scheme : undefined;
   return scheme ? schemeLabel(scheme) : (textByCode(`editor:field.${field.name}`) ?? field.name);
 }
 
@@ -41,7 +41,7 @@ export function valueText(field: Field, owner: unknown, terms: Terms): string {
     case "group":
       return partsOf(field.fields, value, terms).join(" · ");
     case "list":
-      return someOf(listAt(value, ""), (item) => itemText(field.item, item, terms).name).join("; ");
+      return firstFew(listAt(value, ""), (item) => itemText(field.item, item, terms).name).join("; ");
   }
 }
 
@@ -69,5 +69,5 @@ export function listLines(field: FieldOf<"list">, owner: unknown, terms: Terms, 
     Object.values(itemText(field.item, item, terms))
       .filter(Boolean)
       .join(" · ");
-  return someOf(items, line, most);
+  return firstFew(items, line, most);
 }

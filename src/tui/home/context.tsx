@@ -2,7 +2,7 @@ import type { Connection, EditorTarget, Host } from "../host.js";
 import { t, type Ui } from "../parts/index.js";
 
 /** What the parts of the home screen work with. */
-export interface Workplace {
+export interface HomeContext {
   connection: Connection;
   host: Host;
   stateDir: string;
@@ -10,7 +10,7 @@ export interface Workplace {
 }
 
 /** Resolves when the editor is left. Its code is loaded only now. */
-export async function edit(ui: Ui, { connection, host, stateDir }: Workplace, target: EditorTarget): Promise<void> {
+export async function edit(ui: Ui, { connection, host, stateDir }: HomeContext, target: EditorTarget): Promise<void> {
   const { EditorScreen } = await ui.busy(t("frame.loading"), () => import("../editor/index.js"));
   const props = { connection, profile: connection.client.profile, host, stateDir, target };
   await ui.screen((close) => <EditorScreen {...props} onClose={() => close()} />);

@@ -11,9 +11,9 @@ import {
   errorText,
   List,
   Panel,
-  type Passage,
   SearchBox,
   showMenu,
+  type TextBlock,
   TextView,
   TYPING_PAUSE_MS,
   t,
@@ -35,13 +35,13 @@ export interface Query<F> {
 
 type Action = Binding & { label: string };
 
-interface BrowserProps<T, F> {
+interface SearchListProps<T, F> {
   search(query: Query<F>): Promise<Found<T>>;
   /** The first is the one it starts with. */
   filters: readonly [Choice<F>, ...Choice<F>[]];
   columns: readonly Column<T>[];
   /** Beside the list, where the terminal is wide. */
-  details(item: T): Passage[];
+  details(item: T): TextBlock[];
   /** Shown when there is nothing, and no search or filter is the cause. */
   empty: string;
   /** The buttons before and after the filter's. `refresh` reads the list again. */
@@ -57,7 +57,7 @@ const WIDE = 120;
 const DETAILS_WIDTH = 42;
 
 /** Buttons, a search box and the page of hits that fills the window. The cursor walks from one page into the next. */
-export function Browser<T, F>({ search, filters, columns, details, empty, ...props }: BrowserProps<T, F>) {
+export function SearchList<T, F>({ search, filters, columns, details, empty, ...props }: SearchListProps<T, F>) {
   const ui = useUi();
   const screen = useScreenSize();
   const [zone, setZone] = useState<"buttons" | "search" | "list">("list");
@@ -166,7 +166,7 @@ export function Browser<T, F>({ search, filters, columns, details, empty, ...pro
       </Panel>
       {screen.width >= WIDE && (
         <Panel width={DETAILS_WIDTH}>
-          <TextView passages={item ? details(item) : []} active={false} />
+          <TextView blocks={item ? details(item) : []} active={false} />
         </Panel>
       )}
     </Box>
@@ -174,6 +174,6 @@ export function Browser<T, F>({ search, filters, columns, details, empty, ...pro
 }
 
 /** Labelled values, one under the other. Those that are empty are left out. */
-export function facts(...pairs: [label: string, value: string | undefined][]): Passage[] {
+export function labelledValues(...pairs: [label: string, value: string | undefined][]): TextBlock[] {
   return pairs.flatMap(([label, value]) => (value ? ["", { text: label, look: "muted" as const }, value] : []));
 }

@@ -1,8 +1,8 @@
 import { Box } from "ink";
 import { useMemo } from "react";
 import { Page, Panel, TextView, t, useKeys, useQuitGuard, useScreenSize, useStore } from "../../parts/index.js";
-import { type Cursor, type Desk, isOnServer } from "../desk.js";
-import { recordPassages } from "../dialogs/passages.js";
+import { type Cursor, type EditorContext, isOnServer } from "../context.js";
+import { previewText } from "../dialogs/preview-text.js";
 import { type Command, commandsOf } from "../flows/commands.js";
 import { addFiles } from "../flows/files.js";
 import { mayLeave } from "../flows/leave.js";
@@ -17,18 +17,26 @@ import { Sidebar, sectionKey, sidebarWidth } from "./sidebar.js";
 const WIDE = 124;
 const PREVIEW_CHARACTERS = 1500;
 
-function SidePreview({ desk: { editor }, width, height }: { desk: Desk; width: number; height: number }) {
+function SidePreview({
+  context: { editor },
+  width,
+  height,
+}: {
+  context: EditorContext;
+  width: number;
+  height: number;
+}) {
   const { state } = editor;
-  const passages = useMemo(() => recordPassages(editor, PREVIEW_CHARACTERS), [editor, state]);
+  const blocks = useMemo(() => previewText(editor, PREVIEW_CHARACTERS), [editor, state]);
   return (
     <Panel title={t("editor:action.preview")} width={width} height={height}>
-      <TextView passages={passages} active={false} />
+      <TextView blocks={blocks} active={false} />
     </Panel>
   );
 }
 
-function useScreenKeys(desk: Desk, cursor: Cursor, hasLinks: boolean): void {
-  const { editor, ui } = desk;
+function useScreenKeys(context: EditorContext, cursor: Cursor, hasLinks: boolean): void {
+  const { editor, ui } = context;
   const {
     save,
     submitReview,
@@ -41,17 +49,17 @@ function useScreenKeys(desk: Desk, cursor: Cursor, hasLinks: boolean): void {
     undo,
     reload,
     browse,
-  } = commandsOf(desk);
+  } = commandsOf(context);
   const quiet = (command: Command | undefined) => command && { ...command, quiet: true };
   const panes: Cursor["pane"][] = hasLinks ? ["sections", "fields", "flash"] : ["sections", "fields"];
   const cycle = (by: number) =>
-    desk.cursor.set({ ...cursor, pane: panes.at((panes.indexOf(cursor.pane) + by) % panes.length) ?? "fields" });
-  const back = () => desk.cursor.set({ ...cursor, pane: "sections" });
-  const quit = async () => (await mayLeave(desk)) && desk.close();
+    context.cursor.set({ ...cursor, pane: panes.at((panes.indexOf(cursor.pane) + by) % panes.length) ?? "fields" });
+  const back = () => context.cursor.set({ ...cursor, pane: "sections" });
+  const quit = async () => (await mayLeave(context)) && context.close();
   const drop = (text: string) =>
     changeFiles !== undefined &&
-    isOnServer(desk) &&
-    ui.perform({ disabled: changeFiles.disabled, run: () => addFiles(desk, text) }) !== false;
+    isOnServer(context) &&
+    ui.perform({ disabled: changeFiles.disabled, run: () => addFiles(context, text) }) !== false;
   useKeys(
     [
       save,
@@ -59,7 +67,7 @@ function useScreenKeys(desk: Desk, cursor: Cursor, hasLinks: boolean): void {
       editor.problems.length > 0 && {
         key: "n",
         label: t("editor:action.nextProblem"),
-        run: () => goToProblem(desk, { after: cursor }),
+        run: () => goToProblem(context, { after: cursor }),
       },
       undo,
       preview,
@@ -77,7 +85,7 @@ function useScreenKeys(desk: Desk, cursor: Cursor, hasLinks: boolean): void {
       },
       ...SECTIONS.map(({ name }, at) => ({
         key: sectionKey(at),
-        run: () => desk.cursor.set({ pane: "fields", section: name, row: 0 }),
+        run: () => context.cursor.set({ pane: "fields", section: name, row: 0 }),
       })),
       // A terminal that does not mark a paste types a dropped path, which starts with one of these.
       ...["/", "~", "'", '"'].map((key) => ({ key, run: () => drop(key) })),
@@ -87,15 +95,15 @@ function useScreenKeys(desk: Desk, cursor: Cursor, hasLinks: boolean): void {
 }
 
 /** The editor's own screen: the banners, the sections and the one that is open. */
-export function Workbench({ desk }: { desk: Desk }) {
-  const { editor } = desk;
+export function EditorLayout({ context }: { context: EditorContext }) {
+  const { editor } = context;
   const state = useStore(editor.store);
-  const wanted = useStore(desk.cursor);
+  const wanted = useStore(context.cursor);
   const screen = useScreenSize();
-  const flash = flashOf(desk, screen.width);
+  const flash = flashOf(context, screen.width);
   const cursor: Cursor = wanted.pane === "flash" && flash.links.length === 0 ? { ...wanted, pane: "fields" } : wanted;
-  useScreenKeys(desk, cursor, flash.links.length > 0);
-  useQuitGuard(() => mayLeave(desk));
+  useScreenKeys(context, cursor, flash.links.length > 0);
+  useQuitGuard(() => mayLeave(context));
   const height = Math.max(screen.height - 1 - HEADER_ROWS - flash.rows, 4);
   const left = sidebarWidth(screen.width);
   const right = screen.width >= WIDE ? Math.floor((screen.width - left) * 0.36) : 0;
@@ -105,11 +113,11 @@ export function Workbench({ desk }: { desk: Desk }) {
       title={state.work.metadata.title ?? t("frame.untitled")}
       aside={isDirty(state) ? `• ${t("editor:banner.unsaved")}  ${name}` : name}
     >
-      <Header desk={desk} width={screen.width} />
+      <Header context={context} width={screen.width} />
       <Box height={height} flexShrink={0}>
-        <Sidebar desk={desk} cursor={cursor} width={left} height={height} />
-        <SectionPane desk={desk} cursor={cursor} width={screen.width - left - right} height={height} />
-        {right > 0 && <SidePreview desk={desk} width={right} height={height} />}
+        <Sidebar context={context} cursor={cursor} width={left} height={height} />
+        <SectionPane context={context} cursor={cursor} width={screen.width - left - right} height={height} />
+        {right > 0 && <SidePreview context={context} width={right} height={height} />}
       </Box>
       <FlashBanner flash={flash} active={cursor.pane === "flash"} />
     </Page>
