@@ -31,6 +31,14 @@ export function noticeText(notice: Notice): string {
   return refusalText(refusalIn(notice)) ?? textByCode(`notice.${code}`, params) ?? plainLine(message);
 }
 
+/** What a `retry` or `rate_limit` notice says when `seconds` of its wait are left. */
+export function waitText({ code, params }: Notice, seconds: number): string {
+  if (code === "rate_limit") return t("notice.rate_limit", { seconds });
+  const minutes = Number(params?.minutesLeft ?? 0);
+  const limit = minutes > 0 ? t("frame.retryLimit", { count: minutes }) : "";
+  return `${t("frame.retryIn", { seconds })} ${limit}`.trim();
+}
+
 /** The name of a record's status. One that a newer server has added shows as the server spells it. */
 export function statusText(status: string): string {
   return textByCode(`status.${status}`) ?? plainLine(status);

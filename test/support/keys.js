@@ -15,11 +15,14 @@ export const KEY = {
   shiftUp: `${CSI}1;2A`,
   shiftDown: `${CSI}1;2B`,
   f1: "\u001bOP",
+  f2: "\u001bOQ",
   enter: "\r",
   tab: "\t",
   escape: "\u001b",
   backspace: "\u007f",
   ctrl: (letter) => String.fromCharCode(letter.charCodeAt(0) - 96),
+  click: (column, row) => `${CSI}<0;${column + 1};${row + 1}M${CSI}<0;${column + 1};${row + 1}m`,
+  wheelDown: (column, row) => `${CSI}<65;${column + 1};${row + 1}M`,
   paste: (text) => `${CSI}200~${text}${CSI}201~`,
 };
 
@@ -36,6 +39,14 @@ export function watchable(screen, timeoutMs) {
     return screen.text();
   }
   return Object.assign(screen, {
+    /** The column and row at which `text` starts, on a screen of narrow characters. */
+    placeOf(text) {
+      const lines = screen.text().split("\n");
+      const row = lines.findIndex((line) => line.includes(text));
+      if (row < 0) throw new Error(`There is no ${text}. The screen:\n${screen.text()}`);
+      return [lines[row].indexOf(text), row];
+    },
+    click: (text) => screen.press(KEY.click(...screen.placeOf(text))),
     /** Waits until each of these strings or patterns shows. */
     see: (...wanted) => until((text) => wanted.every((one) => shows(text, one)), `Never saw ${wanted.join(" and ")}`),
     gone: (unwanted) => until((text) => !shows(text, unwanted), `Still saw ${unwanted}`),

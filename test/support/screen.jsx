@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { render } from "ink-testing-library";
 import { onTestFinished } from "vitest";
 import { App } from "../../src/tui/frame/app.js";
+import { joinHalves } from "../../src/tui/frame/backdrop.js";
 import { Ui } from "../../src/tui/frame/ui.js";
 import { chooseLocale, loadLocale } from "../../src/tui/i18n.js";
 import { KeyDecoder } from "../../src/tui/terminal/keys.js";
@@ -20,6 +21,7 @@ export async function openScreen(draw, { columns = 80, rows = 24, locale = "en_U
   const terminal = Object.assign(new EventEmitter(), {
     columns,
     rows,
+    mouse: true,
     env: { PATH: process.env.PATH, ...env },
     copy: (text) => copied.push(text),
     suspend: (work) => work(),
@@ -37,7 +39,7 @@ export async function openScreen(draw, { columns = 80, rows = 24, locale = "en_U
     ui,
     copied,
     closed: false,
-    text: () => stripVTControlCharacters(ink.lastFrame() ?? ""),
+    text: () => stripVTControlCharacters(joinHalves(ink.lastFrame() ?? "")),
     async press(...inputs) {
       const decoder = new KeyDecoder();
       await ui.press(inputs.flatMap((input) => [...decoder.push(input), ...decoder.flush()]));

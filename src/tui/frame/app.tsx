@@ -1,10 +1,11 @@
-import { Box } from "ink";
-import { memo, useEffect, useMemo } from "react";
+import { Box, type DOMElement } from "ink";
+import { memo, useCallback, useEffect, useMemo } from "react";
 import { t } from "../i18n.js";
 import { Paragraph } from "../parts/text.js";
+import { asBackdrop } from "./backdrop.js";
 import { Footer, MessageLine } from "./footer.js";
 import { showHelp } from "./help.js";
-import { LayerContext, UiContext, useKeys, useScreenSize, useUi } from "./hooks.js";
+import { LayerContext, UiContext, useKeys, useLatest, useScreenSize, useUi } from "./hooks.js";
 import { useStore } from "./store.js";
 import type { Layer, Ui } from "./ui.js";
 
@@ -19,6 +20,11 @@ export function App({ ui }: { ui: Ui }) {
   );
 }
 
+function toggleMouse(ui: Ui): void {
+  ui.terminal.mouse = !ui.terminal.mouse;
+  ui.flash(t(ui.terminal.mouse ? "frame.mouseOn" : "frame.mouseOff"), "info");
+}
+
 function Stack() {
   const ui = useUi();
   const layers = useStore(ui.layers);
@@ -26,6 +32,7 @@ function Stack() {
   const { height } = useScreenSize();
   useKeys([
     { key: ["?", "f1"], label: t("frame.help"), run: () => showHelp(ui) },
+    { key: "f2", label: t("frame.mouse"), quiet: true, run: () => toggleMouse(ui) },
     { key: "ctrl+l", label: t("frame.redraw"), quiet: true, run: () => ui.terminal.redraw() },
     { key: "ctrl+z", label: t("frame.suspend"), quiet: true, run: () => ui.terminal.background() },
     { key: "ctrl+c", label: t("frame.quit"), quiet: true, run: () => ui.quit() },
@@ -51,8 +58,22 @@ function Stack() {
 
 const LayerView = memo(({ layer, top, shown }: { layer: Layer; top: boolean; shown: boolean }) => {
   const context = useMemo(() => ({ id: layer.id, top, shown }), [layer, top, shown]);
+  const isOnTop = useLatest(top);
+  // Ink passes every line of text below a node through that node's transform, but has a prop for it only on `Text`.
+  const dimWhileCovered = useCallback(
+    (node: DOMElement | null) => {
+      if (node) node.internal_transform = (line) => (isOnTop.current ? line : asBackdrop(line));
+    },
+    [isOnTop],
+  );
   return (
-    <Box position="absolute" display={shown ? "flex" : "none"} flexDirection="column" {...useScreenSize()}>
+    <Box
+      ref={dimWhileCovered}
+      position="absolute"
+      display={shown ? "flex" : "none"}
+      flexDirection="column"
+      {...useScreenSize()}
+    >
       <LayerContext value={context}>{layer.node}</LayerContext>
     </Box>
   );

@@ -14,13 +14,16 @@ export function MessageLine() {
   const ui = useUi();
   const message = useStore(ui.message);
   const task = useStore(ui.tasks).at(-1);
-  const spinner = useSpinner(task !== undefined);
+  const countdown = useStore(ui.countdown);
+  const waiting = task !== undefined || countdown !== undefined;
+  const spinner = useSpinner(waiting);
   const { width, height } = useScreenSize();
-  const text = [task?.label, message?.text].filter(Boolean).join(" ");
+  const text = [countdown ?? task?.label, message?.text].filter(Boolean).join("\n");
   if (!text) return null;
   const tone = message?.tone ?? "info";
   const lines = wrapText(text, width - 4, MOST_MESSAGE_ROWS);
-  const marked = lines.map((line, row) => fit(` ${row > 0 ? " " : task ? spinner : SYMBOLS[tone]} ${line}`, width));
+  const symbol = waiting ? spinner : SYMBOLS[tone];
+  const marked = lines.map((line, row) => fit(` ${row === 0 ? symbol : " "} ${line}`, width));
   return (
     <Box position="absolute" marginTop={height + 1 - lines.length}>
       <Text {...styleOf(tone)}>{marked.join("\n")}</Text>
@@ -41,10 +44,13 @@ export function Footer() {
   const entries = offered.map((binding) => ({
     ...binding,
     name: keyLabel(binding),
-    kept: keysOf(binding).some((key) => key === "escape" || key === "f1"),
+    essential: keysOf(binding).some((key) => key === "escape" || key === "f1"),
   }));
   let room = width - 1 + GAP;
-  const fitting = [...entries.filter(({ kept }) => kept), ...entries.filter(({ kept }) => !kept)].filter((entry) => {
+  const fitting = [
+    ...entries.filter(({ essential }) => essential),
+    ...entries.filter(({ essential }) => !essential),
+  ].filter((entry) => {
     const needed = widthOf(`${entry.name} ${entry.label}`) + GAP + (entry.disabled ? 2 : 0);
     if (needed > room) return false;
     room -= needed;
@@ -52,7 +58,7 @@ export function Footer() {
   });
   return (
     <Box height={1} paddingLeft={1} columnGap={GAP} flexShrink={0}>
-      {[...fitting.filter(({ kept }) => !kept), ...fitting.filter(({ kept }) => kept)].map(
+      {[...fitting.filter(({ essential }) => !essential), ...fitting.filter(({ essential }) => essential)].map(
         ({ name, label, disabled }) => (
           <Text key={name} dimColor={Boolean(disabled)} wrap="truncate">
             {disabled ? (

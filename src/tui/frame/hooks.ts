@@ -1,6 +1,6 @@
 import { type DOMElement, measureElement } from "ink";
-import { createContext, useContext, useLayoutEffect, useRef, useState } from "react";
-import { type Binding, EVERYWHERE, type Listener } from "./router.js";
+import { createContext, type RefObject, useContext, useLayoutEffect, useRef, useState } from "react";
+import { type Binding, EVERYWHERE, type Listener, type MouseHandlers } from "./router.js";
 import { useStore } from "./store.js";
 import type { Ui } from "./ui.js";
 
@@ -32,7 +32,7 @@ let lastOrder = 0;
 /** Binds keys while `active`. Entries that are `false` or `undefined` are left out. */
 export function useKeys(
   bindings: readonly (Binding | false | undefined)[],
-  { active = true, ...handlers }: Pick<Listener, "onText" | "onKey"> & { active?: boolean } = {},
+  { active = true, ...handlers }: Pick<Listener, "onText" | "onKey" | "wouldType"> & { active?: boolean } = {},
 ): void {
   const { router } = useUi();
   const layer = useContext(LayerContext).id;
@@ -42,6 +42,27 @@ export function useKeys(
     router.set(order, active ? { layer, order, bindings: given, ...handlers } : undefined);
   });
   useLayoutEffect(() => () => router.set(order, undefined), [router, order]);
+}
+
+function areaOf(element: DOMElement | null) {
+  const layout = element?.yogaNode?.getComputedLayout();
+  const area = { column: 0, row: 0, width: layout?.width ?? 0, height: layout?.height ?? 0 };
+  for (let node: DOMElement | undefined = element ?? undefined; node; node = node.parentNode) {
+    area.column += node.yogaNode?.getComputedLeft() ?? 0;
+    area.row += node.yogaNode?.getComputedTop() ?? 0;
+  }
+  return area;
+}
+
+/** Takes clicks and the wheel over the `Box` that has `ref`, whether or not it is in focus. */
+export function useMouse(ref: RefObject<DOMElement | null>, handlers: MouseHandlers): void {
+  const { mouseTargets } = useUi().router;
+  const layer = useContext(LayerContext).id;
+  useLayoutEffect(() => {
+    const target = { layer, area: () => areaOf(ref.current), ...handlers };
+    mouseTargets.add(target);
+    return () => void mouseTargets.delete(target);
+  });
 }
 
 /** Has `mayQuit` asked before Ctrl+C ends the program, even while another screen is on top. */

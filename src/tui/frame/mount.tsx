@@ -4,6 +4,7 @@ import { AbortedError, throwIfAborted } from "../../sdk/index.js";
 import type { FirstScreen } from "../launch.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { App } from "./app.js";
+import { joinHalves } from "./backdrop.js";
 import { Ui } from "./ui.js";
 
 /** What Ink takes for its keyboard. It carries only what the router hands on to one of Ink's own widgets. */
@@ -37,7 +38,7 @@ class FrameOutput extends EventEmitter {
   }
 
   write(frame: string): void {
-    this.terminal.show(frame);
+    this.terminal.show(joinHalves(frame));
   }
 }
 

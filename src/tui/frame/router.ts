@@ -25,6 +25,28 @@ export interface Listener {
   onText?(text: string): void;
   /** Asked after the bindings. Returns whether it took the key. */
   onKey?(key: Key): boolean;
+  /** Which characters `onKey` takes as typing, so that the footer does not offer them as shortcuts. */
+  wouldType?(name: string): boolean;
+}
+
+/** A cell, counted from the top left corner of the part that is clicked. */
+export interface Cell {
+  column: number;
+  row: number;
+}
+
+/** What one component does with the mouse. */
+export interface MouseHandlers {
+  /** Returning `"enter"` also presses Enter, once the screen shows what the click has focused. */
+  onClick?(cell: Cell): unknown;
+  /** `rows` is -1 for up and 1 for down. Returning `false` passes the turn on, as the key `wheelup` or `wheeldown`. */
+  onWheel?(rows: number): unknown;
+}
+
+export interface MouseTarget extends MouseHandlers {
+  layer: number;
+  /** Where on the screen it is drawn now. */
+  area(): Cell & { width: number; height: number };
 }
 
 /** The layer of the keys that work everywhere. They are asked last. */
@@ -34,20 +56,25 @@ export function keysOf({ key }: Pick<Binding, "key">): readonly string[] {
   return typeof key === "string" ? [key] : (key ?? []);
 }
 
-const types = (name: string) => name === "space" || [...name].length === 1;
+const isTypingKey = (name: string) => name === "space" || [...name].length === 1;
+
+/** Differs between two listeners exactly when the footer would. */
+function footerFingerprint(listener: Listener | undefined): string {
+  const bindings = listener?.bindings.map(({ key, label, disabled, quiet }) => [key, label, disabled, quiet]);
+  return JSON.stringify([Boolean(listener?.onText), listener?.wouldType?.("a"), listener?.wouldType?.("1"), bindings]);
+}
 
 /** Offers each key to the top layer's listeners until one claims it. */
 export class Router {
   /** Changes whenever the footer would. */
   readonly revision = new Store(0);
+  readonly mouseTargets = new Set<MouseTarget>();
   readonly #listeners = new Map<number, Listener>();
 
   constructor(private readonly perform: (binding: Binding) => unknown) {}
 
   set(order: number, listener: Listener | undefined): void {
-    const look = (of?: Listener) =>
-      JSON.stringify([Boolean(of?.onText), of?.bindings.map((b) => [b.key, b.label, b.disabled, b.quiet])]);
-    const changed = look(this.#listeners.get(order)) !== look(listener);
+    const changed = footerFingerprint(this.#listeners.get(order)) !== footerFingerprint(listener);
     if (listener) this.#listeners.set(order, listener);
     else this.#listeners.delete(order);
     if (changed) this.revision.set(this.revision.get() + 1);
@@ -57,6 +84,7 @@ export class Router {
   dispatch(layer: number, queue: Key[]): void {
     const key = queue.shift();
     if (!key) return;
+    if (key.at && this.#dispatchMouse(layer, key, key.at, queue)) return;
     for (const { bindings, onText, onKey } of this.#asked(layer)) {
       for (const binding of bindings) {
         if (keysOf(binding).includes(key.name) && this.perform(binding) !== false) return;
@@ -75,16 +103,34 @@ export class Router {
   offered(layer: number): Binding[] {
     const taken = new Set<string>();
     const found: Binding[] = [];
-    let typing = false;
-    for (const { bindings, onText } of this.#asked(layer)) {
+    const typists: ((name: string) => boolean)[] = [];
+    for (const { bindings, onText, wouldType } of this.#asked(layer)) {
       for (const binding of bindings.filter(({ label }) => label)) {
-        const key = keysOf(binding).filter((name) => !taken.has(name) && !(typing && types(name)));
+        const isTyped = (name: string) => isTypingKey(name) && typists.some((wouldType) => wouldType(name));
+        const key = keysOf(binding).filter((name) => !taken.has(name) && !isTyped(name));
         for (const name of key) taken.add(name);
         found.push({ ...binding, key });
       }
-      typing ||= onText !== undefined;
+      if (onText) typists.push(() => true);
+      if (wouldType) typists.push(wouldType);
     }
     return found;
+  }
+
+  /** Gives a click or a turn of the wheel to the smallest part under the mouse that takes it. */
+  #dispatchMouse(layer: number, { name }: Key, at: Cell, queue: Key[]): boolean {
+    const [hit] = [...this.mouseTargets]
+      .filter((target) => target.layer === layer && (name === "click" ? target.onClick : target.onWheel))
+      .map((target) => ({ target, ...target.area() }))
+      .filter(({ column, width }) => at.column >= column && at.column < column + width)
+      .filter(({ row, height }) => at.row >= row && at.row < row + height)
+      .sort((a, b) => a.width * a.height - b.width * b.height);
+    if (!hit) return false;
+    if (name !== "click")
+      return this.perform({ run: () => hit.target.onWheel?.(name === "wheelup" ? -1 : 1) }) !== false;
+    const cell = { column: at.column - hit.column, row: at.row - hit.row };
+    if (this.perform({ run: () => hit.target.onClick?.(cell) }) === "enter") queue.unshift({ name: "enter" });
+    return true;
   }
 
   #asked(layer: number): Listener[] {

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { AbortedError, type Notice } from "../../sdk/index.js";
 import type { Key } from "../terminal/keys.js";
 import type { Terminal } from "../terminal/terminal.js";
-import { errorText, noticeText } from "../wording.js";
+import { errorText, noticeText, waitText } from "../wording.js";
 import { type Binding, EVERYWHERE, Router } from "./router.js";
 import { Store } from "./store.js";
 
@@ -22,11 +22,14 @@ interface Task {
 type Draw<T> = (close: (result?: T) => void) => ReactNode;
 
 const FLASH_MS = 5000;
+const WAITING_NOTICES = ["retry", "rate_limit"];
 
 /** The running interface: the stack of screens and dialogs, the message line, and the keys that wait their turn. */
 export class Ui {
   readonly layers = new Store<readonly Layer[]>([]);
   readonly message = new Store<{ text: string; tone: Tone } | undefined>(undefined);
+  /** Why a request waits, and for how long yet. Unlike a message, it outlasts a key. */
+  readonly countdown = new Store<string | undefined>(undefined);
   readonly tasks = new Store<readonly Task[]>([]);
   readonly size: Store<{ columns: number; rows: number }>;
   /** Holds a callback until React has drawn what came before it. */
@@ -44,6 +47,7 @@ export class Ui {
   #draining: Promise<void> | undefined;
   #lastId = EVERYWHERE;
   #flashTimer: NodeJS.Timeout | undefined;
+  #countdownTimer: NodeJS.Timeout | undefined;
   #asking = false;
 
   constructor(readonly terminal: Terminal) {
@@ -82,9 +86,18 @@ export class Ui {
     this.flash(errorText(error), error instanceof AbortedError ? "info" : "error");
   }
 
-  /** For a client's `onNotice`. */
+  /** For a client's `onNotice`. A notice about a wait counts its seconds down. */
   readonly notice = (notice: Notice): void => {
-    this.flash(noticeText(notice), ["retry", "rate_limit"].includes(notice.code) ? "info" : "warning");
+    if (!WAITING_NOTICES.includes(notice.code)) return this.flash(noticeText(notice), "warning");
+    const endsAt = Date.now() + Number(notice.params?.seconds ?? 0) * 1000;
+    const tick = () => {
+      const seconds = Math.ceil((endsAt - Date.now()) / 1000);
+      this.countdown.set(seconds > 0 ? waitText(notice, seconds) : undefined);
+      if (seconds <= 0) clearInterval(this.#countdownTimer);
+    };
+    clearInterval(this.#countdownTimer);
+    this.#countdownTimer = setInterval(tick, 1000).unref();
+    tick();
   };
 
   /**
@@ -98,6 +111,9 @@ export class Ui {
       return await work(AbortSignal.any([task.controller.signal, this.signal]));
     } catch (error) {
       this.#queue.length = 0;
+      // The request that was waiting has been given up.
+      clearInterval(this.#countdownTimer);
+      this.countdown.set(undefined);
       throw error;
     } finally {
       this.tasks.set(this.tasks.get().filter((other) => other !== task));

@@ -1,4 +1,5 @@
 import { Box } from "ink";
+import { useEffect } from "react";
 import { useKeys, useScreenSize, useUi } from "../frame/hooks.js";
 import type { Ui } from "../frame/ui.js";
 import type { Host } from "../host.js";
@@ -15,8 +16,16 @@ export function copyText(ui: Ui, text: string): void {
 
 function Address({ title, url, close }: { title: string; url: string; close(): void }) {
   const ui = useUi();
+  useEffect(() => {
+    // The terminal selects text with the mouse only while this program does not take it.
+    const before = ui.terminal.mouse;
+    ui.terminal.mouse = false;
+    return () => {
+      ui.terminal.mouse = before;
+    };
+  }, [ui]);
   useKeys([
-    { key: "c", label: t("frame.copy"), run: () => copyText(ui, url) },
+    { key: "y", label: t("frame.copy"), run: () => copyText(ui, url) },
     { key: ["escape", "enter", "q"], label: t("frame.back"), run: () => close() },
   ]);
   return (

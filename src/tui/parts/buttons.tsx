@@ -1,8 +1,9 @@
 import { Box, Text } from "ink";
-import { useKeys, useUi } from "../frame/hooks.js";
+import { useKeys, useOnTop, useUi } from "../frame/hooks.js";
 import type { Binding } from "../frame/router.js";
 import { t } from "../i18n.js";
 import { clamp, clip, widthOf } from "./measure.js";
+import { MouseArea } from "./mouse-area.js";
 import { useRoom } from "./page.js";
 import { POINTER } from "./text.js";
 
@@ -31,6 +32,7 @@ export function buttonRows(buttons: readonly { label: string }[], width: number)
 export function Buttons({ buttons, index, onIndex }: ButtonsProps) {
   const ui = useUi();
   const { width } = useRoom();
+  const onTop = useOnTop();
   const at = clamp(index ?? 0, 0, buttons.length - 1);
   const focused = buttons[at];
   const go = (to: number) => to in buttons && void onIndex(to);
@@ -44,14 +46,17 @@ export function Buttons({ buttons, index, onIndex }: ButtonsProps) {
   );
   return (
     <Box flexWrap="wrap" columnGap={1} flexShrink={0}>
-      {buttons.map(({ label, disabled }, place) => {
-        const here = index !== undefined && place === at;
+      {buttons.map((button, place) => {
+        const { label, disabled } = button;
+        const here = onTop && index !== undefined && place === at;
         const text = clip(label, width - CHROME);
         return (
-          <Text key={place} dimColor={Boolean(disabled)}>
-            {here ? POINTER : " "}
-            <Text inverse={here}>{disabled ? `( ${text} )` : `[ ${text} ]`}</Text>
-          </Text>
+          <MouseArea key={place} onClick={() => void ui.perform(button)}>
+            <Text dimColor={Boolean(disabled)}>
+              {here ? POINTER : " "}
+              <Text inverse={here}>{disabled ? `( ${text} )` : `[ ${text} ]`}</Text>
+            </Text>
+          </MouseArea>
         );
       })}
     </Box>

@@ -5,6 +5,7 @@ import type { Ui } from "../frame/ui.js";
 import { t } from "../i18n.js";
 import { Buttons, buttonRows } from "./buttons.js";
 import { Checkbox, checkboxRows } from "./form-field.js";
+import { MouseArea } from "./mouse-area.js";
 import { Dialog, useRoom } from "./page.js";
 import { type TextBlock, TextView, wrapBlocks } from "./text-view.js";
 
@@ -42,13 +43,20 @@ function Body<T>({ text = [], checks = [], answers, danger, close }: Question<T>
       {checks.length > 0 && (
         <Box flexDirection="column">
           {checks.map((label, at) => (
-            <Checkbox
+            <MouseArea
               key={at}
-              label={label}
-              value={ticked[at] ?? false}
-              onChange={(value) => setTicked(ticked.with(at, value))}
-              active={focus === at}
-            />
+              onClick={() => {
+                setFocus(at);
+                return "enter";
+              }}
+            >
+              <Checkbox
+                label={label}
+                value={ticked[at] ?? false}
+                onChange={(value) => setTicked(ticked.with(at, value))}
+                active={focus === at}
+              />
+            </MouseArea>
           ))}
         </Box>
       )}
@@ -73,4 +81,9 @@ export function ask<T>(ui: Ui, question: Question<T>): Promise<T | undefined> {
 /** Asks whether to go ahead. `action` labels the button that does. */
 export async function confirm(ui: Ui, options: Omit<Question<true>, "answers"> & { action: string }): Promise<boolean> {
   return (await ask(ui, { ...options, answers: [{ value: true, label: options.action }] })) ?? false;
+}
+
+/** Asks whether what was typed into a dialog may be thrown away. */
+export function confirmDiscard(ui: Ui, title: string): Promise<boolean> {
+  return confirm(ui, { title, text: [t("editor:form.abandon")], action: t("editor:leave.discard") });
 }

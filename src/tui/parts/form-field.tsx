@@ -1,13 +1,15 @@
 import { Box, Text } from "ink";
 import { useKeys, useUi } from "../frame/hooks.js";
 import { t } from "../i18n.js";
+import { matching } from "./matching.js";
 import { clip, fit, wrapText } from "./measure.js";
 import { type Choice, showMenu } from "./menu.js";
 import { useRoom } from "./page.js";
 import { POINTER, styleOf } from "./text.js";
-import { SecretField, TextField } from "./text-field.js";
+import { ShortField, TextField } from "./text-field.js";
+import { showSearch } from "./typeahead.js";
 
-/** One field of a form whose values are `V`. `text`, `long` and `secret` hold strings, and `check` a boolean. */
+/** One field of a form whose values are `V`. `text`, `short`, `long` and `secret` hold strings, and `check` a boolean. */
 export type FormField<V> = {
   name: keyof V & string;
   label: string;
@@ -19,11 +21,19 @@ export type FormField<V> = {
 } & (
   | { kind: "text"; placeholder?: string }
   | { kind: "long"; placeholder?: string; rows?: number; extension?: string }
+  /** One word, such as a day. */
+  | { kind: "short"; placeholder?: string }
   | { kind: "secret" }
   | { kind: "check" }
   | { kind: "choice"; choices: readonly Choice<unknown>[] }
-  /** Enter runs `pick`, which opens a dialog of its own and returns the values that it changes. */
-  | { kind: "pick"; shown: string; placeholder?: string; pick(): Promise<Partial<V> | undefined>; clear?: Partial<V> }
+  /** Enter or typing runs `pick`, which opens a dialog of its own and returns the values that it changes. */
+  | {
+      kind: "pick";
+      shown: string;
+      placeholder?: string;
+      pick(typed?: string): Promise<Partial<V> | undefined>;
+      clear?: Partial<V>;
+    }
 );
 
 export const LONG_ROWS = 3;
@@ -81,6 +91,12 @@ function Chooser<V>({ field, values, change, active, labelWidth }: FieldProps<V>
     if (field.kind === "pick") change((await field.pick()) ?? {});
     else set(await showMenu(ui, { title: label, choices, current: values[name] }));
   };
+  const search = async (initial: string) => {
+    if (field.kind === "pick") return change((await field.pick(initial)) ?? {});
+    const find = async (text: string) => matching(choices, text, (choice) => [choice.label]);
+    set(await showSearch(ui, { title: label, initial, search: find }));
+  };
+  const onText = disabled ? undefined : (text: string) => void ui.perform({ run: () => search(text) });
   const clear = field.kind === "pick" && field.shown ? field.clear : undefined;
   useKeys(
     [
@@ -89,10 +105,11 @@ function Chooser<V>({ field, values, change, active, labelWidth }: FieldProps<V>
       choices.length > 0 && { key: "left", disabled, run: () => step(-1) },
       clear && { key: ["delete", "backspace"], label: t("frame.clear"), disabled, run: () => change(clear) },
     ],
-    { active },
+    { active, onText },
   );
-  const typed = field.kind === "text" || field.kind === "long" ? String(values[name] ?? "") : "";
-  const shown = field.kind === "pick" ? field.shown : (choices.find((c) => c.value === values[name])?.label ?? typed);
+  const typed = ["text", "short", "long"].includes(field.kind) ? String(values[name] ?? "") : "";
+  const shown =
+    field.kind === "pick" ? field.shown : (choices.find(({ value }) => value === values[name])?.label ?? typed);
   return (
     <Text dimColor={!shown || Boolean(disabled)}>
       {clip(shown || (field.kind === "pick" && field.placeholder) || "—", width)}
@@ -123,7 +140,8 @@ export function FieldView<V>(props: FieldProps<V>) {
       </Box>
       <Box flexGrow={1} flexBasis={0} paddingLeft={1}>
         {!typed && <Chooser {...props} labelWidth={labelWidth + 1} />}
-        {typed && field.kind === "secret" && <SecretField {...text} />}
+        {typed && field.kind === "secret" && <ShortField {...text} masked />}
+        {typed && field.kind === "short" && <ShortField {...text} placeholder={field.placeholder} />}
         {typed && field.kind === "text" && <TextField {...text} placeholder={field.placeholder} />}
         {typed && field.kind === "long" && (
           <TextField {...text} placeholder={field.placeholder} rows={rows} extension={field.extension} />

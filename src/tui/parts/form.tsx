@@ -5,8 +5,10 @@ import type { Ui } from "../frame/ui.js";
 import { t } from "../i18n.js";
 import { errorText } from "../wording.js";
 import { Buttons, buttonRows } from "./buttons.js";
+import { confirmDiscard } from "./confirm.js";
 import { FieldView, type FormField, fieldRows, LONG_ROWS } from "./form-field.js";
 import { clamp, widthOf, wrapText } from "./measure.js";
+import { MouseArea } from "./mouse-area.js";
 import { Dialog, useRoom } from "./page.js";
 import { Banner, Line, Paragraph } from "./text.js";
 import { type TextBlock, TextView, wrapBlocks } from "./text-view.js";
@@ -18,6 +20,8 @@ export interface FormAction<V> {
   /** Runs once the values are valid. What it throws is shown in the form, which keeps all that was typed. */
   run(values: V, form: { reset(values: V): void }): unknown;
   disabled?(values: V): string | undefined;
+  /** It cannot be taken back, so only its own button runs it, and no shortcut. */
+  irreversible?: boolean;
 }
 
 export interface FormProps<V> {
@@ -26,12 +30,14 @@ export interface FormProps<V> {
   fields(values: V): readonly (FormField<V> | false | undefined)[];
   /** Beyond `required`. */
   validate?(values: V): FormErrors<V>;
-  /** The buttons. Ctrl+S presses the first, and so does Enter in the last field if that is one line of text. */
+  /** The buttons. Unless the first is irreversible, Ctrl+S presses it, as does Enter in a last field of one line. */
   actions: readonly FormAction<V>[];
   onCancel(): unknown;
   onChange?(values: V): void;
   /** Takes the focus when it moves past either end, where the form shares its dialog with something else. */
   onLeave?(): void;
+  /** Called when a field is clicked, where the form shares its dialog. */
+  onFocus?(): void;
   /** Above the fields. */
   intro?: readonly TextBlock[];
   /** Heads the message of a failed action. */
@@ -55,6 +61,32 @@ function errorsOf<V>(fields: readonly FormField<V>[], values: V, validate: FormP
     }
   }
   return errors;
+}
+
+const rowsOf = (text: string | undefined, width: number, most: number) =>
+  text ? wrapText(text, width, most).length : 0;
+
+/** The rows that each part of a form would like, and how many there are above the buttons. */
+interface WantedRows {
+  available: number;
+  fields: readonly number[];
+  intro: number;
+  help: number;
+  failure: number;
+}
+
+/** In a tiny terminal the help gives way first, then the intro, so that every field can be shown whole. */
+function shareOutRows({ available, fields, intro, help, failure }: WantedRows) {
+  const allFields = fields.reduce((sum, rows) => sum + rows, 0);
+  const besideTallestField = available - Math.max(0, ...fields);
+  const leastIntro = intro > 0 ? clamp(besideTallestField - 1, 1, LEAST_INTRO_ROWS) : 0;
+  const introGap = besideTallestField > 1 ? 1 : 0;
+  const withGap = (rows: number, gap = 1) => (rows > 0 ? rows + gap : 0);
+  const noteRows = failure || clamp(besideTallestField - withGap(leastIntro) - 1, 0, help);
+  const aboveNote = available - withGap(noteRows);
+  const introRows = Math.min(intro, Math.max(aboveNote - allFields - 1, leastIntro));
+  const fieldRoom = Math.min(allFields, Math.max(aboveNote - withGap(introRows, introGap), 1));
+  return { introRows, introGap, fieldRoom, noteRows };
 }
 
 /** The run of fields that fits in `room` rows and holds the one at `focus`. */
@@ -117,7 +149,7 @@ export function Form<V extends object>(props: FormProps<V>) {
     })),
     { label: t("frame.cancel"), disabled: undefined, run: props.onCancel },
   ];
-  const [main] = buttons;
+  const saveButton = actions[0]?.irreversible ? undefined : buttons[0];
   const stops = fields.length + buttons.length;
   const focus = Math.min(wanted, stops - 1);
   const move = (by: number) => {
@@ -131,31 +163,35 @@ export function Form<V extends object>(props: FormProps<V>) {
       { key: "shift+tab", run: () => move(-1) },
       { key: "down", run: () => move(1) },
       { key: "up", run: () => (focus > 0 ? setFocus(Math.min(focus, fields.length) - 1) : move(-1)) },
-      { key: "enter", run: () => (main && focus === fields.length - 1 ? ui.perform(main) : move(1)) },
-      main && { ...main, key: "ctrl+s" },
+      { key: "enter", run: () => (saveButton && focus === fields.length - 1 ? ui.perform(saveButton) : move(1)) },
+      { key: "wheelup", run: () => setFocus(Math.max(focus - 1, 0)) },
+      { key: "wheeldown", run: () => setFocus(Math.min(focus + 1, fields.length)) },
     ],
     { active },
   );
+  // This works from whatever shares the dialog with the form, too.
+  const onlyByButton = () => ui.flash(t("frame.useButton", { button: actions[0]?.label }), "warning");
+  useKeys([{ run: onlyByButton, ...saveButton, key: "ctrl+s" }]);
+  const clickField = (at: number) => {
+    props.onFocus?.();
+    setFocus(at);
+    const isTyped = ["text", "short", "long", "secret"].includes(fields[at]?.kind ?? "");
+    return isTyped ? undefined : "enter";
+  };
 
   const about = (field?: FormField<V>) => field?.disabled ?? field?.help ?? "";
-  const rowsOf = (text: string | undefined, width: number, most: number) =>
-    text ? wrapText(text, width, most).length : 0;
   const heights = fields.map((field) => fieldRows(field, room.width) + rowsOf(errors[field.name], room.width - 6, 2));
-  const needed = heights.reduce((sum, rows) => sum + rows, 0);
-  const aboveButtons = height - buttonRows(buttons, room.width) - 1;
-  // In a tiny terminal the help gives way first, then the intro, so that every field can be shown whole.
-  const spare = aboveButtons - Math.max(0, ...heights);
-  const leastIntro = intro.length > 0 ? clamp(spare - 1, 1, LEAST_INTRO_ROWS) : 0;
-  const introGap = spare > 1 ? 1 : 0;
-  const helpRows = Math.max(0, ...fields.map((field) => rowsOf(about(field), room.width, NOTE_ROWS)));
-  const noteRows = failure
-    ? rowsOf(failure, room.width - 2, NOTE_ROWS + 1)
-    : clamp(spare - (leastIntro && leastIntro + 1) - 1, 0, helpRows);
-  const free = aboveButtons - (noteRows && noteRows + 1);
-  const introRows = Math.min(wrapBlocks(intro, room.width - 1).length, Math.max(free - needed - 1, leastIntro));
-  const fieldRoom = Math.min(needed, Math.max(free - (introRows && introRows + introGap), 1));
+  const { introRows, introGap, fieldRoom, noteRows } = shareOutRows({
+    available: height - buttonRows(buttons, room.width) - 1,
+    fields: heights,
+    intro: wrapBlocks(intro, room.width - 1).length,
+    help: Math.max(0, ...fields.map((field) => rowsOf(about(field), room.width, NOTE_ROWS))),
+    failure: rowsOf(failure, room.width - 2, NOTE_ROWS + 1),
+  });
   const [first, end] = useFieldWindow(heights, focus, fieldRoom);
-  const labels = fields.map((f) => (f.kind === "check" ? 0 : widthOf(f.label) + (f.required ? 2 : 0)));
+  const labels = fields.map(({ kind, label, required }) =>
+    kind === "check" ? 0 : widthOf(label) + (required ? 2 : 0),
+  );
   const labelWidth = Math.min(Math.max(0, ...labels), Math.floor(room.width * 0.4));
   return (
     <Box flexDirection="column" flexShrink={0}>
@@ -166,7 +202,7 @@ export function Form<V extends object>(props: FormProps<V>) {
       )}
       <Box flexDirection="column" height={fieldRoom} flexShrink={0} overflowY="hidden">
         {fields.slice(first, end).map((field, row) => (
-          <Box key={field.name} flexDirection="column" flexShrink={0}>
+          <MouseArea key={field.name} flexDirection="column" flexShrink={0} onClick={() => clickField(first + row)}>
             <FieldView
               field={field}
               values={values}
@@ -181,7 +217,7 @@ export function Form<V extends object>(props: FormProps<V>) {
                 </Banner>
               </Box>
             )}
-          </Box>
+          </MouseArea>
         ))}
       </Box>
       <Line look="muted">{`  ${first > 0 ? "↑" : ""}${end < fields.length ? "↓" : ""}`}</Line>
@@ -214,20 +250,45 @@ interface FormOptions<V> extends Omit<FormProps<V>, "actions" | "onCancel"> {
   /** Runs before the dialog closes, which it does only if this succeeds. */
   submit?(values: V): Promise<unknown>;
   disabled?: FormAction<V>["disabled"];
+  irreversible?: boolean;
+}
+
+/** Asks before Esc or Cancel throws away a message or other text of several lines. */
+function FormDialog<V extends object>({
+  title,
+  close,
+  ...form
+}: Omit<FormProps<V>, "onCancel"> & { title: string; close(): void }) {
+  const ui = useUi();
+  const latest = useRef(form.initial);
+  const onChange = (values: V) => {
+    latest.current = values;
+    form.onChange?.(values);
+  };
+  const cancel = async () => {
+    const values = latest.current;
+    const hasNewText = form
+      .fields(values)
+      .some((field) => field && field.kind === "long" && values[field.name] !== form.initial[field.name]);
+    if (!hasNewText || (await confirmDiscard(ui, title))) close();
+  };
+  return (
+    <Dialog title={title} onClose={cancel}>
+      <Form {...form} onChange={onChange} onCancel={cancel} />
+    </Dialog>
+  );
 }
 
 /** Asks for a form's values in a dialog. Cancel and Esc give `undefined`. */
 export function showForm<V extends object>(ui: Ui, options: FormOptions<V>): Promise<V | undefined> {
-  const { title, action, submit, disabled, ...form } = options;
+  const { title, action, submit, disabled, irreversible, ...form } = options;
   return ui.dialog<V>((close) => {
     const run = async (values: V) => {
       await submit?.(values);
       close(values);
     };
     return (
-      <Dialog title={title} onClose={close}>
-        <Form {...form} actions={[{ label: action, run, disabled }]} onCancel={() => close()} />
-      </Dialog>
+      <FormDialog {...form} title={title} actions={[{ label: action, run, disabled, irreversible }]} close={close} />
     );
   });
 }

@@ -1,4 +1,6 @@
 /** All that a screen is built from. */
+
+export { drawableLine } from "../drawable.js";
 export { useBox, useKeys, useLatest, useOnTop, useQuitGuard, useScreenSize, useUi } from "../frame/hooks.js";
 export type { Binding } from "../frame/router.js";
 export { Store, useStore } from "../frame/store.js";
@@ -13,8 +15,10 @@ export * from "./confirm.js";
 export * from "./form.js";
 export { Checkbox, type FormField } from "./form-field.js";
 export * from "./list.js";
+export * from "./matching.js";
 export * from "./measure.js";
 export * from "./menu.js";
+export * from "./mouse-area.js";
 export * from "./page.js";
 export * from "./tabs.js";
 export * from "./text.js";

@@ -1,7 +1,7 @@
 import { Box, Text } from "ink";
 import { useRef } from "react";
-import { useBox, useKeys } from "../frame/hooks.js";
-import { clamp, fit, widthOf } from "./measure.js";
+import { useBox, useKeys, useMouse, useOnTop } from "../frame/hooks.js";
+import { clamp, clipMiddle, fit, widthOf } from "./measure.js";
 import { type Look, Paragraph, POINTER, styleOf } from "./text.js";
 
 export interface Column<T> {
@@ -11,6 +11,8 @@ export interface Column<T> {
   /** `grow` shares what the others leave. Default: as wide as its content. */
   width?: number | "grow";
   align?: "left" | "right";
+  /** Shortens a long text in the middle, where its end matters, as a file name's does. */
+  keepEnd?: boolean;
   look?(item: T, index: number): Look | undefined;
 }
 
@@ -27,6 +29,8 @@ interface ListProps<T> {
   height?: number;
   /** It holds one page of a longer list, so PgUp and PgDn are passed on to what turns the page. */
   paged?: boolean;
+  /** Called when it is clicked while something else has the focus. */
+  onFocus?(): void;
 }
 
 const GAP = 2;
@@ -64,7 +68,9 @@ function columnWidths<T>(columns: readonly Column<T>[], sample: [T, number][], r
 }
 
 /** A list or table that draws only the rows in sight. An arrow past either end is passed on. */
-export function List<T>({ items, columns, index, onIndex, active = true, empty = "", height, paged }: ListProps<T>) {
+export function List<T>({ items, columns, index, onIndex, active = true, empty = "", ...props }: ListProps<T>) {
+  const { height, paged, onFocus } = props;
+  const showsCursor = useOnTop() && active;
   const box = useBox();
   const headed = columns.some(({ title }) => title);
   const rows = Math.max((height ?? box.height) - (headed ? 1 : 0), 0);
@@ -85,12 +91,26 @@ export function List<T>({ items, columns, index, onIndex, active = true, empty =
     ],
     { active },
   );
+  useMouse(box.ref, {
+    onWheel: (by) => active && go(cursor + by),
+    onClick({ row }) {
+      const clicked = first + row - (headed ? 1 : 0);
+      if (clicked < first || clicked >= items.length) return undefined;
+      if (active && clicked === cursor) return "enter";
+      onFocus?.();
+      return onIndex(clicked);
+    },
+  });
   const slice = (from: number, count: number) =>
     items.slice(from, from + count).map((item, row): [T, number] => [item, from + row]);
   const shown = slice(first, rows);
   const widths = columnWidths(columns, [...slice(0, SAMPLE), ...shown], box.width - 3);
-  const cell = (text: string, at: number) =>
-    (at > 0 ? " ".repeat(GAP) : "") + fit(text, widths[at] ?? 0, columns[at]?.align);
+  const cell = (text: string, at: number) => {
+    const width = widths[at] ?? 0;
+    const shortened = columns[at]?.keepEnd ? clipMiddle(text, width) : text;
+    return (at > 0 ? " ".repeat(GAP) : "") + fit(shortened, width, columns[at]?.align);
+  };
+  const pointer = showsCursor ? `${POINTER} ` : "› ";
   const size = height === undefined ? { flexGrow: 1, flexBasis: 0 } : { height, flexShrink: 0 };
   return (
     <Box ref={box.ref} {...size}>
@@ -104,10 +124,10 @@ export function List<T>({ items, columns, index, onIndex, active = true, empty =
             {headed && <Text dimColor>{`  ${columns.map(({ title = "" }, at) => cell(title, at)).join("")}`}</Text>}
             {shown.map(([item, at]) => (
               <Text key={at} wrap="truncate">
-                <Text inverse={active && at === cursor}>
-                  {at !== cursor || index < 0 ? "  " : active ? `${POINTER} ` : "› "}
+                <Text inverse={showsCursor && at === cursor}>
+                  {at !== cursor || index < 0 ? "  " : pointer}
                   {columns.map((column, place) => (
-                    <Text key={place} {...styleOf(active && at === cursor ? undefined : column.look?.(item, at))}>
+                    <Text key={place} {...styleOf(showsCursor && at === cursor ? undefined : column.look?.(item, at))}>
                       {cell(column.cell(item, at), place)}
                     </Text>
                   ))}

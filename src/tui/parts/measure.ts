@@ -55,6 +55,16 @@ export function clip(text: string, width: number): string {
   return width < 1 ? "" : `${head(line, width - 1)}…`;
 }
 
+/** Like `clip`, but keeps the last third of the text. */
+export function clipMiddle(text: string, width: number): string {
+  const line = drawableLine(text);
+  if (widthOf(line) <= width) return line;
+  const reversed = [...graphemes(line)].reverse();
+  const kept = [...graphemes(head(reversed.join(""), Math.floor(width / 3)))].length;
+  const end = reversed.slice(0, kept).reverse().join("");
+  return clip(line, width - widthOf(end)) + end;
+}
+
 /** `clip`, padded to exactly `width` columns. */
 export function fit(text: string, width: number, align: "left" | "right" = "left"): string {
   const line = clip(text, width);
@@ -62,23 +72,38 @@ export function fit(text: string, width: number, align: "left" | "right" = "left
   return align === "left" ? line + padding : padding + line;
 }
 
-/** Where each row starts and ends when `text` is wrapped: at spaces, or anywhere in a script that has none. */
+/** Chinese and Japanese lines may break before any character but these. */
+const CLOSING_PUNCTUATION = /[、。，）」』：；？！]/;
+const THAI = /\p{Script=Thai}/u;
+const wordSegmenter = new Intl.Segmenter("th", { granularity: "word" });
+
+/** Thai has no spaces between words, so a dictionary finds where they start. */
+function thaiWordStarts(line: string): Set<number> {
+  if (!THAI.test(line) || line.length > 10 * PIECE) return new Set();
+  const words = [...wordSegmenter.segment(line)].filter(({ segment }) => THAI.test(segment));
+  return new Set(words.map(({ index }) => index));
+}
+
+/** Where each row starts and ends when `text` is wrapped: at spaces, or as a script without spaces allows. */
 export function wrapRows(text: string, width: number): { start: number; end: number }[] {
   const rows: { start: number; end: number }[] = [];
   let at = 0;
   for (const line of text.split("\n")) {
-    let [start, used, gap, usedAtGap] = [at, 0, at, 0];
+    const [lineStart, wordStarts] = [at, thaiWordStarts(line)];
+    let [start, used] = [at, 0];
+    let lastBreak = { at, used };
     for (const grapheme of graphemes(line)) {
       const cells = cellsOf(grapheme);
-      if (cells > 1 && !/[、。，）」』：；？！]/.test(grapheme)) [gap, usedAtGap] = [at, used];
+      const isIdeograph = cells > 1 && !/\p{M}|\u0e33/u.test(grapheme) && !CLOSING_PUNCTUATION.test(grapheme);
+      if (isIdeograph || wordStarts.has(at - lineStart)) lastBreak = { at, used };
       while (used + cells > width && at > start) {
-        const cut = gap > start ? gap : at;
-        rows.push({ start, end: cut });
-        [start, used] = [cut, cut === at ? 0 : used - usedAtGap];
+        const cut = lastBreak.at > start ? lastBreak : { at, used };
+        rows.push({ start, end: cut.at });
+        [start, used] = [cut.at, used - cut.used];
       }
       at += grapheme.length;
       used += cells;
-      if (grapheme === " ") [gap, usedAtGap] = [at, used];
+      if (grapheme === " ") lastBreak = { at, used };
     }
     rows.push({ start, end: at++ });
   }

@@ -1,12 +1,15 @@
 import { Box, Text } from "ink";
 import SelectInput from "ink-select-input";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { useKeys, useOnTop, useScreenSize, useUi } from "../frame/hooks.js";
 import { type Binding, keysOf } from "../frame/router.js";
 import type { Ui } from "../frame/ui.js";
 import { t } from "../i18n.js";
+import type { Key } from "../terminal/keys.js";
 import { List } from "./list.js";
+import { matching } from "./matching.js";
 import { clamp, fit, widthOf, wrapText } from "./measure.js";
+import { MouseArea } from "./mouse-area.js";
 import { Dialog } from "./page.js";
 import { keyLabel, Paragraph, POINTER } from "./text.js";
 import { useWidget } from "./text-field.js";
@@ -38,12 +41,16 @@ const labelOf = ({ label, disabled }: Choice<unknown>) => (disabled ? `(${label}
 /** A menu's own keys, which a choice's shortcut must not take. */
 const OWN_KEYS = /^(up|down|pageup|pagedown|home|end|enter|escape)$/;
 
+/** After this long with no key, typing starts a new search. */
+const SEARCH_PAUSE_MS = 1000;
+
 const NoIndicator = () => null;
 
 function Item({ label, isSelected }: { label: string; isSelected?: boolean }) {
+  const showsCursor = useOnTop() && isSelected;
   return (
-    <Text inverse={isSelected} dimColor={!isSelected && label.startsWith("(")}>
-      {isSelected ? POINTER : " "} {label}
+    <Text inverse={showsCursor} dimColor={!isSelected && label.startsWith("(")}>
+      {showsCursor ? POINTER : " "} {label}
     </Text>
   );
 }
@@ -62,17 +69,43 @@ export function Menu<T>({ choices, onChoose, current, note = "", width, height }
   const choose = (choice: Choice<T> | undefined) =>
     choice && ui.perform({ disabled: choice.disabled, run: () => void onChoose(choice.value) });
   const about = (choice: Choice<T> | undefined) => choice?.disabled ?? choice?.detail ?? note;
-  const noteRows = Math.max(0, ...choices.map((c) => (about(c) ? wrapText(about(c), width, 3).length + 1 : 0)));
+  const rowsAbout = (choice: Choice<T>) => (about(choice) ? wrapText(about(choice), width, 3).length + 1 : 0);
+  const noteRows = Math.max(0, ...choices.map(rowsAbout));
+  // Ink's menu cannot be told to move its cursor, so it is made anew after each jump.
+  const [jumps, setJumps] = useState(0);
+  const jumpTo = (to: number) => {
+    setIndex(clamp(to, 0, choices.length - 1));
+    setJumps(jumps + 1);
+  };
+  const typed = useRef({ text: "", at: 0 });
+  const search = ({ text }: Key) => {
+    const hasShortcuts = choices.some(({ key }) => key !== undefined);
+    if (text === undefined || hasShortcuts) return false;
+    const earlier = Date.now() - typed.current.at < SEARCH_PAUSE_MS ? typed.current.text : "";
+    typed.current = { text: earlier + text, at: Date.now() };
+    const [found] = matching(choices, typed.current.text, ({ label }) => [label]);
+    if (found) jumpTo(choices.indexOf(found));
+    return true;
+  };
   const rows = Math.max(height - noteRows, 1);
   const scrolls = choices.length > rows;
-  useKeys([
-    { key: "enter", label: t("frame.choose"), run: () => (scrolls ? choose(choices[index]) : send({ key: "enter" })) },
-    ...(scrolls ? [] : ["up", "down"].map((key) => ({ key, run: () => send({ key }) }))),
-    ...choices.map((choice) => ({
-      key: keysOf(choice).filter((key) => !OWN_KEYS.test(key)),
-      run: () => choose(choice),
-    })),
-  ]);
+  useKeys(
+    [
+      {
+        key: "enter",
+        label: t("frame.choose"),
+        run: () => (scrolls ? choose(choices[index]) : send({ key: "enter" })),
+      },
+      ...(scrolls ? [] : ["up", "down"].map((key) => ({ key, run: () => send({ key }) }))),
+      { key: ["home", "pageup"], run: () => jumpTo(0) },
+      { key: ["end", "pagedown"], run: () => jumpTo(choices.length - 1) },
+      ...choices.map((choice) => ({
+        key: keysOf(choice).filter((key) => !OWN_KEYS.test(key)),
+        run: () => choose(choice),
+      })),
+    ],
+    { onKey: search },
+  );
   const keyWidth = Math.max(0, ...choices.map((choice) => widthOf(keyLabel(choice))));
   const row = (choice: Choice<T>) =>
     `${fit(labelOf(choice), width - keyWidth - 4)} ${fit(keyLabel(choice), keyWidth, "right")}`;
@@ -87,15 +120,18 @@ export function Menu<T>({ choices, onChoose, current, note = "", width, height }
           height={rows}
         />
       ) : (
-        <SelectInput
-          items={choices.map((choice, value) => ({ value, label: `${row(choice)} ` }))}
-          initialIndex={index}
-          isFocused={onTop}
-          indicatorComponent={NoIndicator}
-          itemComponent={Item}
-          onHighlight={({ value }) => setIndex(value)}
-          onSelect={({ value }) => choose(choices[value])}
-        />
+        <MouseArea onClick={({ row }) => choose(choices[row])} onWheel={(by) => jumpTo(index + by)}>
+          <SelectInput
+            key={jumps}
+            items={choices.map((choice, value) => ({ value, label: `${row(choice)} ` }))}
+            initialIndex={index}
+            isFocused={onTop}
+            indicatorComponent={NoIndicator}
+            itemComponent={Item}
+            onHighlight={({ value }) => setIndex(value)}
+            onSelect={({ value }) => choose(choices[value])}
+          />
+        </MouseArea>
       )}
       {noteRows > 0 && (
         <Box height={noteRows} paddingTop={1}>
@@ -112,7 +148,10 @@ type MenuOptions<T> = Pick<MenuProps<T>, "choices" | "current" | "note"> & { tit
 
 function MenuDialog<T>({ title, close, ...menu }: MenuOptions<T> & { close(value?: T): void }) {
   const screen = useScreenSize();
-  const widest = Math.max(widthOf(title), ...menu.choices.map((c) => widthOf(labelOf(c) + keyLabel(c)) + 2));
+  const widest = Math.max(
+    widthOf(title),
+    ...menu.choices.map((choice) => widthOf(labelOf(choice) + keyLabel(choice)) + 2),
+  );
   const explained = menu.note || menu.choices.some(({ detail, disabled }) => detail ?? disabled);
   const width = Math.min(clamp(widest + 10, explained ? 60 : 36, 76), screen.width - 2);
   return (

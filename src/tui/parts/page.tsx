@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import { createContext, type ReactNode, useContext } from "react";
-import { useBox, useKeys, useScreenSize } from "../frame/hooks.js";
+import { useBox, useKeys, useOnTop, useScreenSize } from "../frame/hooks.js";
 import { t } from "../i18n.js";
 import { clip, fit, widthOf } from "./measure.js";
 import { styleOf } from "./text.js";
@@ -37,7 +37,8 @@ interface PanelProps {
 }
 
 /** A bordered column with its title in the border. */
-export function Panel({ title = "", aside = "", focused = false, width, height, children }: PanelProps) {
+export function Panel({ title = "", aside = "", width, height, children, ...props }: PanelProps) {
+  const focused = useOnTop() && props.focused;
   const box = useBox();
   const [left, line, right] = focused ? "┏━┓" : "╭─╮";
   const end = aside && ` ${clip(aside, Math.floor(box.width / 2))} `;
@@ -102,12 +103,12 @@ export function Dialog({ title, aside, onClose, closeLabel, width = 76, height, 
   const screen = useScreenSize();
   useKeys([{ key: "escape", label: closeLabel ?? t("frame.close"), run: () => void onClose() }]);
   const outer = { width: Math.min(width, screen.width - 2), height: Math.min(height ?? screen.height, screen.height) };
-  // Its rows are blanked from edge to edge: an edge inside a wide character behind it would shift the row.
-  const blank = Array.from({ length: screen.height }, () => " ".repeat(screen.width)).join("\n");
+  // Ink draws only text, so spaces must cover the screen behind. The box cuts them to its own height.
+  const blank = Array.from({ length: screen.height }, () => " ".repeat(outer.width + 2)).join("\n");
   return (
-    <Box flexDirection="column" justifyContent="center" {...screen}>
-      <Box justifyContent="center" alignItems="flex-start" overflowY="hidden">
-        <Box position="absolute" {...screen}>
+    <Box flexDirection="column" justifyContent="center" alignItems="center" {...screen}>
+      <Box justifyContent="center" alignItems="flex-start" overflowY="hidden" width={outer.width + 2}>
+        <Box position="absolute" width={outer.width + 2} height={screen.height}>
           <Text>{blank}</Text>
         </Box>
         <Panel title={title} aside={aside} focused width={outer.width} height={height ? outer.height : "content"}>

@@ -2,6 +2,7 @@ import { Box, Text } from "ink";
 import { useBox, useKeys } from "../frame/hooks.js";
 import { showNumber, t } from "../i18n.js";
 import { clip, widthOf } from "./measure.js";
+import { MouseArea } from "./mouse-area.js";
 import { styleOf } from "./text.js";
 
 interface TabsProps<Id> {
@@ -33,9 +34,11 @@ export function Tabs<Id extends string>({ tabs, value, onChange, keys = "arrows"
   return (
     <Box ref={ref} height={1} width="100%" flexShrink={0} columnGap={1}>
       {tabs.map(({ id }, index) => (
-        <Text key={id} {...styleOf(id === value ? "accent" : undefined)} wrap="truncate">
-          {id === value ? `[${clip(labels[index] ?? "", most)}]` : ` ${clip(labels[index] ?? "", most)} `}
-        </Text>
+        <MouseArea key={id} onClick={() => onChange(id)}>
+          <Text {...styleOf(id === value ? "accent" : undefined)} wrap="truncate">
+            {id === value ? `[${clip(labels[index] ?? "", most)}]` : ` ${clip(labels[index] ?? "", most)} `}
+          </Text>
+        </MouseArea>
       ))}
     </Box>
   );

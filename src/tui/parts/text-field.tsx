@@ -19,6 +19,8 @@ interface TextFieldProps {
   rows?: number;
   /** Of the file that `$EDITOR` gets. */
   extension?: string;
+  /** What a pasted line break or tab becomes in a field of one line. Default: a space. */
+  separator?: string;
 }
 
 /** Each grapheme on its own, so that what is drawn lines up with what the cursor walks over. */
@@ -50,7 +52,8 @@ function scrolledTo(text: string, end: number, width: number): number {
 }
 
 /** Editable text, as wide as the room that it is given. Tab, Esc and the keys that it has no use for are passed on. */
-export function TextField({ value, onChange, active = true, placeholder = "", rows, extension }: TextFieldProps) {
+export function TextField({ value, onChange, active = true, placeholder = "", ...props }: TextFieldProps) {
+  const { rows, extension, separator } = props;
   const ui = useUi();
   const box = useBox();
   const width = Math.max(box.width - (rows ? 2 : 1), 2);
@@ -66,7 +69,7 @@ export function TextField({ value, onChange, active = true, placeholder = "", ro
   useKeys([rows !== undefined && { key: "ctrl+o", label: t("frame.openEditor"), run: editOutside }], {
     active,
     onKey,
-    onText: (text) => onKey({ name: "paste", text }),
+    onText: (text) => onKey({ name: "paste", text: separator ? text.replace(/[\n\t]+/g, separator) : text }),
   });
   const layout = rows && box.width > 0 ? layOut(buffer, width) : undefined;
   const first = useWindow(active && layout ? layout.row : 0, layout?.rows.length ?? 1, rows ?? 1);
@@ -129,20 +132,30 @@ export function useWidget(): (input: { key: string } | { text: string }) => void
   return (input) => void stdin.write("key" in input ? (WIDGET_KEYS[input.key] ?? "") : input.text);
 }
 
-/** A masked field for a token. Spaces and line breaks, which a paste may bring along, are left out. */
-export function SecretField({ value, onChange, active = true }: Pick<TextFieldProps, "value" | "onChange" | "active">) {
+interface ShortFieldProps extends Pick<TextFieldProps, "value" | "onChange" | "active" | "placeholder"> {
+  masked?: boolean;
+}
+
+/** A field for a token, a day or another short value with no spaces. Those that a paste brings along are left out. */
+export function ShortField({ value, onChange, active = true, placeholder, masked }: ShortFieldProps) {
   const send = useWidget();
   const focus = useOnTop() && active;
   useKeys(
     [
       ...["left", "right", "backspace", "delete"].map((key) => ({ key, run: () => send({ key }) })),
-      { key: "ctrl+u", run: () => onChange("") },
+      { key: ["ctrl+u", "ctrl+w"], run: () => onChange("") },
     ],
     { active, onText: (text) => send({ text: text.replace(/\s/g, "") }) },
   );
   return (
     <Box width="100%" height={1} overflow="hidden">
-      <TextInput value={value} onChange={onChange} focus={focus} mask="•" />
+      <TextInput
+        value={value}
+        onChange={onChange}
+        focus={focus}
+        placeholder={placeholder}
+        mask={masked ? "•" : undefined}
+      />
     </Box>
   );
 }

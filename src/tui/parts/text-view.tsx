@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import { useMemo, useState } from "react";
-import { useBox, useKeys } from "../frame/hooks.js";
+import { useBox, useKeys, useMouse } from "../frame/hooks.js";
 import { scrollBarCell } from "./list.js";
 import { clamp, fit, wrapText } from "./measure.js";
 import { type Look, styleOf } from "./text.js";
@@ -14,6 +14,8 @@ export function wrapBlocks(blocks: readonly TextBlock[], width: number): { text:
     return wrapText(text, Math.max(width - indent, 2)).map((line) => ({ text: " ".repeat(indent) + line, look }));
   });
 }
+
+const WHEEL_ROWS = 3;
 
 interface TextViewProps {
   blocks: readonly TextBlock[];
@@ -44,6 +46,7 @@ export function TextView({ blocks, active = true, height, fromEnd = false }: Tex
     ],
     { active },
   );
+  useMouse(box.ref, { onWheel: (by) => go(first + by * WHEEL_ROWS) });
   return (
     <Box ref={box.ref} {...(height === undefined ? { flexGrow: 1, flexBasis: 0 } : { height, flexShrink: 0 })}>
       <Box position="absolute" flexDirection="column" width={box.width}>

@@ -6,6 +6,7 @@ import { t } from "../i18n.js";
 import { errorText } from "../wording.js";
 import { type Column, List } from "./list.js";
 import type { Choice } from "./menu.js";
+import { MouseArea } from "./mouse-area.js";
 import { Dialog, useRoom } from "./page.js";
 import { Banner, Paragraph, styleOf, useSpinner } from "./text.js";
 import { TextField } from "./text-field.js";
@@ -20,19 +21,27 @@ interface SearchBoxProps {
   loading?: boolean;
   placeholder?: string;
   active?: boolean;
+  separator?: string;
+  /** Called when it is clicked. */
+  onFocus?(): void;
 }
 
-export function SearchBox({ loading = false, placeholder = t("frame.typeToSearch"), ...field }: SearchBoxProps) {
+export function SearchBox({
+  loading = false,
+  onFocus,
+  placeholder = t("frame.typeToSearch"),
+  ...field
+}: SearchBoxProps) {
   const spinner = useSpinner(loading);
   return (
-    <Box height={1} flexShrink={0}>
+    <MouseArea height={1} flexShrink={0} onClick={onFocus}>
       <Box width={2} flexShrink={0}>
         <Text {...styleOf("accent")}>{loading ? spinner : "/"}</Text>
       </Box>
       <Box flexGrow={1} flexBasis={0}>
         <TextField {...field} placeholder={placeholder} />
       </Box>
-    </Box>
+    </MouseArea>
   );
 }
 
@@ -41,6 +50,13 @@ export interface TypeaheadProps<T> {
   search(query: string, signal: AbortSignal): Promise<readonly Choice<T>[]>;
   /** A last choice made from the typed text itself. It is offered when the search fails too. */
   custom?(query: string): Choice<T> | undefined;
+  /** A first choice made from the typed text, which Enter takes before any answer. */
+  preferred?(query: string): Choice<T> | undefined;
+  /** Told of every change to the typed text. */
+  onType?(text: string): void;
+  /** What a pasted line break becomes. */
+  separator?: string;
+  onFocus?(): void;
   onChoose(value: T, box: { clear(): void }): unknown;
   /** Draws a checkbox before each choice. */
   ticked?(value: T): boolean;
@@ -67,9 +83,10 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
   const query = text.trim();
   const found = useLoad((signal) => search(query, signal), [query, scope], query ? TYPING_PAUSE_MS : 0);
   const own = query ? custom?.(query) : undefined;
-  const choices = [...(found.value ?? []), ...(own ? [own] : [])];
+  const choices = [props.preferred?.(query), ...(found.value ?? []), own].filter((choice) => choice !== undefined);
   const type = (value: string) => {
     setText(value);
+    props.onType?.(value);
     setIndex(0);
   };
   const choose = () => {
@@ -79,16 +96,29 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
   const run = useWhenLoaded(found.loading, choose);
   useKeys([{ key: "enter", label: t(ticked ? "frame.toggle" : "frame.choose"), run }], { active });
   const look = ({ disabled }: Choice<T>) => (disabled ? "muted" : undefined);
-  const mark = ({ value, disabled }: Choice<T>) => (!ticked ? "" : disabled ? " -  " : ticked(value) ? "[x] " : "[ ] ");
+  const tickBox = ({ value, disabled }: Choice<T>) => {
+    if (!ticked) return "";
+    if (disabled) return " -  ";
+    return ticked(value) ? "[x] " : "[ ] ";
+  };
   const columns: Column<Choice<T>>[] = [
-    { cell: (choice) => mark(choice) + choice.label, look },
+    { cell: (choice) => tickBox(choice) + choice.label, look },
     { cell: ({ detail, disabled }) => disabled ?? detail ?? "", width: "grow", look: () => "muted" },
   ];
   const detailed = choices.some(({ detail, disabled }) => detail ?? disabled);
-  const empty = found.loading ? t("frame.searching") : query && !found.error ? (props.empty ?? t("frame.noMatch")) : "";
+  const nothingFound = query && !found.error ? (props.empty ?? t("frame.noMatch")) : "";
+  const empty = found.loading ? t("frame.searching") : nothingFound;
   return (
     <Box flexDirection="column" flexGrow={props.height === undefined ? 1 : 0}>
-      <SearchBox value={text} onChange={type} loading={found.loading} placeholder={props.placeholder} active={active} />
+      <SearchBox
+        value={text}
+        onChange={type}
+        loading={found.loading}
+        placeholder={props.placeholder}
+        separator={props.separator}
+        active={active}
+        onFocus={props.onFocus}
+      />
       {found.error !== undefined && (
         <Banner tone="error" rows={2}>
           {errorText(found.error)}
@@ -102,6 +132,7 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
         active={active}
         empty={empty}
         height={props.height}
+        onFocus={props.onFocus}
       />
       {props.about && roomy && (
         <Box height={ABOUT_ROWS + 1} paddingTop={1} flexShrink={0}>

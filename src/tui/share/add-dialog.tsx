@@ -74,6 +74,7 @@ function Body({ client, sharing, write, type, holders, close }: AddProps) {
           placeholder={t(`share.${type}.search`)}
           empty={type === "person" ? t("share.person.notFound") : undefined}
           active={searching}
+          onFocus={() => setSearching(true)}
           height={listRows}
         />
         <Box flexDirection="column" marginBottom={1} flexShrink={0}>
@@ -112,6 +113,7 @@ function Body({ client, sharing, write, type, holders, close }: AddProps) {
           ]}
           onCancel={() => close()}
           onLeave={() => setSearching(true)}
+          onFocus={() => setSearching(false)}
           active={!searching}
           height={both ? room.height - FIXED_ROWS - listRows : room.height}
         />

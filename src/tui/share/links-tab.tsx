@@ -55,7 +55,7 @@ export function LinksTab({ client, sharing: { record, links }, write }: TabProps
       fields: ({ permission }) => [
         { kind: "text", name: "name", label: t("share.name"), placeholder: t("frame.optional") },
         {
-          kind: "text",
+          kind: "short",
           name: "expires",
           label: t("share.link.expires"),
           placeholder: t("share.never"),
@@ -104,7 +104,7 @@ export function LinksTab({ client, sharing: { record, links }, write }: TabProps
     },
   ];
   const actions = (link: SecretLink) => [
-    { key: "c", label: t("frame.copy"), run: () => copy(link) },
+    { key: "y", label: t("frame.copy"), run: () => copy(link) },
     { key: "v", label: t("share.link.show"), run: () => showAddress(ui, nameOf(link), link.url) },
     { key: "l", label: t("share.changeLevel"), run: () => changeLevel(link) },
     { key: ["d", "delete"], label: t("frame.delete"), run: () => remove(link) },

@@ -5,11 +5,15 @@ export interface Key {
   name: string;
   /** What it types, if it types anything. */
   text?: string;
+  /** For `click`, `wheelup` and `wheeldown`: the cell under the mouse, counted from 0. */
+  at?: { column: number; row: number };
 }
 
 const ESC = "\u001b";
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
+
+const CTRL_C = "\u0003";
 
 const CONTROLS: Record<string, string> = {
   "\r": "enter",
@@ -27,6 +31,7 @@ const SEQUENCES: Record<string, string> = {
   H: "home",
   F: "end",
   P: "f1",
+  Q: "f2",
   Z: "shift+tab",
   1: "home",
   3: "delete",
@@ -36,23 +41,43 @@ const SEQUENCES: Record<string, string> = {
   7: "home",
   8: "end",
   11: "f1",
+  12: "f2",
 };
+const LINUX_CONSOLE_KEYS: Record<string, string> = { A: "f1", B: "f2" };
 const MODIFIERS: Record<string, string> = { 2: "shift+", 3: "alt+", 5: "ctrl+" };
 /** Only the word keys count as Alt. Before anything else, an Esc is an Esc that was typed fast. */
 const WITH_ALT: Record<string, string> = { b: "alt+left", f: "alt+right", "\u007f": "ctrl+w" };
 
+const MOUSE_BUTTONS: Record<number, string> = { 0: "click", 64: "wheelup", 65: "wheeldown" };
+
+/** What was read from the start of the input. A sequence that is not known has a length, but no key. */
+interface Step {
+  key?: Key;
+  length: number;
+}
+
 /** Turns what a terminal sends into keys, however it is cut into chunks. */
 export class KeyDecoder {
   #rest = "";
+  /** Whether the last paste was handed on without its end marker, so that more of it may still come. */
+  #pasteWasCut = false;
+
+  /** Whether a paste has begun and not ended. If nothing more comes, call `endPaste`. */
+  get pasting(): boolean {
+    return this.#rest.startsWith(PASTE_START);
+  }
 
   /** Whether the input ends in what may be the Esc key, or the start of a sequence. `flush` settles it. */
   get undecided(): boolean {
-    return this.#rest !== "" && !this.#rest.startsWith(PASTE_START);
+    return this.#rest !== "" && !this.pasting;
   }
 
   push(chunk: string): Key[] {
-    const keys: Key[] = [];
-    let input = this.#rest + chunk;
+    const keys = this.pasting && chunk === CTRL_C ? this.endPaste() : [];
+    // A key comes alone, so a burst of text is the rest of that paste, and must not run as shortcuts.
+    const continuesPaste = this.#pasteWasCut && !chunk.startsWith(ESC) && [...chunk].length > 1;
+    this.#pasteWasCut = false;
+    let input = this.#rest + (continuesPaste ? PASTE_START : "") + chunk;
     for (let step = next(input); step; step = next(input)) {
       if (step.key) keys.push(step.key);
       input = input.slice(step.length);
@@ -68,32 +93,57 @@ export class KeyDecoder {
     this.#rest = "";
     return [{ name: "escape" }, ...this.push(after)];
   }
+
+  /** Hands on a paste whose end marker has not come, so that the keys work again. */
+  endPaste(): Key[] {
+    if (!this.pasting) return [];
+    const key = pasteKey(this.#rest.slice(PASTE_START.length));
+    this.#rest = "";
+    this.#pasteWasCut = true;
+    return [key];
+  }
 }
 
-/** The first key of `input` and its length, or `undefined` where more must come. An unknown sequence is no key. */
-function next(input: string): { key?: Key; length: number } | undefined {
-  const [first] = input;
-  if (first === undefined) return undefined;
-  if (first !== ESC) {
-    const [character = first] = input;
-    return { key: single(character), length: input.startsWith("\r\n") ? 2 : character.length };
-  }
+function pasteKey(pasted: string): Key {
+  return { name: "paste", text: plainText(pasted.replace(/\r\n?/g, "\n")) };
+}
+
+/** The first key of `input`, or `undefined` where more input must come first. */
+function next(input: string): Step | undefined {
+  const [character] = input;
+  if (character === undefined) return undefined;
+  if (character !== ESC) return { key: single(character), length: input.startsWith("\r\n") ? 2 : character.length };
   if (input.startsWith(PASTE_START)) {
     const end = input.indexOf(PASTE_END);
-    if (end < 0) return undefined;
-    const text = plainText(input.slice(PASTE_START.length, end).replace(/\r\n?/g, "\n"));
-    return { key: { name: "paste", text }, length: end + PASTE_END.length };
+    return end < 0
+      ? undefined
+      : { key: pasteKey(input.slice(PASTE_START.length, end)), length: end + PASTE_END.length };
   }
-  const after = input.slice(1, 64);
-  if (/^(\[\[?[0-?]*|O)?$/.test(after)) return undefined;
-  const [whole, numbers = "", last = ""] = /^(?:\[\[?([0-?]*)[ -/]*|O(?=[A-DFHP-S]))([@-~])/.exec(after) ?? [];
-  if (whole) {
-    const [number = "", modifier = ""] = numbers.split(";");
-    const name = whole === "[[A" ? "f1" : whole.startsWith("[[") ? undefined : SEQUENCES[last === "~" ? number : last];
-    return { key: name ? { name: (MODIFIERS[modifier] ?? "") + name } : undefined, length: 1 + whole.length };
-  }
-  const word = WITH_ALT[after.charAt(0)];
-  return word ? { key: { name: word }, length: 2 } : { key: { name: "escape" }, length: 1 };
+  const afterEscape = input.slice(1, 64);
+  const isIncomplete = /^(\[\[?[0-?]*|\[M.{0,2}|O)?$/s.test(afterEscape);
+  if (isIncomplete) return undefined;
+  const wordKey = WITH_ALT[afterEscape.charAt(0)];
+  if (wordKey) return { key: { name: wordKey }, length: 2 };
+  return mouseReport(afterEscape) ?? keySequence(afterEscape) ?? { key: { name: "escape" }, length: 1 };
+}
+
+function mouseReport(afterEscape: string): Step | undefined {
+  const modern = /^\[<(\d+);(\d+);(\d+)([Mm])/.exec(afterEscape);
+  // An old terminal sends the same three numbers as characters, each raised by 32.
+  const old = /^\[M(.)(.)(.)/s.exec(afterEscape);
+  const report = modern ?? old;
+  if (!report) return undefined;
+  const [button = 0, x = 1, y = 1] = report.slice(1, 4).map((part) => (old ? part.charCodeAt(0) - 32 : Number(part)));
+  const name = report[4] === "m" ? undefined : MOUSE_BUTTONS[button];
+  return { key: name ? { name, at: { column: x - 1, row: y - 1 } } : undefined, length: 1 + report[0].length };
+}
+
+function keySequence(afterEscape: string): Step | undefined {
+  const [whole, numbers = "", last = ""] = /^(?:\[\[?([0-?]*)[ -/]*|O(?=[A-DFHP-S]))([@-~])/.exec(afterEscape) ?? [];
+  if (!whole) return undefined;
+  const [number = "", modifier = ""] = numbers.split(";");
+  const name = whole.startsWith("[[") ? LINUX_CONSOLE_KEYS[last] : SEQUENCES[last === "~" ? number : last];
+  return { key: name ? { name: (MODIFIERS[modifier] ?? "") + name } : undefined, length: 1 + whole.length };
 }
 
 function single(character: string): Key | undefined {

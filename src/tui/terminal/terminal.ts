@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { KeyDecoder } from "./keys.js";
+import { type Key, KeyDecoder } from "./keys.js";
 
 export interface Streams {
   stdin: NodeJS.ReadStream;
@@ -10,11 +10,15 @@ export interface Streams {
 const CSI = "\u001b[";
 // The alternate screen, no cursor, bracketed paste and no wrapping at the margin; then the reverse.
 const ENTER = `${CSI}?1049h${CSI}?25l${CSI}?2004h${CSI}?7l`;
-const LEAVE = `${CSI}0m${CSI}?7h${CSI}?2004l${CSI}?25h${CSI}?1049l`;
+const MOUSE_ON = `${CSI}?1000h${CSI}?1006h`;
+const MOUSE_OFF = `${CSI}?1006l${CSI}?1000l`;
+const LEAVE = `${MOUSE_OFF}${CSI}0m${CSI}?7h${CSI}?2004l${CSI}?25h${CSI}?1049l`;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches escape sequences
 const COLOUR = /\u001b\[(?:[349]\d|10\d)(?:;[\d;]+)?m/g;
 /** How long the rest of an escape sequence may take to arrive. */
 const ESCAPE_MS = 40;
+/** How long a paste may stay silent before its end marker counts as lost. */
+const PASTE_MS = 1000;
 
 /**
  * Owns the real terminal: its modes, its keys (`keys` events) and its size (`resize`). Ink only lays frames out. They
@@ -29,16 +33,18 @@ export class Terminal extends EventEmitter {
   #open = false;
   /** Whether it is with another program, and to be taken back afterwards. */
   #lent = false;
+  #mouse: boolean;
   #frame = "";
   #painted: string[] | undefined;
   #painting: NodeJS.Immediate | undefined;
-  #escape: NodeJS.Timeout | undefined;
+  #silenceTimer: NodeJS.Timeout | undefined;
 
   constructor({ stdin, stdout, env }: Streams) {
     super();
     this.#stdin = stdin;
     this.#stdout = stdout;
     this.env = env;
+    this.#mouse = !/^(0|off|no|false)$/i.test(env.REPO_MOUSE ?? "");
   }
 
   get columns(): number {
@@ -49,11 +55,21 @@ export class Terminal extends EventEmitter {
     return this.#stdout.rows || 24;
   }
 
+  /** Whether clicks and the wheel come to this program. While they do not, the terminal selects text with them. */
+  get mouse(): boolean {
+    return this.#mouse;
+  }
+
+  set mouse(wanted: boolean) {
+    this.#mouse = wanted;
+    if (this.#open) this.#stdout.write(wanted ? MOUSE_ON : MOUSE_OFF);
+  }
+
   open(): void {
     if (this.#open) return;
     this.#open = true;
     this.#stdin.setRawMode(true).setEncoding("utf8").on("data", this.#read).on("end", this.#hungUp).resume();
-    this.#stdout.on("resize", this.#resized).write(ENTER);
+    this.#stdout.on("resize", this.#resized).write(ENTER + (this.#mouse ? MOUSE_ON : ""));
     process.on("exit", this.close).on("uncaughtExceptionMonitor", this.close);
     this.#resized();
   }
@@ -63,7 +79,7 @@ export class Terminal extends EventEmitter {
     this.#lent = false;
     if (!this.#open) return;
     this.#open = false;
-    clearTimeout(this.#escape);
+    clearTimeout(this.#silenceTimer);
     process.off("exit", this.close).off("uncaughtExceptionMonitor", this.close);
     this.#stdout.off("resize", this.#resized).write(LEAVE);
     const gone = () => {};
@@ -116,9 +132,11 @@ export class Terminal extends EventEmitter {
   }
 
   readonly #read = (chunk: string): void => {
-    clearTimeout(this.#escape);
+    clearTimeout(this.#silenceTimer);
     this.emit("keys", this.#decoder.push(chunk));
-    if (this.#decoder.undecided) this.#escape = setTimeout(() => this.emit("keys", this.#decoder.flush()), ESCAPE_MS);
+    const after = (ms: number, settle: () => Key[]) => setTimeout(() => this.emit("keys", settle()), ms);
+    if (this.#decoder.undecided) this.#silenceTimer = after(ESCAPE_MS, () => this.#decoder.flush());
+    if (this.#decoder.pasting) this.#silenceTimer = after(PASTE_MS, () => this.#decoder.endPaste());
   };
 
   readonly #resized = (): void => {

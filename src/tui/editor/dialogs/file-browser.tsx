@@ -8,6 +8,7 @@ import {
   errorText,
   Line,
   List,
+  matching,
   SearchBox,
   showSize,
   t,
@@ -16,7 +17,6 @@ import {
   useLoad,
   useWhenLoaded,
 } from "../../parts/index.js";
-import { matching } from "../model/terms.js";
 import { expandHome, typedPaths } from "../model/typed-paths.js";
 
 export interface Chosen {

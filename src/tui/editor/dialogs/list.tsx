@@ -7,6 +7,7 @@ import {
   Dialog,
   Line,
   List,
+  matching,
   Paragraph,
   type Store,
   SYMBOLS,
@@ -22,7 +23,6 @@ import { itemText, labelOf } from "../model/field-text.js";
 import type { FieldOf } from "../model/fields.js";
 import { isEmpty, moved, textAt, valueAt } from "../model/paths.js";
 import { problemsAt, problemText } from "../model/problems.js";
-import { matching } from "../model/terms.js";
 import { checkAt, showItemForm } from "./item-form.js";
 import { openInBrowser } from "./outcome.js";
 import { isSameTerm, pickLicence, termSearch } from "./search.js";

@@ -15,7 +15,7 @@ function Preview({
   const blocks = useMemo(() => previewText(editor), [editor]);
   useKeys([
     url !== undefined && { key: "o", label: t("home.browse"), run: () => browse(ui, host, url) },
-    url !== undefined && { key: "c", label: t("home.copyAddress"), run: () => copyText(ui, url) },
+    url !== undefined && { key: "y", label: t("home.copyAddress"), run: () => copyText(ui, url) },
     { key: ["escape", "enter", "q"], label: t("frame.back"), run: () => close() },
   ]);
   return (

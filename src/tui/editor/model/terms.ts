@@ -8,7 +8,7 @@ import {
   type VocabularyEntry,
   type VocabularyQuery,
 } from "../../../sdk/index.js";
-import { uiLanguage } from "../../parts/index.js";
+import { matching, uiLanguage } from "../../parts/index.js";
 import { type Field, SECTIONS, type Source } from "./fields.js";
 import { isObject, listAt, textAt, valueAt } from "./paths.js";
 
@@ -16,20 +16,6 @@ import { isObject, listAt, textAt, valueAt } from "./paths.js";
 const LARGE: readonly string[] = ["languages", "licenses", "subjects", "affiliations", "funders", "awards", "names"];
 
 const isStock = (source: string): source is StockVocabulary => source in STOCK_TERMS;
-const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-/** The entries that have every word of `text`, first those that start with it, from the shortest. */
-export function matching<T>(entries: readonly T[], text: string, namesOf: (entry: T) => string[]): T[] {
-  const typed = folded(text);
-  const words = typed.split(/\s+/);
-  const ranked = entries.flatMap((entry) => {
-    const names = namesOf(entry).map(folded);
-    if (!words.every((word) => names.some((name) => name.includes(word)))) return [];
-    const starting = names.filter((name) => name.startsWith(typed)).map(({ length }) => length);
-    return [{ entry, rank: typed ? Math.min(...starting, Number.MAX_SAFE_INTEGER) : 0 }];
-  });
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry);
-}
 
 function inMyLanguage(texts: unknown): string {
   if (!isObject(texts)) return textAt(texts, "");
