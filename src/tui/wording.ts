@@ -1,34 +1,30 @@
-import { type Notice, plainLine, REFUSALS, type Refusal, type RefusalCode, RepoError, refuse } from "../sdk/index.js";
+import { isRefusalError, type Notice, plainLine, type Refusal, RepoError } from "../sdk/index.js";
 import { type TextParams, t, textByCode } from "./i18n.js";
 
-/** The number that decides a text's plural form. */
-const counted = (params: TextParams = {}) => ({ count: params.days ?? params.least, ...params });
+/** Adds `count`, which picks a text's plural form, from the number that a refusal carries. */
+const withCount = (params: TextParams = {}) => ({ count: params.days ?? params.least, ...params });
 
 /** Why a rule says no, in the user's language: what a binding or a button takes as `disabled`. */
 export function refusalText(refusal: Refusal): string;
 export function refusalText(refusal: Refusal | undefined): string | undefined;
 export function refusalText(refusal: Refusal | undefined): string | undefined {
-  return refusal && (textByCode(`refusal.${refusal.code}`, counted(refusal.params)) ?? plainLine(refusal.reason));
-}
-
-/** The refusal that was thrown as this error. Some other errors share a refusal's code, but say more. */
-function refusalIn({ code, message, params }: Pick<RepoError, "code" | "message" | "params">): Refusal | undefined {
-  const refusal = Object.hasOwn(REFUSALS, code) ? refuse(code as RefusalCode, params) : undefined;
-  return refusal?.reason === message ? refusal : undefined;
+  return refusal && (textByCode(`refusal.${refusal.code}`, withCount(refusal.params)) ?? plainLine(refusal.reason));
 }
 
 /** Any failure as one paragraph. What the server said about single fields follows, with repeats merged. */
 export function errorText(error: unknown): string {
   if (!(error instanceof RepoError)) return plainLine(error instanceof Error ? error.message : String(error));
-  const text =
-    refusalText(refusalIn(error)) ?? textByCode(`error.${error.code}`, { ...error.params, detail: error.message });
+  const { code, message, params } = error;
+  // Some other errors share a refusal's code, but say more than the refusal's text would.
+  const text = isRefusalError(error)
+    ? refusalText({ code, reason: message, params })
+    : textByCode(`error.${code}`, { ...params, detail: message });
   const fields = (error.problems ?? []).map(({ field, message }) => (field ? `${field}: ${message}` : message));
   return plainLine([text ?? error.message, ...new Set(fields)].join(" "));
 }
 
-export function noticeText(notice: Notice): string {
-  const { code, message, params } = notice;
-  return refusalText(refusalIn(notice)) ?? textByCode(`notice.${code}`, params) ?? plainLine(message);
+export function noticeText({ code, message, params }: Notice): string {
+  return textByCode(`notice.${code}`, params) ?? refusalText({ code, reason: message, params });
 }
 
 /** What a `retry` or `rate_limit` notice says when `seconds` of its wait are left. */

@@ -1,9 +1,9 @@
 import { useEffect, useState } from "react";
 import { InputError, StateStore } from "../../sdk/index.js";
-import type { EditorProps, EditorTarget } from "../host.js";
-import { Page, Store, t, type Ui, useLatest, useUi } from "../parts/index.js";
+import type { Connection, EditorProps, EditorTarget } from "../host.js";
+import { errorText, Page, Store, t, type Ui, useLatest, useUi } from "../parts/index.js";
 import type { Cursor, EditorContext } from "./context.js";
-import { offerUnsaved } from "./flows/leave.js";
+import { offerLeftOvers } from "./flows/recover.js";
 import { Editor } from "./model/editor.js";
 import { Recovery, unsavedOf } from "./model/recovery.js";
 import { initialState } from "./model/state.js";
@@ -11,6 +11,15 @@ import { FileStorage, ServerStorage } from "./model/storage.js";
 import { Terms } from "./model/terms.js";
 import { Uploads } from "./model/uploads.js";
 import { EditorLayout } from "./view/editor-layout.js";
+
+function serverParts(connection: Connection, storage: ServerStorage, editor: Editor): EditorContext["server"] {
+  const { client } = connection;
+  const onFailure = (name: string, error: unknown) => {
+    const text = `${t("editor:files.failedUpload", { name })} ${errorText(error)}`;
+    editor.dispatch({ type: "flashed", flash: { tone: "error", text, aboutUploads: true } });
+  };
+  return { connection, client, storage, uploads: new Uploads(client, editor.dispatch, onFailure) };
+}
 
 async function openContext(
   ui: Ui,
@@ -20,42 +29,39 @@ async function openContext(
 ): Promise<EditorContext> {
   const { connection, profile, target, host } = props;
   const client = connection?.client;
+  const isFile = "file" in target;
   const onServer =
-    client && !("file" in target)
-      ? new ServerStorage(client, "record" in target ? target.record : undefined)
-      : undefined;
-  const storage = "file" in target ? new FileStorage(target.file, profile) : onServer;
+    client && !isFile ? new ServerStorage(client, "record" in target ? target.record : undefined) : undefined;
+  const storage = isFile ? new FileStorage(target.file, profile) : onServer;
   if (!storage) throw new InputError("no_server", "No server is named.");
-  const stored = await storage.read(undefined, signal);
-  const blank = !stored.record && Object.keys(stored.work.metadata).length === 0;
-  const state = initialState(stored, !("new" in target) && !blank);
-  const editor = new Editor(state, storage, new Terms(client, !onServer), profile, client !== undefined);
-  const server = connection &&
-    onServer && {
-      connection,
-      client: connection.client,
-      storage: onServer,
-      uploads: new Uploads(connection.client, editor.dispatch),
-    };
+  // A file can be edited off the network, so its server is not asked.
+  const [stored, release] = await Promise.all([
+    storage.read(undefined, signal),
+    onServer && client?.serverRelease({ signal }),
+  ]);
+  const isBlank = !stored.record && Object.keys(stored.work.metadata).length === 0;
+  const state = initialState(stored, !("new" in target) && !isBlank);
+  const editor = new Editor(state, storage, new Terms(client, isFile), profile, client && { release });
+  const server = connection && onServer && serverParts(connection, onServer, editor);
   await server?.uploads.list(stored.record, signal);
-  const kept = server?.client.session.state ?? new StateStore(props.stateDir, "file", ui.notice);
-  const recovery = new Recovery(kept, storage.key(state), (error) => ui.fail(error));
+  const stateStore = server?.client.stateStore ?? new StateStore(props.stateDir, "file", ui.notice);
+  const recovery = new Recovery(stateStore, storage.key(state), (error) => ui.fail(error));
   const cursor = new Store<Cursor>({ pane: "fields", section: "basics", row: 0 });
   return { ui, host, editor, recovery, cursor, server, open, close: props.onClose };
 }
 
 /** Keeps the editor's unsaved work from now on. The function that it returns ends that, and the uploads. */
-function watch({ editor, recovery, server }: EditorContext): () => void {
+function keepUnsavedWork({ editor, recovery, server }: EditorContext): () => void {
   const keep = () =>
     recovery.keep(() => ({
-      key: editor.storage.key(editor.state),
-      unsaved: unsavedOf(editor.stateAsTyped, editor.terms.names),
+      subject: editor.storage.key(editor.state),
+      unsaved: unsavedOf(editor.stateAsTyped, editor.terms.names, editor.openDialog.get()),
     }));
-  const subscriptions = [editor.store.subscribe(keep), editor.typing.subscribe(keep)];
+  const subscriptions = [editor.store, editor.typing, editor.openDialog].map((store) => store.subscribe(keep));
   return () => {
     for (const unsubscribe of subscriptions) unsubscribe();
     server?.uploads.stop();
-    void recovery.flush();
+    void recovery.close();
   };
 }
 
@@ -68,14 +74,14 @@ function OpenedEditor({ open, ...props }: EditorProps & { open: EditorContext["o
     let stop = () => {};
     const end = () => stop();
     const start = async () => {
-      const [opened, unsaved] = await ui.busy(t("frame.loading"), async (signal) => {
+      const [opened, leftOvers] = await ui.busy(t("frame.loading"), async (signal) => {
         const made = await openContext(ui, props, open, signal);
-        const left = await made.recovery.read().catch((error) => void ui.fail(error));
+        const left = await made.recovery.leftOvers().catch((error) => void ui.fail(error));
         setContext(made);
         return [made, left] as const;
       });
-      stop = watch(opened);
-      if (unsaved && !(await offerUnsaved(opened, unsaved))) props.onClose();
+      stop = keepUnsavedWork(opened);
+      if (leftOvers && !(await offerLeftOvers(opened, leftOvers))) props.onClose();
     };
     start().catch((error) => {
       // With nothing beneath it, the failure is the command's, and has its exit code.

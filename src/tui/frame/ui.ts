@@ -88,7 +88,11 @@ export class Ui {
 
   /** For a client's `onNotice`. A notice about a wait counts its seconds down. */
   readonly notice = (notice: Notice): void => {
-    if (!WAITING_NOTICES.includes(notice.code)) return this.flash(noticeText(notice), "warning");
+    if (WAITING_NOTICES.includes(notice.code)) this.#countDown(notice);
+    else this.flash(noticeText(notice), "warning");
+  };
+
+  #countDown(notice: Notice): void {
     const endsAt = Date.now() + Number(notice.params?.seconds ?? 0) * 1000;
     const tick = () => {
       const seconds = Math.ceil((endsAt - Date.now()) / 1000);
@@ -98,7 +102,7 @@ export class Ui {
     clearInterval(this.#countdownTimer);
     this.#countdownTimer = setInterval(tick, 1000).unref();
     tick();
-  };
+  }
 
   /**
    * Runs `work` under a spinner. Keys wait until it is done, so open no dialog inside it; Ctrl+C aborts it.

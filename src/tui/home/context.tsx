@@ -15,3 +15,7 @@ export async function edit(ui: Ui, { connection, host, stateDir }: HomeContext, 
   const props = { connection, profile: connection.client.profile, host, stateDir, target };
   await ui.screen((close) => <EditorScreen {...props} onClose={() => close()} />);
 }
+
+export function serverButton({ changeServer }: HomeContext) {
+  return { key: "S", label: t("home.server"), run: changeServer };
+}

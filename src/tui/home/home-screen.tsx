@@ -1,6 +1,7 @@
 import { useState } from "react";
 import type { Accounts, Connection, Host } from "../host.js";
 import { Page, Tabs, t, useKeys, useLoad, useRefresh, useUi } from "../parts/index.js";
+import { CommunitiesTab } from "./communities-tab.js";
 import type { HomeContext } from "./context.js";
 import { InboxTab } from "./inbox-tab.js";
 import { LoginScreen } from "./login-screen.js";
@@ -31,7 +32,7 @@ export function HomeScreen({ accounts, url, onClose, ...props }: HomeProps) {
 
 function HomeTabs({ home, onClose }: { home: HomeContext; onClose(): void }) {
   const { client, practice } = home.connection;
-  const [tab, setTab] = useState<"mine" | "shared" | "inbox">("mine");
+  const [tab, setTab] = useState<"mine" | "shared" | "communities" | "inbox">("mine");
   const me = useLoad((signal) => client.me({ signal }), []);
   const waiting = useLoad((signal) => client.requests.listPage({ open: true, size: 1, signal }), []);
   const recount = useRefresh(waiting.reload);
@@ -40,16 +41,17 @@ function HomeTabs({ home, onClose }: { home: HomeContext; onClose(): void }) {
   const tabs = [
     { id: "mine", label: t("home.mine") },
     { id: "shared", label: t("home.shared") },
+    { id: "communities", label: t("communities.tab") },
     { id: "inbox", label: t("home.inbox"), count: waiting.value?.total },
   ] as const;
   return (
     <Page title={practice ? t("home.practice") : "repo"} aside={practice ? undefined : server}>
       <Tabs tabs={tabs} value={tab} onChange={setTab} keys="both" />
-      {tab === "inbox" ? (
-        <InboxTab home={home} onChanged={recount} />
-      ) : (
+      {(tab === "mine" || tab === "shared") && (
         <RecordsTab key={tab} home={home} shared={tab === "shared"} onChanged={recount} />
       )}
+      {tab === "communities" && <CommunitiesTab home={home} />}
+      {tab === "inbox" && <InboxTab home={home} onChanged={recount} />}
     </Page>
   );
 }

@@ -1,11 +1,44 @@
+import { useState } from "react";
 import type { RepoRequest } from "../../sdk/index.js";
-import { type Column, showAgo, showDate, t, useUi } from "../parts/index.js";
-import type { HomeContext } from "./context.js";
+import { type Column, showAgo, showDate, showNumber, t, useLoad, useUi } from "../parts/index.js";
+import { type HomeContext, serverButton } from "./context.js";
 import { RequestScreen } from "./request-screen.js";
 import { kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-text.js";
 import { labelledValues, SearchList } from "./search-list.js";
 
 const OPEN = { open: true, closed: false, all: undefined };
+
+/** How many requests the reader can walk through. */
+const MOST_REQUESTS = 500;
+
+interface InboxReaderProps {
+  home: HomeContext;
+  first: RepoRequest;
+  query: { text: string; open?: boolean };
+  onClose(): void;
+}
+
+/** Shows one request after another. The list is read once, so a request that is decided keeps its place in it. */
+function InboxReader({ home, first, query, onClose }: InboxReaderProps) {
+  const [request, setRequest] = useState(first);
+  const { requests } = home.connection.client;
+  const listed = useLoad(async (signal) => {
+    const found: RepoRequest[] = [];
+    for await (const hit of requests.list({ ...query, signal })) if (found.push(hit) >= MOST_REQUESTS) break;
+    return found;
+  }, []);
+  const all = listed.value ?? [];
+  const index = all.findIndex(({ id }) => id === request.id);
+  const [previous, next] = index < 0 ? [] : [all[index - 1], all[index + 1]];
+  const walk = [
+    ...(next ? [{ key: "]", label: t("request.next"), run: () => setRequest(next) }] : []),
+    ...(previous ? [{ key: "[", label: t("request.previous"), run: () => setRequest(previous) }] : []),
+  ];
+  const position = index < 0 ? undefined : `${showNumber(index + 1)}/${showNumber(all.length)}`;
+  return (
+    <RequestScreen key={request.id} home={home} request={request} walk={walk} position={position} onClose={onClose} />
+  );
+}
 
 /** The requests that the user made or may decide. */
 export function InboxTab({ home, onChanged }: { home: HomeContext; onChanged(): void }) {
@@ -17,8 +50,10 @@ export function InboxTab({ home, onChanged }: { home: HomeContext; onChanged(): 
     { title: t("home.status"), cell: stateOf, look: ({ status }) => REQUEST_LOOKS[status] },
     { title: t("home.changed"), cell: ({ updated }) => (updated ? showAgo(updated) : ""), look: () => "muted" },
   ];
-  const open = (request: RepoRequest) =>
-    ui.screen((close) => <RequestScreen home={home} request={request} onClose={close} />);
+  const open = (first: RepoRequest, { text, filter }: { text: string; filter: keyof typeof OPEN }) =>
+    ui.screen((close) => (
+      <InboxReader home={home} first={first} query={{ text, open: OPEN[filter] }} onClose={close} />
+    ));
   return (
     <SearchList<RepoRequest, keyof typeof OPEN>
       search={({ filter, ...query }) => home.connection.client.requests.listPage({ ...query, open: OPEN[filter] })}
@@ -37,9 +72,9 @@ export function InboxTab({ home, onChanged }: { home: HomeContext; onChanged(): 
         ),
       ]}
       empty={t("request.none")}
-      buttons={() => ({ before: [], after: [{ key: "S", label: t("home.server"), run: home.changeServer }] })}
-      actions={(request, refresh) => [
-        { key: "enter", label: t("request.read"), run: () => open(request).then(refresh) },
+      buttons={() => ({ before: [], after: [serverButton(home)] })}
+      actions={(request, refresh, query) => [
+        { key: "enter", label: t("request.read"), run: () => open(request, query).then(refresh) },
       ]}
       onChanged={onChanged}
     />

@@ -26,7 +26,7 @@ import {
   useUi,
 } from "../parts/index.js";
 import { ShareScreen } from "../share/index.js";
-import { edit, type HomeContext } from "./context.js";
+import { edit, type HomeContext, serverButton } from "./context.js";
 import { labelledValues, SearchList } from "./search-list.js";
 
 const LOOKS: Record<string, Look> = { published: "success", in_review: "info", declined: "error", expired: "warning" };
@@ -53,18 +53,20 @@ function details(record: RepoRecord): TextBlock[] {
   ];
 }
 
-/** The user's own drafts and records, or those that others have shared with them. */
-export function RecordsTab({ home, shared, onChanged }: { home: HomeContext; shared: boolean; onChanged(): void }) {
+/** How a list of records is drawn, and what can be done with a row. */
+export function useRecordList(home: HomeContext) {
   const ui = useUi();
   const { connection } = home;
   const actions = (record: RepoRecord, refresh: () => void): Binding[] => {
+    // Whether anyone but a manager may edit shows only once the record is opened.
+    const openLabel = t(shareRefusal(record) ? "request.record" : "home.edit");
     const share = () =>
       ui.screen((close) => <ShareScreen connection={connection} record={record.id} onClose={close} />);
     const all = [
-      { key: "e", label: t("home.edit"), run: () => edit(ui, home, { record: record.id }).then(refresh) },
+      { key: "e", label: openLabel, run: () => edit(ui, home, { record: record.id }).then(refresh) },
       { key: "s", label: t("home.share"), disabled: refusalText(shareRefusal(record)), run: share },
       { key: "o", label: t("home.browse"), quiet: true, run: () => browse(ui, home.host, recordUrl(record)) },
-      { key: "c", label: t("home.copyAddress"), quiet: true, run: () => copyText(ui, recordUrl(record)) },
+      { key: "y", label: t("home.copyAddress"), quiet: true, run: () => copyText(ui, recordUrl(record)) },
     ];
     return [{ key: "enter", label: t("frame.actions"), run: () => showActions(ui, titleOf(record), all) }, ...all];
   };
@@ -78,6 +80,13 @@ export function RecordsTab({ home, shared, onChanged }: { home: HomeContext; sha
     { title: t("home.changed"), cell: ({ updated }) => showAgo(updated), look: () => "muted" },
     { title: "ID", cell: ({ id }) => id, look: () => "muted" },
   ];
+  return { columns, details, actions };
+}
+
+/** The user's own drafts and records, or those that others have shared with them. */
+export function RecordsTab({ home, shared, onChanged }: { home: HomeContext; shared: boolean; onChanged(): void }) {
+  const ui = useUi();
+  const { connection } = home;
   return (
     <SearchList<RepoRecord, "all" | (typeof STATUS_FILTERS)[number]>
       search={({ filter, ...query }) =>
@@ -87,14 +96,12 @@ export function RecordsTab({ home, shared, onChanged }: { home: HomeContext; sha
         { value: "all", label: t("home.all") },
         ...STATUS_FILTERS.map((value) => ({ value, label: statusText(value) })),
       ]}
-      columns={columns}
-      details={details}
+      {...useRecordList(home)}
       empty={t(shared ? "home.noneShared" : "home.noRecords")}
       buttons={(refresh) => ({
         before: [{ key: "n", label: t("home.new"), run: () => edit(ui, home, { new: true }).then(refresh) }],
-        after: [{ key: "S", label: t("home.server"), run: home.changeServer }],
+        after: [serverButton(home)],
       })}
-      actions={actions}
       onChanged={onChanged}
     />
   );

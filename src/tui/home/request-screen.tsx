@@ -10,6 +10,7 @@ import {
 } from "../../sdk/index.js";
 import {
   Banner,
+  type Binding,
   Buttons,
   browse,
   errorText,
@@ -28,7 +29,8 @@ import {
   useUi,
 } from "../parts/index.js";
 import { edit, type HomeContext } from "./context.js";
-import { effectOf, isFinal, kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-text.js";
+import { decide } from "./decide.js";
+import { kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-text.js";
 
 /** What the asker wrote into the request itself. The server repeats some of it as the first comment. */
 function opening(request: RepoRequest, entries: readonly TimelineEntry[]): TextBlock[] {
@@ -56,11 +58,15 @@ interface RequestProps {
   home: HomeContext;
   /** As the list had it. It is read afresh. */
   request: RepoRequest;
+  /** The ways to the next and to the previous request. */
+  walk: readonly (Binding & { label: string })[];
+  /** Its place in the list, such as 2/7. */
+  position?: string;
   onClose(): void;
 }
 
 /** One request with its conversation, and what its reader may do about it. */
-export function RequestScreen({ home, request: listed, onClose }: RequestProps) {
+export function RequestScreen({ home, request: listed, walk, position, onClose }: RequestProps) {
   const ui = useUi();
   const { requests } = home.connection.client;
   const [button, setButton] = useState(0);
@@ -79,6 +85,7 @@ export function RequestScreen({ home, request: listed, onClose }: RequestProps) 
     showForm(ui, {
       title: t("request.comment"),
       action: t("request.send"),
+      irreversible: true,
       initial: { text: "" },
       fields: () => [{ kind: "long", name: "text", label: t("frame.message"), required: true, rows: 6 }],
       submit: async ({ text }) => {
@@ -86,43 +93,33 @@ export function RequestScreen({ home, request: listed, onClose }: RequestProps) 
         setWritten((earlier) => [...earlier, entry]);
       },
     });
-  const decide = async (action: RequestAction) => {
-    const effect = action === "accept" ? effectOf(request) : undefined;
-    const done = await showForm(ui, {
-      title: t(`request.actions.${action}`),
-      action: t(`request.actions.${action}`),
-      intro: [{ text: title, look: "strong" }, ...(effect ? [effect] : [])],
-      initial: { understood: false, message: "" },
-      fields: () => [
-        action === "accept" &&
-          isFinal(request) && { kind: "check", name: "understood", label: t("request.final"), required: true },
-        { kind: "long", name: "message", label: t("frame.message"), placeholder: t("frame.optional") },
-      ],
-      submit: async ({ message }) =>
-        current.set(await ui.busy(t("frame.saving"), (signal) => requests[action](request, { message, signal }))),
-    });
-    if (!done) return;
+  const askAndDecide = async (action: RequestAction) => {
+    const decided = await decide(ui, home.connection.client, request, action);
+    if (!decided) return;
+    current.set(decided);
     ui.flash(t(`request.done.${action}`));
     reload();
+    // Enter then goes on to the next request, whose button comes first.
+    setButton(0);
   };
   const decision = (key: string, action: RequestAction) => ({
     key,
     label: t(`request.actions.${action}`),
     disabled: refusalText(requestActionRefusal(request, action)),
-    run: () => decide(action),
+    run: () => askAndDecide(action),
   });
   const record = request.topic?.record;
   const url = requestUrl(request);
   const ownRequest = !requestActionRefusal(request, "cancel");
-  const actions = [
+  const isForOthersToDecide = ownRequest && requestActionRefusal(request, "accept") !== undefined;
+  const ownActions = [
     ...(record ? [{ key: "e", label: t("request.record"), run: () => edit(ui, home, { record }).then(reload) }] : []),
-    { key: "c", label: t("request.comment"), run: comment },
-    ...(ownRequest && requestActionRefusal(request, "accept")
-      ? []
-      : [decision("a", "accept"), decision("d", "decline")]),
-    ...(ownRequest ? [decision("w", "cancel")] : []),
+    { key: "C", label: t("request.comment"), run: comment },
+    ...(isForOthersToDecide ? [] : [decision("A", "accept"), decision("D", "decline")]),
+    ...(ownRequest ? [decision("W", "cancel")] : []),
     ...(url ? [{ key: "o", label: t("home.browse"), quiet: true, run: () => browse(ui, home.host, url) }] : []),
   ];
+  const actions = request.is_open ? [...ownActions, ...walk] : [...walk, ...ownActions];
   useKeys([
     ...actions,
     { key: "tab", run: () => setButton((button + 1) % actions.length) },
@@ -138,7 +135,7 @@ export function RequestScreen({ home, request: listed, onClose }: RequestProps) 
   }, [request, timeline.value, written]);
   const error = current.error ?? timeline.error;
   return (
-    <Page title={title} aside={`${kindOf(request)} · ${stateOf(request)}`}>
+    <Page title={title} aside={[kindOf(request), stateOf(request), position].filter(Boolean).join(" · ")}>
       <Box paddingX={1} flexShrink={0}>
         <Line>{t("request.between", partiesOf(request))}</Line>
       </Box>

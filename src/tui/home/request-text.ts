@@ -3,12 +3,14 @@ import { type Look, t, textByCode } from "../parts/index.js";
 
 export const REQUEST_LOOKS: Record<string, Look> = { accepted: "success", declined: "error", expired: "warning" };
 
-const KINDS: Record<string, "submission" | "inclusion" | "access" | "deletion"> = {
+const KINDS: Record<string, "submission" | "inclusion" | "access" | "deletion" | "invitation" | "membership"> = {
   "community-submission": "submission",
   "community-inclusion": "inclusion",
   "user-access-request": "access",
   "guest-access-request": "access",
   "record-deletion": "deletion",
+  "community-invitation": "invitation",
+  "community-membership-request": "membership",
 };
 
 /** A kind that is not known here shows as the server names it. */

@@ -37,7 +37,7 @@ type Action = Binding & { label: string };
 
 interface SearchListProps<T, F> {
   search(query: Query<F>): Promise<Found<T>>;
-  /** The first is the one it starts with. */
+  /** The first is the one it starts with. If it is the only one, no filter is offered. */
   filters: readonly [Choice<F>, ...Choice<F>[]];
   columns: readonly Column<T>[];
   /** Beside the list, where the terminal is wide. */
@@ -45,16 +45,16 @@ interface SearchListProps<T, F> {
   /** Shown when there is nothing, and no search or filter is the cause. */
   empty: string;
   /** The buttons before and after the filter's. `refresh` reads the list again. */
-  buttons(refresh: () => void): { before: Action[]; after: Action[] };
+  buttons?(refresh: () => void): { before: Action[]; after: Action[] };
   /** What can be done with a row. One of them has Enter. */
-  actions(item: T, refresh: () => void): Binding[];
-  onChanged(): void;
+  actions(item: T, refresh: () => void, query: { text: string; filter: F }): Binding[];
+  onChanged?(): void;
 }
 
 /** The title bar, the tabs, the panel's borders, the buttons, the search box and the heading. */
 const CHROME_ROWS = 7;
-const WIDE = 120;
-const DETAILS_WIDTH = 42;
+const WIDE = 110;
+const DETAILS_WIDTH = 38;
 
 /** Buttons, a search box and the page of hits that fills the window. The cursor walks from one page into the next. */
 export function SearchList<T, F>({ search, filters, columns, details, empty, ...props }: SearchListProps<T, F>) {
@@ -83,7 +83,7 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
 
   const refresh = () => {
     reload();
-    props.onChanged();
+    props.onChanged?.();
   };
   const type = (text: string) => {
     setTyped(text);
@@ -97,8 +97,8 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
     setZone("list");
   };
   const shown = t("home.showing", { filter: filters.find(({ value }) => value === filter)?.label });
-  const filterAction = { key: "f", label: t("home.filter"), run: chooseFilter };
-  const { before, after } = props.buttons(refresh);
+  const filterActions = filters.length > 1 ? [{ key: "F", label: t("home.filter"), run: chooseFilter }] : [];
+  const { before = [], after = [] } = props.buttons?.(refresh) ?? {};
   const toList = useWhenLoaded(stale, () => setZone("list"));
   // Keys wait for a page that was turned to, or a held arrow would run on over rows that are not there yet.
   const hold = useWhenLoaded(stale, () => {});
@@ -114,15 +114,16 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
   });
   const inList = focus === "list";
   useKeys([
-    ...(inList && item && !stale ? props.actions(item, refresh) : []),
+    ...(inList && item && !stale ? props.actions(item, refresh, query) : []),
     ...before,
     focus !== "search" && { key: "/", label: t("home.search"), run: () => setZone("search") },
-    filterAction,
+    ...filterActions,
     hasNext && { key: ["]", "pagedown"], label: t("home.nextPage"), quiet: true, run: () => turn(start + size) },
     start > 0 && { key: ["[", "pageup"], label: t("home.previousPage"), quiet: true, run: () => turn(start - size) },
     { key: "r", label: t("frame.reload"), quiet: true, run: refresh },
     ...after.map((action) => ({ ...action, quiet: true })),
-    inList && hasNext && { key: "down", run: () => turn(start + size) },
+    inList && start > 0 && { key: "wheelup", run: () => turn(start - 1) },
+    inList && hasNext && { key: ["down", "wheeldown"], run: () => turn(start + size) },
     inList && { key: "up", run: () => (start > 0 ? turn(start - 1) : setZone("search")) },
     focus === "search" && { key: "up", run: () => setZone("buttons") },
     focus === "search" && { key: ["enter", "down"], label: t("home.toResults"), run: toList },
@@ -138,12 +139,14 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
   ]);
 
   const narrowed = query.text !== "" || filter !== filters[0].value;
+  const nothingFound = narrowed ? t("frame.noMatch") : empty;
+  const inPlaceOfRows = stale ? t("frame.loading") : nothingFound;
   const range = { from: start + 1, to: Math.min(start + size, total), total };
   return (
     <Box flexGrow={1}>
       <Panel aside={total > 0 ? t("home.range", range) : undefined}>
         <Buttons
-          buttons={[...before, { ...filterAction, label: shown }, ...after]}
+          buttons={[...before, ...filterActions.map((action) => ({ ...action, label: shown })), ...after]}
           index={focus === "buttons" ? button : undefined}
           onIndex={setButton}
         />
@@ -153,6 +156,7 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
           loading={found.loading}
           placeholder={t("home.search")}
           active={focus === "search"}
+          onFocus={() => setZone("search")}
         />
         {found.error !== undefined && <Banner tone="error">{errorText(found.error)}</Banner>}
         <List
@@ -161,7 +165,8 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
           index={index}
           onIndex={(at) => setCursor(start + at)}
           active={inList}
-          empty={found.error ? "" : stale ? t("frame.loading") : narrowed ? t("frame.noMatch") : empty}
+          onFocus={() => setZone("list")}
+          empty={found.error ? "" : inPlaceOfRows}
         />
       </Panel>
       {screen.width >= WIDE && (

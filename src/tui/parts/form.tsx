@@ -243,7 +243,7 @@ export function Form<V extends object>(props: FormProps<V>) {
   );
 }
 
-interface FormOptions<V> extends Omit<FormProps<V>, "actions" | "onCancel"> {
+export interface FormOptions<V> extends Omit<FormProps<V>, "actions" | "onCancel"> {
   title: string;
   /** Labels the button that accepts the values. */
   action: string;

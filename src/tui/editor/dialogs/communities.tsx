@@ -64,8 +64,11 @@ function Picker({
   const hits = found.value?.hits ?? [];
   const current = hits[Math.min(index, hits.length - 1)];
   const refusalOf = (community: Community) => {
+    const { record } = editor.state;
+    // A draft is restricted to suit the community. A published record stays as it is.
+    if (record?.is_published) return communityRefusal(community, { access: record.access });
     const access = accessInCommunity(accessOf(editor.work), community);
-    const situation = { profile: editor.profile, record: editor.state.record, community };
+    const situation = { profile: editor.profile, record, community };
     return communityRefusal(community, { access }) ?? accessRefusal({ ...access, embargo: undefined }, situation);
   };
   const choose = useWhenLoaded(
@@ -75,9 +78,13 @@ function Picker({
   const [hasNext, hasPrevious] = [!found.loading && Boolean(found.value?.hasNext), !found.loading && page > 1];
   useKeys([
     { key: "enter", label: t("frame.choose"), run: choose },
-    hasNext && { key: ["pagedown", "down"], label: t("home.nextPage"), run: () => ask({ page: page + 1 }) },
+    hasNext && {
+      key: ["pagedown", "down", "wheeldown"],
+      label: t("home.nextPage"),
+      run: () => ask({ page: page + 1 }),
+    },
     hasPrevious && {
-      key: ["pageup", "up"],
+      key: ["pageup", "up", "wheelup"],
       label: t("home.previousPage"),
       run: () => ask({ page: page - 1 }, PAGE - 1),
     },

@@ -1,23 +1,29 @@
 import { accessStatus, communityName } from "../../../sdk/index.js";
-import { ask, firstFew, type TextBlock, t, textByCode } from "../../parts/index.js";
+import { ask, firstFew, showList, type TextBlock, t, textByCode } from "../../parts/index.js";
 import type { EditorContext } from "../context.js";
+import type { Editor } from "../model/editor.js";
 import { fieldAt, itemText, labelOf, valueText } from "../model/field-text.js";
 import { isEmpty, listAt, type Path, textAt, valueAt } from "../model/paths.js";
 import { sectionOf } from "../model/problems.js";
 import type { Stored } from "../model/state.js";
 import { accessOf, type Work } from "../model/work.js";
 
-export function fieldLabel(path: Path): string {
-  const field = fieldAt(path);
+function fieldLabel(editor: Editor, path: Path): string {
+  const field = fieldAt(path, editor.fields);
   if (field) return labelOf(field);
   const section = sectionOf(path);
   return section === "venue" || section === "actions" ? path.replace(/^\w+\./, "") : t(`editor:section.${section}`);
 }
 
+/** The labels of these fields, joined as in a sentence. */
+export function fieldLabels(editor: Editor, paths: readonly Path[]): string {
+  return showList([...new Set(paths.map((path) => fieldLabel(editor, path)))]);
+}
+
 /** One side's value. Of a list, the items that the other side lacks, since the rest would hide them. */
 function sideText({ editor }: EditorContext, path: Path, work: Work, other: Work, stored: Stored): string {
   const value = valueAt(work, path);
-  const field = fieldAt(path);
+  const field = fieldAt(path, editor.fields);
   if (path === "access") {
     const access = accessOf(work);
     return [textByCode(`editor:access.label.${accessStatus(access)}`), access.embargo?.until]
@@ -53,7 +59,7 @@ export async function resolveConflicts(context: EditorContext, conflicts: Path[]
       { text: sideText(context, path, work, other, stored).slice(0, 2000), indent: 2 },
     ];
     const answer = await ask(context.ui, {
-      title: t("editor:clash.title", { field: fieldLabel(path) }),
+      title: t("editor:clash.title", { field: fieldLabel(context.editor, path) }),
       text: [
         t("editor:clash.text"),
         ...side(t("editor:clash.theirs"), stored.work, mine),

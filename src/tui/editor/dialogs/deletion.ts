@@ -45,7 +45,7 @@ export async function askDeletion(
     }),
   );
   const { files } = editor.state;
-  const facts = [
+  const headline = [
     record.metadata.title,
     record.pids.doi?.identifier,
     t("home.fileCount", { count: files.length, size: showSize(totalSize(files)) }),
@@ -54,7 +54,11 @@ export async function askDeletion(
   await showForm<Values>(ui, {
     title: t("editor:action.requestDeletion"),
     action: t(mode === "request" ? "editor:deletion.ask" : "frame.delete"),
-    intro: [{ text: facts.filter(Boolean).join(" · "), look: "strong" }, t(`editor:deletion.${mode}`)],
+    irreversible: true,
+    intro: [
+      { text: headline.filter(Boolean).join(" · "), look: "strong" },
+      { text: t(`editor:deletion.consequence.${mode}`), look: "warning" },
+    ],
     failure: t("editor:failed.delete"),
     initial: { comment: "", permanent: false, tombstone: false },
     fields: () => [

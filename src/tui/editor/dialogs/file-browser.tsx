@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { useState } from "react";
 import {
   Banner,
+  clipMiddle,
   Dialog,
   errorText,
   Line,
@@ -15,6 +16,7 @@ import {
   type Ui,
   useKeys,
   useLoad,
+  useScreenSize,
   useWhenLoaded,
 } from "../../parts/index.js";
 import { expandHome, typedPaths } from "../model/typed-paths.js";
@@ -68,20 +70,30 @@ async function listing(home: string, text: string): Promise<{ dir: string; entri
     return { dir: home, entries: [{ label: t("editor:browser.these", { count: paths.length }), chosen: { paths } }] };
   }
   const typed = (found && dropped[0]) || expandHome(text);
-  const whole = typed === "" || typed.endsWith("/") || typed.endsWith(path.sep);
-  const dir = resolve(whole ? typed : path.dirname(typed));
-  const entries = await entriesOf(dir, whole ? "" : path.basename(typed));
-  if (!whole) return { dir, entries };
-  // It comes first even at the root, so that a stray Enter never uploads a whole folder.
-  const up = { label: `..${path.sep}`, path: path.dirname(dir), folder: true };
+  const endsInSeparator = typed.endsWith("/") || typed.endsWith(path.sep);
+  // A bare name only filters, since it may be the start of a longer one.
+  const isPath = typed !== path.basename(typed) || typed === "..";
+  const namesFolder = endsInSeparator || (found && isPath && statSync(resolve(typed)).isDirectory());
+  if (typed !== "" && !namesFolder) {
+    const parent = resolve(path.dirname(typed));
+    return { dir: parent, entries: await entriesOf(parent, path.basename(typed)) };
+  }
+  const dir = resolve(typed);
+  const entries = await entriesOf(dir, "");
+  // The first row only moves, so that a stray Enter never uploads a whole folder.
+  const first =
+    typed === ""
+      ? { label: `..${path.sep}`, path: path.dirname(dir), folder: true }
+      : { label: t("editor:browser.openFolder"), path: dir, folder: true };
   const all = [
     { label: t("editor:browser.folder"), chosen: { paths: [dir] } },
     { label: t("editor:browser.zip"), chosen: { paths: [dir], zip: true } },
   ];
-  return { dir, entries: [up, ...all, ...entries] };
+  return { dir, entries: [first, ...all, ...entries] };
 }
 
 function Browser({ initial, close }: { initial: string; close(chosen?: Chosen): void }) {
+  const width = Math.min(useScreenSize().width - 6, 96);
   const [home, setHome] = useState(process.cwd());
   const [text, setText] = useState(initial);
   const [index, setIndex] = useState(0);
@@ -117,18 +129,22 @@ function Browser({ initial, close }: { initial: string; close(chosen?: Chosen): 
     },
     { key: "tab", label: isFile ? t("frame.toggle") : undefined, run: tick },
   ]);
-  const box = ({ path: file, folder, chosen }: Entry) =>
-    chosen ? " +  " : folder ? "    " : ticked.includes(file ?? "") ? "[x] " : "[ ] ";
+  const tickBox = ({ path: file = "", folder, chosen }: Entry) => {
+    if (chosen) return " +  ";
+    if (folder) return "    ";
+    return ticked.includes(file) ? "[x] " : "[ ] ";
+  };
   return (
     <Dialog title={t("editor:action.changeFiles")} onClose={close} width={100} height={30}>
-      <Line look="strong">{found.value?.dir ?? home}</Line>
+      <Line look="strong">{clipMiddle(found.value?.dir ?? home, width)}</Line>
       <SearchBox value={text} onChange={type} placeholder={t("editor:browser.placeholder")} />
       {found.error !== undefined && <Banner tone="error">{errorText(found.error)}</Banner>}
       <List
         items={entries}
         columns={[
           {
-            cell: (one) => box(one) + one.label,
+            cell: (one) => tickBox(one) + one.label,
+            keepEnd: true,
             width: "grow",
             look: ({ folder, chosen }) => (chosen ? "success" : folder ? "info" : undefined),
           },

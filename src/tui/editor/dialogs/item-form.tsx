@@ -1,12 +1,23 @@
 import { useEffect, useState } from "react";
-import { IDENTIFIER_SCHEMES, inferScheme, type Problem, schemeLabel } from "../../../sdk/index.js";
-import { confirm, Dialog, Form, type FormErrors, type FormField, Store, t, useQuitGuard } from "../../parts/index.js";
+import { inferScheme, type Problem, schemeLabel } from "../../../sdk/index.js";
+import {
+  confirmDiscard,
+  Dialog,
+  Form,
+  type FormErrors,
+  type FormField,
+  Store,
+  t,
+  useQuitGuard,
+} from "../../parts/index.js";
 import type { EditorContext } from "../context.js";
 import { choiceText, hintOf, labelOf, valueText } from "../model/field-text.js";
-import { type Field, isOrganisation } from "../model/fields.js";
+import type { Field, FieldOf } from "../model/fields.js";
+import { isOrganisation } from "../model/form-fields.js";
 import { htmlOf, isShown, itemOf, type RichText, richTextOf, type Values, valuesOf } from "../model/item-values.js";
 import { isSame, isWithin, joinPath, listAt, type Path, textAt, valueAt, withValue } from "../model/paths.js";
 import { problemText } from "../model/problems.js";
+import { type EditedList, problemsBelow } from "./edited-list.js";
 import { editList } from "./list.js";
 import { namesMode, pickParty, pickTerm } from "./search.js";
 
@@ -43,7 +54,24 @@ function ownerOf(fields: readonly Field[], item: unknown, path: Path): Field | u
   return fields.findLast(holds) ?? (path === "" ? fields[0] : undefined);
 }
 
-function formField(context: EditorContext, field: Field, item: unknown, richText: RichText): FormField<Values> {
+/** A list inside a form. What is changed in it reaches the record only when the form is saved. */
+function listInForm(form: ItemForm, { path }: FieldOf<"list">, item: unknown): EditedList {
+  const items = new Store(listAt(item, path));
+  return {
+    items,
+    change: (next) => items.set(next),
+    check: (entry) => problemsBelow(form.check(withValue(item, path, [entry])), joinPath(path, 0)),
+    asKept: (next) => form.asKept(withValue(item, path, next)),
+  };
+}
+
+function formField(
+  context: EditorContext,
+  form: ItemForm,
+  field: Field,
+  item: unknown,
+  richText: RichText,
+): FormField<Values> {
   const { name, required } = field;
   const common = { name, required, label: labelOf(field), help: hintOf(field) };
   const shown = valueText(field, item, context.editor.terms);
@@ -62,12 +90,14 @@ function formField(context: EditorContext, field: Field, item: unknown, richText
         kind: "choice",
         choices: field.options.map((value) => ({ value, label: choiceText(value) })),
       };
+    case "flag":
+      return { ...common, kind: "check" };
     case "scheme": {
       const found = inferScheme(textAt(item, "identifier"));
       const automatic = found
         ? t("editor:form.recognised", { scheme: schemeLabel(found) })
         : t("editor:form.automatic");
-      const schemes = [...new Set([...IDENTIFIER_SCHEMES.work, textAt(item, field.path)])].filter(Boolean);
+      const schemes = [...new Set([...field.schemes, textAt(item, field.path)])].filter(Boolean);
       const choices = [
         { value: "", label: automatic },
         ...schemes.map((value) => ({ value, label: schemeLabel(value) })),
@@ -75,9 +105,9 @@ function formField(context: EditorContext, field: Field, item: unknown, richText
       return { ...common, required: false, kind: "choice", choices };
     }
     case "term": {
-      const pick = async () => {
+      const pick = async (typed?: string) => {
         const funder = field.source === "awards" ? textAt(item, "funder.id") || undefined : undefined;
-        const picked = await pickTerm(context, common.label, { ...field, funder });
+        const picked = await pickTerm(context, common.label, { ...field, funder }, typed);
         const { id, name: title } = picked?.entry?.funder ?? {};
         if (id && title) context.editor.terms.names.set(`funders ${id}`, title);
         // An award brings its funder along.
@@ -86,10 +116,10 @@ function formField(context: EditorContext, field: Field, item: unknown, richText
       return { ...common, kind: "pick", shown, pick, clear: { [name]: undefined } };
     }
     case "list": {
-      const pick = async () => {
-        const items = new Store(listAt(item, field.path));
-        await editList(context, field, { items, change: (next) => items.set(next) });
-        return { [name]: items.get() };
+      const pick = async (typed?: string) => {
+        const list = listInForm(form, field, item);
+        await editList(context, field, list, field.item.source ? typed : undefined);
+        return { [name]: list.items.get() };
       };
       return { ...common, kind: "pick", shown, pick, clear: { [name]: undefined } };
     }
@@ -107,8 +137,8 @@ function withLookUp(
 ): FormField<Values>[] {
   const mode = namesMode(context);
   if (mode === "off") return form;
-  const pick = async () => {
-    const party = await pickParty(context, isOrganisation(item));
+  const pick = async (typed?: string) => {
+    const party = await pickParty(context, isOrganisation(item), typed);
     return party && valuesOf(fields, withValue(party, "role", valueAt(item, "role")));
   };
   const search: FormField<Values> = {
@@ -184,7 +214,7 @@ function ItemDialog({
     const item = draftOf(values);
     const shown = fields
       .filter((field) => isShown(field, item))
-      .map((field) => formField(context, field, item, origin.richText));
+      .map((field) => formField(context, form, field, item, origin.richText));
     return form.party ? withLookUp(context, shown, fields, item) : shown;
   };
   const done = async (values: Values) => {
@@ -199,8 +229,7 @@ function ItemDialog({
     setAdded(added + 1);
   };
   const cancel = async () => {
-    const question = { title, text: [t("editor:form.abandon")], action: t("editor:leave.discard") };
-    if (touched && !(await confirm(context.ui, question))) return false;
+    if (touched && !(await confirmDiscard(context.ui, title))) return false;
     close();
     return true;
   };
@@ -229,15 +258,4 @@ export async function showItemForm(context: EditorContext, form: ItemForm): Prom
   const richText = await context.ui.busy("", () => richTextOf(long ? textAt(form.item, long.path) : ""));
   await context.ui.dialog((close) => <ItemDialog context={context} form={form} richText={richText} close={close} />);
   context.editor.typing.set(undefined);
-}
-
-/** The check for a form whose item stands at `path` of a record: the SDK's rules, on a record that has nothing else. */
-export function checkAt({ editor }: EditorContext, path: Path, wrap: (item: unknown) => unknown = (item) => item) {
-  const at = Array.isArray(wrap(undefined)) ? joinPath(path, 0) : path;
-  return (item: unknown): Problem[] => {
-    const [section = "", ...rest] = path.split(".");
-    const nested = rest.reduceRight((inner, key) => ({ [key]: inner }), wrap(item));
-    const problems = editor.validate({ metadata: {}, [section]: nested }).filter(({ field }) => isWithin(field, at));
-    return problems.map((problem) => ({ ...problem, field: problem.field.slice(at.length + 1) }));
-  };
 }

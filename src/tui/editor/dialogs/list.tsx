@@ -8,12 +8,9 @@ import {
   Line,
   List,
   matching,
-  Paragraph,
-  type Store,
   SYMBOLS,
   showNumber,
   showSearch,
-  Typeahead,
   t,
   useKeys,
   useStore,
@@ -23,93 +20,46 @@ import { itemText, labelOf } from "../model/field-text.js";
 import type { FieldOf } from "../model/fields.js";
 import { isEmpty, moved, textAt, valueAt } from "../model/paths.js";
 import { problemsAt, problemText } from "../model/problems.js";
-import { checkAt, showItemForm } from "./item-form.js";
+import { profilePage } from "../model/profile-page.js";
+import type { EditedList } from "./edited-list.js";
+import { showItemForm } from "./item-form.js";
 import { openInBrowser } from "./outcome.js";
-import { isSameTerm, pickLicence, termSearch } from "./search.js";
-
-/** A list that is being edited: one of the record's, or one inside an item's form. */
-export interface EditedList {
-  items: Pick<Store<readonly unknown[]>, "get" | "subscribe">;
-  change(items: readonly unknown[]): void;
-}
+import { isSameTerm, pickLicence } from "./search.js";
+import { TermPicker } from "./term-picker.js";
 
 type ListField = FieldOf<"list">;
 
-/** The search stays open, so that several can be added in a row. Choosing one again takes it off. */
-function Picker({
-  context,
-  field,
-  listing,
-  close,
-}: {
-  context: EditorContext;
-  field: ListField;
-  listing: EditedList;
-  close(): void;
-}) {
-  const items = useStore(listing.items as Store<readonly unknown[]>);
-  const { source, free } = field.item;
-  if (!source) return null;
-  const has = (value: unknown) => items.some((item) => isSameTerm(item, value));
-  return (
-    <Dialog
-      title={labelOf(field)}
-      aside={showNumber(items.length)}
-      onClose={close}
-      closeLabel={t("editor:form.done")}
-      height={16}
-    >
-      <Typeahead
-        {...termSearch(context, { source, free })}
-        ticked={({ value }) => has(value)}
-        onChoose={({ value }, { clear }) => {
-          listing.change(has(value) ? items.filter((item) => !isSameTerm(item, value)) : [...items, value]);
-          clear();
-        }}
-      />
-      <Paragraph look="success" rows={2}>
-        {items
-          .slice(-20)
-          .map((item) => `${SYMBOLS.success} ${context.editor.terms.nameOf(source, item)}`)
-          .reverse()
-          .join("  ")}
-      </Paragraph>
-    </Dialog>
-  );
-}
-
-/** Edits the item at `index`, or adds items where there is none. */
+/** Edits the item at `index`, or else adds items. `typed` is what was typed to start a search. */
 export async function editItem(
   context: EditorContext,
   field: ListField,
-  listing: EditedList,
-  index?: number,
+  list: EditedList,
+  { index, typed }: { index?: number; typed?: string } = {},
 ): Promise<void> {
-  const { fields, blank = {}, special } = field.item;
-  const items = () => listing.items.get();
+  const { source, free, fields, blank = {}, special } = field.item;
+  const items = () => list.items.get();
   const withItem = (item: unknown) => (index === undefined ? [...items(), item] : items().with(index, item));
   const keep = (item: unknown) => {
-    if (!isEmpty(item)) listing.change(withItem(item));
+    if (!isEmpty(item)) list.change(withItem(item));
   };
   let item = index === undefined ? blank : items()[index];
   if (special === "licence" && (index === undefined || textAt(item, "id"))) {
-    const licence = await pickLicence(context);
+    const licence = await pickLicence(context, typed);
     if (licence === undefined) return;
     if (licence) return items().some((other) => isSameTerm(other, licence)) ? undefined : keep({ id: licence.id });
     item = blank;
   }
-  if (!fields)
-    return context.ui.dialog<void>((close) => (
-      <Picker context={context} field={field} listing={listing} close={close} />
-    ));
-  const check = checkAt(context, field.path, (one) => [one]);
+  if (!fields) {
+    const picker = { context, title: labelOf(field), source: source ?? "", free, list, initial: typed };
+    return context.ui.dialog<void>((close) => <TermPicker {...picker} close={close} />);
+  }
   await showItemForm(context, {
     title: labelOf(field),
     fields,
     item,
-    check,
+    check: list.check,
     keep,
-    asKept: (typed) => ({ path: field.path, value: isEmpty(typed) ? items() : withItem(typed) }),
+    asKept: (entered) => list.asKept(isEmpty(entered) ? items() : withItem(entered)),
     blank: index === undefined ? blank : undefined,
     party: special === "party",
   });
@@ -120,19 +70,39 @@ function byItem(problems: readonly Problem[], field: ListField): Map<number, Pro
   return new Map(own.map((problem) => [Number.parseInt(problem.field.slice(field.path.length + 1), 10), problem]));
 }
 
-function ListDialog({
-  context,
-  field,
-  listing,
-  close,
-}: {
+/** The keys that lead to a creator's own page, and to their other records on this server. */
+function partyLinks(context: EditorContext, party: unknown): (Binding | undefined)[] {
+  const page = profilePage(party);
+  const name = partyName(valueAt(party, "person_or_org") ?? {});
+  const query = encodeURIComponent(`metadata.creators.person_or_org.name:${JSON.stringify(name)}`);
+  const server = context.server?.client.url;
+  return [
+    page && {
+      key: "o",
+      label: t("editor:list.profilePage", { site: page.site }),
+      run: () => openInBrowser(context, page.url),
+    },
+    server === undefined
+      ? undefined
+      : {
+          key: "O",
+          label: t("editor:list.theirRecords"),
+          quiet: true,
+          run: () => openInBrowser(context, `${server}/search?q=${query}`),
+        },
+  ];
+}
+
+interface ListDialogProps {
   context: EditorContext;
   field: ListField;
-  listing: EditedList;
+  list: EditedList;
   close(): void;
-}) {
+}
+
+function ListDialog({ context, field, list, close }: ListDialogProps) {
   const { ui, editor } = context;
-  const stored = useStore(listing.items as Store<readonly unknown[]>);
+  const stored = useStore(list.items);
   const { problems: all } = editor;
   const problems = useMemo(() => byItem(all, field), [all, field]);
   const [wanted, setIndex] = useState(() =>
@@ -141,7 +111,8 @@ function ListDialog({
       0,
     ),
   );
-  const [button, setButton] = useState(0);
+  /** The button in focus. While there is none, the list has the focus. */
+  const [button, setButton] = useState<number>();
   /** Where the item that is being carried came from. The list changes only when it is put down. */
   const [lifted, setLifted] = useState<number>();
   const index = Math.max(Math.min(wanted, stored.length - 1), 0);
@@ -150,12 +121,12 @@ function ListDialog({
 
   const add = async () => {
     const before = stored.length;
-    await editItem(context, field, listing);
-    if (listing.items.get().length > before) setIndex(listing.items.get().length - 1);
+    await editItem(context, field, list);
+    if (list.items.get().length > before) setIndex(list.items.get().length - 1);
   };
   const shift = (by: number) => {
     if (!(index + by in stored)) return;
-    listing.change(moved(stored, index, index + by));
+    list.change(moved(stored, index, index + by));
     setIndex(index + by);
   };
   const find = async () => {
@@ -163,50 +134,49 @@ function ListDialog({
     const search = async (text: string) => matching(entries, text, ({ label, detail }) => [label, detail]);
     setIndex((await showSearch(ui, { title: labelOf(field), search })) ?? index);
   };
-  const searchRecords = () => {
-    const query = `metadata.creators.person_or_org.name:${JSON.stringify(partyName(valueAt(stored[index], "person_or_org") ?? {}))}`;
-    return openInBrowser(context, `${context.server?.client.url}/search?q=${encodeURIComponent(query)}`);
-  };
   const putDown = (at: number) => {
-    if (at !== lifted) listing.change(items);
+    if (at !== lifted) list.change(items);
     setIndex(at);
     setLifted(undefined);
   };
   const some = stored.length > 0;
   const buttons = [
     some &&
-      field.item.fields && { key: "e", label: t("home.edit"), run: () => editItem(context, field, listing, index) },
+      field.item.fields && { key: "e", label: t("home.edit"), run: () => editItem(context, field, list, { index }) },
     { key: "a", label: t("editor:list.add"), run: add },
     stored.length > 1 && { key: "m", label: t("editor:list.move"), run: () => setLifted(index) },
     some && {
       key: ["d", "delete"],
       label: t("editor:list.remove"),
-      run: () => listing.change(stored.toSpliced(index, 1)),
+      run: () => list.change(stored.toSpliced(index, 1)),
     },
     { label: t("editor:form.done"), run: () => close() },
   ].filter((one) => typeof one === "object");
-  const keys: (Binding | false)[] = [
-    ...buttons.filter((one) => "key" in one),
-    { key: "tab", run: () => setButton((button + 1) % buttons.length) },
-    { key: "shift+tab", run: () => setButton((button + buttons.length - 1) % buttons.length) },
+  const inList = button === undefined || lifted !== undefined;
+  const focusButton = (to: number) => setButton(to in buttons ? to : undefined);
+  const [firstButton] = buttons;
+  const keys: (Binding | false | undefined)[] = [
+    inList && firstButton && { ...firstButton, key: "enter" },
+    ...buttons.filter((one) => "key" in one).map((one) => ({ ...one, quiet: inList && one === firstButton })),
+    { key: ["tab", "right"], run: () => focusButton((button ?? -1) + 1) },
+    { key: ["shift+tab", "left"], run: () => focusButton((button ?? buttons.length) - 1) },
+    { key: ["up", "down"], run: () => setButton(undefined) },
+    { key: "ctrl+s", run: () => close() },
     stored.length > 1 && { key: "/", label: t("home.search"), run: find },
     { key: ["shift+up", "K"], label: t("editor:list.up"), quiet: true, run: () => shift(-1) },
     { key: ["shift+down", "J"], label: t("editor:list.down"), quiet: true, run: () => shift(1) },
-    some &&
-      field.item.special === "party" &&
-      context.server !== undefined && {
-        key: "o",
-        label: t("editor:list.theirRecords"),
-        quiet: true,
-        run: searchRecords,
-      },
+    ...(some && field.item.special === "party" ? partyLinks(context, stored[index]) : []),
   ];
   useKeys(
     lifted === undefined ? keys : [{ key: ["enter", "m"], label: t("editor:list.putDown"), run: () => putDown(index) }],
   );
   const problem = lifted === undefined ? problems.get(index) : undefined;
   const tone = (at: number) => (lifted === undefined ? problems.get(at)?.severity : undefined);
-  const mark = (at: number) => (lifted !== undefined && at === index ? "↕" : (SYMBOLS[tone(at) as "error"] ?? ""));
+  const symbol = (at: number) => {
+    if (lifted !== undefined) return at === index ? "↕" : "";
+    const severity = tone(at);
+    return severity ? SYMBOLS[severity] : "";
+  };
   return (
     <Dialog
       title={labelOf(field)}
@@ -218,7 +188,7 @@ function ListDialog({
       <List
         items={items}
         columns={[
-          { cell: (_, at) => mark(at), width: 1, look: (_, at) => tone(at) },
+          { cell: (_, at) => symbol(at), width: 1, look: (_, at) => tone(at) },
           { cell: (item) => textOf(item).name, look: (_, at) => tone(at) },
           {
             cell: (item) => textOf(item).detail,
@@ -228,6 +198,8 @@ function ListDialog({
         ]}
         index={index}
         onIndex={setIndex}
+        active={inList}
+        onFocus={() => setButton(undefined)}
         empty={t("editor:form.none")}
       />
       <Line />
@@ -238,13 +210,18 @@ function ListDialog({
       ) : (
         <Line look="info">{lifted === undefined ? "" : t("editor:list.moving")}</Line>
       )}
-      <Buttons buttons={buttons} index={lifted === undefined ? button : undefined} onIndex={setButton} />
+      <Buttons buttons={buttons} index={inList ? undefined : button} onIndex={setButton} />
     </Dialog>
   );
 }
 
-/** An empty list goes straight to adding. */
-export async function editList(context: EditorContext, field: ListField, listing: EditedList): Promise<void> {
-  if (listing.items.get().length === 0) return editItem(context, field, listing);
-  await context.ui.dialog((close) => <ListDialog context={context} field={field} listing={listing} close={close} />);
+/** An empty list goes straight to adding, and so does typing. */
+export async function editList(
+  context: EditorContext,
+  field: ListField,
+  list: EditedList,
+  typed?: string,
+): Promise<void> {
+  if (typed || list.items.get().length === 0) return editItem(context, field, list, { typed });
+  await context.ui.dialog((close) => <ListDialog context={context} field={field} list={list} close={close} />);
 }

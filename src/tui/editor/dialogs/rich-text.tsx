@@ -1,10 +1,10 @@
 import { useRef, useState } from "react";
-import { Dialog, editExternally, Line, showForm, TextField, t, useKeys, useRoom } from "../../parts/index.js";
+import { Dialog, editExternally, Line, TextField, t, useKeys, useRoom } from "../../parts/index.js";
 import type { EditorContext } from "../context.js";
 import { labelOf } from "../model/field-text.js";
 import type { Field } from "../model/fields.js";
 import { htmlOf, type RichText, richTextOf } from "../model/item-values.js";
-import { textAt, valueAt } from "../model/paths.js";
+import { textAt } from "../model/paths.js";
 import { edited } from "../model/work.js";
 
 interface Writing {
@@ -26,8 +26,15 @@ async function startWriting({ ui, editor }: EditorContext, field: Field): Promis
   return { richText, write };
 }
 
-function Writer({ context, richText, write, close }: Writing & { context: EditorContext; close(): void }) {
-  const [text, setText] = useState(richText.text);
+interface WriterProps extends Writing {
+  context: EditorContext;
+  /** What was typed on the empty field to open it. */
+  typed: string;
+  close(): void;
+}
+
+function Writer({ context, richText, write, typed, close }: WriterProps) {
+  const [text, setText] = useState(richText.text + typed);
   const written = useRef<Promise<void>>(undefined);
   const change = (next: string) => {
     setText(next);
@@ -43,11 +50,12 @@ function Writer({ context, richText, write, close }: Writing & { context: Editor
   );
 }
 
-export async function editRichText(context: EditorContext, field: Field): Promise<void> {
+export async function editRichText(context: EditorContext, field: Field, typed = ""): Promise<void> {
   const writing = await startWriting(context, field);
+  if (typed) await context.ui.busy("", () => writing.write(writing.richText.text + typed));
   await context.ui.dialog((close) => (
     <Dialog title={labelOf(field)} onClose={close} width={104} height={32}>
-      <Writer {...writing} context={context} close={close} />
+      <Writer {...writing} context={context} typed={typed} close={close} />
     </Dialog>
   ));
 }
@@ -55,49 +63,4 @@ export async function editRichText(context: EditorContext, field: Field): Promis
 export async function editRichTextOutside(context: EditorContext, field: Field): Promise<void> {
   const { richText, write } = await startWriting(context, field);
   await write(await editExternally(context.ui.terminal, richText.text, richText.format));
-}
-
-const readJson = (text: string): { value: unknown } | undefined => {
-  try {
-    return { value: JSON.parse(text) };
-  } catch {
-    return undefined;
-  }
-};
-
-/** A custom field that the form does not know: text as it is, and any other shape as JSON. Without `name`, a new one. */
-export async function editCustomField({ ui, editor }: EditorContext, name?: string): Promise<void> {
-  const before = name === undefined ? "" : valueAt(editor.work, `custom_fields.${name}`);
-  const isJson = (text: string) => typeof before !== "string" || (name === undefined && /^\s*[[{]/.test(text));
-  const values = await showForm(ui, {
-    title: name ?? t("editor:form.customField"),
-    action: t("frame.save"),
-    initial: { name: name ?? "", value: typeof before === "string" ? before : JSON.stringify(before, null, 2) },
-    fields: () => [
-      name === undefined && {
-        kind: "text",
-        name: "name",
-        label: t("editor:field.name"),
-        required: true,
-        placeholder: "code:codeRepository",
-      },
-      {
-        kind: "long",
-        name: "value",
-        label: t("editor:field.value"),
-        rows: 8,
-        extension: "json",
-        help: t("editor:form.json"),
-      },
-    ],
-    validate: (now) => ({
-      name: /[.\s]/.test(now.name.trim()) ? t("editor:form.badName") : undefined,
-      value: now.value.trim() && isJson(now.value) && !readJson(now.value) ? t("editor:form.badJson") : undefined,
-    }),
-  });
-  if (values)
-    editor.set(
-      `custom_fields.${values.name.trim()}`,
-      isJson(values.value) ? readJson(values.value)?.value : values.value,
-    );
 }

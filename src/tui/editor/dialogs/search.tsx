@@ -2,7 +2,6 @@ import { useState } from "react";
 import { IDENTIFIER_SCHEMES, LICENSE_TAGS, type Party, splitName, type VocabularyEntry } from "../../../sdk/index.js";
 import { type Choice, clip, Dialog, showSearch, Tabs, Typeahead, t } from "../../parts/index.js";
 import type { EditorContext } from "../context.js";
-import type { Source } from "../model/fields.js";
 import { textAt } from "../model/paths.js";
 
 const LONGEST_DESCRIPTION = 300;
@@ -25,7 +24,7 @@ function detailOf({
 }
 
 export interface TermSearch {
-  source: Source;
+  source: string;
   free?: string;
   tags?: string;
   /** For awards. */
@@ -46,7 +45,10 @@ export function namesMode({ editor }: EditorContext) {
 /** The props of a typeahead over one vocabulary. */
 export function termSearch(context: EditorContext, { source, free, tags, funder }: TermSearch) {
   const { terms } = context.editor;
-  const mode = source === "affiliations" ? namesMode(context) : terms.has(source) ? "search" : "off";
+  const usualMode = terms.has(source) ? "search" : "off";
+  const mode = source === "affiliations" ? namesMode(context) : usualMode;
+  // With nothing to search, an entry's id can still be typed.
+  const typedKey = mode === "search_only" ? undefined : (free ?? (mode === "off" ? "id" : undefined));
   return {
     placeholder: mode === "off" ? t("editor:form.typeIt") : undefined,
     async search(text: string, signal: AbortSignal): Promise<Choice<Picked>[]> {
@@ -58,18 +60,21 @@ export function termSearch(context: EditorContext, { source, free, tags, funder 
       }));
     },
     custom: (text: string): Choice<Picked> | undefined =>
-      free && mode !== "search_only"
-        ? { value: { value: { [free]: text } }, label: t("editor:form.useTyped", { text }) }
-        : undefined,
+      typedKey ? { value: { value: { [typedKey]: text } }, label: t("editor:form.useTyped", { text }) } : undefined,
   };
 }
 
-export function pickTerm(context: EditorContext, title: string, search: TermSearch): Promise<Picked | undefined> {
-  return showSearch(context.ui, { title, ...termSearch(context, search) });
+export function pickTerm(
+  context: EditorContext,
+  title: string,
+  search: TermSearch,
+  initial?: string,
+): Promise<Picked | undefined> {
+  return showSearch(context.ui, { title, initial, ...termSearch(context, search) });
 }
 
 /** A person or an organisation from the server's lists, with the identifiers and affiliations that it knows. */
-export function pickParty(context: EditorContext, organisation: boolean): Promise<Party | undefined> {
+export function pickParty(context: EditorContext, organisation: boolean, initial?: string): Promise<Party | undefined> {
   const { terms } = context.editor;
   const partyOf = (entry: VocabularyEntry): Party => {
     const identifiers = entry.identifiers?.filter(({ scheme }) => IDENTIFIER_SCHEMES.party.includes(scheme));
@@ -84,6 +89,7 @@ export function pickParty(context: EditorContext, organisation: boolean): Promis
   };
   return showSearch(context.ui, {
     title: t("editor:form.lookUp"),
+    initial,
     async search(text, signal) {
       const found = await terms.search(organisation ? "affiliations" : "names", text, { signal });
       return found.map((entry) => ({ value: partyOf(entry), label: entry.title, detail: detailOf(entry) }));
@@ -93,7 +99,13 @@ export function pickParty(context: EditorContext, organisation: boolean): Promis
 
 type Tag = (typeof LICENSE_TAGS)[number];
 
-function LicencePicker({ context, close }: { context: EditorContext; close(choice?: VocabularyEntry | null): void }) {
+interface LicencePickerProps {
+  context: EditorContext;
+  initial?: string;
+  close(choice?: VocabularyEntry | null): void;
+}
+
+function LicencePicker({ context, initial, close }: LicencePickerProps) {
   const [tag, setTag] = useState<Tag>("recommended");
   const { terms, file } = context.editor;
   // The built-in list knows which licences are recommended, but not what each is meant for.
@@ -115,6 +127,7 @@ function LicencePicker({ context, close }: { context: EditorContext; close(choic
       />
       <Typeahead
         search={search}
+        initial={initial}
         scope={tag}
         onChoose={(choice) => close(choice)}
         about={(entry) => clip([entry?.id, entry?.description].filter(Boolean).join(" · "), LONGEST_DESCRIPTION)}
@@ -124,8 +137,10 @@ function LicencePicker({ context, close }: { context: EditorContext; close(choic
 }
 
 /** Gives a standard licence, or `null` for a custom one. */
-export function pickLicence(context: EditorContext) {
-  return context.ui.dialog<VocabularyEntry | null>((close) => <LicencePicker context={context} close={close} />);
+export function pickLicence(context: EditorContext, initial?: string) {
+  return context.ui.dialog<VocabularyEntry | null>((close) => (
+    <LicencePicker context={context} initial={initial} close={close} />
+  ));
 }
 
 export const isSameTerm = (a: unknown, b: unknown) =>

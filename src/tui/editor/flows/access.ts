@@ -6,8 +6,9 @@ import {
   normalDate,
   opensAccess,
 } from "../../../sdk/index.js";
-import { confirm, refusalText, showForm, t } from "../../parts/index.js";
+import { confirm, refusalText, t } from "../../parts/index.js";
 import type { EditorContext } from "../context.js";
+import { type DialogValues, showRecoverableForm } from "../dialogs/recoverable-form.js";
 import { chosenCommunity } from "../model/state.js";
 import { accessOf, edited, type Work } from "../model/work.js";
 
@@ -36,32 +37,38 @@ export async function setAccess({ ui, editor }: EditorContext, change: AccessCha
   editor.edit(withAccess(editor.work, access));
 }
 
-export async function editEmbargo(context: EditorContext): Promise<void> {
-  const { ui, editor } = context;
+export async function editEmbargo(context: EditorContext, restored?: DialogValues): Promise<void> {
+  const { editor } = context;
   const before = accessOf(editor.work);
   const { active, until, reason } = before.embargo ?? {};
   const changeOf = (values: { active: boolean; until: string; reason: string }): AccessChange => ({
     embargo: values.active ? { until: normalDate(values.until.trim()), reason: values.reason.trim() } : null,
   });
   const situation = { profile: editor.profile, record: editor.state.record, community: chosenCommunity(editor.state) };
-  const values = await showForm(ui, {
-    title: t("editor:access.embargo"),
-    action: t("editor:form.done"),
-    initial: { active: true, until: (active && until) || "", reason: (active && reason) || "" },
-    fields: (now) => [
-      now.active && {
-        kind: "text",
-        name: "until",
-        label: t("editor:access.until"),
-        required: true,
-        placeholder: "YYYY-MM-DD",
-      },
-      now.active && { kind: "text", name: "reason", label: t("editor:access.reason") },
-      active && { kind: "check", name: "active", label: t("editor:access.applyEmbargo") },
-    ],
-    validate: (now) => ({
-      until: now.until.trim() ? refusalText(accessRefusal(changeAccess(before, changeOf(now)), situation)) : undefined,
-    }),
-  });
+  const values = await showRecoverableForm(
+    context,
+    { kind: "embargo", restored },
+    {
+      title: t("editor:access.embargo"),
+      action: t("editor:form.done"),
+      initial: { active: true, until: (active && until) || "", reason: (active && reason) || "" },
+      fields: (now) => [
+        now.active && {
+          kind: "short",
+          name: "until",
+          label: t("editor:access.until"),
+          required: true,
+          placeholder: "YYYY-MM-DD",
+        },
+        now.active && { kind: "text", name: "reason", label: t("editor:access.reason") },
+        active && { kind: "check", name: "active", label: t("editor:access.applyEmbargo") },
+      ],
+      validate: (now) => ({
+        until: now.until.trim()
+          ? refusalText(accessRefusal(changeAccess(before, changeOf(now)), situation))
+          : undefined,
+      }),
+    },
+  );
   if (values) await setAccess(context, changeOf(values));
 }

@@ -1,10 +1,10 @@
-import { quotaRefusal, type RecordAction, recordUrl } from "../../../sdk/index.js";
+import { manageRefusal, quotaRefusal, type RecordAction, recordUrl } from "../../../sdk/index.js";
 import { type Binding, refusalText, t, textByCode } from "../../parts/index.js";
 import { ShareScreen } from "../../share/index.js";
 import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
 import { openInBrowser } from "../dialogs/outcome.js";
 import { isDirty } from "../model/state.js";
-import { changeCommunity, selectCommunity } from "./community.js";
+import { addToCommunity, changeCommunity, selectCommunity } from "./community.js";
 import { discardDoi, reserveDoi } from "./doi.js";
 import { addFiles, importFiles } from "./files.js";
 import { cancelReview, deleteDraft, newVersion, preview, requestDeletion } from "./lifecycle.js";
@@ -25,7 +25,8 @@ function share(context: ServerContext) {
 }
 
 function viewRequest(context: ServerContext) {
-  return openInBrowser(context, `${context.server.client.url}/me/requests/${savedRecord(context).parent.review?.id}`);
+  const id = context.editor.state.standing.deletionRequest?.id ?? savedRecord(context).parent.review?.id;
+  return openInBrowser(context, `${context.server.client.url}/me/requests/${id}`);
 }
 
 /** What each of the rules' controls does. */
@@ -39,7 +40,7 @@ const ON_SERVER = {
   selectCommunity: { key: "c", run: selectCommunity },
   changeCommunity: { key: "c", run: changeCommunity },
   removeCommunity: { run: ({ editor }) => editor.set("community", undefined) },
-  viewRequest: { run: viewRequest },
+  viewRequest: { key: "i", run: viewRequest },
   cancelReview: { run: cancelReview },
   reserveDoi: { run: reserveDoi },
   discardDoi: { run: discardDoi },
@@ -49,24 +50,32 @@ const ON_SERVER = {
   requestDeletion: { run: requestDeletion },
 } satisfies Partial<Record<RecordAction, { key?: string; run(context: ServerContext): unknown }>>;
 
-export type CommandName = keyof typeof ON_SERVER | "save" | "preview" | "reload" | "undo" | "browse";
+export type CommandName =
+  keyof typeof ON_SERVER | "save" | "preview" | "reload" | "undo" | "browse" | "submitAgain" | "addToCommunity";
+
+type Commands = Partial<Record<CommandName, Command>>;
 
 function command(name: string, binding: Binding): Command {
   return { ...binding, label: textByCode(`editor:action.${name}`) ?? name, about: textByCode(`editor:about.${name}`) };
 }
 
 /** The commands that are shown now. Whether one is, and why it is disabled, is for the SDK's rules to say. */
-export function commandsOf(context: EditorContext): Partial<Record<CommandName, Command>> {
+export function commandsOf(context: EditorContext): Commands {
   const { editor } = context;
-  const { record, history } = editor.state;
-  const commands: Partial<Record<CommandName, Command>> = {
-    save: { key: "ctrl+s", label: t("frame.save"), run: () => save(context) },
+  const canUndo = editor.state.history.length > 0;
+  const commands: Commands = {
+    save: { key: "ctrl+s", label: t("frame.save"), disabled: refusalText(editor.readOnly), run: () => save(context) },
     preview: command("preview", { key: "v", run: () => preview(context) }),
-    undo:
-      history.length > 0 ? command("undo", { key: "u", run: () => editor.dispatch({ type: "undone" }) }) : undefined,
+    undo: canUndo ? command("undo", { key: "u", run: () => editor.dispatch({ type: "undone" }) }) : undefined,
     reload: { key: "r", label: t("frame.reload"), run: () => refresh(context) },
   };
-  if (!isOnServer(context)) return commands;
+  return isOnServer(context) ? { ...commands, ...serverCommands(context) } : commands;
+}
+
+function serverCommands(context: ServerContext): Commands {
+  const { editor } = context;
+  const { record, standing } = editor.state;
+  const commands: Commands = {};
   if (record)
     commands.browse = { key: "o", label: t("home.browse"), run: () => openInBrowser(context, recordUrl(record)) };
   const [now, onceSaved] = [editor.actions(), editor.actions({ saved: isDirty(editor.state) })];
@@ -75,6 +84,23 @@ export function commandsOf(context: EditorContext): Partial<Record<CommandName, 
     const label = name === "deleteDraft" && record?.is_published ? "discardChanges" : name;
     const { run, ...keyed } = ON_SERVER[name];
     if (shown) commands[name] = command(label, { ...keyed, disabled: refusalText(refusal), run: () => run(context) });
+  }
+  if (commands.changeCommunity && editor.work.community) {
+    // A new submission needs all that publishing needs.
+    const disabled = refusalText(now.publishWithoutCommunity.refusal);
+    commands.submitAgain = command("submitAgain", {
+      key: "p",
+      disabled,
+      run: () => publishOrSubmit(context, "submitAgain"),
+    });
+  }
+  if (record?.is_published) {
+    const disabled = refusalText(manageRefusal(record));
+    commands.addToCommunity = command("addToCommunity", { key: "c", disabled, run: () => addToCommunity(context) });
+  }
+  if (standing.deletionRequest) {
+    commands.viewRequest = command("viewRequest", { key: "i", run: () => viewRequest(context) });
+    if (commands.requestDeletion) commands.requestDeletion.disabled = t("editor:deletion.requested");
   }
   const full = quotaRefusal(editor.profile, [...editor.state.files, { size: 0 }]);
   if (commands.changeFiles && full) commands.changeFiles.disabled ??= textByCode(`error.${full.code}`, full.params);

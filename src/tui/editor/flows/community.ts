@@ -1,10 +1,13 @@
-import { accessInCommunity, communityName } from "../../../sdk/index.js";
-import { confirm, t } from "../../parts/index.js";
+import { accessInCommunity, communityName, type RepoClient, requestUrl } from "../../../sdk/index.js";
+import { confirm, showForm, t } from "../../parts/index.js";
 import { type ServerContext, savedRecord } from "../context.js";
 import { pickCommunity } from "../dialogs/communities.js";
+import { showOutcome } from "../dialogs/outcome.js";
 import { accessOf, changedFields, edited } from "../model/work.js";
 import { withAccess } from "./access.js";
-import { applyServerAction, runAction, saveWork } from "./save.js";
+import { applyServerAction, flash, reload, runAction, saveWork } from "./save.js";
+
+type Inclusion = Awaited<ReturnType<RepoClient["communities"]["add"]>>;
 
 /** Like a field, the choice reaches the server with the next save. Returns the community's id. */
 export async function selectCommunity(context: ServerContext): Promise<string | undefined> {
@@ -32,5 +35,40 @@ export function changeCommunity(context: ServerContext): Promise<void> {
       t("frame.saving"),
       async (signal) => (await reviews.set(savedRecord(context), id, { signal })).record,
     );
+  });
+}
+
+/** Asks a community to include a published record. Its curators decide. */
+export function addToCommunity(context: ServerContext): Promise<void> {
+  const { ui, server } = context;
+  return runAction(context, "editor:failed.submit", async () => {
+    const record = savedRecord(context);
+    const community = await pickCommunity(context);
+    if (!community) return;
+    const title = t("editor:action.addToCommunity");
+    const names = { community: communityName(community) };
+    let inclusion: Inclusion | undefined;
+    await showForm(ui, {
+      title,
+      action: t("editor:release.submit"),
+      irreversible: true,
+      intro: [t("editor:community.inclusion", names)],
+      initial: { curators: false, message: "" },
+      fields: () => [
+        { kind: "check", name: "curators", required: true, label: t("editor:release.curators", names) },
+        { kind: "long", name: "message", label: t("editor:release.message"), placeholder: t("frame.optional") },
+      ],
+      async submit({ message }) {
+        inclusion = await ui.busy(t("editor:busy.submitting"), (signal) =>
+          server.client.communities.add(record, community.id, { message: message.trim(), signal }),
+        );
+      },
+    });
+    if (!inclusion) return;
+    const { included, request } = inclusion;
+    await reload(context);
+    const text = t(included ? "editor:community.included" : "editor:community.asked", names);
+    flash(context, "success", text);
+    if (request && !included) await showOutcome(context, { title, text, url: requestUrl(request) });
   });
 }

@@ -1,6 +1,7 @@
 import { type DoiChoice, doiChoiceOf, doiOf, hasMintedDoi, normalIdentifier } from "../../../sdk/index.js";
-import { confirm, showForm, t } from "../../parts/index.js";
+import { confirm, t } from "../../parts/index.js";
 import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
+import { type DialogValues, showRecoverableForm } from "../dialogs/recoverable-form.js";
 import { problemsAt, problemText } from "../model/problems.js";
 import { edited, type Work } from "../model/work.js";
 import { applyServerAction, runAction, saveIfNeeded } from "./save.js";
@@ -34,7 +35,7 @@ export function discardDoi(context: ServerContext): Promise<void> {
 }
 
 export async function chooseDoi(context: EditorContext, choice: DoiChoice): Promise<void> {
-  const { ui, editor } = context;
+  const { editor } = context;
   if (choice === editor.doiChoice && choice !== "external") return;
   if (hasMintedDoi(editor.work) && isOnServer(context)) {
     await discardDoi(context);
@@ -46,14 +47,23 @@ export async function chooseDoi(context: EditorContext, choice: DoiChoice): Prom
     const usual = choice === doiChoiceOf(work, editor.profile) && editor.state.base.doi === undefined;
     return editor.edit(edited(work, "doi", usual ? undefined : choice));
   }
-  const values = await showForm(ui, {
-    title: t("editor:doi.external"),
-    action: t("editor:form.done"),
-    initial: { doi: editor.work.pids?.doi?.identifier ?? "" },
-    fields: () => [{ kind: "text", name: "doi", label: "DOI", required: true, placeholder: "10.1234/abcd" }],
-    validate: ({ doi }) => ({
-      doi: problemsAt(editor.validate(withOwnDoi({ metadata: {} }, doi)), "pids.doi").map(problemText)[0],
-    }),
-  });
+  return enterOwnDoi(context);
+}
+
+export async function enterOwnDoi(context: EditorContext, restored?: DialogValues): Promise<void> {
+  const { editor } = context;
+  const values = await showRecoverableForm(
+    context,
+    { kind: "doi", restored },
+    {
+      title: t("editor:doi.external"),
+      action: t("editor:form.done"),
+      initial: { doi: editor.work.pids?.doi?.identifier ?? "" },
+      fields: () => [{ kind: "text", name: "doi", label: "DOI", required: true, placeholder: "10.1234/abcd" }],
+      validate: ({ doi }) => ({
+        doi: problemsAt(editor.validate(withOwnDoi({ metadata: {} }, doi)), "pids.doi").map(problemText)[0],
+      }),
+    },
+  );
   if (values) editor.edit(withOwnDoi(editor.work, values.doi));
 }

@@ -1,7 +1,9 @@
-import { changeAccess, enforce, type LocalFile, quotaRefusal, scanFiles } from "../../../sdk/index.js";
-import { confirm, firstFew, t } from "../../parts/index.js";
+import { statSync } from "node:fs";
+import { changeAccess, enforce, type LocalFile, quotaRefusal, totalSize } from "../../../sdk/index.js";
+import { ask, confirm, firstFew, showSize, type TextBlock, t } from "../../parts/index.js";
 import { type EditorContext, type ServerContext, savedRecord } from "../context.js";
 import { browseFiles } from "../dialogs/file-browser.js";
+import { HIDDEN, hiddenNames, uploadSource } from "../model/hidden-files.js";
 import type { Unsaved } from "../model/recovery.js";
 import { type FileRow, hasKey, isRunning } from "../model/state.js";
 import { accessOf, edited } from "../model/work.js";
@@ -31,6 +33,29 @@ async function sendFiles(context: ServerContext, files: LocalFile[]): Promise<vo
   }
 }
 
+/** Says what a folder would send, since the browser showed only its top level and no hidden file. */
+async function confirmUpload({ ui }: ServerContext, files: readonly LocalFile[]) {
+  const hidden = hiddenNames(files);
+  const count = files.reduce((sum, { sources }) => sum + sources.length, 0);
+  const hiddenBlocks: TextBlock[] = [
+    { text: t("editor:browser.hidden", { count: hidden.length }), look: "warning" },
+    ...hidden.map((text) => ({ text, indent: 2, look: "warning" as const })),
+  ];
+  const withOrWithout = [
+    { value: "visible", label: t("editor:browser.withoutHidden") },
+    { value: "all", label: t("editor:browser.withHidden") },
+  ];
+  return ask(ui, {
+    title: t("editor:action.changeFiles"),
+    text: [
+      { text: t("home.fileCount", { count, size: showSize(totalSize(files)) }), look: "strong" },
+      ...(hidden.length > 0 ? [...hiddenBlocks, ""] : []),
+      ...files.filter(({ key }) => !hidden.includes(key)).map(({ key, size }) => `${key} · ${showSize(size)}`),
+    ],
+    answers: hidden.length > 0 ? withOrWithout : [{ value: "all", label: t("editor:browser.upload") }],
+  });
+}
+
 /** Opens the file browser, on `typed` if paths were typed or dropped. */
 export function addFiles(context: ServerContext, typed = ""): Promise<void> {
   const { ui, editor, server, cursor } = context;
@@ -39,21 +64,34 @@ export function addFiles(context: ServerContext, typed = ""): Promise<void> {
     if (!chosen) return;
     cursor.set({ pane: "fields", section: "files", row: 0 });
     const options = { zip: chosen.zip, skipEmpty: !editor.profile.emptyFiles };
-    const files = await ui.busy(t("editor:busy.scanning"), (signal) =>
-      scanFiles(server.client.session, chosen.paths, { ...options, signal }),
+    const scan = (exclude?: string[]) =>
+      ui.busy(t("editor:busy.scanning"), (signal) =>
+        server.client.files.scan(chosen.paths, { ...options, exclude, signal }),
+      );
+    const files = await scan();
+    const hasFolder = chosen.paths.some((path) => statSync(path).isDirectory());
+    const needsLook = hasFolder || hiddenNames(files).length > 0;
+    const answer = needsLook ? await confirmUpload(context, files) : "all";
+    if (answer === undefined) return;
+    if (answer === "all") return sendFiles(context, files);
+    // A zip must be packed again. Plain files are only picked from those that were listed.
+    await sendFiles(
+      context,
+      chosen.zip ? await scan([HIDDEN]) : files.filter((file) => hiddenNames([file]).length === 0),
     );
-    await sendFiles(context, files);
   });
 }
 
 /** Goes on with unfinished uploads. Each source is looked at again, since a change to it may be why it failed. */
 export function resumeUploads(context: ServerContext, uploads: Unsaved["uploads"]): Promise<void> {
-  const { session } = context.server.client;
+  const { client } = context.server;
   return runAction(context, "editor:failed.upload", async () => {
-    const scan = async ({ key, path, zip }: (typeof uploads)[number], signal: AbortSignal) =>
-      (await scanFiles(session, [path], { zip, signal })).map((file) => ({ ...file, key }));
+    const scan = async ({ key, path, zip, skipHidden }: (typeof uploads)[number], signal: AbortSignal) => {
+      const files = await client.files.scan([path], { zip, exclude: skipHidden ? [HIDDEN] : [], signal });
+      return files.map((file) => ({ ...file, key }));
+    };
     const scans = await context.ui.busy(t("editor:busy.scanning"), (signal) =>
-      Promise.allSettled(uploads.map((one) => scan(one, signal))),
+      Promise.allSettled(uploads.map((upload) => scan(upload, signal))),
     );
     await sendFiles(
       context,
@@ -64,30 +102,44 @@ export function resumeUploads(context: ServerContext, uploads: Unsaved["uploads"
 }
 
 /** Of a file that another run left, the source is not known, so it is asked for. */
-export function retryFile(context: ServerContext, { key, local }: FileRow): Promise<void> {
-  return local ? resumeUploads(context, [{ key, path: local.path, zip: local.kind === "zip" }]) : addFiles(context);
+export function retryFiles(context: ServerContext, files: readonly FileRow[]): Promise<void> {
+  const sources = files.flatMap(({ local }) => (local ? [uploadSource(local)] : []));
+  return sources.length > 0 ? resumeUploads(context, sources) : addFiles(context);
 }
 
-export function removeFile(context: ServerContext, file: FileRow): Promise<void> {
+export function removeLabel(files: readonly FileRow[]): string {
+  if (files.length > 1) return t("editor:files.deleteSeveral", { count: files.length });
+  return t(files.some(isRunning) ? "editor:files.cancel" : "editor:files.delete");
+}
+
+export function removeFiles(context: ServerContext, files: readonly FileRow[]): Promise<void> {
   const { ui, editor, server } = context;
+  const keys = files.map(({ key }) => key);
+  const isGone = (key: string | null | undefined) => Boolean(key) && !editor.state.files.some((row) => row.key === key);
   return runAction(context, "editor:failed.delete", async () => {
-    const label = t(isRunning(file) ? "editor:files.cancel" : "editor:files.delete");
-    if (!(await confirm(ui, { title: label, text: [file.key], action: label, danger: true }))) return;
-    await ui.busy(t("editor:busy.deleting"), (signal) => server.uploads.remove(savedRecord(context), file.key, signal));
-    if (editor.work.files?.default_preview === file.key) editor.set("files.default_preview", undefined);
+    const label = removeLabel(files);
+    if (!(await confirm(ui, { title: label, text: keys, action: label, danger: true }))) return;
+    try {
+      await ui.busy(t("editor:busy.deleting"), async (signal) => {
+        for (const key of keys) await server.uploads.remove(savedRecord(context), key, signal);
+      });
+    } finally {
+      if (isGone(editor.work.files?.default_preview)) editor.set("files.default_preview", undefined);
+    }
     // The server has cleared it too, which must not pass for someone else's change.
-    if (editor.state.base.files?.default_preview === file.key) await reload(context);
+    if (isGone(editor.state.base.files?.default_preview)) await reload(context);
   });
 }
 
 export function importFiles(context: ServerContext): Promise<void> {
-  const { client, uploads } = context.server;
+  const { client } = context.server;
   return runAction(context, "editor:failed.import", async () => {
     if (!(await saveIfNeeded(context))) return;
-    await context.ui.busy(t("frame.loading"), async (signal) => {
-      await client.files.importPrevious(savedRecord(context), { signal });
-      await uploads.list(savedRecord(context), signal);
-    });
+    await context.ui.busy(t("frame.loading"), (signal) =>
+      client.files.importPrevious(savedRecord(context), { signal }),
+    );
+    // The default preview comes along with the files, so the draft is read again too.
+    await reload(context);
   });
 }
 

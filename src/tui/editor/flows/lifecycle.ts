@@ -68,6 +68,7 @@ export function requestDeletion(context: ServerContext): Promise<void> {
       await context.recovery.discard();
       return closeDeleted(context, record.id);
     }
+    context.editor.dispatch({ type: "deletionRequested", request: result.request });
     const text = t("editor:deletion.requested");
     flash(context, "success", text);
     await showOutcome(context, {

@@ -1,40 +1,47 @@
 import {
   communityName,
+  communityOf,
   communityWarning,
   doiOf,
   enforce,
   hasErrors,
   landingUrl,
   plainLine,
+  RepoError,
   type RepoRecord,
   requestUrl,
 } from "../../../sdk/index.js";
-import { refusalText, showForm, type TextBlock, t } from "../../parts/index.js";
+import { errorText, refusalText, showForm, type TextBlock, t } from "../../parts/index.js";
+import { isSameContent, publicSummary } from "../../record-summary.js";
 import { type ServerContext, savedRecord } from "../context.js";
 import { showOutcome } from "../dialogs/outcome.js";
-import { publicSummary } from "../dialogs/preview-text.js";
 import { chosenCommunity } from "../model/state.js";
 import { goToProblem } from "../view/sections.js";
 import { applyServerAction, flash, reload, runAction, saveWork, theirChangesText } from "./save.js";
 
-/** The four ways out of a draft, by the rules' names for their buttons. */
-export type PublishAction = "publish" | "publishWithoutCommunity" | "publishToCommunity" | "submitReview";
+/** The ways to publish or submit a draft. `submitAgain` follows a decline or an expiry. */
+export type PublishAction =
+  "publish" | "publishWithoutCommunity" | "publishToCommunity" | "submitReview" | "submitAgain";
+
+const isSubmission = (kind: PublishAction) => kind === "submitReview" || kind === "submitAgain";
 
 /** Asks for the ticks, and for a submission the message, under a summary of the draft as the server has it. */
 function askConsent(context: ServerContext, kind: PublishAction, record: RepoRecord) {
   const { editor, ui } = context;
-  const chosen = kind === "submitReview" || kind === "publishToCommunity" ? chosenCommunity(editor.state) : undefined;
+  const submitting = isSubmission(kind);
+  const chosen = submitting || kind === "publishToCommunity" ? chosenCommunity(editor.state) : undefined;
   const community = chosen && communityName(chosen);
-  const submitting = kind === "submitReview";
   const warning = chosen && refusalText(communityWarning(chosen));
   const intro: TextBlock[] = [
     ...(warning ? [{ text: warning, look: "warning" as const }] : []),
-    ...publicSummary(editor, record, community),
+    ...publicSummary(record, community),
   ];
-  const final = submitting ? "acceptance" : record.is_published ? "correction" : "final";
+  const whenPublishing = record.is_published ? "correction" : "final";
+  const final = submitting ? "acceptance" : whenPublishing;
   return showForm(ui, {
     title: t(`editor:action.${kind}`),
     action: t(submitting ? "editor:release.submit" : "editor:action.publish"),
+    irreversible: true,
     intro,
     initial: { curators: false, final: false, message: editor.reviewMessage },
     fields: () => [
@@ -56,21 +63,22 @@ function askConsent(context: ServerContext, kind: PublishAction, record: RepoRec
   });
 }
 
-async function send(context: ServerContext, kind: PublishAction, message: string): Promise<void> {
-  const { client } = context.server;
-  const draft = savedRecord(context);
-  const label = t(kind === "submitReview" ? "editor:busy.submitting" : "editor:busy.publishing");
-  if (kind === "publishWithoutCommunity" && draft.parent.review) {
-    await applyServerAction(context, label, async (signal) => (await client.reviews.remove(draft, { signal })).record);
+/** `shown` is the draft that the user agreed to. The SDK compares it with the server's before every attempt. */
+async function send(context: ServerContext, kind: PublishAction, shown: RepoRecord, message: string): Promise<void> {
+  const { drafts, reviews } = context.server.client;
+  const label = t(isSubmission(kind) ? "editor:busy.submitting" : "editor:busy.publishing");
+  if (kind === "publishWithoutCommunity" && shown.parent.review) {
+    await applyServerAction(context, label, async (signal) => (await reviews.remove(shown, { signal })).record);
+  }
+  if (kind === "submitAgain") {
+    const community = communityOf(shown)?.id ?? "";
+    await applyServerAction(context, label, async (signal) => (await reviews.set(shown, community, { signal })).record);
   }
   let url: string | undefined;
   await applyServerAction(context, label, async (signal) => {
-    if (kind === "publish" || kind === "publishWithoutCommunity") return client.drafts.publish(draft, { signal });
-    const { record, request } = await client.reviews.submit(draft, {
-      message,
-      publish: kind !== "submitReview",
-      signal,
-    });
+    const options = { ifUnchanged: shown, signal };
+    if (kind === "publish" || kind === "publishWithoutCommunity") return drafts.publish(shown.id, options);
+    const { record, request } = await reviews.submit(shown.id, { ...options, message, publish: !isSubmission(kind) });
     if (!record.is_published && request) url = requestUrl(request);
     return record;
   });
@@ -86,30 +94,33 @@ async function send(context: ServerContext, kind: PublishAction, message: string
 /** Saves, shows what will become public, and sends exactly that: a change by someone else in between stops it. */
 export function publishOrSubmit(context: ServerContext, kind: PublishAction): Promise<void> {
   const { editor } = context;
-  const failure = kind === "submitReview" ? "editor:failed.submit" : "editor:failed.publish";
+  const failure = isSubmission(kind) ? "editor:failed.submit" : "editor:failed.publish";
   const stop = (why: string) => flash(context, "warning", `${t(failure)} ${why}`);
-  const filesNow = () =>
-    Object.values(savedRecord(context).files.entries ?? {})
-      .map(({ key, checksum }) => `${key} ${checksum}`)
-      .sort()
-      .join();
   return runAction(context, failure, async () => {
     editor.dispatch({ type: "checked" });
-    const taken = await saveWork(context);
-    if (!taken) return stop("");
-    if (taken.length > 0) return stop(theirChangesText(taken));
+    const theirChanges = await saveWork(context);
+    if (!theirChanges) return stop("");
+    if (theirChanges.length > 0) return stop(theirChangesText(context, theirChanges));
     if (hasErrors(editor.problems)) {
-      flash(context, "error", `${t(failure)} ${t("editor:flash.savedWithProblems")}`, { listsProblems: true });
+      flash(context, "error", `${t(failure)} ${t("editor:flash.putRight")}`, { listsProblems: true });
       return goToProblem(context);
     }
-    const files = filesNow();
-    const consent = await askConsent(context, kind, savedRecord(context));
+    const shown = savedRecord(context);
+    const consent = await askConsent(context, kind, shown);
     if (!consent) return;
     editor.reviewMessage = consent.message;
-    const since = await reload(context);
-    if (since?.length !== 0 || filesNow() !== files) return stop(t("editor:flash.changedMeanwhile"));
-    enforce(editor.actions()[kind].refusal);
-    await send(context, kind, kind === "submitReview" ? consent.message.trim() : "");
-    editor.reviewMessage = "";
+    const isUnchanged = (await reload(context))?.length === 0 && isSameContent(shown, savedRecord(context));
+    if (!isUnchanged) return stop(t("editor:flash.changedMeanwhile"));
+    enforce(editor.actions()[kind === "submitAgain" ? "publishWithoutCommunity" : kind].refusal);
+    try {
+      await send(context, kind, shown, isSubmission(kind) ? consent.message.trim() : "");
+      editor.reviewMessage = "";
+    } catch (error) {
+      const code = error instanceof RepoError ? error.code : undefined;
+      if (code !== "changed_meanwhile" && code !== "published_differently") throw error;
+      await reload(context);
+      if (code === "changed_meanwhile") stop(t("editor:flash.changedMeanwhile"));
+      else flash(context, "error", `${t("editor:flash.publishedDifferently")} [${errorText(error)}]`);
+    }
   });
 }

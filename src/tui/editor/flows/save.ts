@@ -1,7 +1,7 @@
 import { AbortedError, hasErrors, RepoError, type RepoRecord } from "../../../sdk/index.js";
-import { errorText, showList, type TextKey, t } from "../../parts/index.js";
+import { errorText, type TextKey, t } from "../../parts/index.js";
 import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
-import { fieldLabel, resolveConflicts } from "../dialogs/conflicts.js";
+import { fieldLabels, resolveConflicts } from "../dialogs/conflicts.js";
 import { type Flash, isDirty, type Stored } from "../model/state.js";
 import { DROPPED_EARLIER } from "../model/storage.js";
 import { merge, type Work, withFieldsFrom } from "../model/work.js";
@@ -39,7 +39,7 @@ export async function mergeWithStored(
   stored: Stored,
   mine: { base: Work; work: Work } = context.editor.state,
 ) {
-  context.editor.terms.learn(stored.record);
+  context.editor.terms.learn(stored.record, context.editor.fields);
   const { work, taken, conflicts } = merge(mine.base, mine.work, stored.work);
   const theirs = conflicts.length > 0 ? await resolveConflicts(context, conflicts, mine.work, stored) : [];
   if (!theirs) return undefined;
@@ -47,7 +47,7 @@ export async function mergeWithStored(
   return [...taken, ...theirs];
 }
 
-/** Takes in the record that an action gave back. */
+/** Runs an action on the server under a spinner, and merges the record that it gives back into the editor. */
 export async function applyServerAction(
   context: ServerContext,
   label: string,
@@ -100,10 +100,10 @@ export async function saveWork(context: EditorContext, { asked = false } = {}): 
       break;
     } catch (error) {
       // A draft that is gone may have been published by someone else, or by the curators.
-      const moved =
+      const hasChanged =
         error instanceof RepoError &&
         (error.code === "conflict" || (error.code === "not_found" && state.record?.is_draft));
-      if (!moved) throw error;
+      if (!hasChanged) throw error;
       const theirs = await reload(context);
       if (!theirs) return undefined;
       if (editor.state.record?.is_published !== state.record?.is_published)
@@ -121,8 +121,8 @@ export async function saveIfNeeded(context: EditorContext): Promise<boolean> {
   return (state.record !== undefined && !isDirty(state)) || (await saveWork(context)) !== undefined;
 }
 
-export function theirChangesText(taken: readonly string[]): string {
-  return t("editor:flash.taken", { fields: showList([...new Set(taken.map(fieldLabel))]) });
+export function theirChangesText({ editor }: EditorContext, paths: readonly string[]): string {
+  return t("editor:flash.taken", { fields: fieldLabels(editor, paths) });
 }
 
 export function save(context: EditorContext): Promise<void> {
@@ -136,17 +136,19 @@ export function save(context: EditorContext): Promise<void> {
     editor.dispatch({ type: "checked" });
     const { problems } = editor;
     const text = t(problems.length > 0 ? "editor:flash.savedWithProblems" : "editor:flash.saved");
-    const tone = hasErrors(problems) ? "warning" : problems.length + taken.length > 0 ? "info" : "success";
-    flash(context, tone, taken.length > 0 ? `${text} ${theirChangesText(taken)}` : text, {
-      listsProblems: problems.length > 0,
-    });
+    // The links to the sections follow the last line, so that must be the one which announces them.
+    const lines = taken.length > 0 ? [theirChangesText(context, taken), text] : [text];
+    const hasRemarks = problems.length + taken.length > 0;
+    const tone = hasRemarks ? "info" : "success";
+    flash(context, hasErrors(problems) ? "warning" : tone, lines.join("\n"), { listsProblems: problems.length > 0 });
+  });
   });
 }
 
 export function refresh(context: EditorContext): Promise<void> {
   return runAction(context, "editor:failed.reload", async () => {
     const taken = await reload(context);
-    if (taken?.length) flash(context, "info", theirChangesText(taken));
+    if (taken?.length) flash(context, "info", theirChangesText(context, taken));
     else if (taken) flash(context, "success", t("editor:flash.upToDate"));
   });
 }

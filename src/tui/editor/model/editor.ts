@@ -1,15 +1,20 @@
 import {
   doiChoiceOf,
+  enforce,
   forAnyServer,
   type Problem,
   type Profile,
+  type Refusal,
   recordActions,
+  refuse,
   validateRecord,
   withDefaults,
 } from "../../../sdk/index.js";
 import { Store } from "../../parts/index.js";
+import { formFields, type SectionField } from "./form-fields.js";
 import { isWithin, type Path } from "./paths.js";
 import { joinProblems, sectionOf } from "./problems.js";
+import type { OpenDialog } from "./recovery.js";
 import { chosenCommunity, type EditorEvent, type EditorState, reduce } from "./state.js";
 import { FileStorage, type RecordStorage } from "./storage.js";
 import type { Terms } from "./terms.js";
@@ -20,9 +25,12 @@ export class Editor {
   readonly store: Store<EditorState>;
   /** What a field would be if the form that is open were saved. Only the recovery follows it, so it redraws nothing. */
   readonly typing = new Store<{ path: Path; value: unknown } | undefined>(undefined);
+  /** The values of a dialog whose content is no part of the work until it is confirmed. They are kept for recovery too. */
+  readonly openDialog = new Store<OpenDialog | undefined>(undefined);
+  readonly fields: readonly SectionField[];
   /** To the curators. It is kept until it is sent, so that a failed submission does not cost it. */
   reviewMessage = "";
-  #found: { inputs: unknown[]; problems: Problem[] } | undefined;
+  #checked: { inputs: unknown[]; all: Problem[]; shown: Problem[] } | undefined;
   #people: { creators: unknown; contributors: unknown; problems: Problem[] } | undefined;
 
   constructor(
@@ -30,11 +38,12 @@ export class Editor {
     readonly storage: RecordStorage,
     readonly terms: Terms,
     readonly profile: Profile,
-    /** Whether `profile` is that of a server that was named, and not just the stock one. */
-    private readonly hasServer: boolean,
+    /** Left out where no server is named, so that `profile` is only the stock one. */
+    private readonly server?: { release?: number },
   ) {
     this.store = new Store(initial);
-    terms.learn(initial.record);
+    this.fields = formFields(profile, server?.release);
+    terms.learn(initial.record, this.fields);
   }
 
   get state(): EditorState {
@@ -57,11 +66,17 @@ export class Editor {
   }
 
   readonly dispatch = (event: EditorEvent): void => {
-    if ("stored" in event) this.terms.learn(event.stored.record);
+    if ("stored" in event) this.terms.learn(event.stored.record, this.fields);
     this.store.set(reduce(this.state, event));
   };
 
+  /** Why nothing can be changed, for a user who may only look. */
+  get readOnly(): Refusal | undefined {
+    return this.state.standing.mayEdit ? undefined : refuse("cannot_edit");
+  }
+
   edit(work: Work, from?: Work): void {
+    enforce(this.readOnly);
     this.dispatch({ type: "edited", work: edited(work, "metadata", work.metadata), from });
   }
 
@@ -76,8 +91,9 @@ export class Editor {
 
   /** What the rules say of every control. With `saved`, as they will once the work is saved. */
   actions({ saved = false } = {}) {
-    const { work, record, files } = this.state;
-    return recordActions({
+    const { work, record, files, standing } = this.state;
+    const actions = recordActions({
+      mayEdit: standing.mayEdit,
       profile: this.profile,
       // Saving a change to a published record opens its draft.
       record: record && saved ? { ...record, is_draft: true } : record,
@@ -90,6 +106,7 @@ export class Editor {
         unfinished: files.filter(({ status }) => status !== "done").length,
       },
     });
+    return standing.filesUnlocked ? { ...actions, changeFiles: { shown: actions.changeFiles.shown } } : actions;
   }
 
   /** A file may leave out what a deposit fills in. */
@@ -97,7 +114,7 @@ export class Editor {
     const { profile } = this;
     const body = this.file === undefined ? bodyOf(work) : withDefaults(bodyOf(work), profile);
     const problems = validateRecord(body, { profile, existing: this.state.record });
-    return this.hasServer ? problems : problems.map(forAnyServer);
+    return this.server ? problems : problems.map(forAnyServer);
   }
 
   /** Thousands of creators take longer to check than a key may, so they are checked only when they change. */
@@ -111,18 +128,32 @@ export class Editor {
     return [...this.#people.problems, ...this.validate({ ...this.work, metadata }).filter((one) => !ofPeople(one))];
   }
 
-  /** All that is wrong now. It is worked out again only when the work changes, not for every key or byte sent. */
+  /** What is wrong now. A blank form does not complain of fields that were never touched. */
   get problems(): Problem[] {
+    return this.#check().shown;
+  }
+
+  /** All that stands in the way of publishing, touched or not. */
+  get errorsLeft(): Problem[] {
+    return this.#check().all.filter(({ severity }) => severity === "error");
+  }
+
+  /** Checks again only when the work has changed, not for every key or for every byte that is sent. */
+  #check() {
     const { work, base, reported, checked, record, files } = this.state;
     const inputs = [work, base, reported, checked, record, files.length];
-    if (this.#found?.inputs.every((input, at) => input === inputs[at])) return this.#found.problems;
+    if (this.#checked?.inputs.every((input, at) => input === inputs[at])) return this.#checked;
     const touched = changedFields(base, work);
-    const found = this.#validateWork().filter(({ field }) => checked || touched.some((path) => isWithin(field, path)));
-    const refusals =
-      checked && this.file === undefined ? Object.values(this.actions()).map(({ refusal }) => refusal) : [];
-    const noFiles = refusals.find((refusal) => refusal?.code === "no_files");
-    if (noFiles) found.push({ field: "files.enabled", message: noFiles.reason, severity: "error", code: noFiles.code });
-    this.#found = { inputs, problems: joinProblems(found, reported) };
-    return this.#found.problems;
+    const invalid = this.#validateWork();
+    const all = [...invalid, ...this.#missingFiles()];
+    const due = checked ? all : invalid.filter(({ field }) => touched.some((path) => isWithin(field, path)));
+    this.#checked = { inputs, all: joinProblems(all, reported), shown: joinProblems(due, reported) };
+    return this.#checked;
+  }
+
+  #missingFiles(): Problem[] {
+    if (this.file !== undefined) return [];
+    const refusal = Object.values(this.actions()).find((action) => action.refusal?.code === "no_files")?.refusal;
+    return refusal ? [{ field: "files.enabled", message: refusal.reason, severity: "error", code: refusal.code }] : [];
   }
 }

@@ -1,13 +1,18 @@
 import { htmlToText, partyName, schemeLabel } from "../../../sdk/index.js";
-import { firstFew, textByCode } from "../../parts/index.js";
-import { FILE_FIELDS, type Field, type FieldOf, type Item, SECTIONS } from "./fields.js";
+import { firstFew, t, textByCode } from "../../parts/index.js";
+import { FILE_FIELDS, type Field, type FieldOf, type Item } from "./fields.js";
+import { STOCK_FORM_FIELDS } from "./form-fields.js";
 import { isEmpty, listAt, type Path, textAt, valueAt } from "./paths.js";
 import type { Terms } from "./terms.js";
 import { textOf } from "./text-formats.js";
 
 export function labelOf(field: Field): string {
   const scheme = field.kind === "text" && typeof field.format === "object" ? field.format.scheme : undefined;
-  return scheme ? schemeLabel(scheme) : (textByCode(`editor:field.${field.name}`) ?? field.name);
+  if (scheme) return schemeLabel(scheme);
+  // A colon has a meaning in the catalogue's keys, so the software fields stand there without their `code:`.
+  const key = field.name.replace(/^code:/, "");
+  const translated = key.includes(":") ? undefined : textByCode(`editor:field.${key}`);
+  return translated ?? field.label ?? field.name;
 }
 
 export function hintOf(field: Field): string | undefined {
@@ -18,8 +23,8 @@ export function choiceText(word: string): string {
   return textByCode(`editor:choice.${word}`) ?? textByCode(`share.level.${word}`) ?? word;
 }
 
-export function fieldAt(path: Path): Field | undefined {
-  const fields = [...SECTIONS.flatMap((section) => section.fields), ...Object.values(FILE_FIELDS).flat()];
+export function fieldAt(path: Path, ofRecord: readonly Field[] = STOCK_FORM_FIELDS): Field | undefined {
+  const fields = [...ofRecord, ...Object.values(FILE_FIELDS).flat()];
   return fields.find((field) => field.path === path || field.path === `${path}.features`);
 }
 
@@ -32,6 +37,8 @@ export function valueText(field: Field, owner: unknown, terms: Terms): string {
       return textOf(field, owner);
     case "html":
       return htmlToText(textAt(value, ""));
+    case "flag":
+      return t(value ? "editor:form.yes" : "editor:form.no");
     case "scheme":
       return schemeLabel(textAt(value, ""));
     case "choice":

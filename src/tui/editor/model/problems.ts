@@ -1,15 +1,15 @@
 import type { Problem } from "../../../sdk/index.js";
 import { refusalText, t, textByCode } from "../../parts/index.js";
+import type { Editor } from "./editor.js";
 import { SECTIONS, type SectionName } from "./fields.js";
+import { type SectionField, STOCK_FORM_FIELDS } from "./form-fields.js";
 import { isWithin, type Path } from "./paths.js";
 
 /** The section that shows a field. What belongs to none is listed with the actions, which it stands in the way of. */
-export function sectionOf(field: Path): SectionName {
-  const related = (path: Path) => isWithin(field, path) || (field.includes(".") && isWithin(path, field));
-  const section = SECTIONS.find(({ fields, holds = [] }) =>
-    [...fields.map(({ path }) => path), ...holds].some(related),
-  );
-  return section?.name ?? "actions";
+export function sectionOf(field: Path, fields: readonly SectionField[] = STOCK_FORM_FIELDS): SectionName {
+  const isRelated = (path: Path) => isWithin(field, path) || (field.includes(".") && isWithin(path, field));
+  const inTable = fields.find(({ path }) => isRelated(path));
+  return inTable?.section ?? SECTIONS.find(({ holds = [] }) => holds.some(isRelated))?.name ?? "actions";
 }
 
 export function problemsAt(problems: readonly Problem[], path: Path): Problem[] {
@@ -21,10 +21,10 @@ export interface ProblemCount {
   warnings: number;
 }
 
-export function countBySection(problems: readonly Problem[]): Map<SectionName, ProblemCount> {
+export function countBySection({ problems, fields }: Editor): Map<SectionName, ProblemCount> {
   const counts = new Map(SECTIONS.map(({ name }) => [name, { errors: 0, warnings: 0 }]));
   for (const { field, severity } of problems) {
-    const count = counts.get(sectionOf(field));
+    const count = counts.get(sectionOf(field, fields));
     if (count) count[severity === "error" ? "errors" : "warnings"]++;
   }
   return new Map([...counts].filter(([, { errors, warnings }]) => errors + warnings > 0));

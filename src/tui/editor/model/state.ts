@@ -1,6 +1,15 @@
-import type { CommunityFacts, LocalFile, Problem, RepoRecord } from "../../../sdk/index.js";
+import type { CommunityFacts, LocalFile, Problem, RepoRecord, RepoRequest } from "../../../sdk/index.js";
 import { isWithin, type Path } from "./paths.js";
 import { changedFields, type Work, withFieldsFrom } from "./work.js";
+
+/** What is true of a record for this user, beyond what the record itself says. */
+export interface Standing {
+  mayEdit: boolean;
+  /** Whether the server lets the files of this published record change for now, as Zenodo can. */
+  filesUnlocked?: boolean;
+  /** The open request to delete the record. */
+  deletionRequest?: RepoRequest;
+}
 
 /** What the server, or the file, holds. */
 export interface Stored {
@@ -8,6 +17,8 @@ export interface Stored {
   /** Left out for a file, and before a new draft's first save. */
   record?: RepoRecord;
   community?: CommunityFacts;
+  /** Left out where it was not read again. */
+  standing?: Standing;
   /** What was wrong when it was read or saved. */
   problems?: Problem[];
 }
@@ -30,6 +41,8 @@ export interface Flash {
   text: string;
   /** It heads the list of sections with problems, and goes once they are all put right. */
   listsProblems?: boolean;
+  /** It tells of a failed upload, and goes once no file is marked as failed. */
+  aboutUploads?: boolean;
 }
 
 export interface EditorState {
@@ -37,6 +50,7 @@ export interface EditorState {
   /** What `work` started from: the changes are the difference. */
   base: Work;
   record?: RepoRecord;
+  standing: Standing;
   /** Every community that was met, by id. */
   communities: Record<string, CommunityFacts>;
   /** What the server or the file's reader said. Each stays until its field is changed or saved. */
@@ -57,6 +71,7 @@ export type EditorEvent =
   /** The `held` fields did not arrive, so they stay on screen as they were typed. */
   | { type: "saved"; sent: Work; stored: Stored; held: Path[] }
   | { type: "checked"; problems?: Problem[] }
+  | { type: "deletionRequested"; request?: RepoRequest }
   | { type: "flashed"; flash?: Flash }
   | { type: "filesListed"; files: FileRow[] }
   | { type: "filesQueued"; files: LocalFile[] }
@@ -69,9 +84,10 @@ function withCommunity({ communities }: Pick<EditorState, "communities">, commun
   return community ? { ...communities, [community.id]: community } : communities;
 }
 
-export function initialState({ work, record, community, problems = [] }: Stored, checked: boolean): EditorState {
+export function initialState(stored: Stored, checked: boolean): EditorState {
+  const { work, record, community, problems = [], standing = { mayEdit: true } } = stored;
   const communities = withCommunity({ communities: {} }, community);
-  return { work, base: work, record, communities, reported: problems, checked, history: [], files: [] };
+  return { work, base: work, record, standing, communities, reported: problems, checked, history: [], files: [] };
 }
 
 function withWork(state: EditorState, work: Work): EditorState {
@@ -80,15 +96,18 @@ function withWork(state: EditorState, work: Work): EditorState {
   return { ...state, work, reported: reported.length === state.reported.length ? state.reported : reported };
 }
 
-function withBase(state: EditorState, { work, record, community, problems }: Stored): EditorState {
+function withBase(state: EditorState, stored: Stored): EditorState {
+  const { work, record, community, problems, standing = state.standing } = stored;
   const communities = withCommunity(state, community);
-  return { ...state, base: work, record, communities, reported: problems ?? state.reported };
+  return { ...state, base: work, record, standing, communities, reported: problems ?? state.reported };
 }
 
 /** The server spells a key in its own normal form. */
 export const hasKey = (key: string) => (row: { key: string }) => row.key.normalize() === key.normalize();
 
 export const isRunning = ({ status }: FileRow) => ["waiting", "uploading", "verifying"].includes(status);
+
+export const isStuck = ({ status }: FileRow) => status === "failed" || status === "pending";
 
 export function reduce(state: EditorState, event: EditorEvent): EditorState {
   switch (event.type) {
@@ -112,8 +131,10 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
       // Undoing past someone else's change would take that change back too.
       const theirs = changedFields(state.base, event.stored.work);
       // Nor can it go back past a submission or a publication.
-      const sent = event.stored.record?.status === "in_review" || event.stored.record?.is_draft === false;
-      const history = sent ? [] : state.history.filter(({ paths }) => !paths.some((path) => theirs.includes(path)));
+      const hasLeftDraft = event.stored.record?.status === "in_review" || event.stored.record?.is_draft === false;
+      const history = hasLeftDraft
+        ? []
+        : state.history.filter(({ paths }) => !paths.some((path) => theirs.includes(path)));
       return { ...withBase(withWork(state, event.work), event.stored), history };
     }
     case "saved": {
@@ -124,6 +145,8 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
     }
     case "checked":
       return { ...state, checked: true, reported: event.problems ?? state.reported };
+    case "deletionRequested":
+      return { ...state, standing: { ...state.standing, deletionRequest: event.request } };
     case "flashed":
       return { ...state, flash: event.flash };
     case "filesListed": {

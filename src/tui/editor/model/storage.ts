@@ -3,13 +3,12 @@ import path from "node:path";
 import {
   AuthError,
   applyPatch,
-  checkVocabularies,
   communityOf,
+  deletionRefusal,
   InputError,
   lostFields,
   NotFoundError,
   type Profile,
-  passGate,
   type RepoClient,
   type RepoRecord,
   readRecord,
@@ -21,7 +20,7 @@ import {
   writeRecordFile,
 } from "../../../sdk/index.js";
 import type { Path } from "./paths.js";
-import type { EditorState, Stored } from "./state.js";
+import type { EditorState, Standing, Stored } from "./state.js";
 import { bodyOf, changedFields, type ShareLists, type Work } from "./work.js";
 
 /** Where the work is saved: a draft on a server, or a record file. */
@@ -53,17 +52,29 @@ export class ServerStorage implements RecordStorage {
     const ref = state?.record ?? this.ref;
     if (ref === undefined) return { work: state?.base ?? withDefaults({ metadata: {} }, this.client.profile) };
     const record = await this.client.records.current(ref, { signal });
-    const stored = await this.storedOf(record, state, signal);
-    if (state || !record.is_draft) return stored;
-    // Only the gate knows what an earlier run lost. Its other objections show by themselves.
-    const lost = await passGate(this.client.session, record, { signal }).then(
-      () => [],
-      (error) => (error instanceof StateError && error.code === "fields_dropped" && error.problems) || [],
-    );
-    return {
-      ...stored,
-      problems: lost.map(({ message, ...mark }) => ({ ...mark, message, code: DROPPED_EARLIER, params: { message } })),
-    };
+    const [stored, standing] = await Promise.all([
+      this.storedOf(record, state, signal),
+      this.#standingOf(record, signal),
+    ]);
+    if (state || !record.is_draft) return { ...stored, standing };
+    const lostEarlier = await this.client.drafts.droppedFields(record, { signal });
+    const problems = lostEarlier.map((problem) => ({
+      ...problem,
+      code: DROPPED_EARLIER,
+      params: { message: problem.message },
+    }));
+    return { ...stored, standing, problems };
+  }
+
+  async #standingOf(record: RepoRecord, signal: AbortSignal): Promise<Standing> {
+    const { access, deletion, files } = this.client;
+    const mayEdit = await access.mayEdit(record, { signal });
+    if (!mayEdit || !record.is_published) return { mayEdit };
+    const [filesUnlocked, deletionRequest] = await Promise.all([
+      record.is_draft && files.canChange(record, { signal }),
+      deletionRefusal(record, this.client.profile) ? undefined : deletion.pending(record, { signal }),
+    ]);
+    return { mayEdit, filesUnlocked, deletionRequest };
   }
 
   /** Only a community that was fetched by itself tells what this user may do in it. */
@@ -90,7 +101,7 @@ export class ServerStorage implements RecordStorage {
     const saved = await client.drafts.save(open, body, { signal }).catch(async (error) => {
       // A wrong vocabulary id fails the whole save, and the server does not say where it is.
       if (error instanceof InputError && !error.problems) {
-        error.problems = await checkVocabularies(client.session, body, { known: bodyOf(base), signal });
+        error.problems = await client.drafts.checkVocabularies(body, { known: bodyOf(base), signal });
       }
       throw error;
     });

@@ -1,5 +1,6 @@
 import {
   LINK_ONLY_TYPES,
+  type Page,
   RECOMMENDED_LICENCES,
   type RepoClient,
   STOCK_TERMS,
@@ -9,11 +10,13 @@ import {
   type VocabularyQuery,
 } from "../../../sdk/index.js";
 import { matching, uiLanguage } from "../../parts/index.js";
-import { type Field, SECTIONS, type Source } from "./fields.js";
+import type { Field } from "./fields.js";
 import { isObject, listAt, textAt, valueAt } from "./paths.js";
 
-/** These are searched on the server. The others are small, so they are fetched once and searched here. */
+/** These are searched on the server. Any other is fetched once and searched here, if one page holds it. */
 const LARGE: readonly string[] = ["languages", "licenses", "subjects", "affiliations", "funders", "awards", "names"];
+
+const PAGE_SIZE = 100;
 
 const isStock = (source: string): source is StockVocabulary => source in STOCK_TERMS;
 
@@ -25,7 +28,7 @@ function inMyLanguage(texts: unknown): string {
 /** Finds vocabulary entries, and remembers what each is called, since a record's body holds only their ids. */
 export class Terms {
   readonly names = new Map<string, string>();
-  readonly #whole = new Map<string, VocabularyEntry[]>();
+  readonly #firstPages = new Map<string, Page<VocabularyEntry>>();
 
   /** With `stock`, the server is asked only for what is not built in, so that a file can be edited off the network. */
   constructor(
@@ -34,20 +37,20 @@ export class Terms {
   ) {}
 
   /** Whether there is anything to search. */
-  has(source: Source | "names"): boolean {
+  has(source: string): boolean {
     return this.client !== undefined || isStock(source);
   }
 
   /** What to call an entry, or the free text that stands in its place. */
-  nameOf(source: Source, entry: unknown): string {
+  nameOf(source: string, entry: unknown): string {
     const id = textAt(entry, "id");
     if (!id) return this.#titleOf(entry);
     return this.names.get(`${source} ${id}`) ?? (isStock(source) ? stockTermLabel(source, id) : id);
   }
 
   /** Notes the names that a record, as the server gives it, has beside its ids. */
-  learn(owner: unknown, fields: readonly Field[] = SECTIONS.flatMap((section) => section.fields)): void {
-    const note = (source: Source, entry: unknown) => {
+  learn(owner: unknown, fields: readonly Field[]): void {
+    const note = (source: string, entry: unknown) => {
       const [id, title] = [textAt(entry, "id"), this.#titleOf(entry)];
       if (id && title) this.names.set(`${source} ${id}`, title);
     };
@@ -61,13 +64,13 @@ export class Terms {
     }
   }
 
-  async search(source: Source | "names", text: string, query: VocabularyQuery): Promise<VocabularyEntry[]> {
+  async search(source: string, text: string, query: VocabularyQuery): Promise<VocabularyEntry[]> {
     const found = await this.#find(source, text, query);
     for (const { id, title } of found) this.names.set(`${source} ${id}`, title);
     return found;
   }
 
-  async #find(source: Source | "names", text: string, query: VocabularyQuery): Promise<VocabularyEntry[]> {
+  async #find(source: string, text: string, query: VocabularyQuery): Promise<VocabularyEntry[]> {
     const among = (entries: VocabularyEntry[]) => matching(entries, text, ({ id, title }) => [title, id]);
     if (this.stock && isStock(source)) {
       const ids: readonly string[] = query.tags === "recommended" ? RECOMMENDED_LICENCES : STOCK_TERMS[source];
@@ -81,9 +84,11 @@ export class Terms {
         : [];
     }
     const key = `${source} ${query.tags}`;
-    const whole = this.#whole.get(key) ?? (await this.client.vocabularies.all(source, query));
-    this.#whole.set(key, whole);
-    return among(whole.toSorted((a, b) => a.title.localeCompare(b.title)));
+    const { vocabularies } = this.client;
+    const page = this.#firstPages.get(key) ?? (await vocabularies.searchPage(source, { ...query, size: PAGE_SIZE }));
+    this.#firstPages.set(key, page);
+    if (page.hasNext && text) return vocabularies.suggest(source, text, { size: 20, ...query });
+    return among(page.hits.toSorted((a, b) => a.title.localeCompare(b.title)));
   }
 
   #titleOf(entry: unknown): string {

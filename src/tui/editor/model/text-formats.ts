@@ -13,6 +13,8 @@ const languageOf = (texts: unknown) => (isObject(texts) && !("en" in texts) && O
 
 const CODECS: Record<Extract<TextFormat, string>, Codec> = {
   plain: { read: asText, write: (text) => text },
+  // What is no number stays text, so that the check can say what is wrong with it.
+  number: { read: asText, write: (text) => (text !== "" && Number.isFinite(Number(text)) ? Number(text) : text) },
   date: { read: asText, write: (text) => normalDate(text) },
   htmlLine: { read: (html) => htmlToText(asText(html)), write: (text) => lineToHtml(text) },
   translated: {

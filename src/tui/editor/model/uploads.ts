@@ -4,9 +4,7 @@ import {
   type LocalFile,
   type RepoClient,
   type RepoRecord,
-  removeFiles,
   type TransferEvent,
-  uploadFiles,
 } from "../../../sdk/index.js";
 import type { EditorEvent, FileRow } from "./state.js";
 
@@ -21,6 +19,7 @@ export class Uploads {
   constructor(
     private readonly client: RepoClient,
     private readonly dispatch: (event: EditorEvent) => void,
+    private readonly onFailure: (key: string, error: unknown) => void,
   ) {}
 
   async list(record: RepoRecord | undefined, signal: AbortSignal): Promise<void> {
@@ -55,7 +54,7 @@ export class Uploads {
     running?.controller.abort();
     await running?.ended;
     if (running) this.dispatch({ type: "fileChanged", key, change: { status: "failed", error: new AbortedError() } });
-    await removeFiles(this.client.session, draft, [key], { signal });
+    await this.client.files.discard(draft, [key], { signal });
     this.dispatch({ type: "fileGone", key });
   }
 
@@ -68,17 +67,20 @@ export class Uploads {
     const change = (change: Partial<FileRow>) => this.dispatch({ type: "fileChanged", key: file.key, change });
     let drawnAt = 0;
     const onProgress = (event: TransferEvent) => {
+      // A large file waits until the one before it is through, and only then starts.
+      if (event.type === "started") change({ status: "uploading", bytes: 0 });
       if (event.type === "verifying") change({ status: "verifying" });
       if (event.type !== "progress" || Date.now() - drawnAt < REDRAW_MS) return;
       drawnAt = Date.now();
       change({ status: "uploading", bytes: event.bytes });
     };
-    change({ status: "uploading", bytes: 0 });
     try {
-      const [sent] = await uploadFiles(this.client.session, draft, [file], { onProgress, signal });
+      const [sent] = await this.client.files.uploadScanned(draft, [file], { onProgress, signal });
       change({ status: "done", checksum: sent?.checksum, local: undefined });
     } catch (error) {
-      if (!signal.aborted) change({ status: "failed", error });
+      if (signal.aborted) return;
+      change({ status: "failed", error });
+      this.onFailure(file.key, error);
     } finally {
       this.#running.delete(file.key);
     }

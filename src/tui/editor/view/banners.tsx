@@ -5,16 +5,22 @@ import {
   Buttons,
   buttonRows,
   clip,
+  keyLabel,
   type Look,
+  MouseArea,
   SYMBOLS,
   statusText,
   styleOf,
   t,
+  useStore,
+  useUi,
   widthOf,
   wrapText,
 } from "../../parts/index.js";
+import { labelled } from "../../record-summary.js";
 import type { EditorContext } from "../context.js";
 import { communityBadges } from "../dialogs/communities.js";
+import { commandsOf } from "../flows/commands.js";
 import { countBySection } from "../model/problems.js";
 import { chosenCommunity } from "../model/state.js";
 import { goToProblem } from "./sections.js";
@@ -31,6 +37,10 @@ function statusBanner({ editor }: EditorContext): { label: string; text: string;
   const { record } = editor.state;
   if (editor.file !== undefined)
     return { label: t("editor:banner.fileLabel"), text: t("editor:banner.file"), look: "info" };
+  if (editor.readOnly)
+    return { label: t("editor:banner.readOnlyLabel"), text: t("editor:banner.readOnly"), look: "warning" };
+  if (editor.state.standing.deletionRequest)
+    return { label: t("editor:banner.deletionLabel"), text: t("editor:banner.deletion"), look: "error" };
   const status = record ? statusOf(record) : "draft";
   if (record?.is_published && record.is_draft)
     return { label: statusText("correction"), text: t("editor:banner.correction"), look: "warning" };
@@ -47,10 +57,9 @@ export function Header({ context, width }: { context: EditorContext; width: numb
     ? [communityName(community), ...communityBadges(community)].join(" · ")
     : t("editor:form.none");
   const practice = context.server?.connection.practice ? ` ${t("editor:banner.practice")} ` : "";
-  const line = clip(
-    t("editor:form.pair", { label: t("editor:section.community"), value: name }),
-    width - 2 - widthOf(practice),
-  );
+  const request = commandsOf(context).viewRequest;
+  const button = request ? `[ ${keyLabel(request)} ${request.label} ] ` : "";
+  const line = clip(labelled(t("editor:section.community"), name), width - 2 - widthOf(practice + button));
   return (
     <Box flexDirection="column" height={HEADER_ROWS} flexShrink={0}>
       <Text wrap="truncate">
@@ -59,7 +68,12 @@ export function Header({ context, width }: { context: EditorContext; width: numb
       </Text>
       <Box justifyContent="space-between">
         <Text dimColor={!community}>{` ${line}`}</Text>
-        <Text {...styleOf("warning")}>{practice}</Text>
+        <Box flexShrink={0}>
+          <MouseArea onClick={() => request && context.ui.perform(request)}>
+            <Text {...styleOf("accent")}>{button}</Text>
+          </MouseArea>
+          <Text {...styleOf("warning")}>{practice}</Text>
+        </Box>
       </Box>
     </Box>
   );
@@ -68,9 +82,12 @@ export function Header({ context, width }: { context: EditorContext; width: numb
 /** The flash banner's lines, and a link to each section that has problems. */
 export function flashOf(context: EditorContext, width: number) {
   const { state, problems } = context.editor;
-  const flash = state.flash?.listsProblems && problems.length === 0 ? undefined : state.flash;
+  const isPutRight =
+    (state.flash?.listsProblems && problems.length === 0) ||
+    (state.flash?.aboutUploads && !state.files.some(({ status }) => status === "failed"));
+  const flash = isPutRight ? undefined : state.flash;
   const lines = flash ? wrapText(flash.text, width - 4, 3) : [];
-  const counts = flash && flash.tone !== "success" ? [...countBySection(problems)] : [];
+  const counts = flash && flash.tone !== "success" ? [...countBySection(context.editor)] : [];
   const links = counts.map(([section, count]) => ({
     label: `${t(`editor:section.${section}`)} ${countText(count)}`,
     run: () => goToProblem(context, { section }),
@@ -91,6 +108,8 @@ export function FlashBanner({
   active: boolean;
 }) {
   const [index, setIndex] = useState(0);
+  // The message line lies right below, and grows over this. One at a time, the two cannot be read as one.
+  if (useStore(useUi().message)) return <Box height={rows} flexShrink={0} />;
   return (
     <Box flexDirection="column" height={rows} flexShrink={0}>
       {lines.length > 0 && (

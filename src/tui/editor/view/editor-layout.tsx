@@ -11,10 +11,14 @@ import { isDirty } from "../model/state.js";
 import { FlashBanner, flashOf, HEADER_ROWS, Header } from "./banners.js";
 import { SectionPane } from "./section-pane.js";
 import { goToProblem } from "./sections.js";
-import { Sidebar, sectionKey, sidebarWidth } from "./sidebar.js";
+import { Checklist, NARROW_SIDEBAR, Sidebar, sectionKey, sidebarWidth } from "./sidebar.js";
 
 /** From this width on, the preview stands beside the form. */
-const WIDE = 124;
+const WIDE = 110;
+/** Below this width, the file table needs the room of the preview. */
+const VERY_WIDE = 160;
+const SIDEBAR_ROWS = SECTIONS.length + 2;
+const LEAST_CHECKLIST_ROWS = 9;
 const PREVIEW_CHARACTERS = 1500;
 
 function SidePreview({
@@ -37,42 +41,33 @@ function SidePreview({
 
 function useScreenKeys(context: EditorContext, cursor: Cursor, hasLinks: boolean): void {
   const { editor, ui } = context;
-  const {
-    save,
-    submitReview,
-    publish,
-    preview,
-    changeFiles,
-    selectCommunity,
-    changeCommunity,
-    share,
-    undo,
-    reload,
-    browse,
-  } = commandsOf(context);
+  const commands = commandsOf(context);
+  const { changeFiles } = commands;
+  const chooseCommunity = commands.changeCommunity ?? commands.selectCommunity ?? commands.addToCommunity;
   const quiet = (command: Command | undefined) => command && { ...command, quiet: true };
   const panes: Cursor["pane"][] = hasLinks ? ["sections", "fields", "flash"] : ["sections", "fields"];
   const cycle = (by: number) =>
     context.cursor.set({ ...cursor, pane: panes.at((panes.indexOf(cursor.pane) + by) % panes.length) ?? "fields" });
   const back = () => context.cursor.set({ ...cursor, pane: "sections" });
   const quit = async () => (await mayLeave(context)) && context.close();
-  const drop = (text: string) =>
-    changeFiles !== undefined &&
-    isOnServer(context) &&
-    ui.perform({ disabled: changeFiles.disabled, run: () => addFiles(context, text) }) !== false;
+  const drop = (text: string) => {
+    if (!changeFiles || !isOnServer(context)) return false;
+    ui.perform({ disabled: changeFiles.disabled, run: () => addFiles(context, text) });
+    return true;
+  };
   useKeys(
     [
-      save,
-      submitReview ?? publish,
+      commands.save,
+      commands.submitReview ?? commands.submitAgain ?? commands.publish,
       editor.problems.length > 0 && {
-        key: "n",
+        key: "!",
         label: t("editor:action.nextProblem"),
         run: () => goToProblem(context, { after: cursor }),
       },
-      undo,
-      preview,
+      commands.undo,
+      commands.preview,
       changeFiles,
-      ...[changeCommunity ?? selectCommunity, share, browse, reload].map(quiet),
+      ...[chooseCommunity, commands.viewRequest, commands.share, commands.browse, commands.reload].map(quiet),
       { key: "tab", run: () => cycle(1) },
       { key: "shift+tab", run: () => cycle(-1) },
       { key: "left", run: back },
@@ -85,6 +80,8 @@ function useScreenKeys(context: EditorContext, cursor: Cursor, hasLinks: boolean
       },
       ...SECTIONS.map(({ name }, at) => ({
         key: sectionKey(at),
+        label: t("editor:action.goTo", { section: t(`editor:section.${name}`) }),
+        quiet: true,
         run: () => context.cursor.set({ pane: "fields", section: name, row: 0 }),
       })),
       // A terminal that does not mark a paste types a dropped path, which starts with one of these.
@@ -105,8 +102,12 @@ export function EditorLayout({ context }: { context: EditorContext }) {
   useScreenKeys(context, cursor, flash.links.length > 0);
   useQuitGuard(() => mayLeave(context));
   const height = Math.max(screen.height - 1 - HEADER_ROWS - flash.rows, 4);
-  const left = sidebarWidth(screen.width);
-  const right = screen.width >= WIDE ? Math.floor((screen.width - left) * 0.36) : 0;
+  const inFileTable = cursor.section === "files" && state.files.length > 0;
+  // File names need the width more than the names of the sections do.
+  const isNarrowed = inFileTable && cursor.pane !== "sections" && screen.width < WIDE;
+  const left = isNarrowed ? NARROW_SIDEBAR : sidebarWidth(screen.width);
+  const right = screen.width >= (inFileTable ? VERY_WIDE : WIDE) ? Math.floor((screen.width - left) * 0.36) : 0;
+  const hasChecklist = !isNarrowed && !editor.readOnly && height >= SIDEBAR_ROWS + LEAST_CHECKLIST_ROWS;
   const name = editor.file ?? state.record?.id ?? t("home.new");
   return (
     <Page
@@ -115,7 +116,10 @@ export function EditorLayout({ context }: { context: EditorContext }) {
     >
       <Header context={context} width={screen.width} />
       <Box height={height} flexShrink={0}>
-        <Sidebar context={context} cursor={cursor} width={left} height={height} />
+        <Box flexDirection="column" width={left} flexShrink={0}>
+          <Sidebar context={context} cursor={cursor} width={left} height={hasChecklist ? SIDEBAR_ROWS : height} />
+          {hasChecklist && <Checklist context={context} width={left} height={height - SIDEBAR_ROWS} />}
+        </Box>
         <SectionPane context={context} cursor={cursor} width={screen.width - left - right} height={height} />
         {right > 0 && <SidePreview context={context} width={right} height={height} />}
       </Box>

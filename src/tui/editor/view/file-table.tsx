@@ -1,11 +1,15 @@
+import { useState } from "react";
 import { optionalLink } from "../../../sdk/index.js";
 import {
   type Binding,
   copyText,
   errorText,
+  Line,
   List,
   type Look,
+  matching,
   refusalText,
+  SearchBox,
   SYMBOLS,
   showActions,
   showNumber,
@@ -13,9 +17,11 @@ import {
   t,
   useKeys,
 } from "../../parts/index.js";
-import type { ServerContext } from "../context.js";
-import { removeFile, retryFile } from "../flows/files.js";
-import { type FileRow, isRunning } from "../model/state.js";
+import { filesText } from "../../record-summary.js";
+import { type ServerContext, savedRecord } from "../context.js";
+import { openInBrowser } from "../dialogs/outcome.js";
+import { removeFiles, removeLabel, retryFiles } from "../flows/files.js";
+import { type FileRow, isStuck } from "../model/state.js";
 
 const LOOKS: Record<FileRow["status"], Look> = {
   waiting: "muted",
@@ -26,101 +32,158 @@ const LOOKS: Record<FileRow["status"], Look> = {
   pending: "warning",
 };
 
+const STATUS_SYMBOLS = {
+  done: SYMBOLS.success,
+  failed: SYMBOLS.error,
+  pending: SYMBOLS.warning,
+  waiting: "·",
+  verifying: "…",
+};
+
 export function percentOf(bytes: number, size: number): string {
   return `${showNumber(Math.floor((100 * bytes) / Math.max(size, 1)))}%`;
 }
 
 function progressOf({ status, bytes = 0, size }: FileRow, bar: number): string {
   if (status !== "uploading") {
-    const mark = {
-      done: SYMBOLS.success,
-      failed: SYMBOLS.error,
-      pending: SYMBOLS.warning,
-      waiting: "·",
-      verifying: "…",
-    }[status];
-    return `${mark} ${t(`editor:files.status.${status}`)}`;
+    return `${STATUS_SYMBOLS[status]} ${t(`editor:files.status.${status}`)}`;
   }
   const filled = Math.min(Math.floor((bar * bytes) / Math.max(size, 1)), bar);
   return `${"█".repeat(filled)}${"░".repeat(bar - filled)} ${percentOf(bytes, size).padStart(4)}`;
 }
 
-export function fileHint(file: FileRow): string {
+const DEFAULT_PREVIEW = "★";
+
+export function fileHint(file: FileRow, defaultPreview: unknown): string {
   if (file.status === "failed") return errorText(file.error);
-  return file.status === "pending" ? t("editor:files.pending") : [file.key, file.checksum].filter(Boolean).join(" · ");
+  if (file.status === "pending") return t("editor:files.pending");
+  if (file.status === "waiting") return t("editor:files.waiting");
+  const preview = file.key === defaultPreview && `${DEFAULT_PREVIEW} ${t("editor:field.defaultPreview")}`;
+  return [preview, file.key, file.checksum].filter(Boolean).join(" · ");
+}
+
+/** The files whose names match what was typed into the table's search box. */
+export function filesMatching(files: readonly FileRow[], search: string): readonly FileRow[] {
+  return search.trim() ? matching(files, search.trim(), ({ key }) => [key]) : files;
+}
+
+/** What can be done with the file under the cursor, or with the selected files where there are any. */
+function fileActions(context: ServerContext, file: FileRow, selected: readonly FileRow[]): (Binding | false)[] {
+  const { ui, editor, server } = context;
+  const targets = selected.length > 0 ? selected : [file];
+  const disabled = refusalText(editor.actions().changeFiles.refusal);
+  const isPreview = editor.work.files?.default_preview === file.key;
+  const address = async () => {
+    const entries = await ui.busy(t("frame.loading"), (signal) =>
+      server.client.files.list(savedRecord(context), { signal }),
+    );
+    const entry = entries.find(({ key }) => key === file.key);
+    return (entry && optionalLink(entry, "content")) ?? "";
+  };
+  const isDone = file.status === "done";
+  return [
+    targets.some(isStuck) && {
+      key: "t",
+      label: t("frame.retry"),
+      disabled,
+      run: () => retryFiles(context, targets.filter(isStuck)),
+    },
+    { key: ["d", "delete"], label: removeLabel(targets), disabled, run: () => removeFiles(context, targets) },
+    isDone && {
+      key: "*",
+      label: t("editor:field.defaultPreview"),
+      disabled: refusalText(editor.readOnly),
+      run: () => editor.set("files.default_preview", isPreview ? undefined : file.key),
+    },
+    isDone && {
+      key: "o",
+      label: t("home.browse"),
+      quiet: true,
+      run: async () => openInBrowser(context, await address()),
+    },
+    isDone && { key: "y", label: t("home.copyAddress"), quiet: true, run: async () => copyText(ui, await address()) },
+  ];
 }
 
 interface FileTableProps {
   context: ServerContext;
+  /** Those that match `search`. */
+  files: readonly FileRow[];
+  search: string;
+  onSearch(text: string): void;
   index: number;
   onIndex(index: number): void;
-  active: boolean;
+  /** Whether the Files section has the focus, be it on the table or above it. */
+  inSection: boolean;
   width: number;
 }
 
-export function FileTable({ context, index, onIndex, active, width }: FileTableProps) {
-  const { ui, editor, server } = context;
-  const { files, record } = editor.state;
+export function FileTable({ context, files, search, onSearch, index, onIndex, inSection, width }: FileTableProps) {
+  const { ui, editor } = context;
+  const [searching, setSearching] = useState(false);
+  const [ticked, setTicked] = useState<readonly string[]>([]);
   const file = files[index];
-  const preview = editor.work.files?.default_preview;
-  const disabled = refusalText(editor.actions().changeFiles.refusal);
-  const copyAddress = async (key: string) => {
-    const entries = record
-      ? await ui.busy(t("frame.loading"), (signal) => server.client.files.list(record, { signal }))
-      : [];
-    const entry = entries.find((one) => one.key === key);
-    if (entry) copyText(ui, optionalLink(entry, "content") ?? "");
+  const active = inSection && file !== undefined && !searching;
+  // A file that the search hides does not count as selected, so that nothing is deleted unseen.
+  const selected = files.filter(({ key }) => ticked.includes(key));
+  const toggle = ({ key }: FileRow) => {
+    setTicked(ticked.includes(key) ? ticked.filter((other) => other !== key) : [...ticked, key]);
+    onIndex(Math.min(index + 1, files.length - 1));
   };
-  const actions: (Binding | false)[] = !file
-    ? []
-    : [
-        (file.status === "failed" || file.status === "pending") && {
-          key: "t",
-          label: t("frame.retry"),
-          disabled,
-          run: () => retryFile(context, file),
-        },
-        file.status === "done" && {
-          key: "space",
-          label: t("editor:field.defaultPreview"),
-          run: () => editor.set("files.default_preview", preview === file.key ? undefined : file.key),
-        },
-        {
-          key: ["d", "delete"],
-          label: t(isRunning(file) ? "editor:files.cancel" : "editor:files.delete"),
-          disabled,
-          run: () => removeFile(context, file),
-        },
-        file.status === "done" && {
-          key: "y",
-          label: t("home.copyAddress"),
-          quiet: true,
-          run: () => copyAddress(file.key),
-        },
-      ];
+  const selectAll = () => setTicked(selected.length === files.length ? [] : files.map(({ key }) => key));
+  const clear = () => {
+    if (searching || selected.length === 0) onSearch("");
+    setTicked([]);
+    setSearching(false);
+  };
+  const startSearch = () => {
+    setSearching(true);
+    onIndex(0);
+  };
+  const hasSomethingToClear = searching || search !== "" || selected.length > 0;
+  const actions = active ? fileActions(context, file, selected) : [];
+  const openMenu = () => showActions(ui, selected.length > 0 ? filesText(selected) : (file?.key ?? ""), actions);
   useKeys(
-    [file && { key: "enter", label: t("frame.actions"), run: () => showActions(ui, file.key, actions) }, ...actions],
-    { active },
+    [
+      active && { key: "enter", label: t("frame.actions"), quiet: true, run: openMenu },
+      active && { key: "space", label: t("editor:files.select"), run: () => toggle(file) },
+      active && { key: "ctrl+a", label: t("editor:files.selectAll"), quiet: true, run: selectAll },
+      searching && { key: ["enter", "down", "tab"], label: t("home.toResults"), run: () => setSearching(false) },
+      !searching && editor.state.files.length > 0 && { key: "/", label: t("home.search"), run: startSearch },
+      ...actions,
+      hasSomethingToClear && { key: "escape", label: t("frame.clear"), run: clear },
+    ],
+    { active: inSection },
   );
-  const bar = width > 70 ? 16 : 7;
+  const bar = width > 90 ? 16 : 7;
+  const preview = editor.work.files?.default_preview;
+  const tickBox = ({ key }: FileRow) => (ticked.includes(key) ? "[x]" : "[ ]");
   return (
-    <List
-      items={files}
-      columns={[
-        { title: t("editor:action.preview"), cell: ({ key }) => (key === preview ? "[x]" : "[ ]") },
-        { title: t("editor:field.name"), cell: ({ key }) => key, width: "grow" },
-        { title: t("editor:files.size"), cell: ({ size }) => showSize(size), align: "right" },
-        {
-          title: t("editor:files.progress"),
-          cell: (row) => progressOf(row, bar),
-          width: bar + 7,
-          look: ({ status }) => LOOKS[status],
-        },
-      ]}
-      index={index}
-      onIndex={onIndex}
-      active={active}
-      empty={t("editor:files.none")}
-    />
+    <>
+      {searching || search ? (
+        <SearchBox value={search} onChange={onSearch} active={inSection && searching} onFocus={startSearch} />
+      ) : (
+        <Line />
+      )}
+      <List
+        items={files}
+        columns={[
+          ...(selected.length > 0 ? [{ cell: tickBox }] : []),
+          { title: t("editor:field.name"), cell: ({ key }) => key, width: "grow", keepEnd: true },
+          { cell: ({ key }) => (key === preview ? DEFAULT_PREVIEW : ""), width: 1, look: () => "accent" },
+          { title: t("editor:files.size"), cell: ({ size }) => showSize(size), align: "right" },
+          {
+            title: t("editor:files.progress"),
+            cell: (row) => progressOf(row, bar),
+            look: ({ status }) => LOOKS[status],
+          },
+        ]}
+        index={index}
+        onIndex={onIndex}
+        onFocus={() => setSearching(false)}
+        active={active}
+        empty={t(search ? "frame.noMatch" : "editor:files.none")}
+      />
+    </>
   );
 }

@@ -6,6 +6,7 @@ import {
   fit,
   type Key,
   type Look,
+  MouseArea,
   POINTER,
   SYMBOLS,
   scrollBarCell,
@@ -13,6 +14,7 @@ import {
   TextField,
   t,
   useKeys,
+  useOnTop,
   widthOf,
   wrapText,
 } from "../../parts/index.js";
@@ -38,11 +40,25 @@ function labelWidthOf(rows: readonly Row[], width: number): number {
   return Math.min(widest, Math.floor(width * 0.45));
 }
 
+/** A row's first problems in full, and how many more it has. */
+function problemLines({ problems = [], path = "" }: Row, width: number): { text: string; look: Look }[] {
+  const lines = problems.slice(0, MOST_PROBLEMS).flatMap((problem) => {
+    const item = Number.parseInt(problem.field.slice(path.length + 1), 10) + 1;
+    const text = path && item ? t("editor:problem.inItem", { item, text: problemText(problem) }) : problemText(problem);
+    return wrapText(text, width - 2, 3).map((line, at) => ({
+      text: `${at === 0 ? SYMBOLS[problem.severity] : " "} ${line}`,
+      look: problem.severity,
+    }));
+  });
+  const count = problems.length - MOST_PROBLEMS;
+  return count > 0 ? [...lines, { text: `  ${t("editor:list.others", { count })}`, look: "error" }] : lines;
+}
+
 /** Every row as the lines that it takes in `width` columns. The one being typed in takes a single line. */
 export function layOutRows(rows: readonly Row[], width: number, typing?: number): DrawnLine[] {
   const labelWidth = labelWidthOf(rows, width);
   return rows.flatMap((entry, row) => {
-    const { label, required, lines, wrap = 1, problems = [], path = "" } = entry;
+    const { label, required, lines, wrap = 1 } = entry;
     const room = Math.max(width - 3 - (label === undefined ? 0 : labelWidth + 3), 4);
     const texts = row === typing ? [""] : lines.flatMap((line) => wrapText(line, room, wrap));
     const blank = label === undefined ? undefined : "";
@@ -50,18 +66,7 @@ export function layOutRows(rows: readonly Row[], width: number, typing?: number)
       texts.length > 0 || label === undefined
         ? texts.map((text) => ({ text, look: entry.look }))
         : [{ text: "—", look: "muted" as const }];
-    const faults = problems.slice(0, MOST_PROBLEMS).flatMap((problem) => {
-      const item = Number.parseInt(problem.field.slice(path.length + 1), 10) + 1;
-      const text =
-        path && item ? t("editor:problem.inItem", { item, text: problemText(problem) }) : problemText(problem);
-      return wrapText(text, room - 2, 3).map((line, at) => ({
-        text: `${at === 0 ? SYMBOLS[problem.severity] : " "} ${line}`,
-        look: problem.severity,
-      }));
-    });
-    const rest = problems.length - MOST_PROBLEMS;
-    const more = rest > 0 ? [{ text: `  ${t("editor:list.others", { count: rest })}`, look: "error" as const }] : [];
-    const drawn = [...values, ...faults, ...more].map(
+    const drawn = [...values, ...problemLines(entry, room)].map(
       (line, at): DrawnLine => ({
         ...line,
         row,
@@ -79,9 +84,10 @@ interface Typing {
   firstKey?: Key;
 }
 
-/** Every shortcut is plain ASCII and no capital, so this is someone typing or pasting before they pressed Enter. */
-function startsTyping({ name, text = "" }: Key): boolean {
-  return name === "paste" ? !isDrop(text) : /^(?![a-z])\p{L}/u.test(text);
+/** Whether a key is someone typing or pasting into a row before they pressed Enter. */
+function startsTyping(row: Row | undefined, { name, text }: Key): boolean {
+  if (!row?.typing || text === undefined) return false;
+  return name === "paste" ? !isDrop(text) : row.typing.startsWith.test(text);
 }
 
 /** Types straight into the work, so that saving or a dropped line in the middle of a word loses nothing. */
@@ -113,7 +119,10 @@ function InPlace({
   useKeys([
     { key: "enter", label: t("editor:form.done"), run: onDone },
     { key: "escape", label: t("frame.cancel"), run: cancel },
-    { key: ["up", "down", "pageup", "pagedown", "tab", "shift+tab", "ctrl+s", "ctrl+c", "f1"], run: leave },
+    {
+      key: ["up", "down", "pageup", "pagedown", "tab", "shift+tab", "ctrl+s", "ctrl+c", "f1", "wheelup", "wheeldown"],
+      run: leave,
+    },
   ]);
   return <TextField value={text} onChange={change} />;
 }
@@ -141,10 +150,13 @@ export function RowList({ context, rows, index, onIndex, active, width, height }
   const typed = current?.typed;
   const enter = typed ? { label: t("home.edit"), run: () => setTyping({ field: typed }) } : current?.enter;
   const onKey = (key: Key) => {
-    if (!typed || !startsTyping(key)) return false;
-    setTyping({ field: typed, firstKey: key });
+    if (!startsTyping(current, key)) return false;
+    if (typed) setTyping({ field: typed, firstKey: key });
+    else context.ui.perform({ run: () => current?.typing?.start?.(key.text ?? "") });
     return true;
   };
+  const wouldType = (name: string) => startsTyping(current, { name, text: name === "space" ? " " : name });
+  const onTop = useOnTop();
   useKeys(
     [
       { key: "down", run: () => go(stops.find((at) => at > (index ?? -1))) },
@@ -153,7 +165,7 @@ export function RowList({ context, rows, index, onIndex, active, width, height }
       { key: ["end", "pagedown"], run: () => go(stops.at(-1)) },
       ...(field ? [] : [enter && { ...enter, key: ["enter", "space"] }, ...(current?.keys ?? [])]),
     ],
-    { active, onKey },
+    { active, onKey, wouldType },
   );
   // The notes before the first stop and after the last come into sight with it.
   const from = index === stops[0] ? 0 : lines.findIndex(({ row }) => row === index);
@@ -162,10 +174,19 @@ export function RowList({ context, rows, index, onIndex, active, width, height }
   if (own >= 0) top.current = clamp(clamp(top.current, to - height + 1, from), own - height + 1, own);
   const first = clamp(own >= 0 ? top.current : 0, 0, lines.length - height);
   const labelWidth = labelWidthOf(rows, width);
+  const click = ({ row: line }: { row: number }) => {
+    const clicked = lines[first + line]?.row ?? -1;
+    const row = rows[clicked];
+    if (!row || !isFocusable(row) || (field && clicked === index)) return undefined;
+    setTyping(undefined);
+    onIndex(clicked);
+    const isControl = row.label === undefined || row.isButton;
+    return isControl || (active && clicked === index) ? "enter" : undefined;
+  };
   return (
-    <Box flexDirection="column" height={height} flexShrink={0}>
+    <MouseArea flexDirection="column" height={height} flexShrink={0} onClick={click}>
       {lines.slice(first, first + height).map((line, at) => {
-        const here = active && line.row === index && line.first === true;
+        const here = active && (onTop || field !== undefined) && line.row === index && line.first === true;
         const changed = line.first && rows[line.row]?.changed;
         const label = line.label === undefined ? "" : `${fit(line.label, labelWidth)} ${changed ? "•" : " "} `;
         const room = width - 3 - widthOf(label);
@@ -192,6 +213,6 @@ export function RowList({ context, rows, index, onIndex, active, width, height }
           </Box>
         );
       })}
-    </Box>
+    </MouseArea>
   );
 }

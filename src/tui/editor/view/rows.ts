@@ -1,14 +1,15 @@
 import type { Problem } from "../../../sdk/index.js";
 import { type Binding, type Look, t } from "../../parts/index.js";
 import type { EditorContext } from "../context.js";
-import { checkAt, showItemForm } from "../dialogs/item-form.js";
-import { type EditedList, editItem, editList } from "../dialogs/list.js";
+import { checkAlone, recordList } from "../dialogs/edited-list.js";
+import { showItemForm } from "../dialogs/item-form.js";
+import { editItem, editList } from "../dialogs/list.js";
 import { editRichText, editRichTextOutside } from "../dialogs/rich-text.js";
 import { pickTerm } from "../dialogs/search.js";
 import type { Command } from "../flows/commands.js";
 import { hintOf, labelOf, listLines, valueText } from "../model/field-text.js";
 import type { Field, FieldOf } from "../model/fields.js";
-import { isEmpty, isSame, listAt, type Path, valueAt } from "../model/paths.js";
+import { isEmpty, isSame, type Path, valueAt } from "../model/paths.js";
 
 /** One entry of a section: a field, a choice, a button or a note. */
 export interface Row {
@@ -29,44 +30,63 @@ export interface Row {
   enter?: Binding;
   /** Edited in place. */
   typed?: FieldOf<"text">;
+  /** Takes typing that starts with no Enter before it. A field that is edited in place needs no `start`. */
+  typing?: { startsWith: RegExp; start?(text: string): unknown };
   keys?: (Binding | false | undefined)[];
+  /** A button knows by itself when it is disabled, and one click presses it. */
+  isButton?: boolean;
   /** Leaves a blank line above. */
   gap?: boolean;
 }
 
 export const isFocusable = (row: Row) => Boolean(row.enter ?? row.typed ?? row.problems?.length);
 
-const NOTHING: readonly unknown[] = [];
+// Shortcuts are digits, signs and small ASCII letters. They give way where there is nothing to do but type.
+const ANY_CHARACTER = /^[^?\s]/;
+const ANY_LETTER = /^\p{L}/u;
+const NO_SHORTCUT = /^(?![a-z])\p{L}/u;
 
-function editedList({ editor }: EditorContext, { path }: Field): EditedList {
-  const get = () => (listAt(editor.work, path).length > 0 ? listAt(editor.work, path) : NOTHING);
-  return { items: { get, subscribe: editor.store.subscribe }, change: (items) => editor.set(path, items) };
-}
-
-function open(context: EditorContext, field: Field): Promise<void> | undefined {
+function open(context: EditorContext, field: Field, typed?: string): unknown {
   const { editor } = context;
   const [title, { path }] = [labelOf(field), field];
   switch (field.kind) {
     case "html":
-      return editRichText(context, field);
+      return editRichText(context, field, typed);
+    case "flag":
+      return editor.set(path, !valueAt(editor.work, path));
     case "list":
-      return editList(context, field, editedList(context, field));
+      return editList(context, field, recordList(context, path), typed);
     case "term":
-      return pickTerm(context, title, field).then((picked) => picked && editor.set(path, picked.value));
-    case "group": {
-      const item = valueAt(editor.work, path) ?? {};
+      return pickTerm(context, title, field, typed).then((picked) => picked && editor.set(path, picked.value));
+    case "group":
       return showItemForm(context, {
         title,
         fields: field.fields,
-        item,
-        check: checkAt(context, path),
+        item: valueAt(editor.work, path) ?? {},
+        check: (item) => checkAlone(context, path, item),
         keep: (next) => editor.set(path, next),
         asKept: (value) => ({ path, value }),
       });
-    }
     default:
       return undefined;
   }
+}
+
+function typingOn(context: EditorContext, field: Field): Row["typing"] {
+  const isBlank = isEmpty(valueAt(context.editor.work, field.path));
+  const start = (text: string) => open(context, field, text);
+  if (field.kind === "text") return { startsWith: isBlank ? ANY_CHARACTER : NO_SHORTCUT };
+  if (field.kind === "html") return isBlank ? { startsWith: ANY_CHARACTER, start } : undefined;
+  if (field.kind === "term") return { startsWith: ANY_LETTER, start };
+  const isPicked = field.kind === "list" && field.item.source !== undefined;
+  return isPicked ? { startsWith: isBlank ? ANY_LETTER : NO_SHORTCUT, start } : undefined;
+}
+
+/** The row for a user who may only look: whatever would change it tells why it cannot. */
+export function readOnlyRow(row: Row, disabled: string): Row {
+  if (row.isButton || !(row.enter ?? row.typed)) return row;
+  const enter = { label: t("home.edit"), run: () => {}, ...row.enter, disabled };
+  return { ...row, enter, typed: undefined, typing: undefined, keys: [] };
 }
 
 export function clearKey({ editor }: EditorContext, path: Path): Binding | false {
@@ -84,24 +104,29 @@ export function fieldRow(context: EditorContext, field: Field): Row {
   const { work, terms, state } = context.editor;
   const { path, kind } = field;
   const text = kind === "list" ? undefined : valueText(field, work, terms).slice(0, 600).replace(/\s+/g, " ");
+  const typing = typingOn(context, field);
+  const takesShortcuts = !typing?.startsWith.test("a");
+  const isNeededForDoi = path === "metadata.publisher" && context.editor.doiChoice === "managed";
   return {
     label: labelOf(field),
-    required: field.required,
+    required: field.required || isNeededForDoi,
+    typing,
     changed: !isSame(valueAt(work, path), valueAt(state.base, path)),
     lines: field.kind === "list" ? listLines(field, work, terms) : text ? [text] : [],
     wrap: kind === "list" ? 1 : 3,
     path,
-    hint: hintOf(field),
+    hint: [hintOf(field), !takesShortcuts && t("editor:form.justType")].filter(Boolean).join(" "),
     typed: field.kind === "text" ? field : undefined,
     enter: kind === "text" ? undefined : { label: t("home.edit"), run: () => open(context, field) },
     keys: [
-      field.kind === "list" && {
-        key: "a",
-        label: t("editor:list.add"),
-        run: () => editItem(context, field, editedList(context, field)),
-      },
+      field.kind === "list" &&
+        takesShortcuts && {
+          key: "a",
+          label: t("editor:list.add"),
+          run: () => editItem(context, field, recordList(context, path)),
+        },
       kind === "html" && {
-        key: ["e", "ctrl+o"],
+        key: takesShortcuts ? ["e", "ctrl+o"] : "ctrl+o",
         label: t("frame.openEditor"),
         run: () => editRichTextOutside(context, field),
       },
@@ -117,6 +142,7 @@ export function buttonRows(...commands: (Command | false | undefined)[]): Row[] 
     .map((command) => ({
       lines: [command.disabled ? `( ${command.label} )` : `[ ${command.label} ]`],
       look: command.disabled ? "muted" : undefined,
+      isButton: true,
       hint: command.about,
       enter: { label: t("frame.choose"), run: command.run, disabled: command.disabled },
     }));

@@ -3,23 +3,25 @@ import {
   communityName,
   DOI_CHOICES,
   doiChoiceRefusal,
+  hasErrors,
   hasMintedDoi,
   quotaOf,
   totalSize,
   type Visibility,
 } from "../../../sdk/index.js";
 import { refusalText, showDate, showNumber, showSize, t } from "../../parts/index.js";
+import { accessTexts } from "../../record-summary.js";
 import type { Cursor, EditorContext } from "../context.js";
 import { communityBadges } from "../dialogs/communities.js";
+import { editCustomField } from "../dialogs/custom-field.js";
 import { openInBrowser } from "../dialogs/outcome.js";
-import { accessTexts } from "../dialogs/preview-text.js";
-import { editCustomField } from "../dialogs/rich-text.js";
 import { editEmbargo, setAccess } from "../flows/access.js";
 import { commandsOf } from "../flows/commands.js";
 import { chooseDoi } from "../flows/doi.js";
 import { toggleMetadataOnly } from "../flows/files.js";
 import { fieldAt } from "../model/field-text.js";
 import { FILE_FIELDS, SECTIONS, type SectionName } from "../model/fields.js";
+import { isShown } from "../model/item-values.js";
 import { isWithin } from "../model/paths.js";
 import { sectionOf } from "../model/problems.js";
 import { chosenCommunity } from "../model/state.js";
@@ -43,7 +45,7 @@ function filesRows(context: EditorContext): Row[] {
       ...(enabled ? afterGap([fieldRow(context, FILE_FIELDS.preview)]) : []),
     ];
   const commands = commandsOf(context);
-  if (record?.is_published && enabled)
+  if (record?.is_published && enabled && !editor.state.standing.filesUnlocked)
     return [noteRow(refusalText(changeFiles.refusal) ?? ""), ...buttonRows(commands.newVersion)];
   const { maxFiles, maxStorage } = quotaOf(editor.profile);
   const bytes = totalSize(files);
@@ -63,7 +65,7 @@ function filesRows(context: EditorContext): Row[] {
 
 function customRows(context: EditorContext): Row[] {
   const others = Object.entries(context.editor.work.custom_fields ?? {}).filter(
-    ([name]) => !fieldAt(`custom_fields.${name}`),
+    ([name]) => !fieldAt(`custom_fields.${name}`, context.editor.fields),
   );
   const rows = others.map(([name, value]): Row => {
     const path = `custom_fields.${name}`;
@@ -79,7 +81,13 @@ function customRows(context: EditorContext): Row[] {
   });
   return [
     ...rows,
-    ...afterGap(buttonRows({ label: t("editor:form.customField"), run: () => editCustomField(context) })),
+    ...afterGap(
+      buttonRows({
+        label: t("editor:form.customField"),
+        disabled: refusalText(context.editor.readOnly),
+        run: () => editCustomField(context),
+      }),
+    ),
   ];
 }
 
@@ -157,18 +165,23 @@ function accessRows(context: EditorContext): Row[] {
 function communityRows(context: EditorContext): Row[] {
   if (!context.server) return [fieldRow(context, FILE_FIELDS.community)];
   const community = chosenCommunity(context.editor.state);
-  const { changeCommunity, selectCommunity, removeCommunity, viewRequest, cancelReview } = commandsOf(context);
+  const commands = commandsOf(context);
+  const { record, standing } = context.editor.state;
+  const others = (record?.parent.communities?.ids?.length ?? 1) - 1;
   const page = community?.slug && `${context.server.client.url}/communities/${community.slug}`;
   return [
     community
       ? noteRow([communityName(community), ...communityBadges(community)].join(" · "), "strong")
       : noteRow(t("editor:community.none")),
+    ...(others > 0 ? [noteRow(t("editor:list.others", { count: others }))] : []),
     ...afterGap(
       buttonRows(
-        changeCommunity ?? selectCommunity,
-        removeCommunity,
-        viewRequest,
-        cancelReview,
+        commands.submitAgain,
+        commands.changeCommunity ?? commands.selectCommunity,
+        commands.addToCommunity,
+        commands.removeCommunity,
+        !standing.deletionRequest && commands.viewRequest,
+        commands.cancelReview,
         Boolean(page) && { label: t("editor:community.page"), run: () => openInBrowser(context, page ?? "") },
       ),
     ),
@@ -188,6 +201,7 @@ function actionRows(context: EditorContext): Row[] {
     ...afterGap(
       buttonRows(
         all.submitReview,
+        all.submitAgain,
         all.publishToCommunity,
         all.publish,
         all.changeCommunity,
@@ -212,9 +226,12 @@ const OWN_ROWS: Partial<Record<SectionName, (context: EditorContext) => Row[]>> 
 
 /** A section's rows, each with its problems. A problem that no row holds gets one, so that none is out of sight. */
 export function rowsOf(context: EditorContext, name: SectionName): Row[] {
-  const fields = SECTIONS.find((section) => section.name === name)?.fields ?? [];
-  const rows = [...fields.map((field) => fieldRow(context, field)), ...(OWN_ROWS[name]?.(context) ?? [])];
-  const problems = context.editor.problems.filter(({ field }) => sectionOf(field) === name);
+  const { editor } = context;
+  const fields = editor.fields.filter((field) => field.section === name && isShown(field, editor.work));
+  const editable = [...fields.map((field) => fieldRow(context, field)), ...(OWN_ROWS[name]?.(context) ?? [])];
+  const readOnly = refusalText(editor.readOnly);
+  const rows = readOnly ? editable.map((row) => readOnlyRow(row, readOnly)) : editable;
+  const problems = context.editor.problems.filter(({ field }) => sectionOf(field, editor.fields) === name);
   const holds = ({ path }: Row, field: string) => path !== undefined && isWithin(field, path);
   const stray = problems.filter(({ field }) => !rows.some((row) => holds(row, field)));
   return [
@@ -232,17 +249,15 @@ export function goToProblem(
   context: EditorContext,
   { section, after }: { section?: SectionName; after?: Cursor } = {},
 ): void {
-  const stops = SECTIONS.flatMap(({ name }, order) =>
-    section && section !== name
-      ? []
-      : rowsOf(context, name).flatMap(({ problems = [] }, row) =>
-          problems.length > 0 ? [{ name, order, row, problems }] : [],
-        ),
-  );
+  const stops = SECTIONS.flatMap(({ name }, order) => {
+    const rows = section === undefined || section === name ? rowsOf(context, name) : [];
+    return rows.flatMap(({ problems = [] }, row) => (problems.length > 0 ? [{ name, order, row, problems }] : []));
+  });
   const from = SECTIONS.findIndex(({ name }) => name === after?.section);
+  const rowOfCursor = after?.pane === "fields" ? after.row : -1;
   const next = after
-    ? stops.find(({ order, row }) => order > from || (order === from && (row > after.row || after.pane !== "fields")))
-    : stops.find(({ problems }) => problems.some(({ severity }) => severity === "error"));
+    ? stops.find(({ order, row }) => order > from || (order === from && row > rowOfCursor))
+    : stops.find(({ problems }) => hasErrors(problems));
   const stop = next ?? stops[0];
   if (stop) context.cursor.set({ pane: "fields", section: stop.name, row: stop.row });
 }

@@ -1,8 +1,12 @@
 import { Text } from "ink";
 import { totalSize } from "../../../sdk/index.js";
 import {
+  Banner,
+  clamp,
   fit,
+  Line,
   type Look,
+  MouseArea,
   Panel,
   POINTER,
   SYMBOLS,
@@ -10,16 +14,21 @@ import {
   styleOf,
   t,
   useKeys,
+  useOnTop,
   useWindow,
   widthOf,
 } from "../../parts/index.js";
 import type { PaneProps } from "../context.js";
+import { labelOf } from "../model/field-text.js";
 import { SECTIONS, type SectionName } from "../model/fields.js";
-import { countBySection, type ProblemCount } from "../model/problems.js";
-import { type FileRow, isRunning } from "../model/state.js";
+import { isWithin } from "../model/paths.js";
+import { countBySection, type ProblemCount, sectionOf } from "../model/problems.js";
+import { type FileRow, isRunning, isStuck } from "../model/state.js";
 import { percentOf } from "./file-table.js";
 
 const BADGE = 4;
+/** In this width, it shows only the sections' numbers. */
+export const NARROW_SIDEBAR = 5;
 
 export const sectionKey = (at: number) => String((at + 1) % 10);
 
@@ -29,7 +38,7 @@ export function countText({ errors, warnings }: ProblemCount): string {
 
 function filesBadge(files: readonly FileRow[]): [string, Look] {
   const running = files.filter(isRunning);
-  const stuck = files.filter(({ status }) => status === "failed" || status === "pending").length;
+  const stuck = files.filter(isStuck).length;
   if (stuck > 0) return [SYMBOLS.error + showNumber(stuck), "error"];
   if (running.length === 0) return [files.length > 0 ? showNumber(files.length) : "", "muted"];
   const begun = files.filter(({ bytes, local }) => bytes !== undefined || local);
@@ -67,28 +76,60 @@ export function Sidebar({ context, cursor, width, height }: PaneProps) {
     ],
     { active },
   );
-  const counts = countBySection(editor.problems);
+  const counts = countBySection(editor);
   const badgeOf = (name: SectionName): [string, Look] => {
     const count = counts.get(name);
     if (count) return [countText(count), count.errors > 0 ? "error" : "warning"];
     return name === "files" ? filesBadge(editor.state.files) : ["", "muted"];
   };
   const first = useWindow(index, SECTIONS.length, height - 2);
+  const showsCursor = useOnTop() && active;
+  const pointer = showsCursor ? POINTER : "›";
   return (
     <Panel focused={active} width={width} height={height}>
       {SECTIONS.slice(first, first + height - 2).map(({ name }, row) => {
         const here = first + row === index;
-        const [badge, look] = badgeOf(name);
+        const [badge, look] = width > NARROW_SIDEBAR ? badgeOf(name) : [""];
         return (
-          <Text key={name} inverse={here && active} wrap="truncate">
-            <Text {...styleOf(here ? "accent" : "muted")}>
-              {here ? (active ? POINTER : "›") : sectionKey(first + row)}{" "}
+          <MouseArea
+            key={name}
+            onClick={() => context.cursor.set({ pane: "fields", section: name, row: 0 })}
+            onWheel={(by) => go(clamp(index + by, 0, SECTIONS.length - 1))}
+          >
+            <Text inverse={here && showsCursor} wrap="truncate">
+              <Text {...styleOf(here ? "accent" : "muted")}>{here ? pointer : sectionKey(first + row)}</Text>
+              {width > NARROW_SIDEBAR && (
+                <Text bold={here}>
+                  {" "}
+                  {fit(t(`editor:section.${name}`), width - 6 - (badge ? widthOf(badge) + 1 : 0))}
+                </Text>
+              )}
+              <Text {...styleOf(look)}>{badge && ` ${badge}`}</Text>
             </Text>
-            <Text bold={here}>{fit(t(`editor:section.${name}`), width - 6 - (badge ? widthOf(badge) + 1 : 0))}</Text>
-            <Text {...styleOf(look)}>{badge && ` ${badge}`}</Text>
-          </Text>
+          </MouseArea>
         );
       })}
+    </Panel>
+  );
+}
+
+/** Under the sections in a tall terminal: the fields that must still be filled in or put right before publishing. */
+export function Checklist({ context: { editor }, width, height }: Omit<PaneProps, "cursor">) {
+  const labelOfProblem = ({ field }: { field: string }) => {
+    const holder = editor.fields.find(({ path }) => isWithin(field, path));
+    return holder ? labelOf(holder) : t(`editor:section.${sectionOf(field)}`);
+  };
+  const labels = [...new Set(editor.errorsLeft.map(labelOfProblem))];
+  return (
+    <Panel title={t("editor:checklist.title")} width={width} height={height}>
+      {labels.length === 0 && (
+        <Banner tone="success" rows={height - 2}>
+          {t("editor:checklist.done")}
+        </Banner>
+      )}
+      {labels.slice(0, height - 2).map((label) => (
+        <Line key={label} look="warning">{`· ${label}`}</Line>
+      ))}
     </Panel>
   );
 }

@@ -1,0 +1,75 @@
+import { useState } from "react";
+import { Dialog, Paragraph, SYMBOLS, showNumber, Typeahead, t, useKeys, useStore } from "../../parts/index.js";
+import type { EditorContext } from "../context.js";
+import type { EditedList } from "./edited-list.js";
+import { isSameTerm, termSearch } from "./search.js";
+
+/** The entries in a typed or pasted text. Only keywords are split at commas, which many names of institutions hold. */
+export function splitEntries(text: string, source: string): string[] {
+  const separator = source === "subjects" && !text.includes(";") ? /[,，、]/ : ";";
+  return [...new Set(text.split(separator).map((part) => part.trim()))].filter(Boolean);
+}
+
+interface TermPickerProps {
+  context: EditorContext;
+  title: string;
+  source: string;
+  free?: string;
+  list: EditedList;
+  initial?: string;
+  close(): void;
+}
+
+/** The search stays open, so that several can be added in a row. Choosing one again takes it off. */
+export function TermPicker({ context, title, source, free, list, initial = "", close }: TermPickerProps) {
+  const { editor } = context;
+  const items = useStore(list.items);
+  const [typed, setTyped] = useState(initial);
+  const search = termSearch(context, { source, free });
+  const has = (value: unknown) => items.some((item) => isSameTerm(item, value));
+  const asEntries = (text: string) =>
+    splitEntries(text, source).flatMap((part) => search.custom(part)?.value.value ?? []);
+  const withTyped = (text: string) => [...items, ...asEntries(text).filter((value) => !has(value))];
+  const onType = (text: string) => {
+    setTyped(text);
+    editor.typing.set(text.trim() ? list.asKept(withTyped(text)) : undefined);
+  };
+  const done = () => {
+    if (asEntries(typed).length > 0) list.change(withTyped(typed));
+    editor.typing.set(undefined);
+    close();
+  };
+  useKeys([{ key: "ctrl+s", run: done }]);
+  const addSeveral = (text: string) => {
+    const count = asEntries(text).length;
+    const label = t("editor:form.addSeveral", { count, names: splitEntries(text, source).join(" · ") });
+    return count > 1 ? { label, value: { value: {}, several: text } } : undefined;
+  };
+  const newestFirst = items.slice(-20).reverse();
+  return (
+    <Dialog
+      title={title}
+      aside={showNumber(items.length)}
+      onClose={done}
+      closeLabel={t("editor:form.done")}
+      height={16}
+    >
+      <Typeahead<{ value: object; several?: string }>
+        {...search}
+        initial={initial}
+        separator="; "
+        preferred={addSeveral}
+        onType={onType}
+        ticked={({ value }) => has(value)}
+        onChoose={({ value, several }, { clear }) => {
+          const toggled = has(value) ? items.filter((item) => !isSameTerm(item, value)) : [...items, value];
+          list.change(several ? withTyped(several) : toggled);
+          clear();
+        }}
+      />
+      <Paragraph look="success" rows={2}>
+        {newestFirst.map((item) => `${SYMBOLS.success} ${editor.terms.nameOf(source, item)}`).join("  ")}
+      </Paragraph>
+    </Dialog>
+  );
+}

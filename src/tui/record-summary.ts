@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  type AccessFacts,
+  accessStatus,
+  liftedEmbargo,
+  type RepoRecord,
+  summarize,
+  toBody,
+  totalSize,
+} from "../sdk/index.js";
+import { firstFew, showDate, showSize, type TextBlock, t } from "./parts/index.js";
+
+export const labelled = (label: string, value: string) => t("editor:form.pair", { label, value });
+
+/** The name of an access status, what it means, and the embargo that has run out, if one has. */
+export function accessTexts(access: AccessFacts): { label: string; lines: string[] } {
+  const status = accessStatus(access);
+  const lifted = liftedEmbargo(access);
+  const { until, reason, active } = access.embargo ?? {};
+  const lines = [t(`editor:access.means.${status}`, { until: showDate(until ?? "") })];
+  if (lifted) lines.push(t("editor:access.lifted", { date: showDate(lifted.on) }));
+  if ((lifted || active) && reason) lines.push(labelled(t("editor:access.reason"), reason));
+  return { label: t(`editor:access.label.${status}`), lines };
+}
+
+export function filesText(files: readonly { size: number }[]): string {
+  return t("home.fileCount", { count: files.length, size: showSize(totalSize(files)) });
+}
+
+/** Whether a file manager would hide a file of this name, or the folder that it is in. */
+export const isHidden = (name: string) => name.split(/[\\/]/).some((part) => part.startsWith("."));
+
+/** What publishing or accepting makes public, from the record as the server has it. Every file is named. */
+export function publicSummary(record: RepoRecord, community?: string): TextBlock[] {
+  const { title, creators, version, doi, access, files, licences } = summarize(record);
+  const licenceNames = licences.map((id, at) => record.metadata.rights?.[at]?.title?.en ?? id);
+  const keys = files.map(({ key }) => key);
+  const hidden = keys.filter(isHidden);
+  const hiddenWarning = `${t("editor:browser.hidden", { count: hidden.length })} ${hidden.join(", ")}`;
+  const { label, lines } = accessTexts(access);
+  return [
+    { text: title, look: "strong" },
+    firstFew(creators, String).join("; "),
+    { text: labelled(label, lines[0] ?? ""), look: "warning" },
+    labelled(t("editor:field.licences"), licenceNames.join("; ") || t("editor:form.none")),
+    ...(community ? [labelled(t("editor:section.community"), community)] : []),
+    ...(version ? [labelled(t("editor:field.version"), version)] : []),
+    ...(doi ? [labelled("DOI", doi)] : []),
+    ...(hidden.length > 0 ? [{ text: hiddenWarning, look: "warning" as const }] : []),
+    record.files.enabled ? labelled(filesText(files), keys.join(", ")) : t("editor:files.metadataOnly"),
+  ];
+}
+
+/** Whether two readings of a record would publish the same thing. A file can change without a new revision. */
+export function isSameContent(a: RepoRecord, b: RepoRecord): boolean {
+  const fingerprint = (record: RepoRecord) => {
+    const files = Object.values(record.files.entries ?? {}).map(({ key, checksum }) => `${key} ${checksum}`);
+    return { body: toBody(record), files: files.sort() };
+  };
+  return isDeepStrictEqual(fingerprint(a), fingerprint(b));
+}
