@@ -16,9 +16,8 @@ export function errorText(error: unknown): string {
   if (!(error instanceof RepoError)) return plainLine(error instanceof Error ? error.message : String(error));
   const { code, message, params } = error;
   // Some other errors share a refusal's code, but say more than the refusal's text would.
-  const text = isRefusalError(error)
-    ? refusalText({ code, reason: message, params })
-    : textByCode(`error.${code}`, { ...params, detail: message });
+  const asRefusal = isRefusalError(error) ? textByCode(`refusal.${code}`, withCount(params)) : undefined;
+  const text = asRefusal ?? textByCode(`error.${code}`, { ...params, detail: message });
   const fields = (error.problems ?? []).map(({ field, message }) => (field ? `${field}: ${message}` : message));
   return plainLine([text ?? error.message, ...new Set(fields)].join(" "));
 }

@@ -76,7 +76,7 @@ describe("editing a record file with no server", () => {
     await screen.see("Added");
     await screen.press(KEY.right, tab, "CERN", SAVE);
     await screen.see(/Creators \*/, "CERN");
-    await screen.press(enter, KEY.end, KEY.right, KEY.right, enter, KEY.up, KEY.up, enter, esc);
+    await screen.press(enter, KEY.end, "m", KEY.up, KEY.up, enter, esc);
     expect((await saved()).metadata.creators).toEqual([
       { person_or_org: { type: "organizational", name: "CERN" } },
       { person_or_org: { type: "personal", family_name: "Carberry", given_name: "Josiah" } },
@@ -147,7 +147,7 @@ describe("editing a record file with no server", () => {
 
   test("shows a key that it does not know with its line, and leaves it in the file", async () => {
     const { screen, saved, text } = await openFile(`${FILE}licnese: MIT\n`);
-    await screen.press("n");
+    await screen.press("!");
     await screen.see("Line 8", "licnese");
     await screen.press("1", enter, "!", enter);
     await saved();

@@ -1,7 +1,9 @@
+import { spawnSync } from "node:child_process";
+import { hostname } from "node:os";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { PROBLEM_MESSAGES, StateStore } from "../../src/sdk/index.js";
-import { SECTIONS } from "../../src/tui/editor/model/fields.js";
+import { STOCK_FORM_FIELDS } from "../../src/tui/editor/model/form-fields.js";
 import { itemOf, valuesOf } from "../../src/tui/editor/model/item-values.js";
 import { moved, withValue } from "../../src/tui/editor/model/paths.js";
 import { joinProblems, sectionOf } from "../../src/tui/editor/model/problems.js";
@@ -13,7 +15,7 @@ import english from "../../src/tui/locales/en_US/editor.json";
 import { folder } from "../support/folder.js";
 
 const work = (metadata, more) => ({ metadata, ...more });
-const fieldsOf = (name) => SECTIONS.flatMap(({ fields }) => fields).find((field) => field.name === name).item.fields;
+const fieldsOf = (name) => STOCK_FORM_FIELDS.find((field) => field.name === name).item.fields;
 
 describe("paths", () => {
   test("an emptied value takes its emptied parents along, and shares the rest", () => {
@@ -193,18 +195,50 @@ test.each([
   expect(typedPaths(typed, (path) => path === "/a/with space.csv")).toEqual(paths);
 });
 
-test("unsaved work follows a new draft to its id, and goes once it is saved", async () => {
-  const store = new StateStore(folder(), "server", () => {});
-  const under = (...key) => new Recovery(store, key, expect.unreachable);
+describe("recovery", () => {
   const clean = initialState({ work: work({}) }, false);
-  const unsaved = unsavedOf({ ...clean, work: work({ title: "Kept" }) }, new Map());
-  const recovery = under("new");
-  const keep = async (snapshot) => {
-    recovery.keep(() => snapshot);
-    await recovery.flush();
-    return Promise.all([under("new").read(), under("record", "1").read()]);
-  };
-  expect(await keep({ key: ["new"], unsaved })).toEqual([unsaved, undefined]);
-  expect(await keep({ key: ["record", "1"], unsaved })).toEqual([undefined, unsaved]);
-  expect(await keep({ key: ["record", "1"], unsaved: unsavedOf(clean, new Map()) })).toEqual([undefined, undefined]);
+  const titled = (title) => unsavedOf({ ...clean, work: work({ title }) }, new Map());
+
+  function stateFolder() {
+    const store = new StateStore(folder(), "server", () => {});
+    const editor = (...subject) => new Recovery(store, subject, expect.unreachable);
+    const found = async (...subject) =>
+      (await editor(...subject).leftOvers()).map(({ unsaved, inUse }) => [unsaved.work.metadata.title, inUse]).sort();
+    return { store, editor, found };
+  }
+
+  function keep(recovery, subject, unsaved) {
+    recovery.keep(() => ({ subject, unsaved }));
+    return recovery.flush();
+  }
+
+  test("unsaved work follows a new draft to its id, and goes once it is saved", async () => {
+    const { editor, found } = stateFolder();
+    const recovery = editor("new");
+    await keep(recovery, ["new"], titled("Kept"));
+    await keep(recovery, ["record", "1"], titled("Kept"));
+    expect([await found("new"), await found("record", "1")]).toEqual([[], [["Kept", true]]]);
+    await keep(recovery, ["record", "1"], unsavedOf(clean, new Map()));
+    expect(await found("record", "1")).toEqual([]);
+  });
+
+  test("each new draft has its own slot, which is in use until its editor closes", async () => {
+    const { editor, found } = stateFolder();
+    const [first, second] = [editor("new"), editor("new")];
+    await keep(first, ["new"], titled("First"));
+    await keep(second, ["new"], titled("Second"));
+    await first.close();
+    expect(await found("new")).toEqual([
+      ["First", false],
+      ["Second", true],
+    ]);
+  });
+
+  test("work is offered if its editor was killed, or if the first release kept it", async () => {
+    const { store, found } = stateFolder();
+    await store.write("unsaved", ["new"], titled("Old"));
+    const editor = { host: hostname(), pid: spawnSync("true").pid };
+    await store.write("unsaved", ["record", "1"], { ...titled("Killed"), editor });
+    expect([await found("new"), await found("record", "1")]).toEqual([[["Old", false]], [["Killed", false]]]);
+  });
 });

@@ -5,6 +5,8 @@ import { uniqueTitle } from "../support/servers.js";
 
 export { KEY };
 export const SAVE = KEY.ctrl("s");
+/** Ticks the last box of the publish dialog, and presses its button. */
+export const TICK_AND_PUBLISH = [KEY.enter, KEY.tab, KEY.enter];
 export const times = (count, key) => Array(count).fill(key);
 
 /** Opens the editor on `target`, through `client` if there is one, and waits until it has loaded. */

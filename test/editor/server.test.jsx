@@ -5,7 +5,7 @@ import { Recovery } from "../../src/tui/editor/model/recovery.js";
 import { folder } from "../support/folder.js";
 import { gatewayError, startProxy } from "../support/proxy.js";
 import { practiceServer } from "../support/servers.js";
-import { completeDraft, KEY, openEditor, SAVE, times } from "./open-editor.jsx";
+import { completeDraft, KEY, openEditor, SAVE, TICK_AND_PUBLISH, times } from "./open-editor.jsx";
 
 const { enter, tab, down, escape: esc } = KEY;
 const server = practiceServer();
@@ -120,8 +120,8 @@ describe("saving", () => {
     await second.see("Family name");
     await second.press(tab, tab, "Curie", tab, "Mar");
     second.ui.end();
-    const kept = new Recovery(client.session.state, ["record", id], expect.unreachable);
-    await expect.poll(async () => (await kept.read())?.work.metadata.creators.length).toBe(2);
+    const kept = new Recovery(client.stateStore, ["record", id], expect.unreachable);
+    await expect.poll(() => kept.leftOvers()).toMatchObject([{ inUse: false }]);
     const third = await openEditor(client, { record: id });
     await third.see("Not saved: Creators.");
     await third.press(enter);
@@ -154,7 +154,7 @@ describe("files", () => {
     await screen.see("already has this file");
     await screen.press(down, enter);
     await screen.see("The draft already has files.");
-    await screen.press(down, down, " ", SAVE);
+    await screen.press(down, down, "*", SAVE);
     await screen.see("Saved.");
     expect((await read()).files).toMatchObject({ count: 2, default_preview: "c.csv" });
     await screen.press("d", KEY.left, enter);
@@ -190,12 +190,12 @@ describe("files", () => {
     const client = await through((request) => (failing && isContent(request) ? { answer: gatewayError() } : undefined));
     const { screen, id } = await openDraft({ metadata_only: false }, client);
     await drop(screen, path.join(folder({ "a.txt": "a" }), "a.txt"));
-    await screen.see("✗ failed");
+    await screen.see("✗ failed", "✗ a.txt was not uploaded.");
     await screen.press(down, down);
     await screen.see("502");
     failing = false;
     await screen.press(enter, enter);
-    await screen.see("✓ done");
+    expect(await screen.see("✓ done")).not.toContain("was not uploaded");
     expect(await client.files.list(id)).toMatchObject([
       { key: "a.txt", checksum: "md5:0cc175b9c0f1b6a831c399e269772661" },
     ]);
@@ -207,10 +207,12 @@ describe("releasing", () => {
     const { screen, read } = await openDraft({ license: "MIT" });
     await screen.press("p");
     await screen.see("Carberry, Josiah", "Licences: MIT", "Anyone can see");
-    await screen.press(SAVE);
+    await screen.press(tab, enter);
     await screen.see("Tick this to go on.");
-    expect((await read()).is_published).toBe(false);
     await screen.press(enter, SAVE);
+    await screen.see("Ctrl+S only saves.");
+    expect((await read()).is_published).toBe(false);
+    await screen.press(tab, enter);
     await screen.see("https://doi.org/10.");
     expect(await read()).toMatchObject({ is_published: true, is_draft: false });
   });
@@ -220,17 +222,17 @@ describe("releasing", () => {
     await screen.press("p");
     await screen.see("cannot be undone");
     await client.drafts.update(id, { title: "Slipped in" });
-    await screen.press(enter, SAVE);
+    await screen.press(...TICK_AND_PUBLISH);
     await screen.see("Someone else has just changed", "Slipped in");
     expect((await read()).is_published).toBe(false);
   });
 
   test("drops the banner about problems once the last is put right", async () => {
     const { screen } = await openDraft();
-    await screen.press(KEY.delete, "p");
-    await screen.see("Not published. Saved, with problems", "[ Basics ✗1 ]");
+    await screen.press(KEY.delete, esc, "p");
+    await screen.see("Not published. Put right the problems", "[ Basics ✗1 ]");
     await screen.press(enter, "Named again", enter);
-    expect(screen.text()).not.toContain("with problems");
+    expect(screen.text()).not.toContain("Put right");
   });
 
   test("keeps the message to the curators when submitting fails", async () => {
@@ -242,7 +244,7 @@ describe("releasing", () => {
     const screen = await openEditor(client, { record: draft.id });
     await screen.press("p");
     await screen.see("To the curators");
-    await screen.press(enter, tab, enter, tab, "Kindly look", SAVE);
+    await screen.press(enter, tab, enter, tab, "Kindly look", tab, enter);
     await screen.see("✗ Not submitted.");
     await screen.press("p");
     await screen.see(/To the curators.*Kindly look/, "[ ] The curators");
@@ -335,7 +337,7 @@ test("the smallest terminal still shows the files, the licences, the communities
   };
   await step(["3"], "No files yet.");
   await step(["1", ...times(4, down), enter], /❯ \w+ .*Licen|❯ Creative/);
-  await step([esc, "c", "open"], "❯ Open Science");
+  await step([esc, esc, "c", "open"], "❯ Open Science");
   await step([esc, "s"], "[People");
   await step([KEY.left], /│ +are logged in/);
   await step([tab, tab, "Cite us"], "Cite us", "[ Save ]");
@@ -359,8 +361,16 @@ describe("what a server's profile and a record's status change", () => {
     ["draft", "Draft · Publish it, or", ["[ Publish ]", "[ Delete draft ]"]],
     ["new_version_draft", "New version · Publish it when", ["[ Publish ]"]],
     ["draft_with_review", "Not submitted · Submit it", ["[ Submit for review ]", "[ Publish without community ]"]],
-    ["in_review", "In review · If the curators", ["( Submit for review )", "[ View request ]", "( Delete draft )"]],
-    ["declined", "Declined · Submit it anew", ["[ Change community ]", "[ Publish without community ]"]],
+    [
+      "in_review",
+      "In review · If the curators",
+      ["( Submit for review )", "[ View request ]", "[ i View request ]", "( Delete draft )"],
+    ],
+    [
+      "declined",
+      "Declined · Submit it anew",
+      ["[ Submit again ]", "[ Change community ]", "[ Publish without community ]"],
+    ],
     ["expired", "Expired · Submit it anew", ["[ Change community ]", "[ Publish without community ]"]],
     ["published", "Published · You can correct", ["( Publish )", "[ New version ]"]],
   ])("the status %s has its banner and its buttons", async (status, banner, buttons) => {

@@ -50,7 +50,7 @@ describe("comparing a translation with English", () => {
     ["de", { hello: "Hallo {{Name}}" }, "hello must have the placeholders {{name}}"],
     ["de", { hello: "Hallo \u200f{{name}}" }, "direction mark"],
     ["de", { files_other: "{{count, number}} Dateien" }, "files must be given as files_one, files_other"],
-    ["ja", { files_one: "1", files_other: "{{count, number}}" }, "files must be given as files_other"],
+    ["ja", { files_one: "{{count, number}}", files_other: "{{count, number}}" }, "files must be given as files_other"],
     ["hr", { files_one: "jedna", files_few: "{{count, number}}", files_other: "{{count, number}}" }, "files_one must"],
   ])("in %s, %j is a fault", (locale, texts, fault) => {
     expect(compareWithEnglish(locale, catalogues(locale, texts)).faults).toEqual([expect.stringContaining(fault)]);

@@ -47,12 +47,12 @@ describe.each(locales)("at 80x24 in %s", (locale) => {
     const step = await visit();
     await step([], "❯ Tides");
     await step([KEY.enter], t("home.copyAddress"));
-    await step([KEY.escape, "?"], t("frame.suspend"));
-    await step([KEY.escape, "f"], t("status.in_review"));
+    await step([KEY.escape, "?", KEY.end], t("frame.suspend"));
+    await step([KEY.escape, "F"], t("status.in_review"));
     await step([KEY.escape, KEY.shiftTab], t("request.states.submitted"));
     await step([KEY.enter], "Please have a look.");
-    await step(["a", KEY.ctrl("s")], t("frame.mustTick"));
-    await step([KEY.escape, "c"], t("request.send"));
+    await step(["A", KEY.tab, KEY.tab, KEY.enter], t("frame.mustTick"));
+    await step([KEY.escape, "C"], t("request.send"));
   });
 
   test("the share screen fits", async () => {
@@ -75,8 +75,8 @@ describe.each(locales)("at 80x24 in %s", (locale) => {
     const props = { target, profile: STOCK_PROFILE, stateDir: folder() };
     const step = stepper(await openScreen((close) => <EditorScreen {...props} onClose={close} />, { locale }));
     await step([], "Tides");
-    for (const digit of "234567890") await step([digit], "Tides");
-    await step(["?"], t("frame.suspend"));
+    for (const digit of "234567890") await step([KEY.escape, digit], "Tides");
+    await step(["?", KEY.end], t("frame.suspend"));
   });
 
   test("the login fits", async () => {

@@ -1,3 +1,4 @@
+import xterm from "@xterm/headless";
 import { useState } from "react";
 import stringWidth from "string-width";
 import { describe, expect, test, vi } from "vitest";
@@ -284,4 +285,77 @@ describe("dialogs", () => {
     expect(await screen.answer).toBe("tide");
     expect(asked.has("tid")).toBe(false);
   });
+});
+
+describe("a dialog over a screen", () => {
+  const rows = Array.from({ length: 20 }, (_, n) => `${"x".repeat(n % 2)}${"潮".repeat(36)}`);
+  const Behind = () => (
+    <Page title="Behind">
+      <List items={rows} columns={[{ cell: (row) => row }]} index={0} onIndex={() => {}} />
+    </Page>
+  );
+
+  test("leaves the screen in sight beside it, with straight edges and one cursor", async () => {
+    const screen = await openScreen(() => <Behind />);
+    showMenu(screen.ui, { title: "Level", choices: ["One", "Two"].map((label) => ({ label, value: label })) });
+    const text = await screen.see("❯ One");
+    const covered = text.split("\n").filter((line) => line.includes("┃"));
+    expect(covered).toEqual([expect.stringMatching(/潮 +┃.*┃ +潮/), expect.stringMatching(/潮 +┃.*┃ +潮/)]);
+    expect(covered.map((line) => stringWidth(line.split("┃")[0]))).toEqual([22, 22]);
+    expect(text.match(/❯/g)).toHaveLength(1);
+  });
+});
+
+describe("a short menu", () => {
+  const choices = ["Apple", "Pear", "Plum", "Quince"].map((label) => ({ label, value: label }));
+
+  test.each([
+    [[KEY.end], "Quince"],
+    [[KEY.end, KEY.home, KEY.down], "Pear"],
+    [["pl"], "Plum"],
+  ])("follows %j to %s", async (keys, chosen) => {
+    const screen = await openDialog((ui) => showMenu(ui, { title: "Fruit", choices }));
+    await screen.press(...keys, KEY.enter);
+    expect(await screen.answer).toBe(chosen);
+  });
+
+  test("is searched by typing on its field, and takes clicks", async () => {
+    const fields = () => [
+      { kind: "choice", name: "fruit", label: "Fruit", choices },
+      { kind: "check", name: "ripe", label: "Ripe" },
+    ];
+    const screen = await openDialog((ui) => showForm(ui, { title: "Order", action: "Send", initial: {}, fields }));
+    await screen.press("qui", KEY.enter);
+    await screen.see("Quince ▾");
+    await screen.click("Ripe");
+    await screen.click("Send");
+    expect(await screen.answer).toEqual({ fruit: "Quince", ripe: true });
+  });
+});
+
+test("F2 turns the mouse off", async () => {
+  const screen = await openScreen(() => <Keys />);
+  await screen.press(KEY.f2);
+  expect(screen.ui.terminal.mouse).toBe(false);
+});
+
+test("a retry counts down, outlasts a key, and then goes", async () => {
+  const screen = await openScreen(() => <Keys />);
+  screen.ui.notice({ code: "retry", message: "", params: { seconds: 2, minutesLeft: 14 } });
+  await screen.press("x");
+  await screen.see(/again in [12] s\. Giving up in 14 minutes/);
+  await screen.gone("Trying again");
+});
+
+test.each([
+  ["Thai", "น้ำทะเลที่กำลังขึ้น"],
+  ["Hindi", "प्रकाशित क्षेत्र"],
+  ["Hebrew with direction marks", "\u200fגאות\u200e ושפל\u200f"],
+  ["Arabic", "\u061cمَدّ وجزر"],
+])("%s leaves a border where a terminal draws it", async (_, text) => {
+  const screen = await openDialog((ui) => confirm(ui, { title: text, text: [text.repeat(9)], action: text }));
+  const terminal = new xterm.Terminal({ cols: 80, rows: 24, allowProposedApi: true });
+  await new Promise((resolve) => terminal.write(screen.text().replaceAll("\n", "\r\n"), resolve));
+  const rightEdges = Array.from({ length: 24 }, (_, row) => terminal.buffer.active.getLine(row).getCell(77).getChars());
+  expect(rightEdges.join("").trim()).toMatch(/^┓┃{3,}┛$/);
 });

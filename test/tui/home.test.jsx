@@ -92,16 +92,51 @@ describe("the inbox", () => {
 
   test("accepting a submission says that it publishes, and needs a tick", async () => {
     const { screen, client } = await openRequest();
-    await screen.press("a", KEY.ctrl("s"));
+    await screen.press("A", KEY.tab, KEY.tab, KEY.enter);
     await screen.see("Accepting publishes the record", "Tick this to go on.");
-    expect(client.requests.accept).not.toHaveBeenCalled();
     await screen.press(" ", KEY.ctrl("s"));
+    await screen.see("Ctrl+S only saves.");
+    expect(client.requests.accept).not.toHaveBeenCalled();
+    await screen.press(KEY.tab, KEY.tab, KEY.enter);
     await screen.see("Request accepted.");
+  });
+
+  test("accepting shows the draft as it is now, and stops if it changes behind the dialog", async () => {
+    const metadata = { title: "Retitled since", rights: [{ id: "mit", title: { en: "MIT License" } }] };
+    const files = { enabled: true, entries: { ".env": { key: ".env", size: 9 } } };
+    const record = aRecord({ metadata, files, access: { record: "public", files: "restricted" } });
+    const { screen, client, held } = await openRequest({ record });
+    await screen.press("A");
+    await screen.see("Retitled since", "Public with restricted files", "MIT License", "1 hidden file: .env");
+    held.record = { ...record, access: { record: "public", files: "public" } };
+    await screen.press(" ", KEY.tab, KEY.tab, KEY.enter);
+    await screen.see("has changed since this summary");
+    expect(client.requests.accept).not.toHaveBeenCalled();
+  });
+
+  test("a curator goes from one request to the next", async () => {
+    const { screen } = await openHome({ requests: [aRequest(), aRequest({ id: "r2", title: "Currents" })] });
+    await screen.press(KEY.shiftTab);
+    await screen.see(/❯ Tides.*Waiting/);
+    await screen.press(KEY.enter);
+    await screen.see("1/2");
+    await screen.press("]");
+    await screen.see(/Currents.*2\/2/);
+    await screen.press("[");
+    await screen.see(/Tides.*1\/2/);
+  });
+
+  test("Esc asks before it drops a comment", async () => {
+    const { screen } = await openRequest();
+    await screen.press("C", "Half a thought", KEY.escape);
+    await screen.see("will be lost");
+    await screen.press(KEY.escape);
+    await screen.see("Half a thought");
   });
 
   test("a comment shows before the timeline has it", async () => {
     const { screen } = await openRequest();
-    await screen.press("c", "Which datum?", KEY.tab, KEY.enter);
+    await screen.press("C", "Which datum?", KEY.tab, KEY.enter);
     await screen.see(/Ada Owner \[You\].*\n.*Which datum\?/);
   });
 
@@ -110,6 +145,16 @@ describe("the inbox", () => {
     expect(screen.text()).toContain("[ Withdraw ]");
     expect(screen.text()).not.toContain("Accept");
   });
+});
+
+test("a community opens on its records and its members", async () => {
+  const { screen } = await openHome();
+  await screen.click("Communities");
+  await screen.see(/❯ Open Science.*Curator/);
+  await screen.press(KEY.enter);
+  await screen.see("[Records]", "❯ Tides");
+  await screen.press(KEY.tab);
+  await screen.see(/Cy Curator.*Owner/);
 });
 
 describe("the first run", () => {

@@ -56,6 +56,26 @@ describe("the key decoder", () => {
     expect(decoder.push("two\u001b[201~")).toEqual([{ name: "paste", text: "one\ntwo" }]);
   });
 
+  test("hands on a paste that never ends, and takes a late rest of it for text too", () => {
+    const decoder = new KeyDecoder();
+    decoder.push("\u001b[200~one");
+    expect(decoder.endPaste()).toEqual([{ name: "paste", text: "one" }]);
+    expect(decoder.push("p\rq\u001b[201~")).toEqual([{ name: "paste", text: "p\nq" }]);
+    expect(decoder.push("q")).toEqual([{ name: "q", text: "q" }]);
+  });
+
+  test("lets Ctrl+C through a paste that has not ended", () => {
+    expect(names("\u001b[200~one", KEY.ctrl("c"))).toEqual(["paste", "ctrl+c"]);
+  });
+
+  test.each([
+    [KEY.click(4, 2), "click"],
+    [KEY.wheelDown(4, 2), "wheeldown"],
+    ["\u001b[M %#\u001b[M#%#", "click"],
+  ])("reads the mouse report %j", (input, name) =>
+    expect(decode(input)).toEqual([{ name, at: { column: 4, row: 2 } }]),
+  );
+
   test("reads the same keys wherever the input is cut", () => {
     const keys = fc.constantFrom("a", "é", " ", KEY.enter, KEY.up, KEY.delete, KEY.f1, KEY.paste("x\ry"), KEY.shiftUp);
     const cutAnywhere = fc.property(fc.array(keys), fc.nat(), (typed, place) => {

@@ -40,6 +40,16 @@ describe("people and groups", () => {
     expect(client.grants.delete).not.toHaveBeenCalled();
   });
 
+  test("Ctrl+S adds from the search box too", async () => {
+    const { screen, client } = await openShare();
+    await screen.see("Groups (0)");
+    await screen.press(KEY.right, "a");
+    await screen.see("The lab");
+    await screen.press(KEY.enter, KEY.ctrl("s"));
+    await screen.see("1 group added.");
+    expect(client.grants.add.mock.lastCall[1]).toMatchObject([{ id: "lab" }]);
+  });
+
   test("has no tab for groups where the server has none", async () => {
     const { screen } = await openShare({ profile: { groups: false } });
     await screen.press(KEY.right);
@@ -143,7 +153,7 @@ describe("links", () => {
   test("the address is copied without being drawn, and drawn whole on request", async () => {
     const link = aLink();
     const { screen } = await openShare({ links: [link] });
-    await screen.press(toLinks, KEY.down, "c");
+    await screen.press(toLinks, KEY.down, "y");
     expect(screen.copied).toEqual([link.url]);
     expect(screen.text()).toMatch(/Reviewers.*Never.*Copied!/);
     expect(screen.text()).not.toContain("s3cret");

@@ -17,6 +17,8 @@ export function aRecord(fields = {}) {
     updated: DAY,
     metadata: { title: "Tides" },
     pids: {},
+    custom_fields: {},
+    access: { record: "public", files: "public" },
     files: { enabled: true },
     links: { self_html: "https://repo.test/uploads/abcde-12345" },
     parent: { access: { owned_by: { user: "1" }, grants: [] } },
@@ -79,7 +81,14 @@ export function standIn({ profile, ...given } = {}) {
     links: { create: write(), update: write(), delete: write() },
     users: { search: async (text) => [OWNER, BEN, CY].filter(({ username }) => text && username.startsWith(text)) },
     groups: { search: async () => [LAB] },
+    drafts: { get: async () => held.record },
+    communities: {
+      searchPage: async (query) =>
+        pageOf([{ id: "c1", slug: "open", metadata: { title: "Open Science" }, role: "curator" }], query),
+      members: { listPage: async (_, query) => pageOf([{ ...CY, role: "owner" }], query) },
+    },
     records: {
+      searchPage: async (query) => pageOf(held.records, query),
       minePage: vi.fn(async (query) =>
         pageOf(
           held.records.filter(({ metadata }) => metadata.title.includes(query.text)),
@@ -88,6 +97,7 @@ export function standIn({ profile, ...given } = {}) {
       ),
     },
     requests: {
+      list: () => held.requests,
       listPage: async (query) => pageOf(held.requests, query),
       get: async ({ id }) => held.requests.find((request) => request.id === id),
       timeline: async () => held.timeline,

@@ -28,7 +28,9 @@ export function TermPicker({ context, title, source, free, list, initial = "", c
   const search = termSearch(context, { source, free });
   const has = (value: unknown) => items.some((item) => isSameTerm(item, value));
   const asEntries = (text: string) =>
-    splitEntries(text, source).flatMap((part) => search.custom(part)?.value.value ?? []);
+    splitEntries(text, source)
+      .map((part) => search.custom(part)?.value.value)
+      .filter((value) => value !== undefined);
   const withTyped = (text: string) => [...items, ...asEntries(text).filter((value) => !has(value))];
   const onType = (text: string) => {
     setTyped(text);

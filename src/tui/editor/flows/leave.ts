@@ -27,6 +27,6 @@ export async function mayLeave(context: EditorContext): Promise<boolean> {
   // A value that the server dropped is still unsaved.
   if (!answer || (answer === "save" && isDirty(editor.state))) return false;
   if (answer === "discard") editor.dispatch({ type: "edited", work: editor.state.base });
-  const isKept = await recovery.flush();
+  const isKept = await recovery.close();
   return isKept || !isDirty(editor.state);
 }

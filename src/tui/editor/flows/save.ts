@@ -142,7 +142,6 @@ export function save(context: EditorContext): Promise<void> {
     const tone = hasRemarks ? "info" : "success";
     flash(context, hasErrors(problems) ? "warning" : tone, lines.join("\n"), { listsProblems: problems.length > 0 });
   });
-  });
 }
 
 export function refresh(context: EditorContext): Promise<void> {

@@ -104,6 +104,7 @@ export class Recovery {
 
   /** Writes soon. The subject changes when a new draft gets its id. */
   keep(snapshot: () => { subject: Subject; unsaved?: Unsaved }): void {
+    this.#closed = false;
     this.#snapshot = snapshot;
     this.#timer ??= setTimeout(() => this.flush(), PAUSE_MS);
   }
@@ -113,7 +114,7 @@ export class Recovery {
     return this.flush();
   }
 
-  /** Writes for the last time, and leaves the work to the next editor. */
+  /** Writes now, and leaves the work to the next editor unless more is kept afterwards. */
   close(): Promise<boolean> {
     this.#closed = true;
     return this.flush();

@@ -3,12 +3,14 @@ import path from "node:path";
 import {
   AuthError,
   applyPatch,
+  bodyForRelease,
   communityOf,
   deletionRefusal,
   InputError,
   lostFields,
   NotFoundError,
   type Profile,
+  type RecordBody,
   type RepoClient,
   type RepoRecord,
   readRecord,
@@ -17,6 +19,7 @@ import {
   statusOf,
   toBody,
   withDefaults,
+  withThesisGroup,
   writeRecordFile,
 } from "../../../sdk/index.js";
 import type { Path } from "./paths.js";
@@ -37,6 +40,12 @@ export interface RecordStorage {
 export const DROPPED_EARLIER = "dropped_earlier";
 
 const conflict = () => new StateError("conflict", "It was changed meanwhile.");
+
+/** Release 12 has only a thesis's university, under a name of its own. The editor shows it as later releases have it. */
+function editableBody(record: RepoRecord): RecordBody {
+  const body = toBody(record);
+  return { ...body, custom_fields: withThesisGroup(body.custom_fields ?? {}) };
+}
 
 export class ServerStorage implements RecordStorage {
   constructor(
@@ -88,7 +97,7 @@ export class ServerStorage implements RecordStorage {
       });
     const community = named && (state?.communities[named.id] ?? (await fetch(named.id)));
     // The server keeps a DOI, but not the wish for one.
-    return { work: { ...toBody(record), community: community?.id, doi: state?.base.doi }, record, community };
+    return { work: { ...editableBody(record), community: community?.id, doi: state?.base.doi }, record, community };
   }
 
   async write(state: EditorState, signal: AbortSignal) {
@@ -98,15 +107,18 @@ export class ServerStorage implements RecordStorage {
     if (open && !record.is_draft && changedFields(toBody(record), toBody(open)).length > 0) throw conflict();
     // The server keeps the `pids` of a save that names none.
     const body = { ...bodyOf(work), pids: work.pids ?? {}, custom_fields: work.custom_fields ?? {} };
-    const saved = await client.drafts.save(open, body, { signal }).catch(async (error) => {
-      // A wrong vocabulary id fails the whole save, and the server does not say where it is.
-      if (error instanceof InputError && !error.problems) {
-        error.problems = await client.drafts.checkVocabularies(body, { known: bodyOf(base), signal });
-      }
-      throw error;
-    });
+    const release = await client.serverRelease({ signal });
+    const saved = await client.drafts
+      .save(open, release ? bodyForRelease(body, release) : body, { signal })
+      .catch(async (error) => {
+        // A wrong vocabulary id fails the whole save, and the server does not say where it is.
+        if (error instanceof InputError && !error.problems) {
+          error.problems = await client.drafts.checkVocabularies(body, { known: bodyOf(base), signal });
+        }
+        throw error;
+      });
     const stored: Stored = {
-      work: { ...toBody(saved.draft), community: communityOf(saved.draft)?.id, doi: work.doi },
+      work: { ...editableBody(saved.draft), community: communityOf(saved.draft)?.id, doi: work.doi },
       record: saved.draft,
       // That files are missing is for the rules to say, since it stops being true with the first upload.
       problems: saved.problems.filter(
@@ -161,6 +173,6 @@ export class FileStorage implements RecordStorage {
     };
     await writeRecordFile(this.file, body, { ...extras, doi: work.doi === "external" ? undefined : work.doi });
     const stored = await this.read();
-    return { stored, held: lostFields(bodyOf(work), bodyOf(stored.work)) };
+    return { stored, held: lostFields(bodyOf(work), bodyOf(stored.work), this.profile) };
   }
 }

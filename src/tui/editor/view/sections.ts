@@ -26,7 +26,18 @@ import { isWithin } from "../model/paths.js";
 import { sectionOf } from "../model/problems.js";
 import { chosenCommunity } from "../model/state.js";
 import { accessOf } from "../model/work.js";
-import { afterGap, buttonRows, checkbox, choiceRow, clearKey, fieldRow, noteRow, type Row, radio } from "./rows.js";
+import {
+  afterGap,
+  buttonRows,
+  checkbox,
+  choiceRow,
+  clearKey,
+  fieldRow,
+  noteRow,
+  type Row,
+  radio,
+  readOnlyRow,
+} from "./rows.js";
 
 function filesRows(context: EditorContext): Row[] {
   const { editor } = context;
