@@ -12,13 +12,17 @@ export interface Found {
 
 export type Which = "draft" | "published" | "either";
 
-const LEVELS = ["view", "preview", "edit"];
+/** The levels that a secret link can give, from the least to the most. */
+export const LINK_PERMISSIONS = ["view", "preview", "edit"] as const;
+type LinkPermission = (typeof LINK_PERMISSIONS)[number];
 
 /** Whether the caller is the owner, or brings a secret link of at least this level. */
-export function may(c: Context, work: Work, level: "view" | "preview" | "edit"): boolean {
+export function may(c: Context, work: Work, level: LinkPermission): boolean {
   const link = work.links.find(({ token }) => token === c.req.query("token"));
-  const valid = link && (link.expires_at === undefined || link.expires_at > today());
-  return isUser(c) || Boolean(valid && LEVELS.indexOf(link.permission) >= LEVELS.indexOf(level));
+  if (isUser(c)) return true;
+  const hasExpired = link?.expires_at !== undefined && link.expires_at <= today();
+  const sufficientLevels: readonly string[] = LINK_PERMISSIONS.slice(LINK_PERMISSIONS.indexOf(level));
+  return link !== undefined && !hasExpired && sufficientLevels.includes(link.permission);
 }
 
 export function isDraft({ version, side }: Found): boolean {
@@ -31,9 +35,8 @@ function find(c: Context, site: Site, which: Which): Found {
   const version = work?.versions.find((known) => known.id === id);
   const side = which === "either" ? (version?.published ?? version?.draft) : version?.[which];
   if (work && version && side) return { work, version, side };
-  throw notFound(
-    `The persistent identifier ${version && which === "published" ? "is not registered" : "does not exist"}.`,
-  );
+  const isOnlyDraft = version !== undefined && which === "published";
+  throw notFound(`The persistent identifier ${isOnlyDraft ? "is not registered" : "does not exist"}.`);
 }
 
 export function mayRead(c: Context, found: Found, what: "record" | "files" = "record"): boolean {

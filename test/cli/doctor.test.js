@@ -20,7 +20,7 @@ test("reports the profile's limits and the token's source, and leaves no trace",
   expect(stdout).toMatch(/^ok +token +someone@example.org \(user 7\), from the profile "work"$/m);
   expect(stdout).toMatch(/^ok +limits +7 files and 2 GB a record; a file goes in one stream.*"Example University"$/m);
   expect(stdout).not.toContain(token);
-  expect(requests.map(({ method }) => method)).toEqual(["GET", "GET"]);
+  expect(requests.map(({ method }) => method)).toEqual(["GET", "GET", "GET"]);
   expect(existsSync(process.env.XDG_STATE_HOME)).toBe(false);
 });
 

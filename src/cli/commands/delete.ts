@@ -33,28 +33,30 @@ function parseAnswer(value: string, earlier: Flags["answer"] = {}): Flags["answe
   return { ...earlier, [name]: answer === "yes" };
 }
 
-/** The form from the flags, with what they lack asked for where someone can answer. */
+/** Fills in the deletion form from the flags. In a terminal, it asks for whatever they leave out. */
 async function fillIn(context: Context, repo: RepoClient, record: RepoRecord, flags: Flags): Promise<DeletionForm> {
   const { out, signal } = context;
   const { profile } = repo;
   const checklist = { ...flags.answer };
   let { reason, comment } = flags;
   for (const { name, label } of profile.deletionChecklist) {
+    // One yes stops the deletion, so the other questions need no answer.
     if (Object.values(checklist).includes(true)) break;
-    if (checklist[name] === undefined && out.interactive)
+    if (checklist[name] === undefined && out.interactive) {
       checklist[name] = !/^no?$/i.test(await out.ask(`${label} [yes/no]`));
+    }
     if (checklist[name] === undefined) {
       throw new InputError("deletion_unanswered", `The server asks first: ${label}`, {
         hint: `If not, add --answer ${name}=no.`,
       });
     }
   }
-  const lacks = () => deletionFormRefusal({ checklist, reason, comment }, { record, profile })?.code;
-  if (out.interactive && lacks() === "deletion_needs_reason") {
+  const missing = () => deletionFormRefusal({ checklist, reason, comment }, { record, profile })?.code;
+  if (out.interactive && missing() === "deletion_needs_reason") {
     out.note(table((await repo.deletion.reasons({ signal })).map(({ id, title }) => [` ${id}`, title])).join("\n"));
     reason = await out.ask("Which reason?");
   }
-  if (out.interactive && lacks() === "deletion_needs_comment") {
+  if (out.interactive && missing() === "deletion_needs_comment") {
     comment = await out.ask(`Explain, in at least ${DELETION_COMMENT_LENGTH} characters:`);
   }
   return { checklist, reason, comment, acknowledged: true };
@@ -100,13 +102,10 @@ export const define: Define = (command, context) => {
       const { signal } = context;
       const repo = await context.client(ref);
       const record = await repo.records.current(ref, { signal });
-      if (record.is_draft && !(record.is_published && flags.reason)) return deleteDraft(context, repo, record);
-      return deletePublished(
-        context,
-        repo,
-        record.is_draft ? await repo.records.get(record, { signal }) : record,
-        flags,
-      );
+      if (!record.is_draft) return deletePublished(context, repo, record, flags);
+      const meansPublishedRecord = record.is_published && Boolean(flags.reason);
+      if (!meansPublishedRecord) return deleteDraft(context, repo, record);
+      return deletePublished(context, repo, await repo.records.get(record, { signal }), flags);
     });
   examples(
     command,

@@ -12,13 +12,13 @@ export const define: Define = (command, context) => {
       const { signal, out, io } = context;
       const repo = await context.client(ref);
       const current = await repo.records.current(ref, { signal });
-      const record =
-        current.is_published && current.is_draft && !preview ? await repo.records.get(current, { signal }) : current;
+      const isCorrection = current.is_published && current.is_draft;
+      const record = isCorrection && !preview ? await repo.records.get(current, { signal }) : current;
       const url = preview && record.is_draft ? previewUrl(record) : recordUrl(record);
-      const wanted = !print && !context.options.json;
-      // The embedded repository listens on no port.
-      const opened = wanted && !context.options.practice && (await openInBrowser(url, io.env));
-      if (wanted && !opened) {
+      const wantsBrowser = !print && !context.options.json;
+      // The embedded practice repository listens on no port, so a browser could not reach it.
+      const opened = wantsBrowser && !context.options.practice && (await openInBrowser(url, io.env));
+      if (wantsBrowser && !opened) {
         out.note(
           context.options.practice
             ? "The practice repository has no pages to open."

@@ -128,6 +128,16 @@ function inclusionRefusal({ work }: Found, community: Community): string | undef
   return undefined;
 }
 
+/** Asks one community to include a published record. The outcome holds the `request`, or a `message` that says why not. */
+function include(c: Context, site: Site, found: Found, asked: Json): Json {
+  const community = communityById(site, asked.id);
+  const message = community ? inclusionRefusal(found, community) : "The community does not exist.";
+  if (!community || message) return { community_id: asked.id, message };
+  const request = openRequest(site, found, "community-inclusion", community.id);
+  submit(found, request, community, asked, asked.comment);
+  return { community_id: community.id, request_id: request.id, request: requestView(c, site, request) };
+}
+
 /** Whether a search with these parameters lists the request. One that was never submitted is not listed. */
 function passesFilters(c: Context, { status, type, record, community }: Submission): boolean {
   const wantsOpen = flag(c, "is_open");
@@ -184,19 +194,9 @@ const submissionRoutes: Routes = (app, site) => {
     const { communities } = await readObject(c);
     if (!Array.isArray(communities)) throw invalid("communities", MISSING);
     return changing(c, site, "published", (found) => {
-      const processed: Json[] = [];
-      const errors: Json[] = [];
-      for (const asked of communities.filter(isObject)) {
-        const community = communityById(site, asked.id);
-        const message = community ? inclusionRefusal(found, community) : "The community does not exist.";
-        if (!community || message) {
-          errors.push({ community_id: asked.id, message });
-          continue;
-        }
-        const request = openRequest(site, found, "community-inclusion", community.id);
-        submit(found, request, community, asked, asked.comment);
-        processed.push({ community_id: community.id, request_id: request.id, request: requestView(c, site, request) });
-      }
+      const outcomes = communities.filter(isObject).map((asked) => include(c, site, found, asked));
+      const processed = outcomes.filter((outcome) => "request" in outcome);
+      const errors = outcomes.filter((outcome) => "message" in outcome);
       if (processed.length === 0) return answer({ errors }, 400);
       return answer({ processed, errors: errors.length > 0 ? errors : undefined });
     });

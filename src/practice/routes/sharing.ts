@@ -17,7 +17,7 @@ import {
   type Site,
 } from "../http.js";
 import { type Grant, now, today, type Work } from "../model.js";
-import { changing, owned } from "../reach.js";
+import { changing, LINK_PERMISSIONS, owned } from "../reach.js";
 import { recordAnswer } from "../views.js";
 
 export const DEFAULT_SETTINGS = {
@@ -27,8 +27,8 @@ export const DEFAULT_SETTINGS = {
   secret_link_expiration: 0,
 };
 
-const linkFields = { permission: oneOf("view", "preview", "edit"), description: text, expires_at: day, origin: text };
-const permission = oneOf("view", "preview", "edit", "manage");
+const linkFields = { permission: oneOf(...LINK_PERMISSIONS), description: text, expires_at: day, origin: text };
+const permission = oneOf(...LINK_PERMISSIONS, "manage");
 const GRANTS = object(
   {
     grants: list(
@@ -56,7 +56,7 @@ const SETTINGS = object(
   { nullable: ["accept_conditions_text"] },
 );
 
-/** Unlike a draft, these are refused whole if anything is wrong. */
+/** Reads a request's body, and refuses all of it if anything is wrong. Only a draft is saved in part. */
 async function readStrictly<T>(c: Context, site: Site, shape: Field<T>): Promise<T> {
   const reading = new Reading(site.traits);
   const read = shape(await readObject(c), "", reading);
@@ -70,7 +70,7 @@ function linkIn(c: Context, work: Work) {
   return link;
 }
 
-function assertAhead(expiry: string | undefined): void {
+function assertInFuture(expiry: string | undefined): void {
   if (expiry !== undefined && expiry <= today())
     throw invalid("expires_at", "Expiration date must be set to the future");
 }
@@ -84,7 +84,7 @@ const linkRoutes: Routes = (app, site) => {
   app.post(base, async (c) => {
     const read = await readStrictly(c, site, object(linkFields, { required: ["permission"] }));
     const { permission = "view", description = "", expires_at } = read;
-    assertAhead(expires_at);
+    assertInFuture(expires_at);
     return changing(c, site, "either", ({ work }) => {
       const token = randomBytes(48).toString("base64url");
       const link = { id: randomUUID(), created_at: now(), expires_at, permission, description, token };
@@ -95,7 +95,7 @@ const linkRoutes: Routes = (app, site) => {
 
   app.patch(`${base}/:link`, async (c) => {
     const change = await readStrictly(c, site, object(linkFields));
-    assertAhead(change.expires_at);
+    assertInFuture(change.expires_at);
     return changing(c, site, "either", ({ work }) => {
       const link = linkIn(c, work);
       if (link.expires_at && change.expires_at && change.expires_at > link.expires_at) {

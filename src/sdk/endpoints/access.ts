@@ -19,7 +19,7 @@ const SettingsSchema = z.object({
   allow_guest_requests: z.boolean().catch(false),
   /** HTML, shown to whoever asks for access. */
   accept_conditions_text: OptionalText.transform((html) => html ?? null),
-  /** The days that the link lasts which an accepted guest gets. 0 is for ever. */
+  /** For how many days a guest's link works once their request is accepted. 0 means for ever. */
   secret_link_expiration: z.coerce.number().catch(0),
 });
 
@@ -31,7 +31,7 @@ export interface SettingsChange extends Partial<AccessSettings>, CallOptions {
   conditions?: string;
 }
 
-/** The settings that a record carries. No call reads them by themselves. */
+/** Reads the settings from a record, because the server has no call for them. */
 export function accessSettingsOf(record: RepoRecord): AccessSettings {
   return SettingsSchema.parse(record.parent.access?.settings ?? {});
 }
@@ -52,7 +52,7 @@ export interface AccessRequestOptions extends CallOptions {
   fullName?: string;
   /** A guest's address, where the server sends a link to confirm the request. With a token it is your account's. */
   email?: string;
-  /** That the owner may be given your name and address, and that you accept their conditions. */
+  /** Confirms that the owner may be given your name and address, and that you accept their conditions. */
   consent: true;
 }
 
@@ -111,7 +111,7 @@ export async function requestAccess(
   const record = await locate(session, ref, ["published"], { signal });
   enforce(accessRequestRefusal(record, http.hasToken ? "users" : "guests"));
   const me = http.hasToken ? await currentUser(session, { signal }) : undefined;
-  // Any address but the account's own would make it a guest's request, and none at all makes the server fail.
+  // The server treats any address but the account's own as a guest's, and fails if there is no address.
   const email = me?.email ?? options.email?.trim();
   const fullName = options.fullName?.trim() || me?.name;
   if (!email || !fullName) {
@@ -126,7 +126,10 @@ export async function requestAccess(
     consent_to_share_personal_data: "true",
   };
   const post = { method: "POST", url: link(record, "access_request"), json, signal };
-  if (!me) return void (await http.text(post));
+  if (!me) {
+    await http.text(post);
+    return undefined;
+  }
   const wanted = { type: "user-access-request", record: record.id, user: me.id };
   return askOnce(
     session,

@@ -3,7 +3,7 @@ import type { CallOptions, Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { locate, type RecordRef } from "./locate.js";
 
-/** The record, once `rule` allows it. A caller's copy may be out of date, so only a fresh one is ever refused. */
+/** Returns the record if `rule` allows it. The caller's copy may be out of date, so it is read again before a refusal. */
 export async function allowedRecord(
   session: Session,
   ref: RecordRef,

@@ -9,12 +9,12 @@ import { listVocabulary, type VocabularyEntry } from "./vocabularies.js";
 
 export interface DeletionResult {
   id: string;
-  /** `requested`: the record is still there, and `request` awaits the repository's staff. */
+  /** With `requested`, the record is still there, and `request` awaits the repository's staff. */
   outcome: "deleted" | "requested";
   request?: RepoRequest;
 }
 
-const TYPE = "record-deletion";
+const REQUEST_TYPE = "record-deletion";
 
 /** The reasons that an owner can give. */
 export function listDeletionReasons(session: Session, options: CallOptions = {}): Promise<VocabularyEntry[]> {
@@ -27,7 +27,7 @@ export async function findDeletionRequest(
   ref: RecordRef,
   options: CallOptions = {},
 ): Promise<RepoRequest | undefined> {
-  return findOpenRequest(session, { type: TYPE, record: (await asRecord(session, ref, options)).id }, options);
+  return findOpenRequest(session, { type: REQUEST_TYPE, record: (await asRecord(session, ref, options)).id }, options);
 }
 
 /** Deletes one published version, or opens a request for that, as the server decides. Asking twice opens one. */
@@ -50,23 +50,23 @@ export async function requestDeletion(
   // Unlike a request's comments, this one is kept and shown as plain text.
   const json = { reason: form.reason, comment: form.comment?.trim() || undefined };
   const post = { method: "POST", url: link(record, "request_deletion"), json, signal };
-  const act = async (): Promise<DeletionResult> => {
+  const ask = async (): Promise<DeletionResult> => {
     const { status, text } = await http.text(post).catch(explainRefusal);
     return status === 201
       ? { id, outcome: "requested", request: http.parse(text, RequestSchema, post) }
       : { id, outcome: "deleted" };
   };
-  const look = async (): Promise<DeletionResult | undefined> => {
+  const findOutcome = async (): Promise<DeletionResult | undefined> => {
     try {
       await readSide(session, id, "published", { signal });
     } catch (error) {
       if (error instanceof NotFoundError && error.code === "deleted") return { id, outcome: "deleted" };
       throw error;
     }
-    const request = await madeRequest(session, { type: TYPE, record: id }, { signal });
+    const request = await madeRequest(session, { type: REQUEST_TYPE, record: id }, { signal });
     return request && { id, outcome: "requested", request };
   };
-  return askOnce(session, act, look, { signal });
+  return askOnce(session, ask, findOutcome, { signal });
 }
 
 /** The server says only "Permission denied", whichever of its rules stands in the way. */

@@ -4,8 +4,7 @@ import { textToHtml } from "../metadata/index.js";
 import { enforce, granteeRefusal, groupsRefusal, permissionRefusal, shareRefusal } from "../rules/index.js";
 import { ownerOf } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
-import type { Permission } from "../wire/permissions.js";
-import { PERMISSIONS } from "../wire/permissions.js";
+import { PERMISSIONS, type Permission } from "../wire/permissions.js";
 import { Id, link, pageOf, type RepoRecord } from "../wire/record.js";
 import { type Group, GroupSchema, type User, UserSchema } from "../wire/schemas.js";
 import { allowedRecord } from "./allowed.js";
@@ -14,7 +13,7 @@ import { findGroup, findUser, isCalled } from "./people.js";
 
 export type Grantee = ({ type: "person" } & User) | ({ type: "group" } & Group);
 
-/** Someone's access to all versions of a record. `id` is theirs: the server's id of a grant is only its place in a list. */
+/** The access that a person or a group has to all versions of a record. `id` is the id of that person or group. */
 export type Grant = Grantee & { permission: Permission };
 
 /** A person by user name, e-mail address or id; a group by name or id; or either as a search or a list gave it. */
@@ -26,11 +25,11 @@ export interface GrantOptions extends CallOptions {
   notify?: boolean;
   /** Plain text for that mail. Giving it implies `notify`. */
   message?: string;
-  /** The same as HTML, in place of `message`. */
+  /** The text for that mail as HTML, in place of `message`. */
   messageHtml?: string;
 }
 
-const WIRE = {
+const ON_THE_WIRE = {
   person: { type: "user", link: "access_users" },
   group: { type: "role", link: "access_groups" },
 } as const;
@@ -41,7 +40,9 @@ const GrantSchema = z.object({
   expanded: z.object({ subject: z.record(z.string(), z.unknown()).nullish() }).optional(),
 });
 
-const isSame = (a: Grantee, b: Grantee) => a.type === b.type && a.id === b.id;
+export function isSameGrantee(a: Pick<Grantee, "type" | "id">, b: Pick<Grantee, "type" | "id">): boolean {
+  return a.type === b.type && a.id === b.id;
+}
 
 /** The name to show for someone, which also names them exactly. */
 export function granteeName(grantee: Grantee): string {
@@ -62,7 +63,7 @@ export function addGrants(
   who: GranteeRef | readonly GranteeRef[],
   options: GrantOptions,
 ): Promise<Grant[]> {
-  return giveGrants(session, ref, [who].flat(), options, false);
+  return giveGrants(session, ref, [who].flat(), options, { mustExist: false });
 }
 
 /** Changes the level of people or groups who have access already. */
@@ -72,7 +73,7 @@ export function updateGrants(
   who: GranteeRef | readonly GranteeRef[],
   options: GrantOptions,
 ): Promise<Grant[]> {
-  return giveGrants(session, ref, [who].flat(), options, true);
+  return giveGrants(session, ref, [who].flat(), options, { mustExist: true });
 }
 
 /** Takes access away, and returns what was taken. */
@@ -82,27 +83,28 @@ export async function revokeGrants(
   who: GranteeRef | readonly GranteeRef[],
   { signal }: CallOptions = {},
 ): Promise<Grant[]> {
-  const { record, grantees, held } = await prepareGrantChange(session, ref, [who].flat(), { signal });
-  const grants = grantees.map((grantee) => heldBy(grantee, held));
+  const { record, grantees, existing } = await prepareGrantChange(session, ref, [who].flat(), { signal });
+  const grants = grantees.map((grantee) => existingGrantOf(grantee, existing));
   for (const grant of grants) {
     await ifFound(session.http.text({ method: "DELETE", url: itemUrl(record, grant), repeatable: true, signal }));
   }
   return grants;
 }
 
-/** Who is meant. `known` is looked through first, since someone who has hidden their profile is found nowhere else. */
+/** Whether `who` is a person or a group, and their name or the entry itself. */
+function unwrap(who: GranteeRef): { type: Grantee["type"]; named: string | User | Group } {
+  if ("type" in who) return { type: who.type, named: who };
+  return "person" in who ? { type: "person", named: who.person } : { type: "group", named: who.group };
+}
+
+/** Finds a person or a group. `known` is searched first, because a hidden profile can be found nowhere else. */
 export async function resolveGrantee(
   session: Session,
   who: GranteeRef,
   known: readonly Grantee[] = [],
   options: CallOptions = {},
 ): Promise<Grantee> {
-  const [type, named] =
-    "type" in who
-      ? [who.type, who]
-      : "person" in who
-        ? (["person", who.person] as const)
-        : (["group", who.group] as const);
+  const { type, named } = unwrap(who);
   if (type === "group") enforce(groupsRefusal(session.profile));
   if (typeof named !== "string") return { ...named, type } as Grantee;
   const found = known.find((grantee) => grantee.type === type && isCalled(grantee, named.trim()));
@@ -114,16 +116,16 @@ export async function resolveGrantee(
 
 async function prepareGrantChange(session: Session, ref: RecordRef, who: readonly GranteeRef[], options: CallOptions) {
   const record = await allowedRecord(session, ref, shareRefusal, options);
-  const held = await listGrants(session, record, options);
+  const existing = await listGrants(session, record, options);
   const owner = ownerOf(record);
-  const known: Grantee[] = owner ? [...held, { type: "person", ...owner }] : held;
+  const known: Grantee[] = owner ? [...existing, { type: "person", ...owner }] : existing;
   const grantees: Grantee[] = [];
   for (const one of who) {
     const grantee = await resolveGrantee(session, one, known, options);
     if (grantee.type === "person") enforce(granteeRefusal(record, grantee.id));
-    if (!grantees.some((other) => isSame(other, grantee))) grantees.push(grantee);
+    if (!grantees.some((other) => isSameGrantee(other, grantee))) grantees.push(grantee);
   }
-  return { record, grantees, held };
+  return { record, grantees, existing };
 }
 
 async function giveGrants(
@@ -131,17 +133,17 @@ async function giveGrants(
   ref: RecordRef,
   who: readonly GranteeRef[],
   options: GrantOptions,
-  onlyHeld: boolean,
+  { mustExist }: { mustExist: boolean },
 ): Promise<Grant[]> {
   const { permission, signal } = options;
   enforce(permissionRefusal(permission));
-  const { record, grantees, held } = await prepareGrantChange(session, ref, who, { signal });
-  if (onlyHeld) for (const grantee of grantees) heldBy(grantee, held);
-  const fresh = grantees.filter((grantee) => !held.some((grant) => isSame(grant, grantee)));
-  if (fresh.length > 0) await createGrants(session, record, fresh, options);
+  const { record, grantees, existing } = await prepareGrantChange(session, ref, who, { signal });
+  if (mustExist) for (const grantee of grantees) existingGrantOf(grantee, existing);
+  const newcomers = grantees.filter((grantee) => !existing.some((grant) => isSameGrantee(grant, grantee)));
+  if (newcomers.length > 0) await createGrants(session, record, newcomers, options);
   // A second grant to the same subject is refused, so a level is changed in place.
-  for (const grant of held) {
-    if (grant.permission === permission || !grantees.some((grantee) => isSame(grant, grantee))) continue;
+  for (const grant of existing) {
+    if (grant.permission === permission || !grantees.some((grantee) => isSameGrantee(grant, grantee))) continue;
     const request = { method: "PATCH", url: itemUrl(record, grant), json: { permission }, repeatable: true, signal };
     await session.http.text(request);
   }
@@ -152,14 +154,19 @@ async function createGrants(session: Session, record: RepoRecord, grantees: Gran
   const { permission, notify, signal } = options;
   const message = options.messageHtml || (options.message ? textToHtml(options.message) : undefined);
   const { http } = session;
-  const mail = (notify ?? Boolean(message)) && { notify: true, message };
-  const grants = grantees.map(({ type, id }) => ({ subject: { type: WIRE[type].type, id }, permission, ...mail }));
-  const look = async () => {
-    const held = await listGrants(session, record, { signal });
-    return grantees.every((grantee) => held.some((grant) => isSame(grant, grantee))) || undefined;
+  const sendsMail = notify ?? Boolean(message);
+  const mail = sendsMail ? { notify: true, message } : {};
+  const grants = grantees.map(({ type, id }) => ({
+    subject: { type: ON_THE_WIRE[type].type, id },
+    permission,
+    ...mail,
+  }));
+  const findGranted = async () => {
+    const existing = await listGrants(session, record, { signal });
+    return grantees.every((grantee) => existing.some((grant) => isSameGrantee(grant, grantee))) || undefined;
   };
   const request = { method: "POST", url: link(record, "access_grants"), json: { grants }, signal };
-  await http.once<unknown>(() => http.text(request), look, signal);
+  await http.once<unknown>(() => http.text(request), findGranted, signal);
 }
 
 async function listGrantsOfType(
@@ -168,7 +175,7 @@ async function listGrantsOfType(
   type: Grantee["type"],
   { signal }: CallOptions,
 ): Promise<Grant[]> {
-  const request = { url: link(record, WIRE[type].link), query: { expand: true }, signal };
+  const request = { url: link(record, ON_THE_WIRE[type].link), query: { expand: true }, signal };
   const { hits } = await session.http.json(request, pageOf(GrantSchema));
   return hits.hits.map(({ permission, subject, expanded }) => {
     const details = { ...expanded?.subject, id: subject.id };
@@ -178,8 +185,8 @@ async function listGrantsOfType(
   });
 }
 
-function heldBy(grantee: Grantee, held: readonly Grant[]): Grant {
-  const grant = held.find((other) => isSame(other, grantee));
+function existingGrantOf(grantee: Grantee, existing: readonly Grant[]): Grant {
+  const grant = existing.find((other) => isSameGrantee(other, grantee));
   if (grant) return grant;
   throw new NotFoundError("not_found", `The record is not shared with ${granteeName(grantee)}.`, {
     hint: "`grants.list` shows who has access, and `grants.add` gives it.",
@@ -188,5 +195,5 @@ function heldBy(grantee: Grantee, held: readonly Grant[]): Grant {
 }
 
 function itemUrl(record: RepoRecord, { type, id }: Grantee): string {
-  return `${link(record, WIRE[type].link)}/${encodeURIComponent(id)}`;
+  return `${link(record, ON_THE_WIRE[type].link)}/${encodeURIComponent(id)}`;
 }

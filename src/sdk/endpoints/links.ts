@@ -12,8 +12,7 @@ import {
 import { landingUrl, previewUrl, recordUrl } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
-import type { LinkPermission } from "../wire/permissions.js";
-import { LINK_PERMISSIONS } from "../wire/permissions.js";
+import { LINK_PERMISSIONS, type LinkPermission } from "../wire/permissions.js";
 import { link, pageOf, type RepoRecord } from "../wire/record.js";
 import { OptionalText } from "../wire/schemas.js";
 import { allowedRecord } from "./allowed.js";
@@ -31,11 +30,11 @@ const LinkSchema = z.object({
 /** A secret link without its secret. */
 export interface LinkSummary {
   id: string;
-  /** The server calls it `description`. It may be empty. */
+  /** The link's name, which may be empty. The server calls it `description`. */
   name: string;
   permission: LinkPermission;
   created: string;
-  /** The first day, in UTC, on which it no longer works. `null` is never. */
+  /** The first day, in UTC, on which it no longer works, or `null` if it never expires. */
   expires: string | null;
   expired: boolean;
 }
@@ -58,7 +57,7 @@ export function withoutSecret({ id, name, permission, created, expires, expired 
   return { id, name, permission, created, expires, expired };
 }
 
-/** The server returns only a link's token. Its address is the page that suits its level. */
+/** Builds a link's address from the page that suits its level, because the server returns only the token. */
 export function linkAddress(
   record: RepoRecord,
   { permission, token }: Pick<SecretLink, "permission" | "token">,
@@ -103,7 +102,7 @@ export async function createLink(
   );
 }
 
-/** Changes what is named of the link with this id or name. Its token stays, and its expiry can only come sooner. */
+/** Changes the link with this id or name. Its address stays the same, and its expiry can only be brought forward. */
 export async function updateLink(
   session: Session,
   ref: RecordRef,
@@ -130,9 +129,9 @@ export async function deleteLink(
   { signal }: CallOptions = {},
 ): Promise<LinkSummary> {
   const record = await allowedRecord(session, ref, shareRefusal, { signal });
-  const doomed = await getLink(session, record, which, { signal });
-  await ifFound(session.http.text({ method: "DELETE", url: itemUrl(record, doomed), repeatable: true, signal }));
-  return withoutSecret(doomed);
+  const revoked = await getLink(session, record, which, { signal });
+  await ifFound(session.http.text({ method: "DELETE", url: itemUrl(record, revoked), repeatable: true, signal }));
+  return withoutSecret(revoked);
 }
 
 /** The one link with this id or name. */
@@ -144,9 +143,10 @@ export async function getLink(
 ): Promise<SecretLink> {
   const links = await listLinks(session, ref, options);
   const byId = links.find(({ id }) => id === which);
-  const [found, ...others] = byId ? [byId] : links.filter(({ name }) => name !== "" && sameLinkName(name, which));
+  if (byId) return byId;
+  const [found, ...others] = links.filter(({ name }) => name !== "" && sameLinkName(name, which));
   if (!found) {
-    // `which` is not repeated, since someone may have pasted the link itself.
+    // The message does not quote `which`, because someone may have pasted the secret link itself.
     const names = listSome(links.map(({ id, name }) => name || id));
     throw new NotFoundError("not_found", "The record has no link with that name or id.", {
       hint: names ? `It has: ${names}.` : "It has no links at all.",
@@ -158,7 +158,7 @@ export async function getLink(
   });
 }
 
-/** The server trims and normalises a name. */
+/** Compares two links' names as the server stores them, trimmed and normalised. */
 export function sameLinkName(a: string, b: string): boolean {
   const plain = (name: string) => name.normalize("NFKC").replace(/\s+/g, " ").trim();
   return plain(a) === plain(b);

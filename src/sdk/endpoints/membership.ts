@@ -6,7 +6,7 @@ import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { type Community, type RepoRequest, RequestSchema } from "../wire/schemas.js";
 import { type CommunityRef, getCommunity } from "./communities.js";
-import { type GranteeRef, resolveGrantee } from "./grants.js";
+import { type GranteeRef, isSameGrantee, resolveGrantee } from "./grants.js";
 import { whoAmI } from "./me.js";
 import {
   asManager,
@@ -48,7 +48,6 @@ export interface Joining {
 
 type OneOrMany<T> = T | readonly T[];
 
-const isSameMember = (a: Member, b: Member) => a.type === b.type && a.id === b.id;
 const onTheWire = ({ type, id }: Pick<Member, "type" | "id">) => ({ type: type === "person" ? "user" : "group", id });
 
 /** Sends a request that gives a role. Only the server knows which roles it has. */
@@ -80,7 +79,7 @@ async function resolveAll(
   for (const ref of [who].flat()) {
     const { type, id, name } = await resolveGrantee(session, ref, known, options);
     const member = { type, id, name, you: false };
-    if (!resolved.some((other) => isSameMember(other, member))) resolved.push(member);
+    if (!resolved.some((other) => isSameGrantee(other, member))) resolved.push(member);
   }
   return resolved;
 }
@@ -89,7 +88,7 @@ async function resolveAll(
 async function findListed(session: Session, community: Community, who: OneOrMany<MemberRef>, options: CallOptions) {
   const listed = await listMembersAndPending(session, community, options);
   return (await resolveAll(session, who, listed, options)).map((named): Member | PendingMember => {
-    const member = listed.find((candidate) => isSameMember(candidate, named));
+    const member = listed.find((candidate) => isSameGrantee(candidate, named));
     if (!member) throw notMemberError(named.name, community);
     return member;
   });
@@ -117,7 +116,7 @@ export async function inviteMembers(
     const json = { members: [onTheWire(newcomer)], role, message: isPerson ? note : undefined };
     const post = { method: "POST", url: link(community, isPerson ? "invitations" : "members"), json, signal };
     const findNewcomer = async () =>
-      (await listMembersAndPending(session, community, { signal })).find((member) => isSameMember(member, newcomer));
+      (await listMembersAndPending(session, community, { signal })).find((member) => isSameGrantee(member, newcomer));
     const invite = () => sendRole(session, post, role);
     await asManager(community, () => askOnce<unknown>(session, invite, findNewcomer, { signal }));
   }

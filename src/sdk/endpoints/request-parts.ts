@@ -1,14 +1,9 @@
 import { InputError } from "../errors.js";
-import { markdownToHtml, textToHtml } from "../metadata/index.js";
+import { markdownToHtml } from "../metadata/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { pageOf } from "../wire/record.js";
 import { type RepoRequest, RequestSchema } from "../wire/schemas.js";
 import { untilIndexed } from "./own-records.js";
-
-/** Typed text as the server takes a comment; `undefined` if there is none. */
-export function commentBody(text: string | undefined) {
-  return text?.trim() ? { payload: { content: textToHtml(text), format: "html" } } : undefined;
-}
 
 /** Markdown as the server takes a comment, or `undefined` if it is blank. */
 export async function markdownComment(markdown: string | undefined) {

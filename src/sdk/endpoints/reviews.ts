@@ -3,7 +3,7 @@ import { isTransient, sleep } from "../http/retry.js";
 import {
   accessInCommunity,
   accessRefusal,
-  type CommunityFacts,
+  type CommunitySummary,
   cancelReviewRefusal,
   communityName,
   communityRefusal,
@@ -28,17 +28,17 @@ import { cancelRequest, type DecisionOptions, getRequest } from "./requests.js";
 
 /** Where a record stands with a community. */
 export interface Review {
-  /** Read afresh: the draft, or the published record once it is accepted. */
+  /** The freshly read draft, or the published record once it is accepted. */
   record: RepoRecord;
   status: RecordStatus;
-  community?: CommunityFacts;
+  community?: CommunitySummary;
   request?: RepoRequest;
 }
 
 export interface WaitOptions extends CallOptions {
   /** Returns after this long, with the status still `in_review`. Default: no limit. */
   maxWaitMs?: number;
-  /** Between looks. Default: from 2 seconds, growing to a minute. */
+  /** The pause between two checks. By default it grows from 2 seconds to a minute. */
   intervalMs?: number;
 }
 
@@ -51,7 +51,7 @@ export async function getReview(session: Session, ref: RecordRef, { signal }: Ca
 
 /**
  * Chooses the draft's community, or starts again after a decline or an expiry. Nothing is submitted yet. A
- * restricted community makes the record and its files restricted, which `restricted` and a notice tell.
+ * restricted community restricts the record and its files. A notice says so, and `restricted` is then true.
  */
 export async function setReview(
   session: Session,
@@ -64,8 +64,8 @@ export async function setReview(
     getCommunity(session, target, { signal }),
   ]);
   const access = accessInCommunity(draft.access, community);
-  const restricted =
-    access.record !== draft.access.record || Boolean(draft.access.embargo?.active) !== access.embargo?.active;
+  const endsEmbargo = Boolean(draft.access.embargo?.active) && !access.embargo?.active;
+  const restricted = access.record !== draft.access.record || endsEmbargo;
   enforce(communityRefusal(community, { access }));
   if (restricted) {
     enforce(accessRefusal(access, { profile: session.profile, record: draft, community }));
@@ -76,8 +76,9 @@ export async function setReview(
   }
   const warning = communityWarning(community);
   if (warning) session.notify({ code: warning.code, message: warning.reason, params: warning.params });
-  if (draft.status !== "draft_with_review" || communityOf(draft)?.id !== community.id) {
-    // The receiver is named by id, since a slug is not found. Each PUT replaces the review before it.
+  const isChosenAlready = draft.status === "draft_with_review" && communityOf(draft)?.id === community.id;
+  if (!isChosenAlready) {
+    // The receiver is named by its id, because the server takes no slug here. Each PUT replaces the review before it.
     const json = { receiver: { community: community.id }, type: "community-submission" };
     await session.http.text({ method: "PUT", url: link(draft, "review"), json, repeatable: true, signal });
   }
@@ -88,8 +89,13 @@ export async function setReview(
 export async function removeReview(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<Review> {
   const { http } = session;
   const draft = await readRecordIfAllowed(session, ref, { signal }, removeReviewRefusal);
-  const look = async () => ((await readRecordIfAllowed(session, draft, { signal })).parent.review ? undefined : true);
-  await http.once<unknown>(() => http.text({ method: "DELETE", url: link(draft, "review"), signal }), look, signal);
+  const findRemoved = async () =>
+    (await readRecordIfAllowed(session, draft, { signal })).parent.review ? undefined : true;
+  await http.once<unknown>(
+    () => http.text({ method: "DELETE", url: link(draft, "review"), signal }),
+    findRemoved,
+    signal,
+  );
   return reviewOf(await readRecordIfAllowed(session, draft, { signal }));
 }
 
@@ -109,16 +115,16 @@ export async function waitForReview(
   const deadline = Date.now() + maxWaitMs;
   const review = await getReview(session, ref, { signal });
   if (["published", "declined", "expired"].includes(review.status)) return review;
-  // By the record's status, not the request's: the decision may have come between the two reads.
+  // The record's status decides here, because the request was read later and may have been closed since.
   let request = review.status === "in_review" ? review.request : undefined;
   if (!request) throw refused(refuse("not_in_review"));
-  for (let looks = 0; request.is_open && Date.now() < deadline; looks++) {
-    const pause = intervalMs ?? Math.min(2000 * 1.5 ** looks, 60_000);
+  for (let checks = 0; request.is_open && Date.now() < deadline; checks++) {
+    const pause = intervalMs ?? Math.min(2000 * 1.5 ** checks, 60_000);
     await sleep(Math.min(pause, deadline - Date.now()), signal);
     try {
       request = await getRequest(session, request, { signal });
     } catch (error) {
-      // A wait of days has to outlast a server's bad hour.
+      // The wait can last for days, so a passing failure of the server does not end it.
       if (!isTransient(error)) throw error;
     }
   }

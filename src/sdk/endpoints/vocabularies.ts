@@ -33,28 +33,28 @@ export const LICENSE_TAGS = ["recommended", "all", "data", "software"] as const;
 /** An entry of any vocabulary. The server's other fields are kept. */
 export interface VocabularyEntry {
   id: string;
-  /** In the client's locale, where the server has it. */
+  /** The title in the client's locale, where the server has it. */
   title: string;
   description?: string;
   tags?: string[];
   /** Such as a licence's `url`, or a resource type's `type` and `subtype`. */
   props?: Record<string, unknown>;
   identifiers?: Identifier[];
-  /** Of a name. */
+  /** These three belong to the vocabulary of names. */
   given_name?: string;
   family_name?: string;
   affiliations?: { id?: string; name?: string }[];
-  /** Of an affiliation, a funder or an award. */
+  /** These two belong to affiliations, funders and awards. */
   acronym?: string;
   country?: string;
-  /** Of an award. */
+  /** These two belong to awards. */
   number?: string;
   funder?: { id?: string; name?: string };
-  /** Of a subject. */
+  /** The scheme that a subject comes from. */
   scheme?: string;
 }
 
-/** A text comes as `title_l10n`, as `title` by language, or under another name altogether. */
+/** A text that may come in several languages, of which English is taken, or else the first. */
 const Localised = z
   .union([z.string(), z.record(z.string(), z.string()).transform((texts) => texts.en ?? Object.values(texts)[0])])
   .nullish();
@@ -119,8 +119,9 @@ export async function searchVocabularyPage(
   const suggest = text?.trim() || undefined;
   const page = await ifFound(find({ suggest }));
   if (!page) throw unknownKind(kind);
-  // Awards are suggested by their acronym and number, never by their title.
-  return kind === "awards" && suggest && page.total === 0 ? find({ q: wordsQuery(suggest, "title.en") }) : page;
+  // The server suggests awards only by their acronym and number, so a title needs an ordinary search.
+  const mayBeAwardTitle = kind === "awards" && suggest !== undefined && page.total === 0;
+  return mayBeAwardTitle ? find({ q: wordsQuery(suggest, "title.en") }) : page;
 }
 
 export function searchVocabulary(
@@ -157,6 +158,7 @@ export async function getTerm(
   id: string,
   { signal }: CallOptions = {},
 ): Promise<VocabularyEntry | undefined> {
+  // An id of nothing but dots would name another address.
   if (/^\.*$/.test(id)) return undefined;
   return ifFound(session.http.json({ url: `${urlOf(kind)}/${encodeURIComponent(id)}`, signal }, EntrySchema));
 }

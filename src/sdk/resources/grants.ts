@@ -39,7 +39,7 @@ export class Grants {
     return revokeGrants(this.#session, ref, who, options);
   }
 
-  /** Who is meant. `known` is looked through first, since someone who has hidden their profile is found nowhere else. */
+  /** Finds a person or a group. `known` is searched first, because a hidden profile can be found nowhere else. */
   resolve(who: GranteeRef, known: readonly Grantee[] = [], options: CallOptions = {}): Promise<Grantee> {
     return resolveGrantee(this.#session, who, known, options);
   }

@@ -23,11 +23,12 @@ export class SecretLinks {
     return listLinks(this.#session, ref, options);
   }
 
+  /** Makes a link. Whoever holds it sees the whole record, with its creators' names, in every version. */
   create(ref: RecordRef, options: LinkOptions): Promise<SecretLink> {
     return createLink(this.#session, ref, options);
   }
 
-  /** Changes what is named of the link with this id or name. Its token stays, and its expiry can only come sooner. */
+  /** Changes the link with this id or name. Its address stays the same, and its expiry can only be brought forward. */
   update(ref: RecordRef, which: string, change: Partial<LinkOptions>): Promise<SecretLink> {
     return updateLink(this.#session, ref, which, change);
   }

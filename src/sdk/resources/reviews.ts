@@ -26,7 +26,7 @@ export class Reviews {
 
   /**
    * Chooses the draft's community, or starts again after a decline or an expiry. Nothing is submitted yet. A
-   * restricted community makes the record and its files restricted, which `restricted` and a notice tell.
+   * restricted community restricts the record and its files. A notice says so, and `restricted` is then true.
    */
   set(ref: RecordRef, target: CommunityRef, options: CallOptions = {}): Promise<Review & { restricted: boolean }> {
     return setReview(this.#session, ref, target, options);

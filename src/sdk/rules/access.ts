@@ -1,13 +1,13 @@
 import type { Profile } from "../profile.js";
 import type { Access, Visibility } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
-import { type CommunityFacts, isRestrictedCommunity, visibilityRefusal } from "./community.js";
+import { type CommunitySummary, isRestrictedCommunity, visibilityRefusal } from "./community.js";
 import { daysSince, futureDayRefusal } from "./days.js";
 import { refuse } from "./reasons.js";
 import type { Refusal } from "./refusal.js";
 
 /** An `Access`, or a record's `access` as it was read. */
-export type AccessFacts = Pick<Access, "record" | "files"> & {
+export type AccessState = Pick<Access, "record" | "files"> & {
   embargo?: { active?: boolean | null; until?: string | null; reason?: string | null } | null;
 };
 
@@ -31,18 +31,18 @@ export const ACCESS_STATUSES = {
 export type AccessStatus = keyof typeof ACCESS_STATUSES;
 
 /** What is really held back. The server's own `status` says "embargoed" even where nothing is restricted. */
-export function accessStatus({ record, files, embargo }: AccessFacts): AccessStatus {
+export function accessStatus({ record, files, embargo }: AccessState): AccessStatus {
   if (record === "restricted") return embargo?.active ? "embargoed" : "restricted";
   if (files === "restricted") return embargo?.active ? "files_embargoed" : "files_restricted";
   return "public";
 }
 
-export function accessMessage(access: AccessFacts): string {
+export function accessMessage(access: AccessState): string {
   return ACCESS_STATUSES[accessStatus(access)].message.replace("{{until}}", access.embargo?.until ?? "");
 }
 
 /** The day and the reason of an embargo that has run out. */
-export function liftedEmbargo({ embargo }: AccessFacts, now?: Date): { on: string; reason?: string } | undefined {
+export function liftedEmbargo({ embargo }: AccessState, now?: Date): { on: string; reason?: string } | undefined {
   if (!embargo?.until || embargo.active || !futureDayRefusal(embargo.until, now)) return undefined;
   return { on: embargo.until, reason: embargo.reason ?? undefined };
 }
@@ -54,8 +54,8 @@ export interface AccessChange {
   embargo?: { until?: string; reason?: string } | null;
 }
 
-/** `before` with a change made. Restricting the record restricts its files, and opening either ends the embargo. */
-export function changeAccess(before: AccessFacts, change: AccessChange = {}): Access {
+/** Applies a change to `before`. Restricting the record restricts its files, and opening either ends the embargo. */
+export function changeAccess(before: AccessState, change: AccessChange = {}): Access {
   const record = change.record ?? before.record;
   const files = change.files ?? (record === "restricted" ? "restricted" : before.files);
   const { active, until, reason } = before.embargo ?? {};
@@ -64,31 +64,35 @@ export function changeAccess(before: AccessFacts, change: AccessChange = {}): Ac
     const embargo = { until: change.embargo.until ?? kept.until, reason: change.embargo.reason ?? kept.reason };
     return { record, files, embargo: { active: true, ...embargo } };
   }
-  const opened = (["record", "files"] as const).some((part) => change[part] === "public" && before[part] !== "public");
-  const cleared = change.embargo === null || (active && (opened || (record === "public" && files === "public")));
-  return { record, files, embargo: cleared ? { active: false } : { active: Boolean(active), until, reason } };
+  const opensPart = (part: "record" | "files") => change[part] === "public" && before[part] !== "public";
+  const restrictsNothing = record === "public" && files === "public";
+  const endsEmbargo = active && (opensPart("record") || opensPart("files") || restrictsNothing);
+  if (change.embargo === null || endsEmbargo) return { record, files, embargo: { active: false } };
+  return { record, files, embargo: { active: Boolean(active), until, reason } };
 }
 
 /** The access that a record takes on when this community is chosen for it. */
-export function accessInCommunity(access: AccessFacts, community: CommunityFacts | undefined): Access {
+export function accessInCommunity(access: AccessState, community: CommunitySummary | undefined): Access {
   return changeAccess(access, isRestrictedCommunity(community) ? { record: "restricted", embargo: null } : {});
 }
 
+/** The time at which a part of the record becomes public. It is 0 for what is public now, and infinite for never. */
+function openingTime(access: AccessState, part: "record" | "files"): number {
+  if (access.record === "public" && access[part] === "public") return 0;
+  const until = access.embargo?.active ? access.embargo.until : undefined;
+  return until ? Date.parse(until) : Number.POSITIVE_INFINITY;
+}
+
 /** Whether anything that `before` holds back becomes public under `after`: at once, or sooner than it would have. */
-export function opensAccess(before: AccessFacts, after: AccessFacts): boolean {
-  const opensOn = (access: AccessFacts, part: "record" | "files") => {
-    if (access.record === "public" && access[part] === "public") return "";
-    return (access.embargo?.active && access.embargo.until) || "never";
-  };
-  // "" sorts before every date, and "never" after.
-  return (["record", "files"] as const).some((part) => opensOn(after, part) < opensOn(before, part));
+export function opensAccess(before: AccessState, after: AccessState): boolean {
+  return (["record", "files"] as const).some((part) => openingTime(after, part) < openingTime(before, part));
 }
 
 export interface AccessContext {
   profile: Profile;
-  /** The record as it is on the server. Of one under correction, give the published side if you have it. */
+  /** The record as it is on the server. If it is being corrected, give the published record where you have it. */
   record?: RepoRecord;
-  community?: CommunityFacts;
+  community?: CommunitySummary;
   /** `false` for a metadata-only record, where restricting the files holds nothing back. */
   hasFiles?: boolean;
   now?: Date;
@@ -99,13 +103,13 @@ export function restrictRefusal({ profile, record, now }: AccessContext): Refusa
   if (record?.access.record === "restricted") return undefined;
   if (!profile.restrictedRecords) return refuse("no_restricted_records");
   const days = profile.gracePeriodDays;
-  const over = record?.is_published && daysSince(record.created, now) >= days;
-  return over ? refuse("grace_period_over", { days }) : undefined;
+  const isTooLate = record?.is_published && daysSince(record.created, now) >= days;
+  return isTooLate ? refuse("grace_period_over", { days }) : undefined;
 }
 
 /** Whether an embargo can apply at all. */
 export function embargoRefusal(
-  access: AccessFacts,
+  access: AccessState,
   { community, hasFiles = true }: Pick<AccessContext, "community" | "hasFiles"> = {},
 ): Refusal | undefined {
   if (isRestrictedCommunity(community)) return refuse("embargo_restricted_community");
@@ -114,12 +118,15 @@ export function embargoRefusal(
 }
 
 /** Whether a record can be saved with this access. */
-export function accessRefusal(access: AccessFacts, context: AccessContext): Refusal | undefined {
-  const { community, now } = context;
-  const restricted = access.record === "restricted";
-  if (restricted && access.files === "public") return refuse("files_follow_record");
-  const refusal = restricted ? restrictRefusal(context) : community && visibilityRefusal(community, access);
+export function accessRefusal(access: AccessState, context: AccessContext): Refusal | undefined {
+  const refusal = visibilityChoiceRefusal(access, context);
   if (refusal || !access.embargo?.active) return refusal;
   const { until } = access.embargo;
-  return embargoRefusal(access, context) ?? (until ? futureDayRefusal(until, now) : refuse("embargo_needs_date"));
+  const dateRefusal = until ? futureDayRefusal(until, context.now) : refuse("embargo_needs_date");
+  return embargoRefusal(access, context) ?? dateRefusal;
+}
+
+function visibilityChoiceRefusal(access: AccessState, context: AccessContext): Refusal | undefined {
+  if (access.record === "public") return context.community && visibilityRefusal(context.community, access);
+  return access.files === "public" ? refuse("files_follow_record") : restrictRefusal(context);
 }

@@ -4,7 +4,7 @@ import { refuse } from "./reasons.js";
 import type { Refusal } from "./refusal.js";
 
 /** What the rules read of a community. The copy inside a record has less than one that was fetched. */
-export interface CommunityFacts {
+export interface CommunitySummary {
   id: string;
   slug?: string;
   is_ghost?: boolean;
@@ -14,29 +14,29 @@ export interface CommunityFacts {
   ui?: { permissions?: { can_submit_record?: boolean; can_include_directly?: boolean; can_update?: boolean } };
 }
 
-export function communityName(community: CommunityFacts): string {
+export function communityName(community: CommunitySummary): string {
   return community.metadata?.title ?? community.slug ?? community.id;
 }
 
-export function isRestrictedCommunity(community: CommunityFacts | undefined): boolean {
+export function isRestrictedCommunity(community: CommunitySummary | undefined): boolean {
   return community?.access?.visibility === "restricted";
 }
 
-export function canPublishDirectly(community: CommunityFacts | undefined): boolean {
+export function canPublishDirectly(community: CommunitySummary | undefined): boolean {
   return community?.ui?.permissions?.can_include_directly === true;
 }
 
-export function visibilityRefusal(community: CommunityFacts, access: { record: Visibility }): Refusal | undefined {
+export function visibilityRefusal(community: CommunitySummary, access: { record: Visibility }): Refusal | undefined {
   if (!isRestrictedCommunity(community) || access.record === "restricted") return undefined;
   return refuse("community_needs_restricted", { community: communityName(community) });
 }
 
 /**
- * Whether a record can go to this community and, with `publish`, go there without a review. The server accepts the
- * choice either way. Leave `access` out where choosing the community is going to restrict the record.
+ * Whether a record can go to this community and, with `publish`, go there without a review. The server would let
+ * any community be chosen, and refuse only later. Leave `access` out where choosing the community is going to restrict the record.
  */
 export function communityRefusal(
-  community: CommunityFacts,
+  community: CommunitySummary,
   { access, publish }: { access?: { record: Visibility }; publish?: boolean } = {},
 ): Refusal | undefined {
   const params = { community: communityName(community) };
@@ -46,13 +46,13 @@ export function communityRefusal(
   return access && visibilityRefusal(community, access);
 }
 
-/** Worth saying before a first submission, but no reason to stop: a themed community has a form of its own. */
-export function communityWarning(community: CommunityFacts): Refusal | undefined {
+/** Warns that a community with its own theme may have its own form. This is no reason to stop. */
+export function communityWarning(community: CommunitySummary): Refusal | undefined {
   return community.theme?.enabled ? refuse("community_themed", { community: communityName(community) }) : undefined;
 }
 
 /** Whether the user may change, rename or delete this community. */
-export function ownCommunityRefusal(community: CommunityFacts): Refusal | undefined {
+export function ownCommunityRefusal(community: CommunitySummary): Refusal | undefined {
   const isOwner = community.ui?.permissions?.can_update !== false;
   return isOwner ? undefined : refuse("not_community_owner", { community: communityName(community) });
 }
@@ -81,7 +81,7 @@ export function unknownRoleRefusal(role: string): Refusal {
 
 export type RequestAction = "accept" | "decline" | "cancel";
 
-/** A request lists the actions that are open to its reader. */
+/** Whether the user may take this action. The server lists those that are open to them in the request's links. */
 export function requestActionRefusal(
   request: { status: string; is_open: boolean; links: { actions?: Record<string, string> } },
   action: RequestAction,

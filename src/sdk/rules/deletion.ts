@@ -17,13 +17,13 @@ export interface DeletionForm {
   /** An id of the vocabulary `removal-reasons`. */
   reason?: string;
   comment?: string;
-  /** The answer to each question of the profile's checklist, by its name. Only `false`, for no, lets it go on. */
+  /** The answer to each question of the profile's checklist, by its name. Every answer must be `false`, for no. */
   checklist?: Record<string, boolean | undefined>;
   /** Which of `DELETION_ACKNOWLEDGEMENTS` are accepted, or `true` for both. */
   acknowledged?: boolean | Partial<Record<keyof typeof DELETION_ACKNOWLEDGEMENTS, boolean>>;
 }
 
-/** What asking will do. No call tells, so it is `unknown` unless the profile does. */
+/** What a request for deletion will do. The server does not say, so it is `unknown` unless the profile knows. */
 export function deletionMode(record: RepoRecord, profile: Profile, now?: Date): "immediate" | "request" | "unknown" {
   const days = profile.immediateDeletionDays;
   if (days === undefined) return profile.deletionRequests ? "unknown" : "immediate";
@@ -35,11 +35,11 @@ export function deletionRefusal(record: RepoRecord, profile: Profile, now?: Date
   if (!record.is_published) return refuse("not_published");
   if (!canManage(record)) return refuse("deletion_not_owner");
   if (!record.is_draft && !optionalLink(record, "request_deletion")) return refuse("deletion_unavailable");
-  const late = deletionMode(record, profile, now) === "request" && !profile.deletionRequests;
-  return late ? refuse("deletion_too_late", { days: profile.immediateDeletionDays ?? 0 }) : undefined;
+  const isTooLate = deletionMode(record, profile, now) === "request" && !profile.deletionRequests;
+  return isTooLate ? refuse("deletion_too_late", { days: profile.immediateDeletionDays ?? 0 }) : undefined;
 }
 
-/** The first thing that the form still lacks. The comment is spared only where the deletion is surely immediate. */
+/** The first thing that the form still lacks. A comment is needed unless the deletion is known to be immediate. */
 export function deletionFormRefusal(
   form: DeletionForm,
   { record, profile, now }: { record: RepoRecord; profile: Profile; now?: Date },
@@ -49,11 +49,12 @@ export function deletionFormRefusal(
     if (form.checklist?.[name] === undefined) return refuse("deletion_unanswered", { name, question: label });
   }
   if (!form.reason?.trim()) return refuse("deletion_needs_reason");
-  const short = [...(form.comment?.trim() ?? "")].length < DELETION_COMMENT_LENGTH;
-  if (short && deletionMode(record, profile, now) !== "immediate") {
+  const isCommentTooShort = [...(form.comment?.trim() ?? "")].length < DELETION_COMMENT_LENGTH;
+  if (isCommentTooShort && deletionMode(record, profile, now) !== "immediate") {
     return refuse("deletion_needs_comment", { least: DELETION_COMMENT_LENGTH });
   }
   const { acknowledged = false } = form;
-  const both = typeof acknowledged === "boolean" ? acknowledged : acknowledged.permanent && acknowledged.tombstone;
-  return both ? undefined : refuse("deletion_unacknowledged");
+  const acknowledgesBoth =
+    typeof acknowledged === "boolean" ? acknowledged : acknowledged.permanent && acknowledged.tombstone;
+  return acknowledgesBoth ? undefined : refuse("deletion_unacknowledged");
 }

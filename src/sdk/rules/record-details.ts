@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { link, optionalLink, type RepoRecord } from "../wire/record.js";
 import { CommunitySchema, type User, UserSchema } from "../wire/schemas.js";
-import type { CommunityFacts } from "./index.js";
+import type { CommunitySummary } from "./community.js";
 
 /** The page to open: the deposit form of a draft, the landing page of a published record. */
 export function recordUrl(record: RepoRecord): string {
@@ -27,19 +27,21 @@ export function conceptDoiOf(record: RepoRecord): string | undefined {
   return record.parent.pids.doi?.identifier || undefined;
 }
 
-const maybe = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
+const ifValid = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
 const Expanded = z.object({
-  review: maybe(z.object({ receiver: CommunitySchema })),
-  communities: maybe(z.object({ default: CommunitySchema })),
-  access: maybe(z.object({ owned_by: UserSchema })),
+  review: ifValid(z.object({ receiver: CommunitySchema })),
+  communities: ifValid(z.object({ default: CommunitySchema })),
+  access: ifValid(z.object({ owned_by: UserSchema })),
 });
 const expandedParent = (record: RepoRecord) => Expanded.safeParse(record.expanded?.parent).data;
 
-/** The community that a draft is meant for, or the one that a record belongs to first. */
-export function communityOf(record: RepoRecord): CommunityFacts | undefined {
+/** The community that a draft is meant for, or a published record's default community. */
+export function communityOf(record: RepoRecord): CommunitySummary | undefined {
   const { review, communities } = expandedParent(record) ?? {};
   const id = record.parent.review?.receiver?.community ?? record.parent.communities?.default;
-  return id ? ([review?.receiver, communities?.default].find((known) => known?.id === id) ?? { id }) : undefined;
+  if (!id) return undefined;
+  // A record that was read without expanding holds only the community's id.
+  return [review?.receiver, communities?.default].find((expanded) => expanded?.id === id) ?? { id };
 }
 
 export function ownerOf(record: RepoRecord): User | undefined {

@@ -1,6 +1,5 @@
 import type { Profile } from "../profile.js";
-import type { Permission } from "../wire/permissions.js";
-import { LINK_PERMISSIONS } from "../wire/permissions.js";
+import { LINK_PERMISSIONS, PERMISSIONS, type Permission } from "../wire/permissions.js";
 import type { RepoRecord } from "../wire/record.js";
 import { dayAfter, futureDayRefusal } from "./days.js";
 import { refuse } from "./reasons.js";
@@ -15,9 +14,9 @@ export const PERMISSION_MEANINGS: Record<Permission, string> = {
   manage: "also decide who has access",
 };
 
-export const GRANT_PERMISSIONS: readonly Permission[] = [...LINK_PERMISSIONS, "manage"];
+export const GRANT_PERMISSIONS: readonly Permission[] = PERMISSIONS;
 
-/** The days that a record's settings can give the links that guests get. 0 is for ever. */
+/** The choices for how many days a guest's link works. 0 means for ever. */
 export const LINK_EXPIRATIONS: readonly number[] = [0, 30, 60, 180, 365];
 
 export function shareRefusal(record: RepoRecord): Refusal | undefined {
@@ -51,7 +50,7 @@ export function expiryDay(expires: string | null | undefined, from?: Date): stri
   return /^\d{1,5}d$/.test(text) ? dayAfter(Number.parseInt(text, 10), from) : text;
 }
 
-/** Whether a link can expire then: on a day, after a span such as `30d`, or never, which a blank means too. */
+/** Checks a link's expiry, which is a day, a span such as `30d`, or `never`. A blank means never too. */
 export function expiryRefusal(expires: string | null | undefined, now?: Date): Refusal | undefined {
   const day = expiryDay(expires, now);
   const refusal = day === undefined ? undefined : futureDayRefusal(day, now);
@@ -61,7 +60,9 @@ export function expiryRefusal(expires: string | null | undefined, now?: Date): R
 /** Whether a link that ends on `current` can end on `wanted` instead. `undefined` is never. */
 export function postponeRefusal(current: string | null | undefined, wanted: string | undefined): Refusal | undefined {
   const date = current?.slice(0, 10);
-  return date && (wanted === undefined || wanted > date) ? refuse("link_postponed", { date }) : undefined;
+  if (!date) return undefined;
+  const isLater = wanted === undefined || wanted > date;
+  return isLater ? refuse("link_postponed", { date }) : undefined;
 }
 
 export function linkExpirationRefusal(days: number): Refusal | undefined {
