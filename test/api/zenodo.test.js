@@ -29,3 +29,13 @@ test("a record with its own DOI gets no new version", async () => {
   const { id } = await publishedOn(server, { doi: "10.1234/elsewhere" });
   expect(await command(server, "version", "new", id)).toMatchObject({ code: 5, error: "external_doi_version" });
 });
+
+test("with no profile, a guest's search is repeated with a page that the server takes", async () => {
+  const { id } = await publishedOn(server);
+  const statuses = [];
+  const guest = server.client({ token: undefined, onRequest: ({ status }) => statuses.push(status) });
+  const { hits, size } = await guest.records.searchPage();
+  await guest.records.searchPage();
+  expect(hits.map((hit) => hit.id)).toContain(id);
+  expect([size, statuses]).toEqual([25, [400, 200, 200]]);
+});

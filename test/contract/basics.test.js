@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eachServer, uniqueTitle } from "../support/servers.js";
+import { eachServer, release, uniqueTitle } from "../support/servers.js";
 import { eventually, metadata, VENDOR, wire } from "../support/wire.js";
 
 function basics(server) {
@@ -98,15 +98,15 @@ function basics(server) {
   });
 
   test.for([
-    ["resourcetypes", 47],
-    ["relationtypes", 39],
-    ["creatorsroles", 22],
-    ["contributorsroles", 22],
-    ["datetypes", 12],
-    ["descriptiontypes", 6],
-    ["titletypes", 4],
-  ])("%s has %i entries", async ([name, total]) => {
-    expect((await api.read(`/api/vocabularies/${name}`)).hits.total).toBe(total);
+    ["resourcetypes", 47, 45],
+    ["relationtypes", 39, 34],
+    ["creatorsroles", 22, 21],
+    ["contributorsroles", 22, 21],
+    ["datetypes", 12, 11],
+    ["descriptiontypes", 6, 6],
+    ["titletypes", 4, 4],
+  ])("%s has %i entries, and had %i before 14", async ([name, total, earlierTotal]) => {
+    expect((await api.read(`/api/vocabularies/${name}`)).hits.total).toBe(release < 14 ? earlierTotal : total);
   });
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eachServer } from "../support/servers.js";
+import { eachServer, release } from "../support/servers.js";
 import { eventually, wire } from "../support/wire.js";
 
 function review(server) {
@@ -18,9 +18,11 @@ function review(server) {
 
   test("what you may do in a community comes with the vendor type only", async () => {
     const may = async (slug) => (await community(slug)).ui.permissions;
-    expect(await may("open-science")).toMatchObject({ can_submit_record: true, can_include_directly: false });
-    expect(await may("direct")).toMatchObject({ can_submit_record: true, can_include_directly: true });
-    expect(await may("members-only")).toMatchObject({ can_submit_record: false, can_include_directly: false });
+    const permissions = [await may("open-science"), await may("direct"), await may("members-only")];
+    expect(permissions.map((one) => one.can_include_directly)).toEqual([false, true, false]);
+    // InvenioRDM 12 lets anyone submit, and so does not say who may.
+    const maySubmit = release === 12 ? [undefined, undefined, undefined] : [true, true, false];
+    expect(permissions.map((one) => one.can_submit_record)).toEqual(maySubmit);
     expect((await api.read("/api/communities/direct", { headers: { accept: "application/json" } })).ui).toBeUndefined();
     const mine = (await api.search("/api/user/communities", {})).map(({ slug }) => slug);
     expect(mine).toEqual(expect.arrayContaining(["direct", "private-lab"]));
@@ -53,8 +55,8 @@ function review(server) {
     expect((await api.get(draft.links.record)).status).toBe(404);
   });
 
-  test("a community that is closed to you can be chosen, and only the submission fails", async () => {
-    expect((await submit(await draftFor("members-only"))).status).toBe(403);
+  test("a community that is closed to you can be chosen, and only the submission fails, except on 12", async () => {
+    expect((await submit(await draftFor("members-only"))).status).toBe(release === 12 ? 202 : 403);
   });
 
   test("a restricted community takes a public record for review", async () => {
@@ -100,12 +102,14 @@ function review(server) {
 
   test("a published record joins a community, at once or by request, and only once", async () => {
     const record = await api.published();
+    // InvenioRDM 12 fails to write this answer in its own media type.
+    const headers = release === 12 ? { accept: "application/json" } : {};
     const join = async (slug) =>
-      api.post(record.links.communities, { communities: [{ id: (await community(slug)).id }] });
+      api.post(record.links.communities, { communities: [{ id: (await community(slug)).id }] }, { headers });
     expect((await join("direct")).body.processed).toMatchObject([{ request: { status: "accepted" } }]);
     expect((await join("open-science")).body.processed).toMatchObject([{ request: { status: "submitted" } }]);
     expect((await join("direct")).status).toBe(400);
-    expect((await join("members-only")).status).toBe(400);
+    expect((await join("members-only")).status).toBe(release === 12 ? 200 : 400);
     expect((await api.read(record.links.self)).parent.communities.ids).toHaveLength(1);
   });
 }

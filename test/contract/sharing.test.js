@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eachServer } from "../support/servers.js";
+import { eachServer, release } from "../support/servers.js";
 import { faulted, wire } from "../support/wire.js";
 
 const grant = (type, id, permission = "view") => ({ subject: { type, id }, permission });
@@ -42,7 +42,9 @@ function sharing(server) {
   });
 
   test("people are found by user name, by typing or by a hidden e-mail address, and groups by name", async () => {
-    for (const query of [{ q: 'username:"colleague"' }, { suggest: "colle" }, { q: '"colleague@example.org"' }]) {
+    // InvenioRDM 12 has no suggestions, and matches no hidden address.
+    const others = release === 12 ? [{ q: "colle*" }] : [{ suggest: "colle" }, { q: '"colleague@example.org"' }];
+    for (const query of [{ q: 'username:"colleague"' }, ...others]) {
       const hits = await api.search("/api/users", query);
       expect(hits.map(({ id, username, email }) => [id, username, email])).toEqual([["2", "colleague", undefined]]);
     }

@@ -1,4 +1,5 @@
 import { InputError, StateError } from "../errors.js";
+import { BADGE_FORMATS, type BadgeFormat, doiBadge } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { locate, type RecordRef, sessionFor } from "./locate.js";
@@ -20,7 +21,10 @@ export const EXPORT_FORMATS = {
   citation: "text/x-bibliography",
 };
 
-export type ExportFormat = keyof typeof EXPORT_FORMATS;
+/** The server makes every format but the badges. */
+export type ExportFormat = keyof typeof EXPORT_FORMATS | BadgeFormat;
+
+export const EXPORT_FORMAT_NAMES = [...Object.keys(EXPORT_FORMATS), ...BADGE_FORMATS] as readonly ExportFormat[];
 
 export interface ExportOptions extends CallOptions {
   /** A citation's CSL style, such as `apa` or `ieee`. */
@@ -36,10 +40,14 @@ export async function exportRecord(
   format: ExportFormat,
   { style, locale, signal }: ExportOptions = {},
 ): Promise<string> {
-  if (!Object.hasOwn(EXPORT_FORMATS, format)) {
+  if (!EXPORT_FORMAT_NAMES.includes(format)) {
     throw new InputError("bad_format", `"${format}" is not an export format.`, {
-      hint: `Choose from ${Object.keys(EXPORT_FORMATS).join(", ")}.`,
+      hint: `Choose from ${EXPORT_FORMAT_NAMES.join(", ")}.`,
     });
+  }
+  if (format === "badge" || format === "concept-badge") {
+    // A draft with a reserved DOI has a badge too, so that a README can carry it before the record is published.
+    return doiBadge(await locate(session, ref, ["published", "draft"], { signal }), format, session.http.url);
   }
   const url = link(await locate(session, ref, ["published"], { signal }), "self");
   const query = format === "citation" ? { style: style ?? "apa", locale } : undefined;

@@ -15,7 +15,7 @@ export {
 } from "./community-settings.js";
 export type { DeletionResult } from "./deletion.js";
 export type { ExportOptions } from "./exports.js";
-export { EXPORT_FORMATS, type ExportFormat } from "./exports.js";
+export { EXPORT_FORMAT_NAMES, EXPORT_FORMATS, type ExportFormat } from "./exports.js";
 export {
   type Grant,
   type Grantee,
