@@ -1,11 +1,11 @@
+import { decodeHTMLStrict } from "entities/decode";
 import type { Traits } from "./flavor.js";
 import { sanitise } from "./html.js";
-import { type FieldError, Refused } from "./http.js";
+import { crashed, type FieldError, Refused } from "./http.js";
 import { isObject, type Json } from "./model.js";
 import { findTerm } from "./terms.js";
 
-/** The server's way of reading a body: what is wrong is noted and dropped, and the rest is kept. */
-
+/** One reading of a request's body. As on the server, what is wrong is noted and dropped, and the rest is kept. */
 export class Reading {
   readonly errors: FieldError[] = [];
 
@@ -27,13 +27,23 @@ export const anything: Field = (value) => value;
 export const boolean: Field<boolean> = (value, path, reading) =>
   typeof value === "boolean" ? value : reading.drop(path, "Not a valid boolean.");
 
+/** The server tidies every text: it decodes entities, straightens quotes, and splits ligatures and full-width forms. */
+function tidied(typed: string): string {
+  const decoded = typed.includes("<") ? typed : decodeHTMLStrict(typed);
+  const tidy = decoded
+    .replace(/[\ufb00-\ufb06\uff01-\uffee]/g, (character) => character.normalize("NFKC"))
+    .replace(/[\u02bc\u2018-\u201b]/g, "'")
+    .replace(/[\u201c-\u201f]/g, '"')
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?![\t\n])[\p{Cc}\u200b\ufeff]/gu, "")
+    .normalize()
+    .trim();
+  // Decoding one entity can bring another to light, as in `&amp;amp;`.
+  return tidy === typed ? tidy : tidied(tidy);
+}
+
 export const text: Field<string> = (value, path, reading) =>
-  typeof value === "string"
-    ? value
-        .normalize()
-        .replace(/(?![\t\n])[\p{Cc}\u200b]/gu, "")
-        .trim()
-    : reading.drop(path, "Not a valid string.");
+  typeof value === "string" ? tidied(value) : reading.drop(path, "Not a valid string.");
 
 export function textThat(holds: (value: string) => boolean, message: string): Field<string> {
   return (value, path, reading) => {
@@ -61,9 +71,13 @@ function isDate(value: string): boolean {
 
 export const day = textThat((value) => value.length === 10 && isDate(value), "Not a valid date.");
 
+/** One end of an interval may be left open, as in `2020/`. */
 export const dateOrInterval = textThat((value) => {
-  const [start = "", end = start, ...rest] = value.split("/").map((date) => date.replace(/T[\d:.+Z-]+$/, ""));
-  return rest.length === 0 && isDate(start) && isDate(end) && start.slice(0, end.length) <= end;
+  const ends = value.split("/").map((date) => date.replace(/T[\d:.+Z-]+$/, ""));
+  // The server takes a year before 1 for valid, and then fails to index it.
+  if (ends.some((date) => /^(-\d{4}|0000)/.test(date))) throw crashed();
+  const [start = "", end = start] = ends.filter(Boolean);
+  return ends.length <= 2 && isDate(start) && isDate(end) && start.slice(0, end.length) <= end;
 }, "Please provide a valid date or interval.");
 
 export function list<T>(item: Field<T>): Field<T[]> {
@@ -76,9 +90,16 @@ export function list<T>(item: Field<T>): Field<T[]> {
 interface Rules {
   required?: string[];
   nullable?: string[];
-  /** What a read adds, which a write may bring back. */
+  /** Keys that the server adds to its answers, which a client may send back. */
   ignored?: string[];
 }
+
+function readKey(field: Field | undefined, value: unknown, path: string, reading: Reading): unknown {
+  if (!field) return reading.drop(path, "Unknown field.");
+  return value === null ? reading.drop(path, "Field may not be null.") : field(value, path, reading);
+}
+
+const isEmpty = (value: unknown) => value === undefined || value === "" || (Array.isArray(value) && value.length === 0);
 
 export function object<Shape extends Record<string, Field>>(
   shape: Shape,
@@ -91,18 +112,16 @@ export function object<Shape extends Record<string, Field>>(
     for (const name of required) if (value[name] === undefined) reading.drop(below(name), MISSING);
     for (const [name, given] of Object.entries(value)) {
       const field = Object.hasOwn(shape, name) ? shape[name] : undefined;
-      if (given === undefined || ignored.includes(name) || (given === null && nullable.includes(name))) continue;
-      const kept =
-        field && given !== null
-          ? field(given, below(name), reading)
-          : reading.drop(below(name), field ? "Field may not be null." : "Unknown field.");
-      if (kept !== undefined && kept !== "" && !(Array.isArray(kept) && kept.length === 0)) result[name] = kept;
+      const isCleared = given === null && nullable.includes(name);
+      if (given === undefined || isCleared || ignored.includes(name)) continue;
+      const kept = readKey(field, given, below(name), reading);
+      if (!isEmpty(kept)) result[name] = kept;
     }
     return result as { [Name in keyof Shape]?: ReturnType<Shape[Name]> };
   };
 }
 
-/** A vocabulary entry, with what a read adds. An unknown id fails the whole save, and names no field. */
+/** A vocabulary entry, with its title and the `added` keys filled in. An unknown id fails the whole save, and names no field. */
 export function term(vocabulary: string, ...added: string[]): Field<Json> {
   return (value, path, reading) => {
     if (!isObject(value)) return reading.drop(path, "Invalid input type.");

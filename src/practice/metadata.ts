@@ -13,6 +13,7 @@ import {
   text,
   textThat,
 } from "./fields.js";
+import { sanitise } from "./html.js";
 import { crashed } from "./http.js";
 import { isObject, type Json } from "./model.js";
 
@@ -63,7 +64,8 @@ const personOrOrg: Field<Json> = (value, path, reading) => {
   return { ...read, name: family_name && [family_name, given_name].filter(Boolean).join(", ") };
 };
 
-const named = (vocabulary: string): Field<Json> => {
+/** An affiliation or a funder, by its id or by its name. */
+const organisation = (vocabulary: string): Field<Json> => {
   const known = term(vocabulary, "name");
   const withoutTitle: Field<Json> = (...given) => ({ ...known(...given), title: undefined });
   return termOr(withoutTitle, object({ name: text }, { required: ["name"], ignored: ["identifiers"] }));
@@ -71,7 +73,7 @@ const named = (vocabulary: string): Field<Json> => {
 
 const party = (roles: string, ...required: string[]) =>
   object(
-    { person_or_org: personOrOrg, role: term(roles), affiliations: list(named("affiliations")) },
+    { person_or_org: personOrOrg, role: term(roles), affiliations: list(organisation("affiliations")) },
     { required: ["person_or_org", ...required] },
   );
 
@@ -120,7 +122,7 @@ export const METADATA = object(
         object({ title: localised, description: localised, link: url }, { required: ["title"] }),
       ),
     ),
-    copyright: text,
+    copyright: (value, path, reading) => sanitise(text(value, path, reading) ?? ""),
     description: html,
     additional_descriptions: list(
       object(
@@ -132,7 +134,7 @@ export const METADATA = object(
     funding: list(
       object(
         {
-          funder: named("funders"),
+          funder: organisation("funders"),
           award: termOr(term("awards", "number", "acronym"), customAward),
         },
         { required: ["funder"] },
@@ -161,7 +163,8 @@ const STOCK_CUSTOM_FIELDS = object({
 
 export const CUSTOM_FIELDS: Field<Json> = (value, path, reading) => {
   if (!isObject(value)) return reading.drop(path, "Invalid input type.");
-  const part = (extra: boolean) =>
-    Object.fromEntries(Object.entries(value).filter(([name]) => extra === !!reading.traits.extraFields?.test(name)));
-  return { ...STOCK_CUSTOM_FIELDS(part(false), path, reading), ...part(true) };
+  // The fields that only this flavour has are kept unchecked.
+  const isExtra = ([name]: [string, unknown]) => reading.traits.extraFields?.test(name);
+  const stock = Object.fromEntries(Object.entries(value).filter((field) => !isExtra(field)));
+  return { ...STOCK_CUSTOM_FIELDS(stock, path, reading), ...Object.fromEntries(Object.entries(value).filter(isExtra)) };
 };

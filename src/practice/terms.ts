@@ -12,7 +12,7 @@ interface Vocabulary {
   trusted?: RegExp;
 }
 
-/** `Title` (whose id is its letters) or `id=Title`, between semicolons. */
+/** Reads a list of entries between semicolons. Each is `id=Title`, or a `Title` whose id is its letters in lower case. */
 function terms(list: string, more: (id: string) => Json = () => ({})): Term[] {
   return list.split(/\s*;\s*/).map((entry) => {
     const [first = "", title = first] = entry.split("=");
@@ -38,7 +38,7 @@ const RESOURCE_TYPES = [
 ].map((term) => ({
   ...term,
   props: { type: term.id.split("-")[0], subtype: term.id.includes("-") ? term.id : "" },
-  tags: ["depositable", "linkable"],
+  tags: ["instrument", "project"].includes(term.id) ? ["linkable"] : ["depositable", "linkable"],
 }));
 
 const ROLES = terms(`Contact person; Data collector; Data curator; Data manager; Distributor; Editor;

@@ -3,6 +3,8 @@ import {
   applyPatch,
   checkVocabularies,
   createClient,
+  differingFields,
+  earlierFieldValues,
   faithfulMarkdown,
   fieldValues,
   htmlToText,
@@ -128,6 +130,10 @@ describe("comparing", () => {
     ["description", "<p>a b</p>", "<p>a <em>b</em></p>"],
     ["description", "<p>a b</p>", "<p>a</p><p>b</p>"],
     ["description", '<a href="https://a.org">a</a>', '<a href="https://b.org">a</a>'],
+    ["description", '<abbr title="Sea level">SL</abbr>', '<abbr title="Sea-level">SL</abbr>'],
+    ["description", '<a href="https://a.org">a</a>', '<a href="https://a.org" title="A">a</a>'],
+    ["description", '<p class="lead">a</p>', "<p>a</p>"],
+    ["description", '<p>a<a name="end"></a></p>', '<p>a<a name="last"></a></p>'],
     ["creators", [person("A"), person("B")], [person("B"), person("A")]],
   ])("a small edit of %s is a change", (key, before, after) => {
     const [a, b] = bodies(key, before, after);
@@ -142,6 +148,22 @@ describe("comparing", () => {
     ["languages", [{ id: "eng" }, { id: "deu" }], [{ id: "eng" }]],
   ])("a part of %s that did not arrive is a loss", (key, sent, saved) => {
     expect(lostFields(...bodies(key, sent, saved))).toEqual([`metadata.${key}`]);
+  });
+
+  test("the values that version 0.1.0 stored digests of can still be computed", () => {
+    const [body] = bodies("description", '<p class="lead">a <b>b</b></p>');
+    expect(earlierFieldValues(body)).toEqual({ "metadata.description": "a <strong>b" });
+  });
+
+  test("a type is the same as its alias only on a server that has the alias", () => {
+    const [sent, saved] = bodies("resource_type", { id: "data" }, { id: "dataset" });
+    expect(differingFields(sent, saved, { resourceTypeAliases: { data: "dataset" } })).toEqual([]);
+    const [thesis, dissertation] = bodies(
+      "resource_type",
+      { id: "publication-thesis" },
+      { id: "publication-dissertation" },
+    );
+    expect(differingFields(thesis, dissertation, STOCK_PROFILE)).toEqual(["metadata.resource_type"]);
   });
 
   test("a dropped embargo is a loss, and an unforeseen mending of characters is not", () => {
@@ -216,6 +238,14 @@ describe("asking the server about ids", () => {
     expect(await checkVocabularies(session, body)).toMatchObject([
       { field: "metadata.funding.0.funder", message: expect.stringContaining("Give its name") },
     ]);
+  });
+
+  test("checks that share their answers ask about each id once", async () => {
+    const { session, asked } = serverWith({ languages: ["eng"] });
+    const answers = new Map();
+    const [first, second] = await Promise.all([1, 2].map(() => checkVocabularies(session, body, { answers })));
+    expect(second).toEqual(first);
+    expect(asked.sort()).toEqual(["funders", "languages", "resourcetypes"]);
   });
 
   test("ids that the server has accepted are not asked about again", async () => {

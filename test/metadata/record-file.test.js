@@ -192,6 +192,35 @@ describe("as people type it", () => {
       "creators",
       [person("Lee", "Ann", { identifiers: [ORCID] })],
     ],
+    ...[
+      "Lee, Ann (0000-0002-1825-0097)",
+      "Ann Lee [https://orcid.org/0000-0002-1825-0097]",
+      "Lee, Ann, ORCID 0000 0002 1825 0097",
+      "{name: Ann Lee (0000-0002-1825-0097), orcid: 0000-0002-1825-0097}",
+      "{family_name: Lee, given_name: Ann <0000-0002-1825-0097>}",
+    ].map((typed) => [`creators: ${typed}`, "creators", [person("Lee", "Ann", { identifiers: [ORCID] })]]),
+    ["creators: Coastal Observatory (organization)", "creators", [organisation("Coastal Observatory")]],
+    [
+      "creators: CERN (https://ror.org/01ggx4157)",
+      "creators",
+      [organisation("CERN", { identifiers: [{ scheme: "ror", identifier: "01ggx4157" }] })],
+    ],
+    ["creators: van der Beek, Zoë Marie", "creators", [person("van der Beek", "Zoë Marie")]],
+    ["creators: {family_name: Null, given_name: Ann}", "creators", [person("Null", "Ann")]],
+    ["keywords: [null, NaN, off]", "subjects", ["null", "NaN", "off"].map((subject) => ({ subject }))],
+    ["title: !important results", "title", "!important results"],
+    ['title: "Tides: a\nlong \\"study\\"\nof it" # ours\nversion: 1', "title", 'Tides: a long "study" of it'],
+    [
+      "description: |\n  'Tis so.\ncreators:\n- name: Ann Lee\n  affiliation: 'St John''s,\n  Oxford'",
+      "creators",
+      [{ ...person("Lee", "Ann"), affiliations: [{ name: "St John's, Oxford" }] }],
+    ],
+    [
+      "description: <table><caption>Gauges</caption><thead><tr><th colspan=2>a</th></tr></thead></table>",
+      "description",
+      "<p>Gauges</p>\n<table><tbody><tr><th colspan=2>a</th></tr></tbody></table>",
+    ],
+    ["description: Write `{{VERSION}}` there.", "description", "<p>Write <code>{{VERSION}}</code> there.</p>"],
     ["funding: https://ror.org/021nxhr62", "funding", [{ funder: { id: "021nxhr62" } }]],
     ["additional_titles: Gauges", "additional_titles", [{ title: "Gauges", type: { id: "alternative-title" } }]],
     ["copyright: Lee <lee@example.org>", "copyright", "<span>Lee &lt;lee@example.org&gt;</span>"],
@@ -216,6 +245,10 @@ describe("as people type it", () => {
     ].map((typed) => [typed, "2024-11-30"]),
     ["2024", "2024"],
     ["2024.0", "2024"],
+    ...["2020/", "2020/..", "2020..", "2020-present", "2020 to now"].map((typed) => [typed, "2020/"]),
+    ["../2020-05", "/2020-05"],
+    ["2019/20", "2019/2020"],
+    ["2011-12", "2011-12"],
     ["2024/1", "2024-01"],
     ["4/4/2024", "2024-04-04"],
     ["2020-2024", "2020/2024"],
@@ -274,6 +307,32 @@ describe("each problem has its line, its field and a fix", () => {
     ["creators: {name: Lee, affiliation: [CERN, CERN]}", "repeated metadata.creators.0.affiliations.1", "CERN"],
     ["contributors: Lee, Ann", "role_required metadata.contributors.0.role", "role:"],
     ["date: 03/04/2024", "date_ambiguous metadata.publication_date", "2024-04-03 or 2024-03-04"],
+    ["date: 2011/12", "date_ambiguous metadata.publication_date", "2011-12 or 2011/2012"],
+    ["date: ../..", "date_invalid metadata.publication_date", "YYYY-MM-DD"],
+    ["dates: {date: -0024/-0022, type: created}", "year_before_one metadata.dates.0.date", "in words"],
+    ["date: 0000", "year_before_one metadata.publication_date", "year 1"],
+    ["date: -0024", "year_before_one metadata.publication_date", "year 1"],
+    [
+      "creators: Lee, Ann (0000-0001-2156-142X)",
+      "orcid_not_issued metadata.creators.0.person_or_org.identifiers.0.identifier",
+      "isni:",
+    ],
+    [
+      "creators: {name: Lee, gnd: 1312345678}",
+      "gnd_cut_short metadata.creators.0.person_or_org.identifiers.0.identifier",
+      "short",
+    ],
+    ["funding: {funder: X, award: 10.13039/999::12}", "award_id_invalid metadata.funding.0.award", "ROR id"],
+    [
+      "locations: {geometry: {type: LineString}}",
+      "geometry_unsupported metadata.locations.features.0.geometry",
+      "Polygon",
+    ],
+    [
+      "locations: {geometry: {type: Polygon, coordinates: [[[0, 0], [2, 1], [1, 0], [0, 1], [0, 0]]]}}",
+      "polygon_invalid metadata.locations.features.0.geometry",
+      "across",
+    ],
     ["date: 2023-02-29", "date_impossible metadata.publication_date", "calendar"],
     ["date: 2024-06/2024-05", "range_reversed metadata.publication_date", "earlier date first"],
     ["date: soon", "date_invalid metadata.publication_date", "YYYY-MM-DD"],
@@ -316,6 +375,22 @@ describe("each problem has its line, its field and a fix", () => {
     ["type: project", "unknown_term metadata.resource_type", "the record itself"],
     ["license: CC-BY", "unknown_term metadata.rights.0", '"cc-by-4.0"'],
     ["language: Englsh", "unknown_term metadata.languages.0", '"eng"'],
+    ["version: {{VERSION}}", "placeholder metadata.version", '"{{VERSION}}"'],
+    ["title: Tides {{ version }}", "placeholder metadata.title", "real value"],
+    ["version: v$TAG", "placeholder metadata.version", '"v$TAG"'],
+    ["title: &more data", "anchor_cut ", '"&more"'],
+    ["creators: Anna Müller, José Cruz", "two_people metadata.creators.0.person_or_org.name", "may be two"],
+    ["creators: Lee, Ann (Brown)", "name_with_remark metadata.creators.0.person_or_org.name", "affiliation:"],
+    [
+      "creators: Coastal Observatory",
+      "looks_like_organization metadata.creators.0.person_or_org.name",
+      "organization:",
+    ],
+    [
+      "creators: {organization: 'Lee, Ann'}",
+      "looks_like_person metadata.creators.0.person_or_org.name",
+      "Family, Given",
+    ],
     ["title: Run #3", "comment_cut ", '"#3"'],
     ["creators: [Lee, Ann]", "name_split metadata.creators", '"Lee, Ann"'],
     [
@@ -340,6 +415,16 @@ describe("each problem has its line, its field and a fix", () => {
       "4:5 identifier_invalid",
       "5:1 date_invalid",
       "6:1 unknown_key",
+    ]);
+  });
+
+  test("Zenodo's terms are known, so one that it lacks is an error", async () => {
+    const yaml =
+      "license: [other-open, Pond]\nrelated: {relation: isRelatedTo, id: 10.1234/a}\ncontributors: {name: Lee, role: cook}";
+    expect(brief(await checkYaml(yaml, { profile: profileFor("https://zenodo.org") }))).toEqual([
+      "1 error unknown_term metadata.rights.1",
+      "2 error unknown_term metadata.related_identifiers.0.relation_type",
+      "3 error unknown_term metadata.contributors.0.role",
     ]);
   });
 
@@ -429,6 +514,10 @@ describe("layers", () => {
       access: { files: "restricted" },
     });
     expect(share).toEqual({ people: { "ann.lee": "view" } });
+  });
+
+  test("--set record=null clears the record that a file names", async () => {
+    expect(await readRecord([{ record: "abcde-12345" }], { set: ["record=null"] })).not.toHaveProperty("record");
   });
 
   test.each(["version", "version=", "=1", "creators.0.name=Lee"])("--set %s is refused", async (assignment) => {

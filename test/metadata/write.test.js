@@ -2,7 +2,14 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyPatch, checkRecord, fieldValues, readRecord, writeRecordFile } from "../../src/sdk/index.js";
+import {
+  applyPatch,
+  checkRecord,
+  fieldValues,
+  readRecord,
+  writeRecordFile,
+  writeRecordId,
+} from "../../src/sdk/index.js";
 import { folder } from "../support/folder.js";
 import { body } from "./arbitrary.js";
 import { fileOf, fixtureText, person } from "./support.js";
@@ -40,6 +47,16 @@ test("only what changed is written again", async () => {
   const wanted = `${TYPED.replace("1.10", '"2.0"').replace("keywords: [ a,  b ]\n", "").replace("CC-BY-4.0", "mit")}publisher: Coast\ncommunity: oceans\n`;
   expect(await edited(TYPED, change)).toBe(wanted);
   expect(await edited(TYPED.replaceAll("\n", "\r\n"), change)).toBe(wanted.replaceAll("\n", "\r\n"));
+});
+
+test("a record's id is written into the file, and nothing else changes", async () => {
+  const file = fileOf(TYPED);
+  await writeRecordId(file, "1234567");
+  await writeRecordId(file, "abcde-12345");
+  expect(readFileSync(file, "utf8")).toBe(`${TYPED}record: abcde-12345\n`);
+  await expect(writeRecordId(fileOf(fixtureText("CITATION.cff")), "1")).rejects.toMatchObject({
+    code: "foreign_format",
+  });
 });
 
 test("comments move with their list items", async () => {

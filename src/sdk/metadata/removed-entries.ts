@@ -25,6 +25,8 @@ function wordsOf(field: Field, value: unknown): string[] {
     return [field.kind === "html" ? htmlToText(String(value)) : String(value)];
   }
   if (isObject(value.person_or_org)) return [partyName(value.person_or_org)];
+  // The id of a listed award names its funder too.
+  if (isObject(value.award) && value.award.id) return [String(value.award.id)];
   if (field.kind === "translated") return Object.values(value).map(String);
   if (field.kind === "geometry") return [JSON.stringify(value.coordinates)];
   if (field.kind === "term" && value.id) return [String(value.id)];

@@ -3,8 +3,8 @@ import { awardFaults, licenceFaults, locationFaults } from "./entry-rules.js";
 import type { Field, GroupField, RecordField, TermField } from "./types.js";
 
 // Each field of a record is described here, once. Reading and writing record files, the JSON Schema, validation,
-// comparison, vocabulary look-ups and the editor's rows all follow from this table. A new file has the fields in
-// this order, and so has each section of the editor.
+// comparison, vocabulary look-ups and the editor's rows all follow from this table. Each section of the editor
+// shows its fields in this order.
 
 const SHORTEST_TEXT = 3;
 const TITLE_LENGTH = { minLength: SHORTEST_TEXT, maxLength: 2000 };
