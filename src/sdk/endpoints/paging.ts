@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import { InputError } from "../errors.js";
+import { InputError, NetworkError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
 import type { CallOptions, Session } from "../session.js";
-import { pageOf, phrase } from "../wire/record.js";
+import { pageOf, phrase, RecordSchema } from "../wire/record.js";
 import { recallTrait, rememberTrait, type ServerTrait } from "./server-traits.js";
 
 /** No search reaches past this many hits. */
@@ -56,6 +56,22 @@ function smallerPageSize(error: unknown, size: number): number | undefined {
   return namedLimits[0] ?? FALLBACK_PAGE_SIZES.find((fallback) => fallback < size);
 }
 
+/**
+ * Reads one page. A single record with an approximate date range, such as `2020~/2021`, makes the server fail to write
+ * a whole page of records in its own media type. Such a page is read as plain JSON, which has all that we use.
+ */
+function readPage<T>({ http }: Session, request: HttpRequest, hit: z.ZodType<T>) {
+  const listsRecords = Object.is(hit, RecordSchema);
+  const read = (headers?: HttpRequest["headers"]) => http.json({ ...request, headers, repeatable: false }, pageOf(hit));
+  const readEitherWay = () =>
+    read().catch((error) => {
+      if (!listsRecords || !(error instanceof NetworkError) || error.status !== 500) throw error;
+      // Zenodo answers plain JSON in an older shape, which fails here. The first failure is then the one to report.
+      return read({ accept: "application/json" }).catch(() => Promise.reject(error));
+    });
+  return http.retry(readEitherWay, request.signal);
+}
+
 /** One page of a search. A `size` over what the server gives is lowered to that, and the limit is remembered. */
 export async function fetchPage<T>(
   session: Session,
@@ -71,7 +87,7 @@ export async function fetchPage<T>(
   for (;;) {
     try {
       const request = { url: search.url, query: { ...search.query, page, size }, signal };
-      const answer = await session.http.json(request, pageOf(hit));
+      const answer = await readPage(session, request, hit);
       if (size < firstSize) await rememberTrait(session, pageLimitTrait(session, search), size);
       const { hits, total = hits.length } = answer.hits;
       const hasNext = Boolean(answer.links?.next) && hits.length > 0 && (page + 1) * size <= RESULT_WINDOW;

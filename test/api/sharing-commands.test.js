@@ -48,7 +48,7 @@ async function retitledDuring(id, isTrigger, ...args) {
     if (retitled || !isTrigger(request)) return undefined;
     retitled = true;
     await server.client().drafts.update(id, { title: "Slipped in" });
-    return { status: 503 };
+    return { answer: { status: 503 } };
   };
   return command({ url: proxy.url, token: server.token }, ...args).finally(() => proxy.close());
 }
@@ -72,3 +72,15 @@ test.each(["open-science", "private-lab"])(
     expect((await done(server, "review", "submit", untouched.id, "--community", community)).status).toBe("in_review");
   },
 );
+
+test("a list of records that the server cannot write in its own media type is read as plain JSON", async () => {
+  const { id } = await draftOn(server);
+  const rule = ({ path, headers }) =>
+    path.endsWith("/records") && headers.accept.includes("vnd.inveniordm") && { answer: { status: 500 } };
+  const proxy = await startProxy(server.url, { rule });
+  const { hits } = await server
+    .client({ url: proxy.url })
+    .records.minePage()
+    .finally(() => proxy.close());
+  expect(hits.map((hit) => hit.id)).toContain(id);
+});
