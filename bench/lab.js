@@ -1,19 +1,18 @@
-// What the rows work with: the server, the build, the peers, files, shaped lines, and a trial that checks its result.
-import { execFile } from "node:child_process";
-import { createHash, randomBytes, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// What the rows work with: servers, shaped lines to them, random files, and trials that check their result.
+import { spawn } from "node:child_process";
+import { createCipheriv, createHash, randomBytes, randomUUID } from "node:crypto";
+import { createReadStream, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
 import { startProxy } from "../test/support/proxy.js";
-import startInvenio from "../test/support/start-invenio.js";
 import { call, filesOf } from "./api.js";
-import { removeStoredCopies, SERVER_HOME } from "./storage.js";
+import { build, installPeers, makeCertificate, peerVersions, startServer, timed } from "./setup.js";
+import { removeStoredCopy } from "./storage.js";
 
-const PROJECT = path.join(import.meta.dirname, "..");
-const REQUIREMENTS = path.join(import.meta.dirname, "requirements.txt");
+const S3_STORE = "http://127.0.0.1:5018";
 /** nrp-cmd knows a server by its home page, and the test server has no pages. */
 const HOME_PAGE = {
   status: 200,
@@ -21,59 +20,18 @@ const HOME_PAGE = {
   body: '<html><head><meta name="generator" content="InvenioRDM 14.0"></head></html>',
 };
 
-async function timed(program, args, options) {
-  const started = performance.now();
-  try {
-    const output = await promisify(execFile)(program, args, { maxBuffer: 2 ** 28, ...options });
-    return { ...output, seconds: (performance.now() - started) / 1000 };
-  } catch (error) {
-    // Its own message repeats the arguments, and one of nrp-cmd's is the token.
-    throw new Error(`${path.basename(program)} failed (${error.code}):\n${error.stderr}${error.stdout}`.slice(0, 4000));
-  }
-}
-
-/** The folder of the peers' programs. They stay in the temporary folder for the next run. */
-async function installPeers() {
-  const pins = createHash("sha256").update(readFileSync(REQUIREMENTS)).digest("hex").slice(0, 8);
-  const bin = path.join(tmpdir(), `rdm-repo-bench-peers-${pins}`, "bin");
-  if (!existsSync(path.join(bin, "nrp-cmd"))) {
-    console.error("Installing the peers.");
-    // nrp-cmd needs Python 3.12 or later, which the test server brings.
-    await timed(path.join(SERVER_HOME, "env", "bin", "python3"), ["-m", "venv", "--clear", path.dirname(bin)]);
-    await timed(path.join(bin, "pip"), ["install", "--quiet", "--requirement", REQUIREMENTS]);
-  }
-  return bin;
-}
-
-async function build() {
-  // Under node_modules, so that it finds its dependencies and leaves `dist` alone.
-  const dir = path.join(PROJECT, "node_modules", ".cache", "bench");
-  await timed(path.join(PROJECT, "node_modules", ".bin", "tsup"), ["--silent", "--out-dir", dir], { cwd: PROJECT });
-  writeFileSync(path.join(dir, "package.json"), '{"type":"module"}');
-  return path.join(dir, "bin.js");
-}
-
-async function makeCertificate(dir) {
-  const [key, cert] = ["key.pem", "cert.pem"].map((name) => path.join(dir, name));
-  const request = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=bench -addext subjectAltName=IP:127.0.0.1";
-  await timed("openssl", [...request.split(" "), "-keyout", key, "-out", cert]);
-  const names = ["NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"];
-  return {
-    tls: { key: readFileSync(key), cert: readFileSync(cert) },
-    trust: Object.fromEntries(names.map((name) => [name, cert])),
-  };
-}
-
 async function randomFile(file, size, signal) {
   const md5 = createHash("md5");
+  const noise = createCipheriv("aes-128-ctr", randomBytes(16), randomBytes(16));
+  const zeros = Buffer.alloc(Math.min(size, 2 ** 24));
   const handle = await open(file, "w");
   try {
-    for (let left = size; left > 0; left -= 2 ** 24) {
-      const chunk = randomBytes(Math.min(left, 2 ** 24));
+    for (let left = size; left > 0; left -= zeros.length) {
+      const chunk = noise.update(zeros.subarray(0, left));
       md5.update(chunk);
       await handle.writeFile(chunk, { signal });
     }
-    // Or the first tool would race the writing of its own input.
+    // Otherwise the first tool would race the writing of its own input.
     await handle.sync();
   } finally {
     await handle.close();
@@ -83,83 +41,146 @@ async function randomFile(file, size, signal) {
 
 function recordTitled(title) {
   const creators = [{ person_or_org: { type: "organizational", name: "Coastal Observatory" } }];
-  const metadata = {
-    title,
-    creators,
-    resource_type: { id: "dataset" },
-    publication_date: "2024-03-01",
-    publisher: "Test",
-  };
-  return { metadata };
+  const fixed = { resource_type: { id: "dataset" }, publication_date: "2024-03-01", publisher: "Test" };
+  return { metadata: { title, creators, ...fixed } };
 }
 
+async function assertWhole({ key, md5 }, chunks) {
+  const found = createHash("md5");
+  for await (const chunk of chunks) found.update(chunk);
+  if (found.digest("hex") !== md5) throw new Error(`${key} did not arrive whole.`);
+}
+
+/** Reads every file back, since a checksum that the server reports may be one that the client gave it. */
+async function assertStored({ url, token }, id, files) {
+  for (const file of files) {
+    await assertWhole(file, (await call(token, "GET", `${filesOf(url, id)}/${file.key}/content`)).body);
+  }
+}
+
+async function removeDraft({ url, token }, id) {
+  const { entries } = await (await call(token, "GET", filesOf(url, id))).json();
+  for (const { key, file_id } of entries) {
+    await call(token, "DELETE", `${filesOf(url, id)}/${key}`);
+    removeStoredCopy(file_id);
+  }
+  await call(token, "DELETE", `${url}/api/records/${id}/draft`);
+}
+
+/** A tool that failed gave no id, so its draft is found by title once the index has it. */
+async function removeLeftovers(server, tag) {
+  await sleep(3000);
+  const found = await call(server.token, "GET", `${server.url}/api/user/records?size=100&q=metadata.title:${tag}`);
+  for (const { id } of (await found.json()).hits.hits) {
+    await removeDraft(server, id).catch((error) => console.error(error.message));
+  }
+}
+
+/**
+ * A server is a `url` and a `token`. A line is the way by which a tool reaches one: its own `url`, the `requests` that
+ * went over it, and its `server`.
+ */
 export async function openLab({ scale, runs, signal }) {
-  let server;
-  const stopServer = await startInvenio({ provide: (_, provided) => (server = provided) });
-  const [url, token] = [server.urls.disk, server.tokens.owner];
+  const invenio = await startServer("14");
+  const token = invenio.tokens.owner;
+  const disk = { url: invenio.urls.disk, token };
   const root = mkdtempSync(path.join(tmpdir(), "rdm-repo-bench-"));
   const tag = `bench${randomUUID().slice(0, 8)}`;
-  const proxies = [];
   let unfinished = 0;
-
-  async function remove(id) {
-    const { entries } = await (await call(token, "GET", filesOf(url, id))).json();
-    for (const { key } of entries) await call(token, "DELETE", `${filesOf(url, id)}/${key}`);
-    await call(token, "DELETE", `${url}/api/records/${id}/draft`);
-  }
-
+  const cleanUps = [
+    invenio.stop,
+    () => unfinished > 0 && removeLeftovers(disk, tag),
+    () => rmSync(root, { recursive: true, force: true }),
+  ];
   async function close() {
-    await Promise.all(proxies.map((proxy) => proxy.close()));
-    rmSync(root, { recursive: true, force: true });
-    if (unfinished > 0) {
-      // A tool that failed gave no id, so its draft is found by title once the index has it.
-      await sleep(3000);
-      const { hits } = await (
-        await call(token, "GET", `${url}/api/user/records?size=100&q=metadata.title:${tag}`)
-      ).json();
-      for (const { id } of hits.hits) await remove(id).catch((error) => console.error(error.message));
-    }
-    await stopServer();
+    for (const cleanUp of cleanUps.toReversed()) await cleanUp();
   }
 
-  const [bin, peers, { tls, trust }, curl] = await Promise.all([
-    build(),
-    installPeers(),
-    makeCertificate(root),
-    timed("curl", ["--version"]),
-  ]).catch(async (error) => {
+  const preparations = [build(), installPeers(), makeCertificate(root), peerVersions()];
+  const [bin, peers, { tls, trust }, versions] = await Promise.all(preparations).catch(async (error) => {
     await close();
     throw error;
   });
+  cleanUps.push(() => rmSync(path.dirname(bin), { recursive: true }));
+
   // Nothing else of the environment goes along: no proxy, no config and no server of the user's.
   const run = (program, args, env) => timed(program, args, { env: { PATH: process.env.PATH, ...env }, signal });
+  const folder = () => mkdtempSync(path.join(root, "folder-"));
+  const directTo = (server) => ({ url: server.url, requests: [], server });
 
-  /** Reads every file back, since a checksum that the server reports may be one that the client gave it. */
-  async function assertArrived(id, files) {
-    for (const { key, md5 } of files) {
-      const found = createHash("md5");
-      for await (const chunk of (await call(token, "GET", `${filesOf(url, id)}/${key}/content`)).body)
-        found.update(chunk);
-      if (found.digest("hex") !== md5) throw new Error(`${key} did not arrive whole.`);
-    }
+  /** The environment of a tool that works over this line, with a new home folder. */
+  function envFor({ url, server }) {
+    return { HOME: folder(), INVENIO_URL: url, INVENIO_TOKEN: server.token, ...(url !== server.url && trust) };
+  }
+
+  /** All that a tool is given. The line's requests are counted from here. */
+  function benchFor(line, files) {
+    const env = envFor(line);
+    const record = recordTitled(`${tag} ${randomUUID()}`);
+    const meta = path.join(env.HOME, "record.json");
+    writeFileSync(meta, JSON.stringify(record));
+    line.requests.length = 0;
+    const runHere = (program, args, more) => run(program, args, { ...env, ...more });
+    const { url, requests, server } = line;
+    return {
+      url,
+      requests,
+      direct: server.url,
+      token: server.token,
+      bin,
+      peers,
+      files,
+      record,
+      meta,
+      home: env.HOME,
+      run: runHere,
+    };
+  }
+
+  /** Deposits files with one tool, checks what the server then holds, hands the draft to `use`, and deletes it. */
+  async function trial(files, line, tool, use) {
+    unfinished++;
+    const result = await tool(benchFor(line, files));
+    const requests = [...line.requests];
+    // With `use`, what that downloads is checked instead.
+    if (!use) await assertStored(line.server, result.id, result.files ?? files);
+    const used = await use?.(result.id);
+    await removeDraft(line.server, result.id);
+    unfinished--;
+    return { ...result, requests, used };
   }
 
   return {
-    bin,
-    runs,
-    run,
-    close,
-    versions: [curl.stdout.split(" ", 2).join(" "), ...readFileSync(REQUIREMENTS, "utf8").trim().split("\n")]
-      .join(", ")
-      .replaceAll("==", " "),
-    direct: { url, requests: [] },
+    ...{ bin, runs, run, close, versions, token, folder, envFor, directTo, trial },
+    s3: { url: invenio.urls.s3, token, store: S3_STORE },
+    direct: directTo(disk),
     scaled: (amount) => Math.ceil(amount * scale),
 
+    /** InvenioRDM 14 behind nginx and uWSGI with their stock settings, and the token of a second user. */
+    async nginx() {
+      const { urls, tokens, stop } = await startServer("nginx");
+      cleanUps.push(stop);
+      return { url: urls.disk, token: tokens.owner, otherToken: tokens.colleague };
+    },
+
+    /** The practice repository with Zenodo's differences, in a process of its own. */
+    async zenodoStandIn() {
+      const args = [bin, "practice", "--zenodo", "--port", "0", "--dir", folder()];
+      const child = spawn(process.execPath, args, { env: { HOME: folder() }, stdio: ["ignore", "pipe", "ignore"] });
+      cleanUps.push(() => child.kill());
+      for await (const printed of createInterface(child.stdout)) {
+        const [, url, itsToken] = /INVENIO_URL=(\S+) INVENIO_TOKEN=(\S+)/.exec(printed) ?? [];
+        if (url) return { url, token: itsToken };
+      }
+      throw new Error("The practice repository did not start.");
+    },
+
     /** A TLS proxy that holds each request back by `delay` ms, or each connection to `rate` bytes a second. */
-    async line(shape = {}) {
-      const proxy = await startProxy(url, { tls, rule: ({ path }) => (path === "/" ? { answer: HOME_PAGE } : shape) });
-      proxies.push(proxy);
-      return proxy;
+    async line(shape = {}, server = disk) {
+      const rule = (request) => (request.path === "/" ? { answer: HOME_PAGE } : shape);
+      const proxy = await startProxy(server.url, { tls, rule, store: server.store });
+      cleanUps.push(proxy.close);
+      return Object.assign(proxy, { server });
     },
 
     /** Random files in a folder of their own. They replace those made before. */
@@ -172,26 +193,25 @@ export async function openLab({ scale, runs, signal }) {
       return files;
     },
 
-    /** Runs one tool in a new home folder, checks what the server then holds, and deletes it. */
-    async trial(files, line, tool) {
-      const home = mkdtempSync(path.join(root, "home-"));
-      const record = recordTitled(`${tag} ${randomUUID()}`);
-      const meta = path.join(home, "record.json");
-      writeFileSync(meta, JSON.stringify(record));
-      const env = { HOME: home, INVENIO_URL: line.url, INVENIO_TOKEN: token, ...(line.url !== url && trust) };
-      const runHere = (program, args, more) => run(program, args, { ...env, ...more });
-      const { requests } = line;
-      requests.length = 0;
-      unfinished++;
+    /** Waits for the server's background job on a draft's files, which would otherwise run during the next trial. */
+    async serverHasHashed(server, id) {
+      for (let waited = 0; waited < 600; waited++) {
+        const { entries } = await (await call(server.token, "GET", filesOf(server.url, id))).json();
+        if (entries.every(({ checksum }) => checksum?.startsWith("md5:"))) return;
+        await sleep(500, undefined, { signal });
+      }
+      throw new Error("The server did not hash the files.");
+    },
+
+    /** Downloads a draft's files with one tool, checks them, and deletes the copies. */
+    async downloadTrial(id, files, line, tool) {
+      const target = folder();
       try {
-        const shared = { direct: url, token, bin, peers };
-        const result = await tool({ ...shared, url: line.url, requests, files, record, meta, home, run: runHere });
-        await assertArrived(result.id, files);
-        await remove(result.id);
-        unfinished--;
-        return { ...result, requests: [...requests] };
+        const result = await tool({ ...benchFor(line, files), id, target });
+        for (const file of files) await assertWhole(file, createReadStream(path.join(target, file.key)));
+        return { ...result, requests: [...line.requests] };
       } finally {
-        removeStoredCopies(files);
+        rmSync(target, { recursive: true, force: true });
       }
     },
   };

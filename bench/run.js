@@ -1,8 +1,19 @@
 // The benchmark: `npm run bench -- [ROW...] [--scale 0.01] [--runs 3]`. docs/benchmark.md gives the method.
+import { readdirSync } from "node:fs";
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { openLab } from "./lab.js";
-import { ROWS } from "./rows.js";
+
+/** Each file in `rows/` exports `rows`: by name, functions that take the lab and give one line of the table. */
+async function loadRows() {
+  const files = readdirSync(new URL("rows", import.meta.url))
+    .sort()
+    .reverse();
+  const modules = await Promise.all(files.map((file) => import(`./rows/${file}`)));
+  return Object.assign({}, ...modules.map(({ rows }) => rows));
+}
+
+const ROWS = await loadRows();
 
 const USAGE = `Usage: npm run bench -- [ROW...] [--scale FRACTION] [--runs N]\nRows: ${Object.keys(ROWS).join(", ")}`;
 
@@ -38,6 +49,7 @@ try {
       // The targets are set for the full sizes, so a smaller run shows only that the harness works.
       const verdict = scale < 1 ? "not judged" : met ? "met" : "**missed**";
       lines.push([work, ...COLUMNS.map((column) => cells[column] ?? ""), target, `${verdict}: ${found}`]);
+      console.error(lines.at(-1).join(" | "));
     } catch (error) {
       if (interruption.signal.aborted) break;
       console.error(error.message);

@@ -1,64 +1,108 @@
-// Each tool deposits a trial's files as a new draft, and gives the draft's `id` and the `seconds` that it took.
+// An uploading tool deposits `files` as a new draft, and gives the draft's `id` and the `seconds` that it took.
+// A downloading tool puts the files of the draft `id` into the folder `target`, and gives the `seconds`.
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { draftWithKeys, filesOf } from "./api.js";
+import { call, draftWithKeys, filesOf } from "./api.js";
 
 const here = (name) => path.join(import.meta.dirname, name);
 const pathsOf = ({ files }) => files.map((file) => file.path);
 
-export const repo =
-  (...flags) =>
-  async ({ run, bin, files, meta, home, probe }) => {
-    const deposit = [bin, "deposit", path.dirname(files[0].path), "--meta", meta, "--json", ...flags];
-    const report = path.join(home, "probe.json");
-    const preload = probe ? ["--import", here("probe.js")] : [];
-    const { stdout, seconds } = await run(process.execPath, [...preload, ...deposit], { BENCH_PROBE: report });
-    return { id: JSON.parse(stdout).id, seconds, ...(probe && JSON.parse(readFileSync(report, "utf8"))) };
-  };
-
-/** One process sends and commits each file in turn. The draft is made for it, off the clock. */
-export async function curl({ run, url, direct, token, files, record, home }) {
-  const keys = files.map(({ key }) => key);
-  const id = await draftWithKeys(token, direct, record, keys);
-  const common = ["fail", "silent", "show-error", `header "Authorization: Bearer ${token}"`, 'header "Expect:"'];
-  const requests = files.flatMap((file) => [
-    [
-      `url "${filesOf(url, id)}/${file.key}/content"`,
-      `upload-file ${JSON.stringify(file.path)}`,
-      'header "Content-Type: application/octet-stream"',
-    ],
-    [`url "${filesOf(url, id)}/${file.key}/commit"`, "request POST"],
-  ]);
-  const config = path.join(home, "curl.txt");
-  writeFileSync(config, requests.map((lines) => [...common, ...lines].join("\n")).join("\nnext\n"));
-  return { id, seconds: (await run("curl", ["--fail-early", "--config", config])).seconds };
+/** Runs `repo`. With `probe`, the result also has its `peak` memory and the bytes that it `hashed`. */
+async function runRepo({ run, bin, home, probe }, args) {
+  const report = path.join(home, "probe.json");
+  const preload = probe ? ["--import", here("probe.js")] : [];
+  const { stdout, seconds } = await run(process.execPath, [...preload, bin, ...args, "--json"], {
+    BENCH_PROBE: report,
+  });
+  return { printed: JSON.parse(stdout), seconds, ...(probe && JSON.parse(readFileSync(report, "utf8"))) };
 }
 
-export async function nrpCmd({ run, peers, url, token, files, record, home, requests }) {
+export const repo =
+  (...flags) =>
+  async (bench) => {
+    const { files, meta, dir = path.dirname(files[0].path) } = bench;
+    const { printed, ...measured } = await runRepo(bench, ["deposit", dir, "--meta", meta, ...flags]);
+    return { id: printed.id, deposited: printed.files, ...measured };
+  };
+
+export const repoDownload = (bench) => runRepo(bench, ["download", bench.id, bench.target]);
+
+/** Makes these requests in turn with one `curl`, and gives the seconds. Each is a list of lines of curl's config. */
+async function runCurl({ run, token, home }, requests) {
+  const common = ["fail", "silent", "show-error", `header "Authorization: Bearer ${token}"`, 'header "Expect:"'];
+  const config = path.join(home, "curl.txt");
+  writeFileSync(config, requests.map((lines) => [...common, ...lines].join("\n")).join("\nnext\n"));
+  return (await run("curl", ["--fail-early", "--config", config])).seconds;
+}
+
+function put(url, file) {
+  return [
+    `url "${url}"`,
+    `upload-file ${JSON.stringify(file.path)}`,
+    'header "Content-Type: application/octet-stream"',
+  ];
+}
+
+/** Sends and commits each file in turn. The draft is made for it, off the clock. */
+export async function curl(bench) {
+  const { url, direct, token, files, record } = bench;
+  const id = await draftWithKeys(
+    token,
+    direct,
+    record,
+    files.map(({ key }) => key),
+  );
+  const requests = files.flatMap((file) => [
+    put(`${filesOf(url, id)}/${file.key}/content`, file),
+    [`url "${filesOf(url, id)}/${file.key}/commit"`, "request POST"],
+  ]);
+  return { id, seconds: await runCurl(bench, requests) };
+}
+
+/** Sends each file to Zenodo's bucket route, as Zenodo's own documentation does. */
+export async function curlToBucket(bench) {
+  const { url, direct, token, files, record } = bench;
+  const { id } = await (await call(token, "POST", `${direct}/api/records`, record)).json();
+  const { links } = await (await call(token, "GET", `${direct}/api/deposit/depositions/${id}`)).json();
+  const requests = files.map((file) => put(`${links.bucket.replace(direct, url)}/${file.key}`, file));
+  return { id: String(id), seconds: await runCurl(bench, requests) };
+}
+
+export async function curlDownload(bench) {
+  const { url, id, files, target } = bench;
+  const requests = files.map(({ key }) => [
+    `url "${filesOf(url, id)}/${key}/content"`,
+    "location",
+    `output ${JSON.stringify(path.join(target, key))}`,
+  ]);
+  return { seconds: await runCurl(bench, requests) };
+}
+
+/** Runs nrp-cmd. The server is made known to it first, off the clock. */
+async function runNrpCmd({ run, peers, url, token, requests }, args) {
   const program = path.join(peers, "nrp-cmd");
   await run(program, ["add", "repository", url, "bench", "--token", token, "--default", "--no-launch-browser"]);
   requests.length = 0;
-  const output = path.join(home, "created.json");
-  const pairs = files.flatMap((file) => [file.path, "{}"]);
-  const { seconds } = await run(program, [
-    "create",
-    "record",
-    JSON.stringify(record),
-    ...pairs,
-    "--no-progress",
-    "-f",
-    "json",
-    "-o",
-    output,
-  ]);
+  return (await run(program, [...args, "--no-progress"])).seconds;
+}
+
+export async function nrpCmd(bench) {
+  const output = path.join(bench.home, "created.json");
+  const pairs = bench.files.flatMap((file) => [file.path, "{}"]);
+  const args = ["create", "record", JSON.stringify(bench.record), ...pairs, "-f", "json", "-o", output];
+  const seconds = await runNrpCmd(bench, args);
   return { id: JSON.parse(readFileSync(output, "utf8")).id, seconds };
 }
 
-async function script(trial, program, name) {
-  const { stdout, seconds } = await trial.run(program, [here(name), trial.meta, ...pathsOf(trial)]);
+export async function nrpCmdDownload(bench) {
+  return { seconds: await runNrpCmd(bench, ["download", "files", bench.id, "*", "--draft", "-o", bench.target]) };
+}
+
+async function script(bench, program, name, env) {
+  const { stdout, seconds } = await bench.run(program, [here(name), bench.meta, ...pathsOf(bench)], env);
   return { id: stdout.trim(), seconds };
 }
 
-export const inveniordmPy = (trial) => script(trial, path.join(trial.peers, "python"), "with_inveniordm_py.py");
+export const inveniordmPy = (bench) => script(bench, path.join(bench.peers, "python"), "with_inveniordm_py.py");
 
-export const bareLoop = (trial) => script(trial, process.execPath, "loop.js");
+export const bareLoop = (atOnce) => (bench) => script(bench, process.execPath, "loop.js", { AT_ONCE: String(atOnce) });

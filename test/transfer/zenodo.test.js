@@ -99,17 +99,17 @@ describe("uploading to a server like Zenodo, with no profile that says so", () =
   });
 
   test.each([
-    ["keeps breaking", ({ length }) => length > 3 * MiB && { cut: 3 * MiB }],
-    ["is too large", ({ length }) => length > 3 * MiB && { answer: gatewayError(413) }],
-  ])("a stream that %s ends in a --split size that works", async (_, rule) => {
+    ["keeps breaking", "f", ({ length }) => length > 3 * MiB && { cut: 3 * MiB }],
+    ["keeps breaking on the usual route", "sub/f", ({ length }) => length > 3 * MiB && { cut: 3 * MiB }],
+    ["is too large", "f", ({ length }) => length > 3 * MiB && { answer: gatewayError(413) }],
+  ])("a stream that %s ends in a --split size that works", async (_, key, rule) => {
     const { id, repo, proxy } = await draftBehindProxy(server);
-    const dir = folder({ f: noise(20 * MiB) });
+    const dir = folder({ [key]: noise(20 * MiB) });
     proxy.rule = rule;
     const advice = adviceFor(await failure(repo.files.upload(id, dir)));
     const split = parseSize(/--split (\S+)/.exec(advice)[1]);
-    expect(await repo.deposit({ record: id, paths: [dir], split, publish: true })).toMatchObject({
-      status: "published",
-    });
+    await repo.files.upload(id, dir, { split });
+    expect((await repo.drafts.publish(id)).is_published).toBe(true);
     expect(await repo.files.verify(id, dir)).toMatchObject({ ok: true });
   });
 });

@@ -19,6 +19,9 @@ const MOST_SENDS = 3;
 /** A stream that broke this often without getting farther will not get through, however long it is tried. */
 const MOST_BREAKS = 5;
 
+/** How long a failing upload waits for its leftovers to be removed, in case the line is down altogether. */
+const CLEAN_UP_MS = 5000;
+
 interface Sent {
   /** Missing where they are to be worked out after the commit. */
   digests: Digests | undefined;
@@ -190,6 +193,8 @@ async function explain(run: UploadRun, job: Job, error: RepoError): Promise<Repo
     await run.abandon(job).catch(() => {});
   }
   if (error instanceof NetworkError && breaks.length > 1) {
+    // A stream's entry holds nothing to go on from, and would stand in the way of the pieces.
+    if (job.entry) await run.discard(job, { signal: AbortSignal.timeout(CLEAN_UP_MS) }).catch(() => {});
     const split = splitAdvice(session.profile, run.files, pieceSizeAfterBreaks(session.profile, run.files, breaks));
     return new NetworkError(error.code, `The upload of ${key} broke off ${breaks.length} times. ${error.message}`, {
       status: error.status,

@@ -211,7 +211,7 @@ export class Multipart {
     } catch (error) {
       if (this.#anyTaken || !meansNoParts(error)) throw error;
       // The other files learn of it here, before one of them is given this connection.
-      run.giveUpMultipart(error);
+      if (run.options.transfer !== "multipart") run.limits.noteMultipart(false);
       throw new PartsRefused("no_multipart", error.message);
     }
     this.#anyTaken = true;

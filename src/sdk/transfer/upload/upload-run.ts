@@ -9,7 +9,7 @@ import {
   listEntries,
 } from "../../endpoints/file-entries.js";
 import { NotFoundError, RepoError, StateError } from "../../errors.js";
-import type { Session } from "../../session.js";
+import type { CallOptions, Session } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { Batch } from "../batch.js";
@@ -154,10 +154,10 @@ export class UploadRun extends Batch {
   }
 
   /** Removes what the server has of a job, so that it starts afresh. */
-  async discard(job: Job): Promise<void> {
+  async discard(job: Job, options: CallOptions = this): Promise<void> {
     // The bucket route's answer does not lead to the entry that it made.
-    if (job.viaBucket) job.entry ??= byKey(await listEntries(this.session, this.draft, this))(job.key);
-    if (job.entry) await deleteEntry(this.session, job.entry, this);
+    if (job.viaBucket) job.entry ??= byKey(await listEntries(this.session, this.draft, options))(job.key);
+    if (job.entry) await deleteEntry(this.session, job.entry, options);
     job.entry = undefined;
     await job.journal.discard();
   }

@@ -8,6 +8,7 @@ import { enforce } from "../../rules/refusal.js";
 import type { CallOptions, Session } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
+import { wholesAmong } from "../sources/split.js";
 import type { LocalFile, TransferOptions, UploadedFile } from "../types.js";
 import { UnverifiedFiles } from "../verify/unverified-files.js";
 import { deliver } from "./deliver.js";
@@ -41,6 +42,11 @@ function lacksAll(draft: RepoRecord, keys: readonly string[]): boolean {
   return shown.length === (draft.files.count ?? shown.length) && !keys.some(byKey(shown));
 }
 
+/** A file that broke off as one stream, and now goes as pieces, is no longer missed under its own key. */
+async function forgetWholeFiles({ draft, files, unverified }: UploadRun): Promise<void> {
+  for (const key of wholesAmong(files).keys()) if (lacksAll(draft, [key])) await unverified.clear(key);
+}
+
 async function uploadWhileLocked(
   session: Session,
   draft: RepoRecord,
@@ -56,6 +62,7 @@ async function uploadWhileLocked(
   const jobs = files.map((file) => run.jobFor(file));
   run.emit({ type: "planned", direction: "upload", files: files.map(({ key, size }) => ({ key, size })) });
   await run.unverified.add(keys);
+  await forgetWholeFiles(run);
   await run.open(jobs, { look: !lacksAll(draft, keys) });
   const uploaded = run.each(jobs, async (job): Promise<UploadedFile> => {
     const { key, size } = job;
