@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { startProxy } from "../support/proxy.js";
-import { eachServer, release } from "../support/servers.js";
+import { behindNginx, eachServer, release } from "../support/servers.js";
 import { eventually, faulted, md5, metadata, wire } from "../support/wire.js";
 
 eachServer("files", (server) => {
@@ -50,21 +50,28 @@ eachServer("files", (server) => {
     expect((await api.post(links.commit)).body.checksum).toBe(md5("second"));
   });
 
-  test("a PUT to a committed file answers 200 and deletes it", async () => {
+  test.skipIf(release < 13)("a PUT to a committed file answers 200 and deletes it", async () => {
     const { links } = await api.upload(await api.draft(), "a.txt", "alpha");
     const again = await api.send(links.content, "alpha");
     expect([again.status, again.body.errors]).toEqual([200, "File upload transfer failed."]);
     expect((await api.get(links.self)).status).toBe(404);
   });
 
-  test("a PUT that breaks off leaves the file pending, with nothing to commit", async ({ onTestFinished }) => {
+  test.runIf(release < 13)("on 12, a PUT to a committed file is refused", async () => {
+    const { links } = await api.upload(await api.draft(), "a.txt", "alpha");
+    expect((await api.send(links.content, "alpha")).status).toBe(400);
+  });
+
+  test("a PUT that breaks off leaves nothing to commit, and behind uWSGI not even the entry", async ({
+    onTestFinished,
+  }) => {
     const proxy = await startProxy(server.url, { rule: () => ({ cut: 200_000 }) });
     onTestFinished(proxy.close);
     const { links } = await api.init(await api.draft(), "a.bin");
     const broken = wire({ url: proxy.url, token: server.token });
     await expect(broken.send(new URL(links.content).pathname, randomBytes(400_000))).rejects.toThrow();
-    expect((await api.read(links.self)).status).toBe("pending");
-    expect((await api.post(links.commit)).status).toBe(500);
+    await eventually(async () => expect((await api.get(links.self)).body.status).toBe(behindNginx ? 404 : "pending"));
+    expect((await api.post(links.commit)).status).toBe(behindNginx ? 404 : 500);
   });
 
   test("a draft reads one stream at a time", async ({ onTestFinished }) => {
@@ -93,7 +100,9 @@ eachServer("files", (server) => {
     expect(entry).toMatchObject({ status: "completed", size: 5, checksum: md5("alpha") });
   });
 
-  test.for(["sub/dir/a b.txt", "#?%25+&.txt", "données/潮汐 🌊.csv", "e\u0301.txt", "content", "__proto__"])(
+  // Version 12 does not encode these characters in its links.
+  const needsEncoding = release < 13 ? [] : ["#?%25+&.txt"];
+  test.for(["sub/dir/a b.txt", ...needsEncoding, "données/潮汐 🌊.csv", "e\u0301.txt", "content", "__proto__"])(
     "the key %s is kept as it is",
     async (key) => {
       const draft = await api.draft();

@@ -243,16 +243,13 @@ eachServer(
       expect(sent(partOf)).toHaveLength(7);
     });
 
-    test.each([
-      ["one stream to parts", 28, [28, 5, 5, 5, 5, 5, 3]],
-      ["parts to smaller parts", 162, [6, ...Array(32).fill(5), 2]],
-    ])("a 413 leads from %s", async (_, size, lengths) => {
+    test("a 413 leads from one stream to parts", async () => {
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
-      const bytes = noise(size * MiB);
-      proxy.rule = ({ length }) => length > 5 * MiB && TOO_LARGE;
-      await repo.files.upload(id, folder({ f: bytes }), { connections: 1 });
-      expect(sent(({ method }) => method === "PUT").map(({ length }) => length / MiB)).toEqual(lengths);
-      expect(await stored("f")).toBe(md5(bytes));
+      proxy.rule = ({ length }) => length > 6 * MiB && TOO_LARGE;
+      await repo.files.upload(id, folder({ f: BYTES }), { connections: 1 });
+      const lengths = sent(({ method }) => method === "PUT").map(({ length }) => length);
+      expect(lengths).toEqual([BYTES.length, 5 * MiB, 5 * MiB, 1000]);
+      expect(await stored("f")).toBe(md5(BYTES));
     });
 
     test.each([
@@ -349,5 +346,6 @@ eachServer(
       expect(reads()).toBe(1);
     });
   },
-  { ports: ["disk"], since: 13 },
+  // The proxy plays the awkward server, so one release is enough.
+  { ports: ["disk"], since: 14 },
 );

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { adviceFor } from "../../src/cli/advice/index.js";
 import { assertTransferable, createClient, parseSize, profileFor, quotaRefusal } from "../../src/sdk/index.js";
 import { clashesAmong, pathFault } from "../../src/sdk/transfer/download/paths.js";
+import { ServerLimits } from "../../src/sdk/transfer/upload/limits.js";
 import { partSizeFor } from "../../src/sdk/transfer/upload/parts.js";
 import { Hasher } from "../../src/sdk/transfer/verify/digests.js";
 import { failure, MiB, md5, noise } from "../support/transfers.js";
@@ -85,6 +86,18 @@ describe("part sizes", () => {
     expect(partSizeFor(256 * MiB, { ...open, multipart: false })).toBeUndefined();
     expect(partSizeFor(10, { ...open, multipart: false, transfer: "multipart" })).toBe(5 * MiB);
     expect(partSizeFor(0, { ...open, transfer: "multipart" })).toBeUndefined();
+  });
+
+  test("each 413 halves the parts, down to the smallest that S3 takes", async () => {
+    const { session } = createClient({ url: "https://repo.test", fetch: expect.unreachable });
+    const file = { key: "a", size: 1024 * MiB };
+    const limits = await ServerLimits.load(session, [file], {});
+    const tried = [];
+    while (limits.canCarry(file)) {
+      tried.push(limits.plan(file));
+      limits.noteTooLarge(tried.at(-1));
+    }
+    expect(tried).toEqual([16 * MiB, 8 * MiB, 5 * MiB]);
   });
 
   test.each([

@@ -4,9 +4,9 @@ import { AuthError, InputError, ifFound, NetworkError } from "../errors.js";
 import type { Http, HttpRequest } from "../http/http.js";
 import type { CallOptions, Session } from "../session.js";
 import { byKey, inKeyOrder } from "../wire/file-keys.js";
-import { Links, link, type RepoRecord } from "../wire/record.js";
+import { Links, link, optionalLink, type RepoRecord } from "../wire/record.js";
 
-const EntrySchema = z.looseObject({
+const EntryFields = z.looseObject({
   key: z.string(),
   /** `pending` until it is committed, then `completed`. */
   status: z.string().default("completed"),
@@ -23,7 +23,22 @@ const EntrySchema = z.looseObject({
 });
 
 /** One file of a record, as the server gives it. */
-export type FileEntry = z.infer<typeof EntrySchema>;
+export type FileEntry = z.infer<typeof EntryFields>;
+
+/** Version 12 writes `#`, `?` and `%` into a file's links as they are, so that the links lead somewhere else. */
+function withEncodedLinks(entry: FileEntry): FileEntry {
+  const self = optionalLink(entry, "self");
+  const listAddress = self && /^.*?\/records\/[^/]+(?:\/draft)?\/files\//.exec(self)?.[0];
+  if (!self || !listAddress || !/[#?%]/.test(entry.key)) return entry;
+  const encoded = listAddress + entry.key.split("/").map(encodeURIComponent).join("/");
+  const links = Object.entries(entry.links).map(([name, address]) => {
+    const leadsToFile = typeof address === "string" && address.startsWith(self);
+    return [name, leadsToFile ? encoded + address.slice(self.length) : address];
+  });
+  return { ...entry, links: Object.fromEntries(links) };
+}
+
+const EntrySchema = EntryFields.transform(withEncodedLinks);
 
 export const EntriesSchema = z.looseObject({ entries: z.array(EntrySchema).default([]) });
 
@@ -143,9 +158,4 @@ export async function deleteEntry(session: Session, entry: FileEntry, { signal }
   const inTurn = deletions.get(http) ?? pLimit(1);
   deletions.set(http, inTurn);
   await inTurn(() => ifFound(http.text({ method: "DELETE", url: link(entry, "self"), repeatable: true, signal })));
-}
-
-export function openContent(session: Session, entry: FileEntry, from: number, { signal }: CallOptions) {
-  const headers = { accept: "*/*", "accept-encoding": "identity", ...(from > 0 && { range: `bytes=${from}-` }) };
-  return session.http.open({ url: link(entry, "content"), headers, signal });
 }

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { entryLost, type FileEntry, openContent, rereadEntry } from "../../endpoints/file-entries.js";
+import { openBytes } from "../../endpoints/byte-ranges.js";
+import { entryLost, type FileEntry, rereadEntry } from "../../endpoints/file-entries.js";
 import { sleep } from "../../http/retry.js";
 import type { CallOptions, Session } from "../../session.js";
 import { ifStateUsable } from "../../state/store.js";
-import type { RepoRecord } from "../../wire/record.js";
+import { link, type RepoRecord } from "../../wire/record.js";
 import { type Digests, Hasher, isComparable, matches, partSizeIn } from "./digests.js";
 
 const ReadBack = z.object({ md5: z.string() });
@@ -36,11 +37,16 @@ export async function readBack(session: Session, entry: FileEntry, options: Call
   let hasher = new Hasher(entry.size ?? 0);
   let furthest = 0;
   const attempt = async () => {
-    const { status, body } = await openContent(session, entry, hasher.bytes, options);
-    if (status !== 206) hasher = new Hasher(entry.size ?? 0);
-    for await (const chunk of body) {
-      hasher.update(chunk);
-      furthest = Math.max(furthest, hasher.bytes);
+    const rest = hasher.bytes > 0 ? { start: hasher.bytes } : undefined;
+    const opened = await openBytes(session.http, { url: link(entry, "content"), signal: options.signal }, rest);
+    try {
+      if (!opened.partial) hasher = new Hasher(entry.size ?? 0);
+      for await (const chunk of opened.body) {
+        hasher.update(chunk);
+        furthest = Math.max(furthest, hasher.bytes);
+      }
+    } finally {
+      opened.close();
     }
   };
   await session.http.retry(attempt, options.signal, () => furthest);
