@@ -1,5 +1,5 @@
 import { whoAmI } from "../endpoints/me.js";
-import { findByIdentity, identityOf, indexLagOf, isUnusedDraft, untilIndexed } from "../endpoints/own-records.js";
+import { findSameIdentity, identityOf, indexLagOf, isUnusedDraft, untilIndexed } from "../endpoints/own-records.js";
 import { AbortedError, InputError, NetworkError, RepoError } from "../errors.js";
 import { eitherSignal, sleep } from "../http/retry.js";
 import { applyPatch, toBody } from "../metadata/index.js";
@@ -258,7 +258,7 @@ class Attempt {
     if (!record || this.#intent.record !== undefined || Date.now() - indexedWriteAt >= lagMs) return;
     const signal = eitherSignal(AbortSignal.timeout(2 * lagMs), options.signal);
     const search = async () => {
-      const hits = await findByIdentity(session, toBody(record), { signal });
+      const hits = await findSameIdentity(session, record, { signal });
       return hits.find((hit) => hit.id === record.id && hit.is_published === record.is_published);
     };
     try {

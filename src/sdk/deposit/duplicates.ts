@@ -3,7 +3,7 @@
 import { deleteDraft } from "../endpoints/drafts.js";
 import { locate } from "../endpoints/locate.js";
 import {
-  findByIdentity,
+  findSameIdentity,
   identityOf,
   indexLagOf,
   isUnusedDraft,
@@ -134,7 +134,7 @@ async function searchOnceIndexed(session: Session, own: RepoRecord, { madeAt = 0
     const askedAt = Date.now();
     const hits = queryIsBlind
       ? withIdentityOf(body, await listOwnRecords(session, { signal }))
-      : await findByIdentity(session, body, { signal });
+      : await findSameIdentity(session, own, { signal });
     const lagMs = indexLagOf(session);
     if (listsOwn(hits)) {
       // A rival that was made just before ours can reach the index just after it.
@@ -150,7 +150,7 @@ async function searchOnceIndexed(session: Session, own: RepoRecord, { madeAt = 0
       if (identityOf(toBody(current)) !== identityOf(body)) return hits;
       if (waitedMs >= LONGEST_INDEX_WAIT_MS) throw indexBehind(own);
       queryIsBlind = listsOwn(withIdentityOf(body, await searchOwn(session, `id:${phrase(own.id)}`, { signal })));
-      if (queryIsBlind && listsOwn(await findByIdentity(session, body, { signal }))) queryIsBlind = false;
+      if (queryIsBlind && listsOwn(await findSameIdentity(session, own, { signal }))) queryIsBlind = false;
     }
     await sleep(Math.min(POLL_MS, lagMs), signal);
   }

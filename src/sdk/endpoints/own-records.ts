@@ -66,7 +66,10 @@ export function identityOf(body: RecordBody): string {
   return `${textKey(body.metadata.title ?? "")}\n${creatorsOf(body)}`;
 }
 
+/** These keep a query within the 4,000 bytes that servers allow in a request's first line. */
 const MOST_WORDS = 8;
+const LONGEST_PHRASE = 300;
+
 const ASCII_WORD = /^[a-z\d]{1,40}$/i;
 const ANY_WORD = /^\p{L}[\p{L}\p{M}\p{N}]{0,39}$/u;
 
@@ -100,6 +103,19 @@ export function withIdentityOf(body: RecordBody, records: readonly RepoRecord[])
 /** The user's drafts and versions with this body's title and creators, as far as the index knows. */
 export async function findByIdentity(session: Session, body: RecordBody, { signal }: CallOptions) {
   return withIdentityOf(body, await searchOwn(session, identityQuery(body), { signal }));
+}
+
+/**
+ * The same for a record that exists. Its title is known as the server has stored it, and an index splits a phrase just
+ * as it has split that title, so the whole title makes a narrow query.
+ */
+export async function findSameIdentity(session: Session, record: RepoRecord, { signal }: CallOptions) {
+  const body = toBody(record);
+  const { title = "" } = body.metadata;
+  const needsPhrase =
+    stableWords(title, ANY_WORD).length === 0 && /[\p{L}\p{N}]/u.test(title) && title.length <= LONGEST_PHRASE;
+  const query = needsPhrase ? `metadata.title:${phrase(title.replace(/[\t\n]/g, " "))}` : identityQuery(body);
+  return withIdentityOf(body, await searchOwn(session, query, { signal }));
 }
 
 /** The highest revision of a new draft. Saving it or deleting a file raises it; uploads do not. */
