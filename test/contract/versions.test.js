@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eachServer } from "../support/servers.js";
+import { eachServer, release } from "../support/servers.js";
 import { eventually, md5, metadata, wire } from "../support/wire.js";
 
 function versions(server) {
@@ -39,7 +39,7 @@ function versions(server) {
     ]);
     expect(body).toMatchObject({ revision_id: 5, access, metadata: { title: record.metadata.title } });
     expect([body.metadata.version, body.pids, body.files.count]).toEqual([undefined, {}, 0]);
-    expect(body.metadata.publication_date).toBe(body.created.slice(0, 10));
+    expect(body.metadata.publication_date).toBe(release < 14 ? undefined : body.created.slice(0, 10));
     expect((await api.read(record.links.self)).versions).toMatchObject({ is_latest: true, is_latest_draft: false });
   });
 
@@ -67,6 +67,7 @@ function versions(server) {
     const first = await api.published();
     const { body: draft } = await api.post(first.links.versions);
     await importFiles(draft);
+    await api.put(draft.links.self, { metadata: { ...draft.metadata, publication_date: "2025" } });
     const second = await api.publish(draft);
     const moved = async (url) => api.get(url).then(({ status, headers }) => [status, headers.get("location")]);
     expect(await moved(`/api/records/${first.parent.id}`)).toEqual([302, `/api/records/${second.id}`]);

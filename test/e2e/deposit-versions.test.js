@@ -10,6 +10,7 @@ async function released(server, options) {
   return { p, first, next: (...flags) => p.deposit("--record", first.id, ...flags) };
 }
 
+const HALF_FINISHED = { references: [{ reference: "A half-finished thought" }] };
 const EMBARGOED = { access: { files: "restricted", embargo: { until: "2099-01-01", reason: "In review" } } };
 
 eachServer("a new version", (server) => {
@@ -68,7 +69,7 @@ eachServer(
       expect((await next("--new-version", "--publish")).json).toMatchObject({ id: run.json.id, outcome: "unchanged" });
     });
 
-    test("goes by local state, but with none stops at a namesake that differs", async () => {
+    test("goes by local state, but with none stops at a record of the same title that differs", async () => {
       const p = await project(server);
       const first = await p.deposited("--publish");
       p.write({ "a.txt": "changed" });
@@ -152,13 +153,13 @@ eachServer(
 
     test("never publishes someone's pending correction unasked", async () => {
       const { p, first, next } = await released(server);
-      await p.editOnServer(first.id, { copyright: "Half-finished thought" });
+      await p.editOnServer(first.id, HALF_FINISHED);
       expect((await next("--publish")).json.outcome).toBe("unchanged");
       p.describe({ description: "Ours." });
       expect((await next("--publish")).json.error.code).toBe("foreign_draft");
-      expect((await p.client.records.get(first.id)).metadata.copyright).toBeUndefined();
+      expect((await p.client.records.get(first.id)).metadata.references).toBeUndefined();
       await next("--publish", "--adopt");
-      expect((await p.client.records.get(first.id)).metadata.copyright).toBe("Half-finished thought");
+      expect((await p.client.records.get(first.id)).metadata).toMatchObject(HALF_FINISHED);
     });
 
     test("does not undo a correction that someone published since the last run", async () => {
@@ -180,7 +181,7 @@ eachServer(
       await p.deposited();
       await p.client.drafts.publish(id);
 
-      await p.editOnServer(id, { copyright: "Half-finished thought" });
+      await p.editOnServer(id, HALF_FINISHED);
       expect((await p.deposit("--publish", "--set", "keywords=[sea]")).json.error?.code).toBe("foreign_draft");
       await p.editOnServer(id, { description: "Theirs." });
       expect((await p.deposit("--publish", "--adopt")).json.error?.code).toBe("edited_on_server");
@@ -194,7 +195,7 @@ eachServer(
       const p = await project(server, { meta: { description: "First." } });
       await p.deposited("--publish");
       for (const version of [[], ["--set", "version=2"]]) {
-        await p.deposited(...version, "--set", "description=Second.", "--set", "copyright=Ours");
+        await p.deposited(...version, "--set", "description=Second.", "--set", "keywords=[ours]");
         const { id } = await p.deposited(...version, "--set", "description=Third.");
         await p.client.drafts.delete(id);
         await p.client.drafts.delete((await p.deposited(...version, "--set", "description=Fourth.")).id);
@@ -219,11 +220,11 @@ eachServer(
 
     test("sees a pending correction under the concept id too", async () => {
       const { p, first } = await released(server);
-      await p.editOnServer(first.id, { copyright: "Half-finished thought" });
+      await p.editOnServer(first.id, HALF_FINISHED);
       const run = await p.run(["access", "set", first.concept_id, "--files", "restricted", "--publish"]);
       expect([run.json.error?.code, run.writes]).toEqual(["pending_correction", []]);
       expect((await p.run(["publish", first.concept_id])).code).toBe(0);
-      expect((await p.client.records.get(first.id)).metadata.copyright).toBe("Half-finished thought");
+      expect((await p.client.records.get(first.id)).metadata).toMatchObject(HALF_FINISHED);
     });
 
     test("does not undo what someone changed in a version of their own", async () => {
@@ -265,7 +266,7 @@ eachServer(
       expect([code, json.error.hint]).toEqual([4, expect.stringContaining("published first")]);
     });
 
-    test("after a failure with --new, says how to go on without a twin", async () => {
+    test("after a failure with --new, says how to go on without a duplicate", async () => {
       const p = await project(server);
       const stop = new AbortController();
       p.proxy.rule = ({ path }) => path.endsWith("/content") && (stop.abort() ?? { cut: true });

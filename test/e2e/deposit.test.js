@@ -184,13 +184,17 @@ eachServer(
         meta: { version: "1", access: { files: "restricted", embargo: { until: "2099-01-01" } } },
       });
       const { id } = await p.deposited();
-      await p.editOnServer(id, { copyright: "Theirs", publication_date: "2001" });
+      await p.editOnServer(id, { subjects: [{ subject: "Theirs" }], publication_date: "2001" });
       p.describe({ access: undefined });
       expect((await p.deposited()).outcome).toBe("unchanged");
       p.describe({ version: null });
       await p.deposited();
       const { metadata, access } = await p.client.drafts.get(id);
-      expect([metadata.copyright, metadata.publication_date, metadata.version]).toEqual(["Theirs", "2001", undefined]);
+      expect([metadata.subjects[0].subject, metadata.publication_date, metadata.version]).toEqual([
+        "Theirs",
+        "2001",
+        undefined,
+      ]);
       expect(access).toMatchObject({ files: "restricted", embargo: { active: true, until: "2099-01-01" } });
     });
 
@@ -257,7 +261,7 @@ eachServer(
     });
 
     test.each([
-      ["the metadata", (p, id) => p.editOnServer(id, { copyright: "Slipped in" })],
+      ["the metadata", (p, id) => p.editOnServer(id, { description: "Slipped in" })],
       ["the files", (p, id) => p.client.files.delete(id, "a.txt")],
     ])("does not publish if someone changes %s during the upload", async (_, change) => {
       const p = await project(server, { files: { "a.txt": "one" } });

@@ -76,7 +76,7 @@ eachServer(
       const body = toBody(draft);
       const { dropped } = await drafts.save(draft, { ...body, metadata: { ...body.metadata, version: 1.1 } });
       expect(dropped).toMatchObject([{ field: "metadata.version" }]);
-      await drafts.update(id, { copyright: "Another field" });
+      await drafts.update(id, { description: "Another field" });
       await expect(drafts.publish(id)).rejects.toMatchObject({ code: "fields_dropped" });
       await drafts.update(id, { version: "1.1" });
       expect((await drafts.publish(id)).metadata.version).toBe("1.1");

@@ -29,7 +29,7 @@ test("it notices publishing that comes too early", async () => {
   );
 });
 
-test("it notices a twin", async () => {
+test("it notices a duplicate", async () => {
   let creates = 0;
   const hiddenDraft = (request) => {
     if (stepOf(request) === "POST /api/records" && creates++ === 0) return { lose: true };

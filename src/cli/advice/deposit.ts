@@ -31,6 +31,7 @@ export const DEPOSIT_ADVICE: AdviceTable = {
   index_behind: ({ id }) => `Run it again later. If you are sure that there is none, add --record ${id}.`,
   unused_draft: ({ id }) => `\`repo draft delete ${id}\` removes it.`,
   new_once: ({ id }) => `To continue, give --record ${id} in place of --new, which would start another record.`,
+  superseded_draft: ({ concept }) => `Continue with the one that \`repo version new ${concept}\` names.`,
   version_exists: "Give these files a new version, in the record file or with --set version=…",
   foreign_draft: ({ id }) => `Add --adopt to continue it, or discard it with \`repo draft delete ${id}\`.`,
   files_unlocked: ({ id }) =>

@@ -1,22 +1,8 @@
-import {
-  assignmentsOf,
-  count,
-  type RepoClient,
-  type RepoRecord,
-  recordUrl,
-  toBody,
-  withDefaults,
-} from "../../sdk/index.js";
+import { assignmentsOf, count, recordUrl } from "../../sdk/index.js";
 import { type MetaFlags, metaFlags } from "../flags/meta.js";
 import { printList, recordBrief } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-
-/** The server leaves a new version without a date, and it could not be published like that. */
-async function withDate(repo: RepoClient, draft: RepoRecord, signal: AbortSignal): Promise<RepoRecord> {
-  if (draft.metadata.publication_date) return draft;
-  return (await repo.drafts.save(draft, withDefaults(toBody(draft), repo.profile), { signal })).draft;
-}
 
 export const define: Define = (command, context) => {
   const { signal, out } = context;
@@ -34,7 +20,7 @@ export const define: Define = (command, context) => {
       const hasPublishedVersion = named.is_published || named.status === "new_version_draft";
       const latest = hasPublishedVersion ? await repo.records.get(named.parent.id, { signal }) : named;
       const existed = latest.is_published && latest.versions.is_latest_draft === false;
-      let draft = await withDate(repo, await repo.versions.create(latest, { importFiles: files, signal }), signal);
+      let draft = await repo.versions.create(latest, { importFiles: files, signal });
       const holds = `It has ${count(draft.files.count ?? 0, "file")}.`;
       out.note(
         existed

@@ -19,7 +19,7 @@ import { assertNoChanges, type Contents, contentsOf, differences } from "./conte
 import { PER_VERSION, PREVIEW } from "./fields.js";
 import type { Intent } from "./intent.js";
 import { fieldDigests, rememberFields } from "./memory.js";
-import { startVersion } from "./new-version.js";
+import { openNextVersion } from "./new-version.js";
 import type { Plan } from "./plan.js";
 import { type Approval, publishApproved } from "./publish.js";
 import { previewOf, resultOf } from "./result.js";
@@ -206,7 +206,7 @@ export class DepositRun {
   async #startVersion({ signal }: CallOptions): Promise<RepoRecord> {
     const { session } = this;
     const latest = this.remote.latest?.record ?? this.#current;
-    const draft = await startVersion(session, latest, { importFiles: false, signal });
+    const draft = await openNextVersion(session, latest, { signal });
     const isFresh = neverEdited(draft) && !draft.files.count;
     const followsLatest = draft.versions.index === (latest.versions.index ?? 0) + 1;
     if (!followsLatest && (await readSide(session, latest.parent.id, "published", { signal })).id !== latest.id) {

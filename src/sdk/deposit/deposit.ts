@@ -224,6 +224,12 @@ class Attempt {
     const intent = this.#intent;
     if (error instanceof PlanOutdated)
       return new StartOver({ intent, idFile: this.#idToWrite, nextVersionId: error.nextVersionId });
+    if (error instanceof RepoError && error.code === "superseded_draft") {
+      // It is not deleted, because the server would then forget the other draft as well.
+      const hint = "It is left as it is, and can be deleted once the new version is published.";
+      this.session.notify({ code: "draft_left_behind", message: error.message, hint });
+      return new StartOver({ intent, idFile: this.#idToWrite });
+    }
     if (error instanceof DuplicateFound && this.#madeAt !== undefined) return this.#giveWay(error);
     if (error instanceof RepoError) error.recordId ??= (run?.record ?? this.#found?.record)?.id;
     if (error instanceof StartOver || !run?.record) return error;

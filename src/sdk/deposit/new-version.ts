@@ -1,6 +1,8 @@
 import { allowedRecord } from "../endpoints/allowed.js";
 import { type RecordRef, readSide, sessionFor } from "../endpoints/locate.js";
+import { patchDraft } from "../endpoints/save.js";
 import { AuthError } from "../errors.js";
+import { today } from "../metadata/values/dates.js";
 import { canManage, enforce, importFilesRefusal, newVersionRefusal, refuse, refused } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { importPreviousFiles } from "../transfer/upload/import-files.js";
@@ -14,17 +16,25 @@ export async function startVersion(
 ): Promise<RepoRecord> {
   const session = sessionFor(clientSession, ref);
   const record = await allowedRecord(session, ref, (found) => newVersionRefusal(found, session.profile), { signal });
-  // A repeat after a lost answer finds the draft that the first try made.
-  const request = { method: "POST", url: link(record, "versions"), query: { expand: 1 }, repeatable: true, signal };
-  const draft = await session.http.json(request, RecordSchema).catch((error) => {
-    throw explainRefusal(error, record);
-  });
+  const opened = await openNextVersion(session, record, { signal });
+  // Before InvenioRDM 14, a new version has no date, and could not be published like that.
+  const draft = opened.metadata.publication_date
+    ? opened
+    : await patchDraft(session, opened, { metadata: { publication_date: today() } }, { signal });
   if (!importFiles) return draft;
   const refusal = importFilesRefusal(draft);
   if (refusal?.code === "has_files" || refusal?.code === "files_disabled") return draft;
   enforce(refusal);
   await importPreviousFiles(session, draft, { signal });
   return readSide(session, draft.id, "draft", { signal });
+}
+
+export function openNextVersion(session: Session, record: RepoRecord, { signal }: CallOptions): Promise<RepoRecord> {
+  // A repeat after a lost answer finds the draft that the first try made.
+  const request = { method: "POST", url: link(record, "versions"), query: { expand: 1 }, repeatable: true, signal };
+  return session.http.json(request, RecordSchema).catch((error) => {
+    throw explainRefusal(error, record);
+  });
 }
 
 /** Some servers, Zenodo among them, make no new version of a record with its own DOI. They only say "Permission denied". */

@@ -2,7 +2,7 @@ import { droppedFrom } from "../endpoints/dropped-fields.js";
 import { locate, type RecordRef } from "../endpoints/locate.js";
 import { StateError } from "../errors.js";
 import { toBody } from "../metadata/index.js";
-import { doiRefusal, enforce, refuse } from "../rules/index.js";
+import { doiRefusal, enforce, isSupersededDraft, refuse } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { filesRefusal } from "../transfer/verify/compare.js";
 import type { RepoRecord } from "../wire/record.js";
@@ -21,6 +21,16 @@ export async function checkDraft(session: Session, ref: RecordRef, { signal }: C
   const { profile } = session;
   const draft = await locate(session, ref, ["draft", "published"], { signal });
   if (!draft.is_draft) enforce(refuse("already_published"));
+  if (isSupersededDraft(draft)) {
+    throw new StateError(
+      "superseded_draft",
+      `Draft ${draft.id} is not its record's next version: another was started at the same time.`,
+      {
+        hint: "Continue with the one that `versions.create` returns.",
+        params: { id: draft.id, concept: draft.parent.id },
+      },
+    );
+  }
   const problems = await droppedFrom(session, draft.id);
   if (problems.length > 0) {
     throw new StateError("fields_dropped", "The server left out part of this draft's metadata when it was saved.", {

@@ -3,7 +3,7 @@ import { indexLagOf, searchOwn, untilIndexed } from "../endpoints/own-records.js
 import { findOpenRequest } from "../endpoints/request-parts.js";
 import { listVersions } from "../endpoints/versions.js";
 import { AuthError, ifFound, NotFoundError } from "../errors.js";
-import { canPublishDirectly, communityRefusal, statusOf } from "../rules/index.js";
+import { canPublishDirectly, communityRefusal, isSupersededDraft, statusOf } from "../rules/index.js";
 import { isInCommunity } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
 import { compareFiles, type FileComparison, filesUnlocked, type ProgressOptions } from "../transfer/index.js";
@@ -138,8 +138,8 @@ async function readVersions(
     record: side,
     files: await compareFiles(session, intent.files, side, { signal, onProgress }),
   });
-  const versions: Versions = { draftMeant: !record.is_published };
-  if (!record.is_published) versions.draft = await see(record);
+  const versions: Versions = { draftMeant: isOpenDraft(record) };
+  if (isOpenDraft(record)) versions.draft = await see(record);
   if (!record.is_published && statusOf(record) !== "new_version_draft") return versions;
 
   // The concept id leads to the newest version with no search, whose index could be behind.
@@ -165,6 +165,11 @@ async function readVersions(
   return versions;
 }
 
+/** Whether this is a first draft, or the draft that the server counts as the next version. */
+function isOpenDraft(record: RepoRecord): boolean {
+  return !record.is_published && !isSupersededDraft(record);
+}
+
 function mayNameEarlierVersion({ input: { patch } }: Intent, latest: RepoRecord): boolean {
   return latest.versions.index !== 1 && versionOf(patch) !== undefined && !isSameVersion(patch, latest);
 }
@@ -178,7 +183,7 @@ async function findNextVersion(session: Session, latest: RepoRecord, knownIds: s
     for (const id of ids.filter((other) => other !== latest.id)) {
       // The index lags: a hit may have been published or deleted since.
       const draft = await ifFound(readSide(session, id, "draft", { signal }));
-      if (draft && !draft.is_published) return draft;
+      if (draft && isOpenDraft(draft)) return draft;
     }
     return undefined;
   };

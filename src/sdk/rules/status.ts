@@ -119,3 +119,11 @@ export function newVersionRefusal(record: RepoRecord, profile: Profile, mayEdit 
   const ownDoi = record.pids.doi?.provider === "external";
   return ownDoi && !profile.externalDoiVersions ? refuse("external_doi_version") : undefined;
 }
+
+/**
+ * Two requests for a new version that arrive together each get a draft, and the server would publish both. It counts
+ * only one of them as the next version, and this tells the other.
+ */
+export function isSupersededDraft({ status, versions }: RepoRecord): boolean {
+  return status === "new_version_draft" && versions.is_latest_draft === false;
+}
