@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import {
-  type AccessFacts,
+  type AccessState,
   accessStatus,
   liftedEmbargo,
   type RepoRecord,
@@ -13,7 +13,7 @@ import { firstFew, showDate, showSize, type TextBlock, t } from "./parts/index.j
 export const labelled = (label: string, value: string) => t("editor:form.pair", { label, value });
 
 /** The name of an access status, what it means, and the embargo that has run out, if one has. */
-export function accessTexts(access: AccessFacts): { label: string; lines: string[] } {
+export function accessTexts(access: AccessState): { label: string; lines: string[] } {
   const status = accessStatus(access);
   const lifted = liftedEmbargo(access);
   const { until, reason, active } = access.embargo ?? {};

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { toBody } from "../../src/sdk/index.js";
-import { openEditor } from "../editor/open-editor.jsx";
+import { openEditor, TICK_AND_PUBLISH } from "../editor/open-editor.jsx";
 import { folder } from "../support/folder.js";
 import { startProxy } from "../support/proxy.js";
 import { realServer, uniqueTitle } from "../support/servers.js";
@@ -55,9 +55,10 @@ test("from nothing to a published record, with every typeahead", async () => {
   await step([tab, enter, "TIDES", enter], "European Commission", "Tidal data");
   await step([SAVE, "f"], "Upload all");
   await step(["data", enter], "deep/");
-  await step([down, enter], /a\.csv.*done/, /deep\/b\.csv.*done/);
+  await step([down, enter], "2 files, 8 bytes");
+  await step([enter], /a\.csv.*done/, /deep\/b\.csv.*done/);
   await step(["p"], "cannot be undone", "2 files");
-  const [, id] = /https:\/\/doi\.org\/10\.5072\/(\S+)/.exec(await step([enter, SAVE], "https://doi.org/"));
+  const [, id] = /https:\/\/doi\.org\/10\.5072\/(\S+)/.exec(await step(TICK_AND_PUBLISH, "https://doi.org/"));
   await step([enter, "3"], "cannot change");
   await screen.press("q");
   expect(await screen.exited).toEqual({ code: 0, restored: true });
@@ -86,12 +87,12 @@ test("from nothing to a published record, with every typeahead", async () => {
   });
 });
 
-test("submitted, declined, and published to another community", async () => {
+test("submitted, declined, submitted again, and published to another community", async () => {
   const { id } = await draftWith();
   const { step } = await edit(id);
   await step(["c", "open-science", enter], "Community: Open Science");
   await step(["p"], "To the curators");
-  await step([enter, tab, enter, tab, "Please look <soon>", SAVE], "/me/requests/");
+  await step([enter, tab, enter, tab, "Please look <soon>", tab, enter], "/me/requests/");
   const { request, status } = await client.reviews.get(id);
   expect(status).toBe("in_review");
   const curator = owner.as("curator").client();
@@ -100,10 +101,16 @@ test("submitted, declined, and published to another community", async () => {
     .toContain("Please look");
   await curator.requests.decline(request.id);
   await step([enter, "r"], "Declined ·");
+  await step(["p"], "Submit again");
+  await step([enter, tab, enter, tab, tab, enter], "/me/requests/");
+  const second = await client.reviews.get(id);
+  expect([second.status, second.request.id === request.id]).toEqual(["in_review", false]);
+  await curator.requests.decline(second.request.id);
+  await step([enter, "r"], "Declined ·");
   await step(["c", "direct", enter], "Not submitted ·", "Community: Direct");
   await step(["0", down, down, down, down], "❯ [ Publish to community ]");
   expect(await step([enter], "cannot be undone")).not.toContain("To the curators");
-  await step([enter, tab, enter, SAVE], "https://doi.org/");
+  await step([enter, tab, ...TICK_AND_PUBLISH], "https://doi.org/");
   const { parent } = await client.records.get(id);
   expect(parent.communities.default).toBe((await client.communities.get("direct")).id);
 });
@@ -118,7 +125,7 @@ test("withdrawn from review, and published without its community", async () => {
   await step(["c", "open-science", enter], "Community: Open Science");
   await step(["0", down, down, down, down], "❯ [ Publish without community ]");
   await step([enter], "cannot be undone");
-  await step([enter, SAVE], "https://doi.org/");
+  await step(TICK_AND_PUBLISH, "https://doi.org/");
   expect((await client.records.get(id)).parent.communities?.ids ?? []).toEqual([]);
 });
 
@@ -133,7 +140,7 @@ test("a correction that touches nothing else, then a new version with the old fi
   const before = await client.drafts.publish(draft);
   const { step } = await edit(draft.id, { columns: 140, rows: 40 });
   await step([enter, " mended", enter, "p"], "go public at once");
-  await step([enter, SAVE], "https://doi.org/");
+  await step(TICK_AND_PUBLISH, "https://doi.org/");
   const expected = toBody(before);
   expected.metadata.title += " mended";
   expect(toBody(await client.records.get(draft.id))).toEqual(expected);
@@ -141,7 +148,7 @@ test("a correction that touches nothing else, then a new version with the old fi
   await step([enter, "3", enter], "New version ·");
   const [, next] = /(\w{5}-\w{5}) *\n/.exec(await step(["3", down, enter], /a\.csv.*done/));
   await step(["p"], "cannot be undone", "Embargoed (files-only)");
-  await step([enter, SAVE], "https://doi.org/");
+  await step(TICK_AND_PUBLISH, "https://doi.org/");
   expect(await client.records.get(next)).toMatchObject({
     versions: { index: 2 },
     files: { entries: { "a.csv": { checksum: md5("1") } } },
@@ -195,17 +202,35 @@ test("a colleague's save is not overwritten, and a colleague cannot publish", as
   await step(["p"], "Only the owner or a manager");
 });
 
+test("the right to edit is found out for each kind of grant, on a draft and on a published record", async () => {
+  const [draft, published] = [await draftWith(), await client.drafts.publish(await draftWith())];
+  const colleague = owner.as("colleague").client();
+  const mayEdit = () => Promise.all([draft, published].map(({ id }) => colleague.access.mayEdit(id)));
+  expect(await colleague.access.mayEdit(published.id)).toBe(false);
+  for (const record of [draft, published])
+    await client.grants.add(record, [{ person: "colleague" }], { permission: "preview" });
+  expect(await mayEdit()).toEqual([false, false]);
+  const screen = await openEditor(colleague, { record: published.id });
+  await screen.press("0");
+  await screen.see("Read-only", "( Save )", "( Publish )", "( New version )");
+  await client.grants.add(draft, [{ group: "lab" }], { permission: "edit" });
+  await client.grants.update(published, { person: "colleague" }, { permission: "edit" });
+  await expect.poll(mayEdit, { timeout: 30_000, interval: 500 }).toEqual([true, true]);
+  await screen.press("r");
+  await screen.see("Published ·", "[ New version ]");
+});
+
 test("a default preview and a reserved DOI can be taken back", async () => {
   const draft = await draftWith({ metadata_only: false });
   await client.files.upload(draft, folder({ "a.csv": "1" }));
   const { step, gone } = await edit(draft.id);
-  await step(["3", down, down, " ", "7", end, enter], "Reserved.");
+  await step(["3", down, down, "*", "7", end, enter], "Reserved.");
   expect(await client.drafts.get(draft)).toMatchObject({
     files: { default_preview: "a.csv" },
     pids: { doi: { provider: "datacite" } },
   });
   await step([end, enter, left, enter], "[ Reserve a DOI ]");
-  await step(["3", down, down, " ", SAVE], "Saved.");
+  await step(["3", down, down, "*", SAVE], "Saved.");
   await gone("unsaved");
   const { files, pids } = await client.drafts.get(draft);
   expect([files.default_preview ?? undefined, pids]).toEqual([undefined, {}]);
@@ -218,12 +243,14 @@ test.each([
   const server = realServer(kind);
   const { id } = await client.drafts.publish(await draftWith());
   const { step } = await edit(id, { server });
-  await step(["0", end, enter], "( Delete )");
-  await step([KEY.right, tab, "Too short", tab, enter, tab, enter, SAVE], "at least 25 characters");
-  await step([" to explain what went wrong here", SAVE], outcome);
+  await step(["0", end, enter], "( Delete )", "This may be final.");
+  await step([KEY.right, tab, "Too short", tab, enter, tab, enter, tab, enter], "at least 25 characters");
+  await step([" to explain what went wrong here", tab, tab, tab, enter], outcome);
   if (kind === "disk") await expect(client.records.get(id)).rejects.toMatchObject({ code: "deleted" });
-  else
+  else {
     await expect.poll(() => server.client().deletion.pending(id), { timeout: 30_000 }).toMatchObject({ is_open: true });
+    await (await openEditor(server.client(), { record: id })).see("Deletion requested ·", "View request");
+  }
 });
 
 test("a deletion waits until the server's checklist is answered with no", async () => {
@@ -234,11 +261,11 @@ test("a deletion waits until the server's checklist is answered with no", async 
   });
   await screen.press("0", end, enter);
   await screen.see("deleted at once", "Other files?");
-  await screen.press(KEY.right, KEY.right, tab, KEY.right, tab, tab, enter, tab, enter, SAVE);
+  await screen.press(KEY.right, KEY.right, tab, KEY.right, tab, tab, enter, tab, enter);
   await screen.see("Yes", "Make a new version.", "( Delete )");
   await screen.press(...Array(4).fill(KEY.shiftTab), left);
   await screen.see("[ Delete ]");
-  await screen.press(SAVE);
+  await screen.press(...Array(5).fill(tab), enter);
   await expect.poll(() => screen.closed, { timeout: 60_000 }).toBe(true);
   await expect(client.records.get(id)).rejects.toMatchObject({ code: "deleted" });
 });

@@ -10,7 +10,6 @@ import { KEY, openTerminal } from "../support/terminal.js";
 
 const server = realServer();
 const owner = server.client();
-const SAVE = KEY.ctrl("s");
 const INDEXED = { timeout: 60_000, interval: 300 };
 
 function newDraft(fields = { files: { enabled: false } }) {
@@ -148,9 +147,11 @@ describe("the home screen", () => {
     await screen.see("Resource type");
     await screen.press("q");
     await screen.see("Timeline");
-    await screen.press("c", "Is 1 < 2?", SAVE);
+    await screen.press("C", "Is 1 < 2?", KEY.tab, KEY.enter);
     await screen.see(/Curator Example \[You\].*\n.*Is 1 < 2\?/);
-    await screen.press("a", " ", KEY.tab, "Welcome.", SAVE);
+    await screen.press("A");
+    await screen.see("Anyone can see", "Metadata only");
+    await screen.press(" ", KEY.tab, "Welcome.", KEY.tab, KEY.enter);
     await screen.see("Submission · Accepted", "( Accept )");
     expect((await owner.records.get(draft.id)).is_published).toBe(true);
     const texts = async () => (await owner.requests.timeline(request.id)).map(({ text }) => text).filter(Boolean);
@@ -162,7 +163,7 @@ describe("the home screen", () => {
     await owner.reviews.set(draft, "open-science");
     await owner.reviews.submit(draft);
     const screen = await openRequest("curator", draft);
-    await screen.press("d", "Out of scope.", SAVE);
+    await screen.press("D", "Out of scope.", KEY.tab, KEY.enter);
     await screen.see("Submission · Declined", "Out of scope.");
     expect((await owner.drafts.get(draft.id)).status).toBe("declined");
   });
@@ -177,9 +178,9 @@ describe("the home screen", () => {
     const screen = await openRequest("owner", record);
     await screen.gone("Loading");
     expect((await screen.see("From Outsider Example", "For my thesis.")).match(/For my thesis/g)).toHaveLength(1);
-    await screen.press("a");
+    await screen.press("A");
     await screen.see("opens the restricted files");
-    await screen.press(SAVE);
+    await screen.press(KEY.tab, KEY.enter);
     await screen.see("Access · Accepted");
     expect(await owner.grants.list(record.id)).toMatchObject([{ username: "outsider", permission: "view" }]);
   });
@@ -252,6 +253,15 @@ describe("the terminal", () => {
     await repo(["profile", "locale", "ja"]);
     expect(await sent()).toBe("ja");
     expect(await sent("--locale", "de_CH")).toBe("de-CH");
+  });
+
+  test("says that it has no such language, and gets over a paste that never ends", async () => {
+    const screen = await openShare({}, "--locale", "klingon");
+    await screen.see('There is no translation for "klingon"');
+    await screen.press("a", "\u001b[200~colleag");
+    await screen.see("/ colleag");
+    await screen.press(KEY.ctrl("c"));
+    expect(await screen.exited).toEqual({ code: 0, restored: true });
   });
 
   test("goes back to the shell on Ctrl+Z, and comes back with fg", async () => {

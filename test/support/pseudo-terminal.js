@@ -48,10 +48,11 @@ export function startTerminal(command, { server, env, cwd, columns = 80, rows = 
     exited: new Promise((resolve, reject) => {
       child.on("error", reject).on("close", (code) => {
         emulator.write("", () => {
-          const { bracketedPasteMode, wraparoundMode } = emulator.modes;
+          const { bracketedPasteMode, mouseTrackingMode, wraparoundMode } = emulator.modes;
           const cursor = screen.output.lastIndexOf("[?25h") >= screen.output.lastIndexOf("[?25l");
           const normal = emulator.buffer.active.type === "normal";
-          resolve({ code, restored: mode === "cooked" && normal && cursor && wraparoundMode && !bracketedPasteMode });
+          const modesReset = wraparoundMode && !bracketedPasteMode && mouseTrackingMode === "none";
+          resolve({ code, restored: mode === "cooked" && normal && cursor && modesReset });
         });
       });
     }),

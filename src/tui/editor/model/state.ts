@@ -1,4 +1,4 @@
-import type { CommunityFacts, LocalFile, Problem, RepoRecord, RepoRequest } from "../../../sdk/index.js";
+import type { CommunitySummary, LocalFile, Problem, RepoRecord, RepoRequest } from "../../../sdk/index.js";
 import { isWithin, type Path } from "./paths.js";
 import { changedFields, type Work, withFieldsFrom } from "./work.js";
 
@@ -16,7 +16,7 @@ export interface Stored {
   work: Work;
   /** Left out for a file, and before a new draft's first save. */
   record?: RepoRecord;
-  community?: CommunityFacts;
+  community?: CommunitySummary;
   /** Left out where it was not read again. */
   standing?: Standing;
   /** What was wrong when it was read or saved. */
@@ -52,7 +52,7 @@ export interface EditorState {
   record?: RepoRecord;
   standing: Standing;
   /** Every community that was met, by id. */
-  communities: Record<string, CommunityFacts>;
+  communities: Record<string, CommunitySummary>;
   /** What the server or the file's reader said. Each stays until its field is changed or saved. */
   reported: Problem[];
   /** Until then, a blank form does not complain of what is still missing. */
@@ -64,7 +64,7 @@ export interface EditorState {
 
 export type EditorEvent =
   /** With `from`, it carries on the edit that began there, so that typing is undone as a whole. */
-  | { type: "edited"; work: Work; from?: Work; community?: CommunityFacts }
+  | { type: "edited"; work: Work; from?: Work; community?: CommunitySummary }
   | { type: "undone" }
   /** Another state is the base now, and `work` is what merging with it gave. */
   | { type: "rebased"; stored: Stored; work: Work }
@@ -80,7 +80,7 @@ export type EditorEvent =
 
 const UNDO_STEPS = 100;
 
-function withCommunity({ communities }: Pick<EditorState, "communities">, community: CommunityFacts | undefined) {
+function withCommunity({ communities }: Pick<EditorState, "communities">, community: CommunitySummary | undefined) {
   return community ? { ...communities, [community.id]: community } : communities;
 }
 
@@ -171,6 +171,6 @@ export function isDirty({ base, work }: EditorState): boolean {
   return changedFields(base, work).length > 0;
 }
 
-export function chosenCommunity({ work, communities }: EditorState): CommunityFacts | undefined {
+export function chosenCommunity({ work, communities }: EditorState): CommunitySummary | undefined {
   return work.community ? (communities[work.community] ?? { id: work.community }) : undefined;
 }

@@ -109,7 +109,8 @@ function InPlace({
   const start = useRef(() => firstKey && change(text));
   useLayoutEffect(() => start.current(), []);
   const cancel = () => {
-    editor.edit(from, from);
+    // This is a step of its own, so that Undo brings the text back.
+    editor.edit(from);
     onDone();
   };
   const leave = () => {
