@@ -9,7 +9,7 @@ import { KEY, startTerminal } from "../test/support/pseudo-terminal.js";
 
 const inProject = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const BIN = path.resolve(process.argv[2] ?? inProject("dist/bin.js"));
-const [COLUMNS, ROWS] = [124, 27];
+const [COLUMNS, ROWS] = [120, 34];
 const CELL = { width: 8, height: 18 };
 const MARGIN = 14;
 const [BACKGROUND, FOREGROUND] = ["#16181d", "#d7dae0"];

@@ -17,7 +17,7 @@ export type EditorTarget = { record: string } | { file: string } | { new: true }
 export interface EditorProps {
   /** Missing only where a file is edited and no server is named. */
   connection?: Connection;
-  /** The server's facts, or the stock ones. */
+  /** The server's profile, or the stock one where no server is named. */
   profile: Profile;
   /** Where unsaved work can be kept. */
   stateDir: string;
@@ -26,7 +26,7 @@ export interface EditorProps {
   onClose(): void;
 }
 
-/** The ways to another server, for the home screen. */
+/** How the home screen logs in and changes servers. */
 export interface Accounts {
   /** The saved and the built-in profiles. */
   servers(): Promise<{ name: string; url: string; loggedIn: boolean }[]>;

@@ -79,7 +79,7 @@ describe("the reducer", () => {
     const sent = edit(edit(start, "metadata.title", "x"), "metadata.version", " 2 ");
     const problems = [{ field: "metadata.title", message: "Too short.", severity: "error" }];
     const stored = { work: work({ version: "2" }), problems };
-    const saved = reduce(sent, { type: "saved", sent: sent.work, stored, held: ["metadata.title"] });
+    const saved = reduce(sent, { type: "saved", sent: sent.work, stored, dropped: ["metadata.title"] });
     expect(saved.work.metadata).toEqual({ title: "x", version: "2" });
     expect(changedFields(saved.base, saved.work)).toEqual(["metadata.title"]);
     expect(edit(saved, "metadata.version", "3").reported).toEqual(problems);

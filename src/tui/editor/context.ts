@@ -23,7 +23,7 @@ export interface EditorContext {
   cursor: Store<Cursor>;
   /** Left out where a file is edited. */
   server?: { connection: Connection; client: RepoClient; storage: ServerStorage; uploads: Uploads };
-  /** Puts another record in this one's place, or this one read anew. */
+  /** Opens another record in place of this one, or this one afresh. */
   open(target: EditorTarget): void;
   close(): void;
 }
@@ -39,7 +39,7 @@ export type ServerContext = EditorContext & Required<Pick<EditorContext, "server
 
 export const isOnServer = (context: EditorContext): context is ServerContext => context.server !== undefined;
 
-/** For an action that is offered only once the draft exists. */
+/** The record as the server has it. Call this only from an action that is offered once the draft exists. */
 export function savedRecord({ editor }: EditorContext): RepoRecord {
   if (!editor.state.record) throw new Error("The draft is not saved yet.");
   return editor.state.record;

@@ -7,7 +7,7 @@ import { App } from "./app.js";
 import { joinHalves } from "./backdrop.js";
 import { Ui } from "./ui.js";
 
-/** What Ink takes for its keyboard. It carries only what the router hands on to one of Ink's own widgets. */
+/** The stand-in for Ink's stdin. It carries only what the router hands on to one of Ink's own widgets. */
 class WidgetInput extends EventEmitter {
   readonly isTTY = true;
   readonly #chunks: string[] = [];
@@ -27,7 +27,7 @@ class WidgetInput extends EventEmitter {
   unref(): void {}
 }
 
-/** What Ink takes for its screen. In `debug` mode it writes each frame whole, with no cursor movement of its own. */
+/** The stand-in for Ink's stdout. In `debug` mode it writes each frame whole, with no cursor movement of its own. */
 class FrameOutput extends EventEmitter {
   constructor(private readonly terminal: Terminal) {
     super();

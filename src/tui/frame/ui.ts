@@ -32,7 +32,7 @@ export class Ui {
   readonly countdown = new Store<string | undefined>(undefined);
   readonly tasks = new Store<readonly Task[]>([]);
   readonly size: Store<{ columns: number; rows: number }>;
-  /** Holds a callback until React has drawn what came before it. */
+  /** A callback that is put here is called once React has drawn all earlier updates. */
   readonly drawn = new Store<(() => void) | undefined>(undefined);
   readonly router = new Router((binding) => this.perform(binding));
   /** Each is asked before Ctrl+C ends the program. */
@@ -168,7 +168,7 @@ export class Ui {
     return this.#draining;
   }
 
-  /** Each key meets the screen as the one before left it, even where both came in one chunk. */
+  /** Handles the queued keys one by one. React draws between two, so each key acts on the screen that the last one left. */
   async #drain(): Promise<void> {
     for (;;) {
       await new Promise(setImmediate);

@@ -1,5 +1,5 @@
 import { Box } from "ink";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import type { Page as Found } from "../../sdk/index.js";
 import {
   Banner,
@@ -18,20 +18,12 @@ import {
   TYPING_PAUSE_MS,
   t,
   useKeys,
-  useLoad,
   useRefresh,
   useScreenSize,
   useUi,
   useWhenLoaded,
 } from "../parts/index.js";
-
-export interface Query<F> {
-  text: string;
-  filter: F;
-  page: number;
-  size: number;
-  signal: AbortSignal;
-}
+import { type Query, usePagedSearch } from "./use-paged-search.js";
 
 type Action = Binding & { label: string };
 
@@ -64,20 +56,12 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
   const [button, setButton] = useState(0);
   const [typed, setTyped] = useState("");
   const [filter, setFilter] = useState(filters[0].value);
-  const [cursor, setCursor] = useState(0);
 
   const size = clamp(screen.height - CHROME_ROWS, 1, 100);
-  const query = { text: typed.trim(), filter, page: Math.floor(cursor / size) + 1, size };
-  const asked = JSON.stringify(query);
-  const load = async (signal: AbortSignal) => ({ asked, ...(await search({ ...query, signal })) });
-  const found = useLoad(load, [asked], zone === "search" ? TYPING_PAUSE_MS : 0);
+  const query = { text: typed.trim(), filter, size };
+  const paged = usePagedSearch(search, query, zone === "search" ? TYPING_PAUSE_MS : 0);
+  const { found, hits, total, stale, start, index, setCursor } = paged;
   const reload = useRefresh(found.reload);
-  const { hits = [], total = 0, hasNext = false } = found.value ?? {};
-  const stale = found.loading && found.value?.asked !== asked;
-  const start = (query.page - 1) * size;
-  // The last page can vanish, as when its one draft is deleted.
-  if (!found.loading && found.value && hits.length === 0 && start > 0) setCursor(start - 1);
-  const index = Math.min(cursor - start, hits.length - 1);
   const item = hits[index];
   const focus = zone === "list" && !item && !stale ? "buttons" : zone;
 
@@ -100,34 +84,24 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
   const filterActions = filters.length > 1 ? [{ key: "F", label: t("home.filter"), run: chooseFilter }] : [];
   const { before = [], after = [] } = props.buttons?.(refresh) ?? {};
   const toList = useWhenLoaded(stale, () => setZone("list"));
-  // Keys wait for a page that was turned to, or a held arrow would run on over rows that are not there yet.
-  const hold = useWhenLoaded(stale, () => {});
-  const [turned, setTurned] = useState(false);
-  const turn = (to: number) => {
-    setCursor(to);
-    setTurned(true);
+  const zoneKeys: Record<typeof zone, (Binding | false)[]> = {
+    buttons: [{ key: "down", run: () => setZone("search") }],
+    search: [
+      { key: "up", run: () => setZone("buttons") },
+      { key: ["enter", "down"], label: t("home.toResults"), run: toList },
+    ],
+    list: [...paged.edgeKeys, { key: "up", run: () => setZone("search") }],
   };
-  useEffect(() => {
-    if (!turned) return;
-    setTurned(false);
-    hold();
-  });
   const inList = focus === "list";
   useKeys([
     ...(inList && item && !stale ? props.actions(item, refresh, query) : []),
     ...before,
     focus !== "search" && { key: "/", label: t("home.search"), run: () => setZone("search") },
     ...filterActions,
-    hasNext && { key: ["]", "pagedown"], label: t("home.nextPage"), quiet: true, run: () => turn(start + size) },
-    start > 0 && { key: ["[", "pageup"], label: t("home.previousPage"), quiet: true, run: () => turn(start - size) },
+    ...paged.pageKeys,
     { key: "r", label: t("frame.reload"), quiet: true, run: refresh },
     ...after.map((action) => ({ ...action, quiet: true })),
-    inList && start > 0 && { key: "wheelup", run: () => turn(start - 1) },
-    inList && hasNext && { key: ["down", "wheeldown"], run: () => turn(start + size) },
-    inList && { key: "up", run: () => (start > 0 ? turn(start - 1) : setZone("search")) },
-    focus === "search" && { key: "up", run: () => setZone("buttons") },
-    focus === "search" && { key: ["enter", "down"], label: t("home.toResults"), run: toList },
-    focus === "buttons" && { key: "down", run: () => setZone("search") },
+    ...zoneKeys[focus],
     (focus === "search" || typed !== "") && {
       key: "escape",
       label: t("frame.clear"),

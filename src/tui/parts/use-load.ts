@@ -6,7 +6,7 @@ export interface Loaded<T> {
   /** The last answer. It stays while the next one loads. */
   value?: T;
   error?: unknown;
-  /** True from the moment that `deps` change, so a `value` that is not loading is for today's `deps`. */
+  /** True from the moment that `deps` change, so once it is false, `value` belongs to the current `deps`. */
   loading: boolean;
   reload(): void;
   /** Puts in what a write returned, without asking again. */

@@ -45,7 +45,7 @@ const SEQUENCES: Record<string, string> = {
 };
 const LINUX_CONSOLE_KEYS: Record<string, string> = { A: "f1", B: "f2" };
 const MODIFIERS: Record<string, string> = { 2: "shift+", 3: "alt+", 5: "ctrl+" };
-/** Only the word keys count as Alt. Before anything else, an Esc is an Esc that was typed fast. */
+/** Alt arrives as Esc before the key. Only these count as Alt; before any other key, it is read as the Esc key. */
 const WITH_ALT: Record<string, string> = { b: "alt+left", f: "alt+right", "\u007f": "ctrl+w" };
 
 const MOUSE_BUTTONS: Record<number, string> = { 0: "click", 64: "wheelup", 65: "wheeldown" };

@@ -20,7 +20,7 @@ export function fieldLabels(editor: Editor, paths: readonly Path[]): string {
   return showList([...new Set(paths.map((path) => fieldLabel(editor, path)))]);
 }
 
-/** One side's value. Of a list, the items that the other side lacks, since the rest would hide them. */
+/** One side's value as text. A list shows only the items that the other side lacks, so that the difference stands out. */
 function sideText({ editor }: EditorContext, path: Path, work: Work, other: Work, stored: Stored): string {
   const value = valueAt(work, path);
   const field = fieldAt(path, editor.fields);

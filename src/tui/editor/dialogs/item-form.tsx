@@ -40,16 +40,10 @@ export interface ItemForm {
 /** The form's field that a problem is shown under. */
 function ownerOf(fields: readonly Field[], item: unknown, path: Path): Field | undefined {
   const holds = (field: Field) => {
-    if (field.kind !== "text" || typeof field.format !== "object")
-      return field.path === "" || isWithin(path, field.path);
-    const { scheme } = field.format;
-    return isWithin(
-      path,
-      joinPath(
-        field.path,
-        listAt(item, field.path).findIndex((one) => textAt(one, "scheme") === scheme),
-      ),
-    );
+    const scheme = field.kind === "text" && typeof field.format === "object" ? field.format.scheme : undefined;
+    if (scheme === undefined) return field.path === "" || isWithin(path, field.path);
+    const index = listAt(item, field.path).findIndex((identifier) => textAt(identifier, "scheme") === scheme);
+    return isWithin(path, joinPath(field.path, index));
   };
   return fields.findLast(holds) ?? (path === "" ? fields[0] : undefined);
 }
@@ -156,17 +150,14 @@ function withLookUp(
   return fixed.toSpliced(1, 0, search);
 }
 
-function ItemDialog({
-  context,
-  form,
-  richText: firstText,
-  close,
-}: {
+interface ItemDialogProps {
   context: EditorContext;
   form: ItemForm;
   richText: RichText;
   close(): void;
-}) {
+}
+
+function ItemDialog({ context, form, richText: firstText, close }: ItemDialogProps) {
   const { title, fields, check, keep, blank } = form;
   const long = fields.find(({ kind }) => kind === "html");
   const start = (item: unknown, richText: RichText) => ({

@@ -43,7 +43,7 @@ export async function chooseDoi(context: EditorContext, choice: DoiChoice): Prom
   }
   if (choice !== "external") {
     const work = edited(editor.work, "pids.doi", undefined);
-    // What a server does anyway is no change, unless the file said otherwise.
+    // Choosing the server's default is no change, unless the record file had named a choice.
     const usual = choice === doiChoiceOf(work, editor.profile) && editor.state.base.doi === undefined;
     return editor.edit(edited(work, "doi", usual ? undefined : choice));
   }

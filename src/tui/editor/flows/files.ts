@@ -10,7 +10,7 @@ import { accessOf, edited } from "../model/work.js";
 import { withAccess } from "./access.js";
 import { flash, reload, runAction, saveIfNeeded } from "./save.js";
 
-/** Starts these uploads, but for names that are taken. An unfinished file of the same name is carried on. */
+/** Starts these uploads. A name that the draft has is skipped, unless its upload is unfinished and can go on. */
 async function sendFiles(context: ServerContext, files: LocalFile[]): Promise<void> {
   const { editor, server } = context;
   const rows = editor.state.files;
@@ -101,7 +101,7 @@ export function resumeUploads(context: ServerContext, uploads: Unsaved["uploads"
   });
 }
 
-/** Of a file that another run left, the source is not known, so it is asked for. */
+/** If another run left the files unfinished, their place on disk is not known, so the file browser opens. */
 export function retryFiles(context: ServerContext, files: readonly FileRow[]): Promise<void> {
   const sources = files.flatMap(({ local }) => (local ? [uploadSource(local)] : []));
   return sources.length > 0 ? resumeUploads(context, sources) : addFiles(context);

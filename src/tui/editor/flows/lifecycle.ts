@@ -27,7 +27,7 @@ export function newVersion(context: ServerContext): Promise<void> {
   });
 }
 
-/** Of a published record, only the correction goes, and the record is opened again as it is public. */
+/** For a published record, this discards only the correction, and then opens the record as it is published. */
 export function deleteDraft(context: ServerContext): Promise<void> {
   const { ui, server } = context;
   const record = savedRecord(context);

@@ -91,36 +91,52 @@ async function send(context: ServerContext, kind: PublishAction, shown: RepoReco
   await showOutcome(context, { title: text, text: record.metadata.title ?? "", doi, url });
 }
 
+const failureOf = (kind: PublishAction) => (isSubmission(kind) ? "editor:failed.submit" : "editor:failed.publish");
+
+function stop(context: ServerContext, kind: PublishAction, why: string): false {
+  flash(context, "warning", `${t(failureOf(kind))} ${why}`);
+  return false;
+}
+
+/** Saves, and tells whether the draft is now as the user sees it, with no error. If it is not, the banner says why. */
+async function saveAndCheck(context: ServerContext, kind: PublishAction): Promise<boolean> {
+  const { editor } = context;
+  editor.dispatch({ type: "checked" });
+  const theirChanges = await saveWork(context);
+  if (!theirChanges) return stop(context, kind, "");
+  if (theirChanges.length > 0) return stop(context, kind, theirChangesText(context, theirChanges));
+  if (!hasErrors(editor.problems)) return true;
+  flash(context, "error", `${t(failureOf(kind))} ${t("editor:flash.putRight")}`, { listsProblems: true });
+  goToProblem(context);
+  return false;
+}
+
+/** Where the SDK has found the server's record to differ from the one shown, loads it and says so. Any other error is thrown on. */
+async function showDifference(context: ServerContext, kind: PublishAction, error: unknown): Promise<void> {
+  const code = error instanceof RepoError ? error.code : undefined;
+  if (code !== "changed_meanwhile" && code !== "published_differently") throw error;
+  await reload(context);
+  if (code === "changed_meanwhile") stop(context, kind, t("editor:flash.changedMeanwhile"));
+  else flash(context, "error", `${t("editor:flash.publishedDifferently")} [${errorText(error)}]`);
+}
+
 /** Saves, shows what will become public, and sends exactly that: a change by someone else in between stops it. */
 export function publishOrSubmit(context: ServerContext, kind: PublishAction): Promise<void> {
   const { editor } = context;
-  const failure = isSubmission(kind) ? "editor:failed.submit" : "editor:failed.publish";
-  const stop = (why: string) => flash(context, "warning", `${t(failure)} ${why}`);
-  return runAction(context, failure, async () => {
-    editor.dispatch({ type: "checked" });
-    const theirChanges = await saveWork(context);
-    if (!theirChanges) return stop("");
-    if (theirChanges.length > 0) return stop(theirChangesText(context, theirChanges));
-    if (hasErrors(editor.problems)) {
-      flash(context, "error", `${t(failure)} ${t("editor:flash.putRight")}`, { listsProblems: true });
-      return goToProblem(context);
-    }
+  return runAction(context, failureOf(kind), async () => {
+    if (!(await saveAndCheck(context, kind))) return;
     const shown = savedRecord(context);
     const consent = await askConsent(context, kind, shown);
     if (!consent) return;
     editor.reviewMessage = consent.message;
     const isUnchanged = (await reload(context))?.length === 0 && isSameContent(shown, savedRecord(context));
-    if (!isUnchanged) return stop(t("editor:flash.changedMeanwhile"));
+    if (!isUnchanged) return stop(context, kind, t("editor:flash.changedMeanwhile"));
     enforce(editor.actions()[kind === "submitAgain" ? "publishWithoutCommunity" : kind].refusal);
     try {
       await send(context, kind, shown, isSubmission(kind) ? consent.message.trim() : "");
       editor.reviewMessage = "";
     } catch (error) {
-      const code = error instanceof RepoError ? error.code : undefined;
-      if (code !== "changed_meanwhile" && code !== "published_differently") throw error;
-      await reload(context);
-      if (code === "changed_meanwhile") stop(t("editor:flash.changedMeanwhile"));
-      else flash(context, "error", `${t("editor:flash.publishedDifferently")} [${errorText(error)}]`);
+      await showDifference(context, kind, error);
     }
   });
 }

@@ -33,7 +33,7 @@ export async function runAction(
   }
 }
 
-/** Merges `mine` with what is stored now, asking where both changed. Gives what was taken over, or `undefined` on Cancel. */
+/** Merges `mine` with what is stored now, asking where both changed. Gives the fields that now have the other side's value, or `undefined` on Cancel. */
 export async function mergeWithStored(
   context: EditorContext,
   stored: Stored,
@@ -81,9 +81,15 @@ async function saveCommunity(context: ServerContext): Promise<void> {
   });
 }
 
+/** A draft that is gone may have been published by someone else, or by the curators. */
+function wasChangedElsewhere(error: unknown, record: RepoRecord | undefined): boolean {
+  if (!(error instanceof RepoError)) return false;
+  return error.code === "conflict" || (error.code === "not_found" && record?.is_draft === true);
+}
+
 /**
- * Saves, and gives the fields that someone else changed meanwhile, or `undefined` if the user backed out. Only a save
- * that was `asked` for accepts that a value which an earlier run lost stays lost.
+ * Saves, and gives the fields that someone else changed meanwhile, or `undefined` if the user backed out. `asked` means
+ * that the user pressed Save. Only then is the error about a value that an earlier run lost cleared.
  */
 export async function saveWork(context: EditorContext, { asked = false } = {}): Promise<string[] | undefined> {
   const { ui, editor } = context;
@@ -91,19 +97,16 @@ export async function saveWork(context: EditorContext, { asked = false } = {}): 
   for (;;) {
     const { state } = editor;
     try {
-      const { stored, held } = await ui.busy(t("frame.saving"), (signal) => editor.storage.write(state, signal));
-      const earlier = asked ? [] : state.reported.filter(({ code }) => code === DROPPED_EARLIER);
+      const { stored, dropped } = await ui.busy(t("frame.saving"), (signal) => editor.storage.write(state, signal));
+      const lostEarlier = asked ? [] : state.reported.filter(({ code }) => code === DROPPED_EARLIER);
       // A save that only makes room for an upload or a DOI is too early to complain of what is missing.
-      const said = stored.problems?.filter(({ field }) => state.checked || asked || held.includes(field)) ?? [];
-      const problems = [...earlier, ...said];
-      editor.dispatch({ type: "saved", sent: state.work, stored: { ...stored, problems }, held });
+      const reportsAll = state.checked || asked;
+      const fromThisSave = (stored.problems ?? []).filter(({ field }) => reportsAll || dropped.includes(field));
+      const problems = [...lostEarlier, ...fromThisSave];
+      editor.dispatch({ type: "saved", sent: state.work, stored: { ...stored, problems }, dropped });
       break;
     } catch (error) {
-      // A draft that is gone may have been published by someone else, or by the curators.
-      const hasChanged =
-        error instanceof RepoError &&
-        (error.code === "conflict" || (error.code === "not_found" && state.record?.is_draft));
-      if (!hasChanged) throw error;
+      if (!wasChangedElsewhere(error, state.record)) throw error;
       const theirs = await reload(context);
       if (!theirs) return undefined;
       if (editor.state.record?.is_published !== state.record?.is_published)

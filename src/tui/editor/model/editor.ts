@@ -54,7 +54,7 @@ export class Editor {
     return this.state.work;
   }
 
-  /** What a dropped line must not lose: the state, with what an open form holds so far. */
+  /** The state, together with what has been typed into an open form. This is what recovery keeps. */
   get stateAsTyped(): EditorState {
     const typing = this.typing.get();
     return typing ? { ...this.state, work: edited(this.work, typing.path, typing.value) } : this.state;
@@ -89,7 +89,7 @@ export class Editor {
     return work.pids?.doi?.identifier ? doiChoiceOf(work, this.profile) : (work.doi ?? doiChoiceOf(work, this.profile));
   }
 
-  /** What the rules say of every control. With `saved`, as they will once the work is saved. */
+  /** Whether each control is shown and allowed. With `saved`, the answer is for the moment after saving. */
   actions({ saved = false } = {}) {
     const { work, record, files, standing } = this.state;
     const actions = recordActions({

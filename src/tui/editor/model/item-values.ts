@@ -27,7 +27,7 @@ export function valuesOf(fields: readonly Field[], item: unknown): Values {
   const held = (field: Field) => {
     if (field.kind === "text") return textOf(field, item);
     if (field.kind !== "scheme") return valueAt(item, field.path);
-    // A scheme that the identifier shows by itself follows it when it is changed.
+    // A scheme that can be told from the identifier shows as automatic, so that it follows a change to the identifier.
     const scheme = textAt(item, field.path);
     return scheme === inferScheme(textAt(item, "identifier")) ? "" : scheme;
   };
@@ -45,7 +45,7 @@ function withField(field: Field, item: unknown, value: unknown, original: unknow
     : withValue(withValue(item, field.path, scheme), "identifier", normalIdentifier(scheme ?? "", typed));
 }
 
-/** `original` with a form's values. What the form does not show stays as it is, but for what a change has hidden. */
+/** Writes a form's values into `original`. Other parts stay as they are, but a field that a change has hidden is cleared. */
 export function itemOf(fields: readonly Field[], original: unknown, values: Values): unknown {
   return fields.reduce((item, field) => {
     if (isShown(field, item)) return withField(field, item, values[field.name], original);

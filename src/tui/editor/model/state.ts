@@ -31,7 +31,7 @@ export interface FileRow {
   bytes?: number;
   error?: unknown;
   checksum?: string;
-  /** What it is sent from, until it is done. */
+  /** The file on disk, until its upload is done. */
   local?: LocalFile;
 }
 
@@ -55,7 +55,7 @@ export interface EditorState {
   communities: Record<string, CommunitySummary>;
   /** What the server or the file's reader said. Each stays until its field is changed or saved. */
   reported: Problem[];
-  /** Until then, a blank form does not complain of what is still missing. */
+  /** Whether missing fields are reported. A blank form starts without, until the first save. */
   checked: boolean;
   history: { before: Work; paths: Path[] }[];
   files: FileRow[];
@@ -63,13 +63,13 @@ export interface EditorState {
 }
 
 export type EditorEvent =
-  /** With `from`, it carries on the edit that began there, so that typing is undone as a whole. */
+  /** `from` is the work before a run of typing began. It makes the whole run one step to undo. */
   | { type: "edited"; work: Work; from?: Work; community?: CommunitySummary }
   | { type: "undone" }
-  /** Another state is the base now, and `work` is what merging with it gave. */
+  /** What is stored has been read again, and `work` is the result of merging the user's changes with it. */
   | { type: "rebased"; stored: Stored; work: Work }
-  /** The `held` fields did not arrive, so they stay on screen as they were typed. */
-  | { type: "saved"; sent: Work; stored: Stored; held: Path[] }
+  /** The `dropped` fields were not stored, so they stay on screen as they were typed. */
+  | { type: "saved"; sent: Work; stored: Stored; dropped: Path[] }
   | { type: "checked"; problems?: Problem[] }
   | { type: "deletionRequested"; request?: RepoRequest }
   | { type: "flashed"; flash?: Flash }
@@ -138,8 +138,8 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
       return { ...withBase(withWork(state, event.work), event.stored), history };
     }
     case "saved": {
-      const { sent, stored, held } = event;
-      const lost = changedFields(stored.work, sent).filter((path) => held.some((field) => isWithin(field, path)));
+      const { sent, stored, dropped } = event;
+      const lost = changedFields(stored.work, sent).filter((path) => dropped.some((field) => isWithin(field, path)));
       const work = withFieldsFrom(stored.work, state.work, [...lost, ...changedFields(sent, state.work)]);
       return { ...withBase(state, stored), work };
     }

@@ -30,10 +30,10 @@ import { bodyOf, changedFields, type ShareLists, type Work } from "./work.js";
 export interface RecordStorage {
   /** Names the unsaved work of this record or file. */
   key(state?: EditorState): string[];
-  /** What is there now. Without `state`, for the first time. */
+  /** Reads what is stored now. `state` is left out when the editor opens. */
   read(state: EditorState | undefined, signal: AbortSignal): Promise<Stored>;
-  /** Throws `conflict` if what is there is no longer `state.base`. `held` are the fields that did not arrive. */
-  write(state: EditorState, signal: AbortSignal): Promise<{ stored: Stored; held: Path[] }>;
+  /** Throws `conflict` if someone has saved since `state.base` was read. `dropped` are the fields that were not stored. */
+  write(state: EditorState, signal: AbortSignal): Promise<{ stored: Stored; dropped: Path[] }>;
 }
 
 /** The code of a value that an earlier run lost on the server. */
@@ -96,7 +96,7 @@ export class ServerStorage implements RecordStorage {
         throw error;
       });
     const community = named && (state?.communities[named.id] ?? (await fetch(named.id)));
-    // The server keeps a DOI, but not the wish for one.
+    // The server stores a DOI, but not the answer to whether one is needed, so that is carried over.
     return { work: { ...editableBody(record), community: community?.id, doi: state?.base.doi }, record, community };
   }
 
@@ -104,7 +104,9 @@ export class ServerStorage implements RecordStorage {
     const { client } = this;
     const { work, base, record } = state;
     const open = record && (await client.drafts.edit(record, { signal }));
-    if (open && !record.is_draft && changedFields(toBody(record), toBody(open)).length > 0) throw conflict();
+    // Opening a correction can hand back one that someone else had begun.
+    const isOthersCorrection = open && !record.is_draft && changedFields(toBody(record), toBody(open)).length > 0;
+    if (isOthersCorrection) throw conflict();
     // The server keeps the `pids` of a save that names none.
     const body = { ...bodyOf(work), pids: work.pids ?? {}, custom_fields: work.custom_fields ?? {} };
     const release = await client.serverRelease({ signal });
@@ -120,13 +122,13 @@ export class ServerStorage implements RecordStorage {
     const stored: Stored = {
       work: { ...editableBody(saved.draft), community: communityOf(saved.draft)?.id, doi: work.doi },
       record: saved.draft,
-      // That files are missing is for the rules to say, since it stops being true with the first upload.
+      // The server's complaint about missing files would outlast the first upload, so our own rule reports that.
       problems: saved.problems.filter(
         (problem) => problem.field !== "files.enabled" || saved.dropped.includes(problem),
       ),
     };
-    const held = saved.dropped.map(({ field }) => field);
-    return { stored, held: work.community === base.community ? held : [...held, "community"] };
+    const dropped = saved.dropped.map(({ field }) => field);
+    return { stored, dropped: work.community === base.community ? dropped : [...dropped, "community"] };
   }
 }
 
@@ -163,7 +165,7 @@ export class FileStorage implements RecordStorage {
 
   async write({ work, base }: EditorState) {
     if (changedFields(base, (await this.read()).work).length > 0) throw conflict();
-    // An extra that is left out stays in the file, and an empty one goes.
+    // The writer leaves a key alone if it is `undefined`, and removes it if it is empty.
     const extra = (name: "record" | "community") => (work[name] === base[name] ? undefined : (work[name] ?? ""));
     const body: Work = { ...bodyOf(work), files: { enabled: true, ...work.files } };
     const extras = {
@@ -173,6 +175,6 @@ export class FileStorage implements RecordStorage {
     };
     await writeRecordFile(this.file, body, { ...extras, doi: work.doi === "external" ? undefined : work.doi });
     const stored = await this.read();
-    return { stored, held: lostFields(bodyOf(work), bodyOf(stored.work), this.profile) };
+    return { stored, dropped: lostFields(bodyOf(work), bodyOf(stored.work), this.profile) };
   }
 }

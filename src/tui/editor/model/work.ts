@@ -20,10 +20,10 @@ export function edited(work: Work, path: Path, value: unknown): Work {
   return next.metadata ? next : { ...next, metadata: {} };
 }
 
-/** These merge key by key. `access` does not: half of one choice and half of another could open what both closed. */
+/** These merge key by key. `access` merges whole, since a mix of two people's choices could open what both had restricted. */
 const SPLIT = ["metadata", "custom_fields", "pids", "files", "share"];
 
-/** The pieces that change, merge and conflict as one, such as `metadata.creators`. */
+/** The fields of these works. A field changes, merges and conflicts as a whole, such as `metadata.creators`. */
 function fieldsOf(...works: Work[]): Path[] {
   const paths = works.flatMap((work) =>
     Object.entries(work).flatMap(([name, value]) =>

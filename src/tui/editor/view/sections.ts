@@ -235,7 +235,7 @@ const OWN_ROWS: Partial<Record<SectionName, (context: EditorContext) => Row[]>> 
   actions: actionRows,
 };
 
-/** A section's rows, each with its problems. A problem that no row holds gets one, so that none is out of sight. */
+/** A section's rows, each with its problems. A problem that belongs to no row gets a row of its own. */
 export function rowsOf(context: EditorContext, name: SectionName): Row[] {
   const { editor } = context;
   const fields = editor.fields.filter((field) => field.section === name && isShown(field, editor.work));
