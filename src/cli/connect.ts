@@ -1,7 +1,12 @@
+import { setFlagsFromString } from "node:v8";
 import { type ClientOptions, createClient, InputError, type RepoClient, userFolders } from "../sdk/index.js";
 import type { Context } from "./context.js";
 import { durationMs } from "./flags/values.js";
 import type { Server } from "./settings/server.js";
+
+// undici parses HTTP in WebAssembly. After the first answer, V8 would spend about 35 MB of memory on optimising that
+// parser, which makes no transfer faster. The SDK leaves this choice to the program that imports it.
+setFlagsFromString("--liftoff-only");
 
 /** A client that prints its notices, unless `overrides` takes them. */
 export function connect(context: Context, server: Server, overrides: Partial<ClientOptions> = {}): RepoClient {
