@@ -104,7 +104,8 @@ export async function openLab({ scale, runs, signal }) {
   cleanUps.push(() => rmSync(path.dirname(bin), { recursive: true }));
 
   // Nothing else of the environment goes along: no proxy, no config and no server of the user's.
-  const run = (program, args, env) => timed(program, args, { env: { PATH: process.env.PATH, ...env }, signal });
+  const run = (program, args, env, cwd) =>
+    timed(program, args, { env: { PATH: process.env.PATH, ...env }, cwd, signal });
   const folder = () => mkdtempSync(path.join(root, "folder-"));
   const directTo = (server) => ({ url: server.url, requests: [], server });
 
@@ -120,7 +121,7 @@ export async function openLab({ scale, runs, signal }) {
     const meta = path.join(env.HOME, "record.json");
     writeFileSync(meta, JSON.stringify(record));
     line.requests.length = 0;
-    const runHere = (program, args, more) => run(program, args, { ...env, ...more });
+    const runHere = (program, args, more, cwd) => run(program, args, { ...env, ...more }, cwd);
     const { url, requests, server } = line;
     return {
       url,

@@ -78,12 +78,12 @@ export async function curlDownload(bench) {
   return { seconds: await runCurl(bench, requests) };
 }
 
-/** Runs nrp-cmd. The server is made known to it first, off the clock. */
-async function runNrpCmd({ run, peers, url, token, requests }, args) {
+/** Runs nrp-cmd, which downloads into its working folder. The server is made known to it first, off the clock. */
+async function runNrpCmd({ run, peers, url, token, requests, target }, args) {
   const program = path.join(peers, "nrp-cmd");
   await run(program, ["add", "repository", url, "bench", "--token", token, "--default", "--no-launch-browser"]);
   requests.length = 0;
-  return (await run(program, [...args, "--no-progress"])).seconds;
+  return (await run(program, [...args, "--no-progress"], {}, target)).seconds;
 }
 
 export async function nrpCmd(bench) {
@@ -95,7 +95,7 @@ export async function nrpCmd(bench) {
 }
 
 export async function nrpCmdDownload(bench) {
-  return { seconds: await runNrpCmd(bench, ["download", "files", bench.id, "*", "--draft", "-o", bench.target]) };
+  return { seconds: await runNrpCmd(bench, ["download", "files", bench.id, "*", "--draft"]) };
 }
 
 async function script(bench, program, name, env) {
