@@ -1,4 +1,4 @@
-// For `node --import`: writes the process's peak memory and the bytes that it gave to MD5 into $BENCH_PROBE.
+// For `node --import`: writes the process's peak memory, its CPU seconds and the bytes that it gave to MD5 into $BENCH_PROBE.
 import crypto from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
@@ -20,5 +20,6 @@ syncBuiltinESMExports();
 process.on("exit", () => {
   // Not `resourceUsage().maxRSS`, which on Linux starts from the size of the parent.
   const peak = 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]);
-  writeFileSync(process.env.BENCH_PROBE, JSON.stringify({ peak, hashed }));
+  const { user, system } = process.cpuUsage();
+  writeFileSync(process.env.BENCH_PROBE, JSON.stringify({ peak, hashed, cpu: (user + system) / 1e6 }));
 });

@@ -1,6 +1,7 @@
 /** Which server the practice repository takes after: a stock InvenioRDM, or Zenodo. */
 export type PracticeFlavor = "stock" | "zenodo";
 
+/** How the flavors differ. */
 export interface Traits {
   /** Where `repo practice` listens. Clients key their local state by address, so each flavor has its own. */
   port: number;

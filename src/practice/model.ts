@@ -14,10 +14,10 @@ export interface StoredFile {
   completed: boolean;
   /** The name of its bytes in the work's folder. Versions share them. */
   blob?: string;
-  /** What the entry shows, which until the commit is whatever the client claimed. */
+  /** The size and checksum that the entry shows. Until the commit, they are whatever the client claimed. */
   size?: number;
   checksum?: string;
-  /** What one stream really brought. */
+  /** The size and checksum of the stream that really arrived. */
   received?: { size: number; checksum: string };
   multipart?: { parts: number; partSize: number };
   /** The file's own metadata. */
@@ -45,7 +45,7 @@ export interface Side {
   defaultPreview?: string;
   order: string[];
   files: StoredFile[];
-  /** A draft's files as a search shows them: an upload does not reach the index. */
+  /** A draft's files as a search shows them. Only a save updates the index, and an upload does not. */
   indexedFiles?: StoredFile[];
   /** The published revision whose files were unlocked in this draft. Publishing makes a new one, which locks them. */
   unlockedRevision?: number;
@@ -95,7 +95,7 @@ export interface Work {
   settings: Json;
   communities: string[];
   requests: Submission[];
-  /** The id of the request that holds the first draft back. */
+  /** The id of the review request, while the first draft has one. */
   review?: string;
   /** The quotas that the owner asked for, oldest first. The last one holds for all versions. */
   quotas?: { id: string; created: string; record: string; gigabytes: number }[];
@@ -109,6 +109,7 @@ export function today(): string {
   return now().slice(0, 10);
 }
 
+/** Notes a save. The real server's revision goes up by two each time. */
 export function touch(side: Side): void {
   side.updated = now();
   side.revision += 2;

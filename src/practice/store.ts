@@ -6,7 +6,7 @@ import type { Work } from "./model.js";
 
 const FORMAT = 1;
 const MARKER = "practice.json";
-const PARTS = ["ids", "works", "tmp", "lock"];
+const SUBFOLDERS = ["ids", "works", "tmp", "lock"];
 const ID = /^[a-z0-9-]{1,40}$/;
 
 /** The folder cannot serve as a practice repository. */
@@ -27,7 +27,7 @@ function namesIn(dir: string): string[] {
   return fs.existsSync(dir) ? fs.readdirSync(dir) : [];
 }
 
-/** Emptying removes folders by name, so one that holds anything else is never taken over. */
+/** Refuses a folder that holds someone's other files, because emptying it later could delete them. */
 function assertOurs(dir: string): void {
   const names = namesIn(dir);
   if (names.length > 0 && !names.includes(MARKER)) {
@@ -62,7 +62,7 @@ export class Store {
   static empty(dir: string): number {
     assertOurs(dir);
     const count = namesIn(path.join(dir, "works")).length;
-    for (const part of PARTS) fs.rmSync(path.join(dir, part), { recursive: true, force: true });
+    for (const name of SUBFOLDERS) fs.rmSync(path.join(dir, name), { recursive: true, force: true });
     return count;
   }
 
@@ -76,7 +76,7 @@ export class Store {
     return namesIn(this.#path("works")).flatMap((id) => (ID.test(id) && this.#read(id)) || []);
   }
 
-  /** Runs `change` alone among all processes. It reads what it needs inside, and ends with `save`. */
+  /** Runs `change` while no other process changes anything. It must read what it needs itself, and end with `save`. */
   exclusively<T>(change: () => T): Promise<T> {
     return locked(this.#path("lock"), this.#path("tmp"), change);
   }
@@ -98,7 +98,7 @@ export class Store {
     for (const name of namesIn(folder)) if (!kept.has(name)) fs.rmSync(path.join(folder, name), { force: true });
   }
 
-  /** An id that was never used here. It leads to the work `concept`, or is a new work's own. */
+  /** Makes an unused id. It belongs to the work with the id `concept`, or without that becomes a new work's id. */
   newId(kind: "digits" | "letters" | "uuid", concept?: string): string {
     const letters = () => Array.from({ length: 5 }, () => "0123456789abcdefghjkmnpqrstvwxyz"[randomInt(32)]).join("");
     const make = {
@@ -115,7 +115,7 @@ export class Store {
     }
   }
 
-  /** A path for bytes on their way in. If this process dies, the next one removes them. */
+  /** A path for a temporary file. If this process dies, the next one removes the file. */
   scratch(): string {
     fs.mkdirSync(this.#path("tmp"), { recursive: true });
     return this.#path("tmp", ownName());

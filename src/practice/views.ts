@@ -19,7 +19,7 @@ function linksOf(site: Site, found: Found): Json {
   const page = `${site.url}/records/${version.id}`;
   const self = selfOf(site, found);
   const resolver = (doi: string | undefined) => doi && `https://handle.test.datacite.org/${doi}`;
-  const own = isDraft(found)
+  const bySide = isDraft(found)
     ? {
         self_html: `${site.url}/uploads/${version.id}`,
         record: api,
@@ -39,7 +39,7 @@ function linksOf(site: Site, found: Found): Json {
   const access = ["links", "grants", "users", "groups", "request"].map((n) => [`access_${n}`, `${api}/access/${n}`]);
   return {
     self,
-    ...own,
+    ...bySide,
     preview_html: `${page}?preview=1`,
     doi: resolver(side.pids.doi?.identifier),
     self_doi: resolver(side.pids.doi?.identifier),
@@ -95,15 +95,22 @@ function parentOf(c: Context, site: Site, { work }: Found): Json {
   };
 }
 
+const WELL_KNOWN_FILE_METADATA = ["page", "type", "language", "encoding", "charset", "previewer", "width", "height"];
+
+/** A record shows only the well-known values of a file's own metadata. The file's entry shows all. */
+function wellKnownOf(metadata: Json = {}): Json {
+  return Object.fromEntries(Object.entries(metadata).filter(([name]) => WELL_KNOWN_FILE_METADATA.includes(name)));
+}
+
 function filesOf({ filesEnabled, defaultPreview, order, files }: Side): Json {
   if (!filesEnabled) return { enabled: false };
-  // One stream shows nothing of its bytes before its commit.
+  // A file that comes as one stream does not count towards the total until it is committed.
   const shown = files.map((file) => (file.completed || file.multipart ? file : { ...file, received: undefined }));
-  const entries = shown.map(({ id, key, size, checksum, completed, multipart }) => [
+  const entries = shown.map(({ id, key, size, checksum, completed, multipart, metadata }) => [
     key,
     {
       key,
-      metadata: completed ? {} : null,
+      metadata: completed ? wellKnownOf(metadata) : null,
       ...((completed || multipart) && { id, size, checksum, mimetype: "application/octet-stream" }),
     },
   ]);

@@ -16,7 +16,7 @@ function describe({ phase, bytes, size }: ActiveFile): string {
   return `${phase === "hashing" ? "comparing, " : ""}${formatSize(bytes)} of ${formatSize(size)}`;
 }
 
-/** Keeps the end of a text, which tells files apart, within so many columns. */
+/** Shortens a text to so many columns. It keeps the end, since that is what tells files apart. */
 function tail(text: string, columns: number, stringWidth: (text: string) => number): string {
   const characters = [...plainLine(text)];
   if (stringWidth(characters.join("")) <= columns) return characters.join("");
@@ -24,7 +24,7 @@ function tail(text: string, columns: number, stringWidth: (text: string) => numb
   return `…${characters.join("")}`;
 }
 
-/** A line now and then, for logs. */
+/** Prints a line now and then, which suits a log. Returns the function that stops it. */
 function plainLines({ out }: Context, tally: Tally): () => void {
   const timer = setInterval(() => {
     const active = [...tally.active.values()];
@@ -34,7 +34,7 @@ function plainLines({ out }: Context, tally: Tally): () => void {
   return () => clearInterval(timer);
 }
 
-/** A bar for each file under way and one for all. They are on screen only while something moves. */
+/** Draws a bar for each file under way and one for all, while something moves. Returns the function that stops it. */
 async function bars({ io, out }: Context, tally: Tally): Promise<() => void> {
   const { MultiBar, Format, Presets } = (await import("cli-progress")).default;
   const { default: stringWidth } = await import("string-width");
@@ -47,7 +47,9 @@ async function bars({ io, out }: Context, tally: Tally): Promise<() => void> {
   };
   const draw = () => {
     const most = Math.max(Math.min(MOST_BARS, (io.stderr.rows || 24) - 3), 0);
+    // Files that only wait for their checksum give way to those that move.
     const lines = [...tally.active.values()]
+      .sort((a, b) => Number(a.phase === "verifying") - Number(b.phase === "verifying"))
       .slice(0, most)
       .map((file) => ({ done: file.bytes, of: file.size, text: describe(file), key: file.key }));
     if (tally.active.size === 0) return hide();
@@ -56,7 +58,7 @@ async function bars({ io, out }: Context, tally: Tally): Promise<() => void> {
       {
         stream: io.stderr,
         clearOnComplete: true,
-        // A hidden cursor, or wrapping switched off, would outlive a `kill -9`.
+        // If wrapping were switched off, it would stay off in the terminal after a `kill -9`.
         linewrap: true,
         format(options, { progress }, { text = "", key = "" }) {
           const columns = (io.stderr.columns || 80) - 1;

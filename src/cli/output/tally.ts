@@ -24,8 +24,8 @@ export class Tally {
   files = 0;
   filesDone = 0;
   size = 0;
-  #settled = 0;
-  /** What crossed the line in this run, repeats included. */
+  #bytesOfCompleted = 0;
+  /** The bytes that went over the network in this run, including those sent twice. */
   #moved = 0;
   #samples: { at: number; moved: number }[] = [];
 
@@ -33,7 +33,7 @@ export class Tally {
 
   get bytes(): number {
     const moving = [...this.active.values()].filter(({ phase }) => phase !== "hashing");
-    return moving.reduce((sum, file) => sum + file.bytes, this.#settled);
+    return moving.reduce((sum, file) => sum + file.bytes, this.#bytesOfCompleted);
   }
 
   add(event: TransferEvent): void {
@@ -47,7 +47,8 @@ export class Tally {
     const file = this.active.get(key) ?? { key, size, bytes: 0, resumed: 0, phase: "moving" };
     this.active.set(key, file);
     if (event.type === "progress") {
-      this.#moved += Math.max(event.bytes - event.resumed - (file.bytes - file.resumed), 0);
+      const [movedBefore, movedNow] = [file.bytes - file.resumed, event.bytes - event.resumed];
+      this.#moved += Math.max(movedNow - movedBefore, 0);
       Object.assign(file, { bytes: event.bytes, resumed: event.resumed, phase: "moving" });
     } else if (event.type === "hashing") {
       Object.assign(file, { bytes: event.bytes, phase: "hashing" });
@@ -57,14 +58,14 @@ export class Tally {
     } else if (event.type === "completed") {
       this.active.delete(key);
       this.filesDone++;
-      this.#settled += size;
+      this.#bytesOfCompleted += size;
     } else if (event.type === "failed") {
       this.active.delete(key);
       this.size -= size;
     }
   }
 
-  /** `1/3 files, 1.2 GB of 4 GB, 21 MB/s, 2 min left` */
+  /** A line such as `1/3 files, 1.2 GB of 4 GB, 21 MB/s, 2 min left`. */
   summary(): string {
     const at = this.now();
     this.#samples.push({ at, moved: this.#moved });

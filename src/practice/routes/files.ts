@@ -6,8 +6,8 @@ import { filesView, fileView } from "../views.js";
 import { download, lookIntoZip } from "./downloads.js";
 import { bucketLocked, commitFile, fileIn, initFiles, putContent, putPart, removeFile } from "./uploads.js";
 
-/** Splits what follows `/files/` into the key, which may hold slashes, and the first `ending` that fits. */
-function target(c: Context, ending: RegExp): { key: string; ending?: string } {
+/** Splits what follows `/files/` into the key, which may hold slashes, and the `ending` if the path has it. */
+function keyAndEnding(c: Context, ending: RegExp): { key: string; ending?: string } {
   const { pathname } = new URL(c.req.url);
   const rest = pathname.slice(pathname.indexOf("/files/") + "/files/".length);
   const found = ending.exec(rest);
@@ -49,9 +49,9 @@ export const fileRoutes: Routes = (app, site) => {
     });
     app.get(`${base}/*`, (c) => {
       const found = readable(c, site, which, "files");
-      const fromZip = lookIntoZip(site, found, target(c, /$/).key);
+      const fromZip = lookIntoZip(site, found, keyAndEnding(c, /$/).key);
       if (fromZip) return fromZip;
-      const { key, ending } = target(c, CONTENT);
+      const { key, ending } = keyAndEnding(c, CONTENT);
       if (ending) return download(c, site, found, key);
       if (which === "published") requirePlainJson(c);
       return answer(fileView(site, found, fileIn(found, key)));
@@ -61,21 +61,21 @@ export const fileRoutes: Routes = (app, site) => {
   app.post("/api/records/:id/draft/files", (c) => initFiles(c, site));
 
   app.put("/api/records/:id/draft/files/*", (c) => {
-    const { key, ending } = target(c, /\/(content(?:\/\d+)?)$/);
+    const { key, ending } = keyAndEnding(c, /\/(content(?:\/\d+)?)$/);
     if (!ending) return putMetadata(c, site, key);
     const part = ending.split("/")[1];
     return part ? putPart(c, site, key, Number(part)) : putContent(c, site, key);
   });
 
   app.post("/api/records/:id/draft/files/*", (c) => {
-    const { key, ending } = target(c, /\/(commit)$/);
+    const { key, ending } = keyAndEnding(c, /\/(commit)$/);
     if (!ending) throw notFound();
     return commitFile(c, site, key);
   });
 
   app.delete("/api/records/:id/draft/files/*", (c) =>
     changing(c, site, "draft", (found) => {
-      const file = fileIn(found, target(c, /$/).key);
+      const file = fileIn(found, keyAndEnding(c, /$/).key);
       if (filesAreLocked(found.version) && file.completed) throw bucketLocked();
       removeFile(found, file);
       touch(found.side);

@@ -110,20 +110,21 @@ export async function putContent(c: Context, site: Site, key: string): Promise<R
   return inStreamTurn(site, before.version.id, () => receiveFile(c, site, before.version.id, key, store));
 }
 
-/** One part, written in its place. Nothing remembers which have come, and `Content-MD5` is not looked at. */
+/** Writes one part in its place. As on the real server, nothing notes which have come, and `Content-MD5` is ignored. */
 export async function putPart(c: Context, site: Site, key: string, part: number): Promise<Response> {
   const { found, file } = uploadTarget(c, site, key);
   const { multipart, blob, size = 0 } = file;
   if (!multipart || !blob || file.completed) throw crashed();
   const start = (part - 1) * multipart.partSize;
   const length = part === multipart.parts ? size - start : multipart.partSize;
-  const fits = part >= 1 && part <= multipart.parts && Number(c.req.header("content-length") ?? length) === length;
+  const partExists = part >= 1 && part <= multipart.parts;
+  const fits = partExists && Number(c.req.header("content-length") ?? length) === length;
   const sink = () => fs.createWriteStream(site.store.blobPath(found.work, blob), { flags: "r+", start });
   const whole = fits && (await receive(c, sink(), length)) === length;
   return whole ? answer(fileView(site, found, file)) : failedUpload(site, found, file);
 }
 
-/** A missing part stays a hole of zeros. */
+/** Hashes the assembled parts. One that never came stays a hole of zeros. */
 async function digestOfParts(blobPath: string, size: number): Promise<string> {
   await fs.promises.truncate(blobPath, size);
   const md5 = createHash("md5");
@@ -135,9 +136,9 @@ export async function commitFile(c: Context, site: Site, key: string): Promise<R
   const before = owned(c, site, "draft");
   const target = fileIn(before, key);
   if (target.multipart && !site.traits.multipart) throw denied();
-  const blobPath =
-    target.multipart && target.blob && !target.completed && site.store.blobPath(before.work, target.blob);
-  const digest = blobPath ? await digestOfParts(blobPath, target.size ?? 0) : undefined;
+  const { multipart, completed, blob, size = 0 } = target;
+  const hasLooseParts = multipart && !completed && blob !== undefined;
+  const digest = hasLooseParts ? await digestOfParts(site.store.blobPath(before.work, blob), size) : undefined;
   return changing(c, site, "draft", (found) => {
     const file = fileIn(found, key);
     if (file.completed) return answer(fileView(site, found, file));

@@ -15,7 +15,7 @@ export function totalSize(files: readonly { size?: number | null }[]): number {
   return files.reduce((sum, file) => sum + (file.size ?? 0), 0);
 }
 
-/** Checks the options that count something, for callers without types or a flag parser. */
+/** Checks the options that count something, since a JavaScript caller can pass anything. */
 export function assertCounts(options: Record<string, number | undefined>): void {
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined || (Number.isSafeInteger(value) && value > 0)) continue;

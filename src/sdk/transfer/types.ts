@@ -19,36 +19,36 @@ export interface TransferOptions extends ProgressOptions {
   limitRate?: number;
 }
 
-interface OfFile {
+interface KeyAndSize {
   key: string;
   size: number;
 }
 
 /** `planned` comes first. Each of its files then ends in `completed` or `failed`, unless the whole call stops. */
 export type TransferEvent =
-  | { type: "planned"; direction: "upload" | "download"; files: OfFile[] }
-  | ({ type: "started" } & OfFile)
-  /** `bytes` are across, `resumed` of them from an earlier run. It falls when something must be sent again. */
-  | ({ type: "progress"; bytes: number; resumed: number } & OfFile)
+  | { type: "planned"; direction: "upload" | "download"; files: KeyAndSize[] }
+  | ({ type: "started" } & KeyAndSize)
+  /** `bytes` have been moved, `resumed` of them by an earlier run. The count falls when something is sent again. */
+  | ({ type: "progress"; bytes: number; resumed: number } & KeyAndSize)
   /** Every byte is across, and the server's digest is awaited. */
-  | ({ type: "verifying" } & OfFile)
+  | ({ type: "verifying" } & KeyAndSize)
   /** `kept` means that it was there already. */
-  | ({ type: "completed"; checksum: string; kept: boolean } & OfFile)
-  | ({ type: "failed"; error: RepoError } & OfFile)
+  | ({ type: "completed"; checksum: string; kept: boolean } & KeyAndSize)
+  | ({ type: "failed"; error: RepoError } & KeyAndSize)
   /** A local file is being read to compare it. This can come before `planned`. */
-  | ({ type: "hashing"; bytes: number } & OfFile);
+  | ({ type: "hashing"; bytes: number } & KeyAndSize);
 
-export interface UploadedFile extends OfFile {
-  /** `md5:` and the digest, which the server's copy was found to have. */
+export interface UploadedFile extends KeyAndSize {
+  /** `md5:` and the file's digest. The server's copy was found to have the same. */
   checksum: string;
   action: "uploaded" | "kept";
 }
 
-export interface FileComparison extends OfFile {
-  /** `new` is only here, `extra` only on the server. */
+export interface FileComparison extends KeyAndSize {
+  /** A `new` file is only on this machine, and an `extra` one only on the server. */
   state: "same" | "changed" | "new" | "extra";
   local?: LocalFile;
-  /** The server's. */
+  /** The checksum of the server's copy. */
   checksum?: string;
   /** The server's copy is an upload that is pending, or that was never verified. */
   unfinished?: boolean;

@@ -25,7 +25,10 @@ function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | undefined):
   });
 }
 
-/** Keeps other processes off a draft's files. Calls in this one share the lock, and take turns on a key. */
+/**
+ * Runs `work` while no other process changes the draft's files. Calls in this process share the lock, and wait for each
+ * other only where they name the same key.
+ */
 export async function withDraftFiles<T>(
   session: Session,
   draft: RepoRecord,
@@ -39,10 +42,10 @@ export async function withDraftFiles<T>(
   const unwanted = new AbortController();
   const holders: Holders = held.get(id) ?? { lock: takeLock(session, name, unwanted), unwanted, calls: new Set() };
   held.set(id, holders);
-  const own = new Set(keys.map(normalKey));
-  const earlier = [...holders.calls].filter((other) => [...own].some((key) => other.keys.has(key)));
-  const turn = Promise.allSettled(earlier.map((other) => other.done)).then(() => holders.lock);
-  const call = { keys: own, done: unlessAborted(turn, signal).then((lock) => whileHeld(lock, work, signal)) };
+  const ownKeys = new Set(keys.map(normalKey));
+  const overlapping = [...holders.calls].filter((other) => [...ownKeys].some((key) => other.keys.has(key)));
+  const turn = Promise.allSettled(overlapping.map((other) => other.done)).then(() => holders.lock);
+  const call = { keys: ownKeys, done: unlessAborted(turn, signal).then((lock) => whileHeld(lock, work, signal)) };
   holders.calls.add(call);
   try {
     return await call.done;

@@ -4,6 +4,7 @@ import { enforce, importFilesRefusal } from "../../rules/index.js";
 import type { CallOptions, Session } from "../../session.js";
 import { link } from "../../wire/record.js";
 import { readChangeableDraft } from "./draft-lock.js";
+
 /** Links the previous version's files into a new version that has none, with no transfer. */
 export async function importPreviousFiles(
   clientSession: Session,

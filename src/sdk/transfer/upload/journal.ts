@@ -8,15 +8,15 @@ import { normalKey } from "../../wire/file-keys.js";
 const COMMIT_FAILED = "commit failed";
 const FLUSH_EVERY_MS = 10_000;
 
-/** Names the very upload: an entry that was deleted and made again has another id. */
+/** The first line names the upload. An entry that was deleted and made again has another id, and so another line. */
 function heading(entry: FileEntry, size: number): string {
   return JSON.stringify({ format: 1, entry: entry.file_id ?? entry.created, size });
 }
 
 /**
- * The parts of one file that the server has taken, which no call lists. It is a heading, the part size, and a line
- * `NUMBER MD5` added for each part. A line counts only if the source still has that digest, so a torn or damaged line,
- * like a changed source, costs only its part.
+ * Notes which parts of one file the server has taken, because no call lists them. After the heading and the part size
+ * comes a line `NUMBER MD5` for each part. A line counts only if that part of the source still has that digest, so a
+ * damaged line or a changed source costs only the one part.
  */
 export class Journal {
   readonly #file: string;
@@ -33,7 +33,7 @@ export class Journal {
     this.#file = `${session.state.pathOf("journals", [draftId, normalKey(key)])}.log`;
   }
 
-  /** Reads what an earlier run noted of this entry, and returns its part size; `undefined` if that cannot go on. */
+  /** Reads what an earlier run noted of this entry. Returns its part size, or `undefined` if it cannot be resumed. */
   async resume(entry: FileEntry, size: number): Promise<number | undefined> {
     const text = await readFile(this.#file, "utf8").catch((error) => {
       if (systemCode(error) !== "ENOENT") throw this.session.state.unusable(error);
@@ -41,7 +41,9 @@ export class Journal {
     if (text === undefined) return undefined;
     const [first, second, ...lines] = text.split("\n");
     const partSize = Number(second);
-    if (first !== heading(entry, size) || !(partSize > 0) || partSize !== (entry.transfer?.part_size ?? partSize)) {
+    const serverPartSize = entry.transfer?.part_size ?? partSize;
+    const isSameUpload = first === heading(entry, size) && partSize > 0 && partSize === serverPartSize;
+    if (!isSameUpload) {
       const why = entry.size === size ? "The journal of its parts is damaged or out of date" : "Its size has changed";
       this.session.notify({ code: "restart", message: `${this.key} starts again. ${why}.`, params: { key: this.key } });
       return undefined;
@@ -79,7 +81,10 @@ export class Journal {
     return this.#writing(() => rm(this.#file, { force: true }));
   }
 
-  /** The break comes first, so that a torn line cannot spoil the next. Only a power cut can lose unflushed lines. */
+  /**
+   * The line break is written first, so that a half-written line cannot spoil the next. Lines are flushed only now and
+   * then, since nothing but a power cut can lose them.
+   */
   #append(line: string): Promise<void> {
     const flush = Date.now() - this.#flushedAt > FLUSH_EVERY_MS;
     if (flush) this.#flushedAt = Date.now();

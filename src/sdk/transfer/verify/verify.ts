@@ -26,22 +26,24 @@ export interface Verification {
 
 const STATES = { same: "same", changed: "differs", new: "only-local", extra: "only-remote" } as const;
 
-/** The local files in the shape that the record has them: zipped or split where it is, with no option needed. */
-async function shapedLike(session: Session, stored: FileEntry[], paths: readonly string[], options: ScanOptions) {
-  const has = byKey(stored);
+/** Finds the local files, and zips or splits them wherever the record's files are, so that no option is needed. */
+async function findFilesLike(session: Session, stored: FileEntry[], paths: readonly string[], options: ScanOptions) {
+  const find = byKey(stored);
   const wholes = new Map([...wholesAmong(stored)].map(([key, pieces]) => [normalKey(key), pieces]));
-  const holds = (key: string) => has(key) !== undefined || wholes.has(key);
+  const holds = (key: string) => find(key) !== undefined || wholes.has(key);
   let files: LocalFile[] = await findFiles(session, paths, options);
   if (!options.zip && paths.map(zipKeyOf).some(holds)) {
     // The first scan has said what is left out.
     const zipped = await findFiles({ ...session, notify() {} }, paths, { ...options, zip: true });
-    const found = (candidates: LocalFile[]) => candidates.filter(({ key }) => holds(key)).length;
-    if (found(zipped) > found(files)) files = zipped;
+    const countHeld = (candidates: LocalFile[]) => candidates.filter(({ key }) => holds(key)).length;
+    if (countHeld(zipped) > countHeld(files)) files = zipped;
   }
   return files.flatMap((file) => {
     const pieces = wholes.get(file.key);
     const pieceSize = pieces?.[0]?.size;
-    return pieceSize && Math.ceil(file.size / pieceSize) === pieces.length ? splitFile(file, pieceSize) : file;
+    if (!pieceSize) return file;
+    const makesAsManyPieces = Math.ceil(file.size / pieceSize) === pieces.length;
+    return makesAsManyPieces ? splitFile(file, pieceSize) : file;
   });
 }
 
@@ -52,7 +54,7 @@ export async function verifyFiles(
   options: VerifyOptions = {},
 ): Promise<Verification> {
   const stored = await storedFiles(session, record, options);
-  const local = await shapedLike(session, stored, paths, options);
+  const local = await findFilesLike(session, stored, paths, options);
   const compared = await compareStored(session, local, record, stored, { ...options, rehash: !options.quick });
   const find = byKey(stored);
   const files = compared.map(({ key, size, checksum, state }): VerifiedFile => {
