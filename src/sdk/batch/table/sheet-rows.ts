@@ -7,7 +7,7 @@ import { count } from "../../text.js";
 import { type FilledCell, recordOf, splitEntries } from "./cells-to-record.js";
 import { type Column, findHeader, readHeader } from "./header.js";
 import { tableRow } from "./table-row.js";
-import type { Cell, SheetRow, Table, TableRow } from "./types.js";
+import { type Cell, MOST_ROWS, type SheetRow, type Table, type TableRow, tooManyRows } from "./types.js";
 
 const FORMULA_ERROR = /^#(N\/A|NAME\?|REF!|VALUE!|DIV\/0!|NUM!|NULL!|SPILL!)$/;
 const SHORTENED_NUMBER = /^\d([.,]\d+)?E\+\d\d$/;
@@ -26,9 +26,9 @@ export function readSheetRows(sheet: readonly SheetRow[], file: string, profile:
   }
   const headings = columns.map(({ heading }) => heading);
   const repeatsHeader = ({ cells }: SheetRow) => headings.every((heading, i) => (cells[i]?.text ?? "") === heading);
-  const rows = sheet
-    .filter((row) => row.number > header.number && !repeatsHeader(row))
-    .flatMap((row) => readRow(row, columns, file) ?? []);
+  const below = sheet.filter((row) => row.number > header.number && !repeatsHeader(row));
+  if (below.length > MOST_ROWS) throw tooManyRows(file);
+  const rows = below.flatMap((row) => readRow(row, columns, file) ?? []);
   const columnKeys = columns.map((column) => (column.kind === "field" ? (column.steps[0]?.key ?? "") : column.kind));
   return { folder, rows, headings, columnKeys, warnings: [] };
 }

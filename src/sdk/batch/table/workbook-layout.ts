@@ -23,6 +23,8 @@ export interface SheetLayout {
 export interface WorkbookLayout {
   visibleSheets: string[];
   sheet(name: string): SheetLayout;
+  /** How many of a sheet's rows hold a value. This is much quicker than reading them. */
+  countRows(name: string): number;
 }
 
 type Attributes = Record<string, string | undefined>;
@@ -73,7 +75,19 @@ export function readLayout(bytes: Uint8Array, file: string): WorkbookLayout | un
     },
   });
   const formats = readFormats(parts["xl/styles.xml"]);
-  return { visibleSheets, sheet: (name) => readSheetLayout(parts[sheetParts.get(name) ?? ""], formats) };
+  const xmlOf = (name: string) => parts[sheetParts.get(name) ?? ""];
+  return {
+    visibleSheets,
+    sheet: (name) => readSheetLayout(xmlOf(name), formats),
+    countRows: (name) => countRows(xmlOf(name)),
+  };
+}
+
+function countRows(xml: Uint8Array = new Uint8Array()): number {
+  const rows = Buffer.from(xml)
+    .toString("latin1")
+    .split(/<\/(?:\w+:)?row>/);
+  return rows.filter((row) => /<(?:\w+:)?(?:v|t)(?: [^>]*)?>[^<]/.test(row)).length;
 }
 
 /** The number format of each cell style, in the order that cells refer to them. */

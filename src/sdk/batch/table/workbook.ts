@@ -2,7 +2,7 @@ import { readSheet } from "read-excel-file/node";
 import { InputError, RepoError } from "../../errors.js";
 import type { CountHeadings } from "./delimited.js";
 import { columnLetter, HEADER_SEARCH_ROWS } from "./header.js";
-import { type Cell, type SheetRow, unreadableTable } from "./types.js";
+import { type Cell, MOST_ROWS, type SheetRow, tooManyRows, unreadableTable } from "./types.js";
 import { readLayout, type SheetLayout, type WorkbookLayout } from "./workbook-layout.js";
 
 const SAVE_AGAIN = "Save it as XLSX or CSV.";
@@ -15,31 +15,46 @@ export async function readWorkbook(
   countHeadings: CountHeadings,
 ): Promise<{ rows: SheetRow[]; sheetName?: string }> {
   const sheets = await readSheets(bytes, file);
-  // A sheet of instructions, or of choices for a drop-down list, may well have one cell that reads like a heading.
-  const headingsIn = (rows: SheetRow[]) => Math.max(0, ...rows.slice(0, HEADER_SEARCH_ROWS).map(countHeadings));
-  const tables = sheets.filter(({ rows }) => headingsIn(rows) > 1);
-  const names = (some: typeof sheets) => some.map(({ name }) => `"${name}"`).join(", ");
+  const tables = sheets.filter(({ rows = [] }) => listsRecords(rows, countHeadings));
+  const names = (some: readonly Sheet[]) => some.map(({ name }) => `"${name}"`).join(", ");
   if (wanted === undefined && tables.length > 1) {
     throw new InputError("several_sheets", `Several sheets of ${file} list records: ${names(tables)}.`, {
       hint: "Choose one with `sheet`.",
     });
   }
-  if (wanted === undefined) {
-    const sheet = tables[0] ?? sheets.find(({ rows }) => rows.length > 0);
-    return { rows: sheet?.rows ?? [] };
+  const likeliest = tables[0] ?? sheets.find(({ rows }) => !rows) ?? sheets.find(({ rows }) => rows?.length);
+  const sheet =
+    wanted === undefined ? likeliest : sheets.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+  if (!sheet && wanted !== undefined) {
+    throw new InputError("no_such_sheet", `${file} has no sheet "${wanted}".`, {
+      hint: `Choose from ${names(sheets)}.`,
+    });
   }
-  const sheet = sheets.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
-  if (sheet) return { rows: sheet.rows, sheetName: tables.length > 1 ? sheet.name : undefined };
-  throw new InputError("no_such_sheet", `${file} has no sheet "${wanted}".`, { hint: `Choose from ${names(sheets)}.` });
+  if (sheet && !sheet.rows) throw tooManyRows(file);
+  return { rows: sheet?.rows ?? [], sheetName: tables.length > 1 ? sheet?.name : undefined };
 }
 
-async function readSheets(bytes: Buffer, file: string): Promise<{ name: string; rows: SheetRow[] }[]> {
+interface Sheet {
+  name: string;
+  /** A sheet that is too long to be a table is not read. It may be data that stands beside the table. */
+  rows?: SheetRow[];
+}
+
+/** A sheet of instructions may well have one cell that reads like a heading, so it takes two. */
+function listsRecords(rows: readonly SheetRow[], countHeadings: CountHeadings): boolean {
+  return rows.slice(0, HEADER_SEARCH_ROWS).some((row) => countHeadings(row) > 1);
+}
+
+async function readSheets(bytes: Buffer, file: string): Promise<Sheet[]> {
   try {
     const layout = readLayout(bytes, file);
     if (!layout)
       throw unreadableTable(file, "it is an archive or an OpenDocument file, not an XLSX workbook.", SAVE_AGAIN);
-    const sheets = [];
-    for (const name of layout.visibleSheets) sheets.push({ name, rows: await readRows(bytes, name, layout) });
+    const sheets: Sheet[] = [];
+    for (const name of layout.visibleSheets) {
+      const isTooLong = layout.countRows(name) > MOST_ROWS + HEADER_SEARCH_ROWS;
+      sheets.push({ name, rows: isTooLong ? undefined : await readRows(bytes, name, layout) });
+    }
     return sheets;
   } catch (error) {
     if (error instanceof RepoError) throw error;
