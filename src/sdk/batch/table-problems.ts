@@ -101,7 +101,8 @@ export class TableProblems {
     const { column } = problem;
     const heading =
       isOwn && headings && column ? `, column ${JSON.stringify(headings[column - 1] || columnLetter(column))}` : "";
-    return { ...problem, message: `${rows}${heading}: ${problem.message}` };
+    const where = `${rows}${heading}: `;
+    return { ...problem, message: where + problem.message, params: { ...problem.params, where } };
   }
 }
 
