@@ -6,7 +6,7 @@ import { realServer, uniqueTitle } from "../support/servers.js";
 
 // Values at the edges of what the server takes, many of them just outside.
 
-const client = realServer().client({ retryDelaysMs: [] });
+const client = realServer().client();
 const { constantFrom: oneOf, record: entry } = fc;
 const digits = (length) => fc.string({ unit: oneOf(..."0123456789"), minLength: length, maxLength: length });
 const joined = (...parts) => fc.tuple(...parts).map((values) => values.join(""));
