@@ -4,6 +4,7 @@ import { assignmentsOf, type FieldChanges } from "../metadata/list-edits.js";
 import { wordFault } from "../metadata/messages.js";
 import { placeProblems, type ReadOptions, readRecord } from "../metadata/read.js";
 import type { RecordInput, RecordSource } from "../metadata/types.js";
+import { isGuessAboutTerm } from "../metadata/validate/terms.js";
 import { refusalProblems, validateRecord } from "../metadata/validate.js";
 import { type Profile, STOCK_PROFILE } from "../profile.js";
 import { doiChoiceRefusal, groupsRefusal } from "../rules/index.js";
@@ -71,9 +72,8 @@ export async function checkRecord(sources: readonly RecordSource[], options: Che
   let found = validateRecord(record, { profile: settings });
   found = profile ? [...found, ...inputProblems(input, profile)] : found.map(forAnyServer);
   if (session) {
-    // The server's answer about each id takes the place of the guess from a stock server's ids.
     found = [
-      ...found.filter(({ code }) => code !== "unknown_term"),
+      ...found.filter((problem) => !isGuessAboutTerm(problem)),
       ...(await serverProblems(session, record, { signal })),
     ];
   }

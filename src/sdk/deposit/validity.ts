@@ -1,37 +1,32 @@
 import { within } from "../endpoints/dropped-fields.js";
 import { hasErrors, InputError, type Problem } from "../errors.js";
-import { differingFields, placeProblems, type RecordInput, validateRecord } from "../metadata/index.js";
-import type { Profile } from "../profile.js";
+import { differingFields, placeProblems, type RecordInput, recordFields, validateRecord } from "../metadata/index.js";
+import { isGuessAboutTerm } from "../metadata/validate/terms.js";
+import type { ValidateOptions } from "../metadata/validate.js";
 import { count } from "../text.js";
 import type { RecordBody } from "../wire/metadata.js";
-import type { RepoRecord } from "../wire/record.js";
-
-interface Against {
-  profile: Profile;
-  existing?: RepoRecord;
-}
 
 /** The server is asked about each vocabulary id, so the offline guess adds nothing. */
-function problemsOf(body: RecordBody, against: Against): Problem[] {
-  return validateRecord(body, against).filter(({ code }) => code !== "unknown_term");
+function problemsOf(body: RecordBody, options: ValidateOptions): Problem[] {
+  return validateRecord(body, options).filter((problem) => !isGuessAboutTerm(problem));
 }
 
-/** What is wrong with `body` and was not so with `base`: what the server already holds is not ours to refuse. */
-export function newProblems(body: RecordBody, base: RecordBody, against: Against): Problem[] {
-  const changed = differingFields(body, base);
+/** The problems that saving `body` over `base` would bring. A value that the server already holds is not refused. */
+export function newProblems(body: RecordBody, base: RecordBody, options: ValidateOptions): Problem[] {
+  const changed = differingFields(body, base, options.profile);
   const key = ({ field, code }: Problem) => `${field} ${code}`;
-  const old = new Set(problemsOf(base, against).map(key));
-  return problemsOf(body, against).filter(
+  const old = new Set(problemsOf(base, options).map(key));
+  return problemsOf(body, options).filter(
     (problem) => !old.has(key(problem)) || changed.some((field) => within(problem.field, field)),
   );
 }
 
 /** The fields without which a record cannot be published, and that this body lacks. */
-export function missingFields(body: RecordBody, against: Against): Problem[] {
-  const required = ["title", "resource_type", "creators", "publication_date", "publisher"];
-  return problemsOf(body, against).filter(
-    ({ field, code }) => code?.endsWith("_required") && required.some((name) => field === `metadata.${name}`),
-  );
+export function missingFields(body: RecordBody, options: ValidateOptions): Problem[] {
+  const required = recordFields().flatMap((field) => (field.required ? field.path : []));
+  const isMissing = ({ field, code }: Problem) =>
+    code === "publisher_required" || (code?.endsWith("required") && required.includes(field));
+  return problemsOf(body, options).filter(isMissing);
 }
 
 /** Throws if there is an error among the problems. Otherwise returns them, placed in their files. */

@@ -39,7 +39,7 @@ const MOST_IDS_IN_QUERY = 100;
 /** Finding the nearest id takes time, and nobody reads more suggestions than this. */
 const MOST_GUESSES = 100;
 
-const queryLength = (id: string) => encodeURIComponent(`${phrase(Buffer.from(id).toString())} OR `).length;
+const queryLength = (id: string) => new URLSearchParams({ q: `${phrase(id)} OR ` }).toString().length;
 
 /** Groups the ids so that each group fits into one query. An id that is too long for any is left out. */
 function queryGroups(ids: string[]): string[][] {

@@ -20,10 +20,12 @@ const LONGEST_LABEL = 80;
 /** The texts by which a person would know a value. */
 function wordsOf(field: Field, value: unknown): string[] {
   if (value === undefined || value === null || field.kind === "scheme") return [];
-  if (!isObject(value)) {
-    if (Array.isArray(value)) return partsOf(field).flatMap((entry) => value.flatMap((item) => wordsOf(entry, item)));
-    return [field.kind === "html" ? htmlToText(String(value)) : String(value)];
-  }
+  if (Array.isArray(value)) return field.kind === "list" ? value.flatMap((entry) => wordsOf(field.entry, entry)) : [];
+  if (isObject(value)) return wordsOfMap(field, value);
+  return [field.kind === "html" ? htmlToText(String(value)) : String(value)];
+}
+
+function wordsOfMap(field: Field, value: Record<string, unknown>): string[] {
   if (isObject(value.person_or_org)) return [partyName(value.person_or_org)];
   // The id of a listed award names its funder too.
   if (isObject(value.award) && value.award.id) return [String(value.award.id)];

@@ -43,7 +43,7 @@ export interface Place {
   column?: number;
 }
 
-/** What one or more record files say. */
+/** What one or more record files say, once they are laid over each other. */
 export interface RecordInput {
   patch: RecordPatch;
   /** The record that it belongs to: an id, DOI or URL. */

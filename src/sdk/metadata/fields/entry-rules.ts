@@ -18,24 +18,13 @@ export function licenceFaults(licence: Record<string, unknown>): Fault[] {
   });
 }
 
-/** Every list of awards names its entries by the funder's ROR id and the funder's own number. */
-const AWARD_ID = /^0[a-z\d]{6}\d\d::\S/;
-
 export function awardFaults(award: Record<string, unknown>): Fault[] {
-  if (typeof award.id === "string" && award.id) return awardIdFaults(award.id);
+  if (award.id) return [];
   const titles = isObject(award.title) ? Object.values(award.title) : [];
   const incomplete: Fault[] = [award.number, ...titles].every(isBlank) ? [{ code: "award_incomplete" }] : [];
   // The server answers these two keys with a 500.
   const refusedKeys = ["acronym", "program"].filter((key) => key in award);
   return [...incomplete, ...refusedKeys.map((key): Fault => ({ code: "award_extra", params: { key }, part: key }))];
-}
-
-/** An instance can have ids of its own making, so only a funder that is plainly no id is refused without asking it. */
-function awardIdFaults(id: string): Fault[] {
-  if (AWARD_ID.test(id)) return [];
-  const [funder = "", number] = id.split("::");
-  const impossible = number !== undefined && (!funder || !number.trim() || /[\s/]/.test(funder));
-  return [{ code: "award_id_invalid", params: { value: id }, warning: !impossible }];
 }
 
 export function locationFaults({ geometry, place, description, identifiers }: Record<string, unknown>): Fault[] {

@@ -1,6 +1,6 @@
 import type { FieldProfile } from "../fields/look-up.js";
 import { fileShape } from "../schema/record-file.js";
-import type { Shape } from "../schema/shapes.js";
+import { type Shape, takesAnything } from "../schema/shapes.js";
 import { lookUp, nearest, squash } from "../values/nearest.js";
 
 // Which key of a record file is meant by what someone typed.
@@ -76,8 +76,8 @@ export function resolveKey(
   let holder = fileShape(profile);
   for (const typed of typedSteps) {
     const key = keyIn(holder, typed);
-    const takesAnything = !holder.scalar && !holder.keys && !holder.anyKey && !holder.list;
-    const shape = key === undefined ? (takesAnything ? holder : holder.anyKey) : holder.keys?.[key];
+    const shapeOfOtherKeys = takesAnything(holder) ? holder : holder.anyKey;
+    const shape = key === undefined ? shapeOfOtherKeys : holder.keys?.[key];
     if (!shape || shape.ignored) return { unknown: typed, suggestion: shape ? undefined : nearestKey(holder, typed) };
     steps.push({ key: key ?? typed, isList: shape.list !== undefined, mainPart: shape.mainKey });
     holder = shape;

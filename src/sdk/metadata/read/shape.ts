@@ -1,6 +1,6 @@
 import { knownFields, sectionAndKey } from "../fields/look-up.js";
 import type { Findings } from "../messages.js";
-import type { Scalar, Shape } from "../schema/shapes.js";
+import { type Scalar, type Shape, takesAnything, takesMap } from "../schema/shapes.js";
 import { didYouMean, lookUp, nearest } from "../values/nearest.js";
 import { joinPath } from "../values/objects.js";
 import { placeholderIn } from "../values/placeholders.js";
@@ -54,25 +54,24 @@ export class Shaper {
   constructor(private readonly findings: Findings) {}
 
   fit(tree: Tree, shape: Shape, path = ""): Tree {
-    const { scalar, list, keys, anyKey } = shape;
-    const takesMap = Boolean(keys ?? anyKey);
     if (shape.ignored || tree === undefined) return undefined;
-    if (!scalar && !list && !takesMap) return tree;
-    if (tree instanceof Leaf) {
-      if (isNull(tree) || !tree.text.trim()) return shape.clearable ? tree.with(null) : undefined;
-      if (scalar) return this.#scalar(tree, scalar, path);
-    } else if (Array.isArray(tree) && list) {
-      const entries = tree.map((entry, i) => this.fit(entry, list, joinPath(path, i)));
-      return placed(
-        entries.filter((entry) => entry !== undefined),
-        placeOf(tree),
-      );
-    } else if (isBranch(tree) && takesMap) {
-      const isOnlyEntry = list !== undefined && list.keys === keys;
+    if (takesAnything(shape)) return tree;
+    const isEmpty = tree instanceof Leaf && (isNull(tree) || !tree.text.trim());
+    if (isEmpty) return shape.clearable ? tree.with(null) : undefined;
+    if (tree instanceof Leaf && shape.scalar) return this.#scalar(tree, shape.scalar, path);
+    if (Array.isArray(tree) && shape.list) return this.#list(tree, shape.list, path);
+    if (isBranch(tree) && takesMap(shape)) {
+      const isOnlyEntry = shape.list !== undefined && shape.list.keys === shape.keys;
       return this.#map(tree, shape, isOnlyEntry ? joinPath(path, 0) : path);
     }
     this.#reportWrongShape(tree, shape, path);
     return undefined;
+  }
+
+  #list(list: Tree[], entryShape: Shape, path: string): Tree[] {
+    const entries = list.map((entry, i) => this.fit(entry, entryShape, joinPath(path, i)));
+    const fitting = entries.filter((entry) => entry !== undefined);
+    return placed(fitting, placeOf(list));
   }
 
   #reportWrongShape(tree: Tree, { scalar, list, keys, anyKey }: Shape, path: string): void {

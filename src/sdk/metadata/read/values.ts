@@ -62,7 +62,8 @@ function readHtml({ line }: HtmlField, text: Leaf, context: ValueContext): Tree 
 function entriesOf({ separator }: ListField, given: Tree): Tree[] {
   if (!(given instanceof Leaf) || !separator) return listOf(given);
   const parts = given.text.split(separator(given.text), MOST_ENTRIES + 1).map((part) => part.trim());
-  return parts.filter(Boolean).map((part) => given.with(part));
+  // A text that was cut off at the limit must stay over it, so that it is refused.
+  return (parts.length > MOST_ENTRIES ? parts : parts.filter(Boolean)).map((part) => given.with(part));
 }
 
 async function readList(field: ListField, given: Tree, context: ValueContext): Promise<Tree> {

@@ -64,36 +64,46 @@ function endOfQuoted(text: string, start: number): number | undefined {
   return restOfLine.test(text) ? quoteOrEscape.lastIndex : undefined;
 }
 
+/** What the line at `offset` starts with. `indent` counts its spaces, and `keyColumn` also the dashes of list entries. */
+function lineAt(text: string, offset: number) {
+  LINE_START.lastIndex = offset;
+  const [start = "", lead = "", key] = LINE_START.exec(text) ?? [];
+  const valueStart = offset + start.length;
+  const firstOfValue = text[valueStart] ?? "\n";
+  const isQuoted = firstOfValue === '"' || firstOfValue === "'";
+  const startsUnquotedText = !isQuoted && !"\n#&".includes(firstOfValue);
+  const ownerColumn = key ? lead.length : lead.lastIndexOf("-");
+  return {
+    indent: lead.length - lead.trimStart().length,
+    keyColumn: lead.length,
+    valueStart,
+    isQuoted,
+    isBlank: firstOfValue === "\n" && start.trim() === "",
+    /** Later lines that are indented further than this continue the line's unquoted text, where a quote means nothing. */
+    textIndent: startsUnquotedText ? ownerColumn : Number.POSITIVE_INFINITY,
+  };
+}
+
 /**
  * Indents the further lines of each quoted text. YAML demands that, but Python's readers do not, so files that other
  * tools accept often lack it. The lines keep their numbers.
  */
 function withIndentedQuotes(text: string): string {
-  const parts: string[] = [];
-  /** The lines that are indented further than this continue an unquoted text, in which a quote means nothing. */
+  let result = "";
   let textIndent = Number.POSITIVE_INFINITY;
-  for (let offset = 0; offset < text.length; ) {
-    LINE_START.lastIndex = offset;
-    const [start = "", lead = "", key] = LINE_START.exec(text) ?? [];
-    const valueStart = offset + start.length;
-    const first = text[valueStart] ?? "\n";
-    const isBlankLine = first === "\n" && start.trim() === "";
-    const continuesText = isBlankLine || `${lead}x`.search(/\S/) > textIndent;
-    const isQuoted = !continuesText && (first === '"' || first === "'");
-    const valueEnd = isQuoted ? endOfQuoted(text, valueStart) : valueStart;
-    if (valueEnd === undefined) return parts.join("") + text.slice(offset);
-    if (!continuesText) {
-      const hasText = !isQuoted && !"\n#&".includes(first);
-      textIndent = hasText ? (key ? lead.length : lead.lastIndexOf("-")) : Number.POSITIVE_INFINITY;
-    }
+  let offset = 0;
+  while (offset < text.length) {
+    const line = lineAt(text, offset);
+    const continuesText = line.isBlank || line.indent > textIndent;
+    if (!continuesText) textIndent = line.textIndent;
+    const valueEnd = line.isQuoted && !continuesText ? endOfQuoted(text, line.valueStart) : line.valueStart;
+    if (valueEnd === undefined) break;
     const lineEnd = text.indexOf("\n", valueEnd) + 1 || text.length;
-    parts.push(
-      text.slice(offset, valueEnd).replace(/\n(?=.)/g, `\n${" ".repeat(lead.length + 1)}`),
-      text.slice(valueEnd, lineEnd),
-    );
+    result += text.slice(offset, valueEnd).replace(/\n(?=.)/g, `\n${" ".repeat(line.keyColumn + 1)}`);
+    result += text.slice(valueEnd, lineEnd);
     offset = lineEnd;
   }
-  return parts.join("");
+  return result + text.slice(offset);
 }
 
 export interface ParsedYaml {

@@ -45,3 +45,12 @@ export function offering(examples: readonly string[]): Shape {
 export function oneOrMany(entry: Shape): Shape {
   return { ...entry, id: undefined, help: undefined, list: entry };
 }
+
+export function takesMap({ keys, anyKey }: Shape): boolean {
+  return keys !== undefined || anyKey !== undefined;
+}
+
+/** Whether a value here is passed through unchecked. */
+export function takesAnything(shape: Shape): boolean {
+  return !shape.scalar && !shape.list && !takesMap(shape);
+}

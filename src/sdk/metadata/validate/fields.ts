@@ -34,15 +34,23 @@ class FieldChecker {
   constructor(private readonly findings: Findings) {}
 
   check(field: Field, value: unknown, path: string): void {
-    if (isMissing(field, value)) {
-      if (field.required && field.whenMissing) this.findings.error(path, field.whenMissing);
-      else if (field.required) this.findings.error(path, "required", { name: keyToAdd(field) });
-    } else if (field.kind === "geometry") this.findings.fault(path, geometryFault(value));
+    if (isMissing(field, value)) this.#missing(field, path);
+    else if (field.kind === "geometry") this.findings.fault(path, geometryFault(value));
     else if (typeof value === "string") this.#string(field, value, path);
     else if (field.kind === "list" && Array.isArray(value)) this.#list(field, value, path);
-    else if (field.kind === "term" && isObject(value)) this.#term(field, value, path);
-    else if (field.kind === "group" && isObject(value)) this.#group(field, value, path);
-    else if (field.kind === "translated" && isObject(value)) this.#translated(value, path);
+    else if (isObject(value)) this.#map(field, value, path);
+  }
+
+  #missing(field: Field, path: string): void {
+    if (!field.required) return;
+    if (field.whenMissing) this.findings.error(path, field.whenMissing);
+    else this.findings.error(path, "required", { name: keyToAdd(field) });
+  }
+
+  #map(field: Field, map: Record<string, unknown>, path: string): void {
+    if (field.kind === "term") this.#term(field, map, path);
+    else if (field.kind === "group") this.#group(field, map, path);
+    else if (field.kind === "translated") this.#translated(map, path);
   }
 
   #string(field: Field, text: string, path: string): void {

@@ -1,3 +1,4 @@
+import type { Problem } from "../../errors.js";
 import type { Profile } from "../../profile.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import type { Findings } from "../messages.js";
@@ -16,6 +17,17 @@ function isKnown(vocabulary: StockVocabulary, id: string, profile: Profile): boo
     return Object.hasOwn(ZENODO_LICENCES, id) || (isStockTerm(vocabulary, id) && !LICENCES_NOT_ON_ZENODO.includes(id));
   }
   return isStockTerm(vocabulary, id);
+}
+
+/** The public lists of awards name each one by its funder's ROR id and the funder's own number. */
+const isStockAwardId = (id: string) => /^0[a-z\d]{6}\d\d::\S/.test(id);
+
+/** An instance can make up ids of its own, but none has an empty half, or a DOI or a name for its funder. */
+const isImpossibleAwardId = (id: string) => /^::|::\s*$|^[^:\s/]*[\s/].*::/.test(id);
+
+/** Whether a problem is only a guess from a stock server's vocabularies, which the real server's answer replaces. */
+export function isGuessAboutTerm({ code, severity }: Problem): boolean {
+  return code === "unknown_term" || (code === "award_id_invalid" && severity === "warning");
 }
 
 const isLinkOnlyType = ({ id, tag }: TermUse) => tag === "depositable" && LINK_ONLY_TYPES.includes(id);
@@ -40,6 +52,10 @@ export function checkTerms(body: RecordBody, profile: Profile, findings: Finding
   for (const use of termUses(body, profile)) {
     const { vocabulary, id, field } = use;
     if (isLinkOnlyType(use)) report(field, { value: id, kind: "type for the record itself", suggestion: "" });
+    if (vocabulary === "awards" && !isStockAwardId(id)) {
+      const mayBeOwnId = !profile.legacyTerms && !isImpossibleAwardId(id);
+      findings.fault(field, { code: "award_id_invalid", params: { value: id }, warning: mayBeOwnId });
+    }
     if (isStockVocabulary(vocabulary) && !isKnown(vocabulary, id, profile)) {
       report(field, { value: id, kind: entryNoun(vocabulary), suggestion: suggestionFor(vocabulary, id) });
     }

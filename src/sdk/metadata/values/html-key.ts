@@ -19,8 +19,15 @@ const NEW_BLOCK = "¶";
 function attributeText(tag: string, attributes: ReadonlyMap<string, string>): string {
   return keptAttributes(tag)
     .map((name) => [name, textKey(attributes.get(name) ?? "")] as const)
-    .map(([name, value]) => (value ? ` ${name}=${encodeURI(Buffer.from(value).toString())}` : ""))
+    .map(([name, value]) => (value ? ` ${name}=${JSON.stringify(escapeHtml(value))}` : ""))
     .join("");
+}
+
+/** The style that a tag gives its text. A link counts as one, if the server keeps its address. */
+function styleOf(tag: string, attributes: ReadonlyMap<string, string>): string | undefined {
+  if (tag !== "a") return STYLE_TAGS.has(tag) ? (SAME_STYLE[tag] ?? tag) : undefined;
+  const href = attributes.get("href");
+  return href && isKeptLink(href) ? `a=${href}` : undefined;
 }
 
 /** Writes down the words of some HTML, each with what separates it from the one before and any change of style. */
@@ -43,14 +50,13 @@ class KeyWriter implements TagListener {
 
   open(name: string, attributes: ReadonlyMap<string, string>): void {
     const kept = this.withAttributes ? attributeText(name, attributes) : "";
-    const href = attributes.get("href") ?? "";
+    const style = styleOf(name, attributes);
     // The server repeats an unclosed style tag in each later block, so its attributes count as part of the style.
-    const isStyle = name === "a" ? Boolean(href) && isKeptLink(href) : STYLE_TAGS.has(name);
-    if (isStyle) this.#styles.set(name, (name === "a" ? `a=${href}` : (SAME_STYLE[name] ?? name)) + kept);
-    else if (kept) this.#attributedTags += `<${name}${kept}>`;
+    if (style) this.#styles.set(name, style + kept);
+    else this.#styles.delete(name);
+    if (kept && !style) this.#attributedTags += `<${name}${kept}>`;
 
-    if (name === "a" && !isStyle) this.#styles.delete(name);
-    else if (BLOCK_TAGS.has(name) || name === "br") this.#startBlock(PLAIN_BLOCKS.has(name) ? "" : `<${name}>`);
+    if (BLOCK_TAGS.has(name) || name === "br") this.#startBlock(PLAIN_BLOCKS.has(name) ? "" : `<${name}>`);
     else if (REMOVED_BLOCK_TAGS.has(name)) this.#gap ||= " ";
     if (name === "pre") this.#inPre = true;
   }
