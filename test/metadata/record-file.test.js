@@ -309,9 +309,9 @@ describe("each problem has its line, its field and a fix", () => {
     ["date: 03/04/2024", "date_ambiguous metadata.publication_date", "2024-04-03 or 2024-03-04"],
     ["date: 2011/12", "date_ambiguous metadata.publication_date", "2011-12 or 2011/2012"],
     ["date: ../..", "date_invalid metadata.publication_date", "YYYY-MM-DD"],
-    ["dates: {date: -0024/-0022, type: created}", "year_before_one metadata.dates.0.date", "in words"],
-    ["date: 0000", "year_before_one metadata.publication_date", "year 1"],
-    ["date: -0024", "year_before_one metadata.publication_date", "year 1"],
+    ["dates: {date: -0024/-0022, type: created}", "year_too_early metadata.dates.0.date", "in words"],
+    ["date: 0000", "year_too_early metadata.publication_date", "year 1"],
+    ["date: -0024", "year_too_early metadata.publication_date", "year 1"],
     [
       "creators: Lee, Ann (0000-0001-2156-142X)",
       "orcid_not_issued metadata.creators.0.person_or_org.identifiers.0.identifier",

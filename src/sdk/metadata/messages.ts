@@ -80,7 +80,7 @@ const WORDINGS = {
   date_invalid: { says: '"{{value}}" is not a date.', fix: "Write YYYY-MM-DD, YYYY-MM or YYYY, or a range DATE/DATE." },
   date_ambiguous: { says: '"{{value}}" could be {{first}} or {{second}}.', fix: "Write the one you mean." },
   date_impossible: { says: '"{{value}}" is not in the calendar.', fix: "Check the month and the day." },
-  year_before_one: {
+  year_too_early: {
     says: '"{{value}}" lies before the year 1, which the server cannot store.',
     fix: "Describe the period in words, in the description or a keyword.",
   },

@@ -26,10 +26,14 @@ function utf32(bytes: Buffer, little: boolean): string {
 /** Tells the encoding by its byte-order mark, or by where the zero bytes of the first character are. */
 function decode(bytes: Buffer): FileText {
   const head = bytes.subarray(0, 4).toString("hex");
-  const even = () => Buffer.from(bytes.subarray(0, bytes.length & ~1));
-  if (/^(fffe|..00)0000|^0000/.test(head)) return { text: utf32(bytes, !head.startsWith("0000")), guessed: false };
-  if (/^(fffe|..00)/.test(head)) return { text: even().toString("utf16le"), guessed: false };
-  if (/^(feff|00)/.test(head)) return { text: even().swap16().toString("utf16le"), guessed: false };
+  const wholePairs = () => Buffer.from(bytes.subarray(0, bytes.length & ~1));
+  const isUtf32BigEndian = head.startsWith("0000");
+  const isUtf32 = isUtf32BigEndian || /^(fffe|..00)0000/.test(head);
+  const isUtf16LittleEndian = /^(fffe|..00)/.test(head);
+  const isUtf16BigEndian = /^(feff|00)/.test(head);
+  if (isUtf32) return { text: utf32(bytes, !isUtf32BigEndian), guessed: false };
+  if (isUtf16LittleEndian) return { text: wholePairs().toString("utf16le"), guessed: false };
+  if (isUtf16BigEndian) return { text: wholePairs().swap16().toString("utf16le"), guessed: false };
   try {
     return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes), guessed: false };
   } catch {

@@ -49,7 +49,7 @@ export function placed<T extends object>(container: T, place: Place | undefined)
   return container;
 }
 
-/** Where a tree was written; of one that was put together, where its earliest part was. */
+/** Where a tree was written. For one that was put together from parts, this is the place of its earliest part. */
 export function placeOf(tree: Tree): Place | undefined {
   if (tree instanceof Leaf) return tree.place;
   if (typeof tree !== "object" || tree === null) return undefined;
@@ -57,7 +57,8 @@ export function placeOf(tree: Tree): Place | undefined {
   if (first) return first;
   for (const child of Object.values(tree)) {
     const place = placeOf(child);
-    if (place && (!first || (place.line ?? Infinity) < (first.line ?? Infinity))) first = place;
+    const isEarlier = (place?.line ?? Infinity) < (first?.line ?? Infinity);
+    if (!first || isEarlier) first = place;
   }
   if (first) places.set(tree, first);
   return first;

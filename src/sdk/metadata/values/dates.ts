@@ -128,7 +128,7 @@ export function dateFault(value: string, rules: DateRules & { day?: boolean } = 
   const dates = ends.filter(Boolean);
   const isWellFormed = ends.length <= 2 && dates.length > 0 && dates.every((date) => ISO_DATE.test(date));
   if (!isWellFormed) return unreadableDateFault(value, day);
-  if (dates.some((date) => /^(-|0000)/.test(date))) return { code: "year_before_one", params };
+  if (dates.some((date) => /^(-|0000)/.test(date))) return { code: "year_too_early", params };
   if (!dates.every(inCalendar)) return { code: "date_impossible", params };
   if (day && !/^\d{4}-\d\d-\d\d$/.test(value)) return { code: "day_required", params };
   const [start = "", end = start] = dates;

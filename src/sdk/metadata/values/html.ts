@@ -20,42 +20,60 @@ export function lineToHtml(text: string): string {
   return /<|&#?\w+;/.test(text) ? `<span>${escapeHtml(text)}</span>` : text;
 }
 
+const BULLET = "- ";
+
+/** Collects the words of some HTML, with the widest gap that was asked for between each two. */
+class TextWriter {
+  readonly parts: string[] = [];
+  #gap = "";
+
+  separate(gap: string): void {
+    if (gap.length > this.#gap.length || this.#gap === " ") this.#gap = gap;
+  }
+
+  separateAt(tag: string): void {
+    if (tag === "td" || tag === "th") this.separate(" ");
+    else if (tag === "li" || tag === "tr") this.separate("\n");
+    else if (BLOCK_TAGS.has(tag) || REMOVED_BLOCK_TAGS.has(tag)) this.separate("\n\n");
+  }
+
+  /** Unlike other gaps, line breaks add up. */
+  lineBreak(): void {
+    this.#gap = `${this.#gap.replace(" ", "")}\n`;
+  }
+
+  write(text: string): void {
+    this.parts.push(this.parts.length > 0 ? this.#gap : "", text);
+    this.#gap = "";
+  }
+
+  writeWords(text: string): void {
+    for (const [i, word] of text.split(/[ \t\r\n]+/).entries()) {
+      if (i > 0) this.#gap ||= " ";
+      if (!word) continue;
+      // A paragraph at the start of a list item stays on the line of its bullet.
+      if (this.parts.at(-1) === BULLET) this.#gap = "";
+      this.write(word);
+    }
+  }
+}
+
 /** HTML as plain text, with a blank line between paragraphs. */
 export function htmlToText(html: string): string {
-  const parts: string[] = [];
-  let pendingGap = "";
+  const writer = new TextWriter();
   let openPreTags = 0;
-  const separate = (gap: string) => {
-    if (gap.length > pendingGap.length || pendingGap === " ") pendingGap = gap;
-  };
-  const write = (text: string) => {
-    parts.push(parts.length > 0 ? pendingGap : "", text);
-    pendingGap = "";
-  };
-  const separateAt = (name: string) => {
-    if (name === "td" || name === "th") separate(" ");
-    else if (name === "li" || name === "tr") separate("\n");
-    else if (BLOCK_TAGS.has(name) || REMOVED_BLOCK_TAGS.has(name)) separate("\n\n");
-  };
   new Parser({
     onopentag(name) {
-      separateAt(name);
+      writer.separateAt(name);
       if (name === "pre") openPreTags++;
-      if (name === "br") pendingGap = `${pendingGap.trimStart() || pendingGap.replace(" ", "")}\n`;
-      if (name === "li") write("- ");
+      if (name === "br") writer.lineBreak();
+      if (name === "li") writer.write(BULLET);
     },
     onclosetag(name) {
-      separateAt(name);
+      writer.separateAt(name);
       if (name === "pre") openPreTags--;
     },
-    ontext(text) {
-      if (openPreTags > 0) return write(text);
-      for (const [i, word] of text.split(/[ \t\r\n]+/).entries()) {
-        if (i > 0) pendingGap ||= " ";
-        if (word && parts.at(-1) === "- ") pendingGap = "";
-        if (word) write(word);
-      }
-    },
+    ontext: (text) => (openPreTags > 0 ? writer.write(text) : writer.writeWords(text)),
   }).end(html);
-  return parts.join("").trimEnd();
+  return writer.parts.join("").trimEnd();
 }

@@ -3,7 +3,7 @@ export function squash(word: string): string {
   return word.toLowerCase().replace(/[\s_-]+/g, "");
 }
 
-/** Edits between two words, where swapping two neighbours is one. */
+/** The number of edits that turn one word into another. Swapping two neighbouring letters counts as one. */
 function distance(a: string, b: string): number {
   let before: number[] = [];
   let above = Array.from({ length: b.length + 1 }, (_, j) => j);
@@ -23,18 +23,28 @@ function distance(a: string, b: string): number {
   return above[b.length] ?? 0;
 }
 
+const LONGEST_WORD = 64;
+const SHORTEST_PART = 3;
+
+/** How far apart two words are, in edits. A word that is part of the other ranks between one edit and two. */
+function score(word: string, other: string, limit: number): number {
+  const lengthGap = Math.abs(word.length - other.length);
+  const isPart = Math.min(word.length, other.length) >= SHORTEST_PART && (other.includes(word) || word.includes(other));
+  if (isPart) return Math.min(lengthGap, 1.5 + lengthGap / 100);
+  // The distance is never less than the gap, so there is no need to compute it past the limit.
+  return lengthGap < limit ? distance(word, other) : limit;
+}
+
 /** The candidate that `typed` is most likely a slip for, or a part of. Among equals, the first. */
 export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
   const word = squash(typed);
-  if (word.length > 64) return undefined;
+  if (word.length > LONGEST_WORD) return undefined;
   let best: string | undefined;
-  let least = Math.max(1, Math.floor(word.length / 3)) + 1;
+  // A slip changes at most a third of a word's letters.
+  let bestScore = Math.max(1, Math.floor(word.length / 3)) + 1;
   for (const candidate of candidates) {
-    const other = squash(candidate);
-    const part = Math.min(word.length, other.length) >= 3 && (other.includes(word) || word.includes(other));
-    const gap = Math.abs(word.length - other.length);
-    const score = part ? Math.min(gap, 1.5 + gap / 100) : gap < least ? distance(word, other) : least;
-    if (score < least) [best, least] = [candidate, score];
+    const candidateScore = score(word, squash(candidate), bestScore);
+    if (candidateScore < bestScore) [best, bestScore] = [candidate, candidateScore];
   }
   return best;
 }

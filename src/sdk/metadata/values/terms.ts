@@ -49,33 +49,47 @@ function languageName(id: string): string | undefined {
   return /^[a-z]{2,3}$/.test(id) ? languageNames.of(id) : undefined;
 }
 
+let idsByName: Map<string | undefined, string> | undefined;
+
+/** The language with this English name, in lower case. */
+function languageNamed(name: string): string | undefined {
+  // Reversed, so that of two languages with one name the first is found.
+  idsByName ??= new Map(STOCK_TERMS.languages.map((id) => [languageName(id)?.toLowerCase(), id] as const).reverse());
+  return idsByName.get(name);
+}
+
 function isLanguage(id: string): boolean {
-  const group = `${id.slice(0, 2)}:`;
-  return id.length === 3 && stock.LANGUAGE_GROUPS.some((g) => g.startsWith(group) && g.includes(id.charAt(2), 3));
+  const prefix = `${id.slice(0, 2)}:`;
+  const lastLetters = stock.LANGUAGE_GROUPS.find((group) => group.startsWith(prefix))?.slice(prefix.length);
+  return id.length === 3 && lastLetters?.includes(id.charAt(2)) === true;
 }
 
 /** `en`, `en-GB`, `ENG`, the librarians' `ger`, or `English`. */
 function languageId(typed: string): string | undefined {
   const text = typed.toLowerCase();
   const code = /^([a-z]{2,3})(?:[-_][a-z\d]{2,8})*$/.exec(text)?.[1];
-  if (code === undefined) return STOCK_TERMS.languages.find((id) => languageName(id)?.toLowerCase() === text);
+  if (code === undefined) return languageNamed(text);
   return TWO_LETTERS.get(code) ?? (isLanguage(code) ? code : TWO_LETTERS.get(new Intl.Locale(code).language));
 }
+
+/** The id of the licence at a Creative Commons address. */
+function creativeCommonsId(address: string): string | undefined {
+  const match = /creativecommons\.org\/(?:licenses\/([a-z-]+)|publicdomain\/zero)\/(\d\.\d)(?:\/([a-z]{2,3})\b)?/.exec(
+    address,
+  );
+  if (!match) return undefined;
+  const [, terms, version, country] = match;
+  return [terms ? `cc-${terms}` : "cc0", version, country].filter(Boolean).join("-");
+}
+
+const SPDX_ADDRESS = /^https?:\/\/(?:www\.)?(?:spdx|opensource)\.org\/licen[sc]es?\/(.+?)(?:\.html|\.json|\.php|\/)?$/;
 
 /** An SPDX id, also as an address or in the spelling that SPDX has retired for the GNU licences. */
 function licenceId(typed: string): string | undefined {
   const text = typed.toLowerCase();
-  const commons = /creativecommons\.org\/(?:licenses\/([a-z-]+)|publicdomain\/zero)\/(\d\.\d)(\/[a-z]{2,3}\b)?/.exec(
-    text,
-  );
-  const id = commons
-    ? `${commons[1] ? `cc-${commons[1]}` : "cc0"}-${commons[2]}${commons[3]?.replace("/", "-") ?? ""}`
-    : text.replace(
-        /^https?:\/\/(?:www\.)?(?:spdx|opensource)\.org\/licen[sc]es?\/(.+?)(?:\.html|\.json|\.php|\/)?$/,
-        "$1",
-      );
-  const gnu = /^((?:[al]?gpl|gfdl)-\d\.\d)(\+)?$/.exec(id);
-  return spellings("licenses").get(squash(gnu ? `${gnu[1]}-${gnu[2] ? "or-later" : "only"}` : id));
+  const id = creativeCommonsId(text) ?? text.replace(SPDX_ADDRESS, "$1");
+  const [, retiredGnuId, plus] = /^((?:[al]?gpl|gfdl)-\d\.\d)(\+)?$/.exec(id) ?? [];
+  return spellings("licenses").get(squash(retiredGnuId ? `${retiredGnuId}-${plus ? "or-later" : "only"}` : id));
 }
 
 /** The stock id that `typed` is a spelling of. */
@@ -89,8 +103,8 @@ export function isStockTerm(vocabulary: StockVocabulary, id: string): boolean {
   return vocabulary === "languages" ? isLanguage(id) : spellings(vocabulary).get(squash(id)) === id;
 }
 
-/** What people write that no count of edits would lead to. */
-const MEANT: Record<string, string> = {
+/** The id to suggest for a common word that is spelt too differently to be found as a slip. */
+const SUGGESTED_FOR: Record<string, string> = {
   "resourcetypes thesis": "publication-dissertation",
   "resourcetypes publicationthesis": "publication-dissertation",
   "resourcetypes paper": "publication-article",
@@ -107,17 +121,14 @@ const MEANT: Record<string, string> = {
 
 /** The stock id that `typed` may be a slip for. */
 export function nearestStockTerm(vocabulary: StockVocabulary, typed: string): string | undefined {
-  const meant = stockTermId(vocabulary, typed) ?? lookUp(MEANT, `${vocabulary} ${squash(typed)}`);
+  const meant = stockTermId(vocabulary, typed) ?? lookUp(SUGGESTED_FOR, `${vocabulary} ${squash(typed)}`);
   if (meant !== undefined) return meant;
-  const index = spellings(vocabulary);
-  if (vocabulary === "languages" && typed.length > 3) {
-    return languageId(
-      nearest(
-        typed,
-        STOCK_TERMS.languages.flatMap((id) => languageName(id) ?? []),
-      ) ?? "",
-    );
+  const isLanguageName = vocabulary === "languages" && typed.length > 3;
+  if (isLanguageName) {
+    const names = STOCK_TERMS.languages.flatMap((id) => languageName(id) ?? []);
+    return languageId(nearest(typed, names) ?? "");
   }
+  const index = spellings(vocabulary);
   return index.get(nearest(typed, index.keys()) ?? "");
 }
 

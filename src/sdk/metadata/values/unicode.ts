@@ -3,7 +3,9 @@ import { decodeHTMLStrict } from "entities/decode";
 
 /** What Windows-1252 has for the bytes 0x80 to 0x9F. Node 20 decodes them as Latin-1 in some releases. */
 const WINDOWS = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
+/** How a continuation byte of UTF-8 looks when it is read as Windows-1252. */
 const TAIL = `[\u00a0-\u00bf${WINDOWS}]`;
+/** One character of UTF-8 that was read as Windows-1252, such as `Ã©` for `é`. */
 const MISREAD = new RegExp(`[\u00c2-\u00df]${TAIL}|[\u00e0-\u00ef]${TAIL}{2}|[\u00f0-\u00f4]${TAIL}{3}`, "g");
 const INVISIBLE =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what the server removes
@@ -14,13 +16,14 @@ export function asWindows1252(text: string): string {
   return text.replace(/[\u0080-\u009f]/g, (c) => WINDOWS.charAt(c.charCodeAt(0) - 0x80));
 }
 
-/** UTF-8 that was once read as Windows-1252: `Ã©` for `é`. */
+/** The character that a misread run stood for, or the run itself if it stood for none. */
 function reread(run: string): string {
   const bytes = [...run].map((c) => (WINDOWS.includes(c) ? 0x80 + WINDOWS.indexOf(c) : c.charCodeAt(0)));
   const text = Buffer.from(bytes).toString();
   return text.includes("\ufffd") ? run : text;
 }
 
+/** Repeats a mending, since text can have been damaged more than once. */
 function untilStable(text: string, step: (text: string) => string): string {
   let current = text;
   for (let round = 0; round < 8; round++) {
@@ -58,7 +61,8 @@ export function isBlank(value: unknown): boolean {
 
 /** A form of a plain text that is the same before and after the server has rewritten it. */
 export function textKey(text: string): string {
-  if (!/[^\w .,-]|^ | $| {2}/.test(text)) return text;
+  const needsMending = /[^\w .,-]|^ | $| {2}/.test(text);
+  if (!needsMending) return text;
   return untilStable(text, (part) => mendCharacters(mendEntities(part)))
     .replace(/\s+/g, " ")
     .trim();
