@@ -164,9 +164,9 @@ export async function openLab({ scale, runs, signal }) {
       return { url: urls.disk, token: tokens.owner, otherToken: tokens.colleague };
     },
 
-    /** The practice repository with Zenodo's differences, in a process of its own. */
-    async zenodoStandIn() {
-      const args = [bin, "practice", "--zenodo", "--port", "0", "--dir", folder()];
+    /** Serves an empty practice repository, with these flags, from a process of its own. */
+    async practice(...flags) {
+      const args = [bin, "practice", ...flags, "--port", "0", "--dir", folder()];
       const child = spawn(process.execPath, args, { env: { HOME: folder() }, stdio: ["ignore", "pipe", "ignore"] });
       cleanUps.push(() => child.kill());
       for await (const printed of createInterface(child.stdout)) {

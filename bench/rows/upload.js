@@ -56,7 +56,7 @@ async function several(lab) {
 
 async function severalWithoutParts(lab) {
   const files = await midSizedFiles(lab);
-  const line = await lab.line(CAPPED, await lab.zenodoStandIn());
+  const line = await lab.line(CAPPED, await lab.practice("--zenodo"));
   const baseline = trials(lab, files, line, { curl: curlToBucket });
   const results = await race(lab, trials(lab, files, line, { repo: repo() }), baseline);
   const sentTwice = bytesPut(results.repo) - files.length * files[0].size;
@@ -97,7 +97,7 @@ async function many(lab) {
 
 async function manyOnZenodo(lab) {
   const files = await smallFiles(lab);
-  const result = await lab.trial(files, await lab.line({ delay: 50 }, await lab.zenodoStandIn()), repo());
+  const result = await lab.trial(files, await lab.line({ delay: 50 }, await lab.practice("--zenodo")), repo());
   const most = files.length + 12;
   return {
     work: "The same on Zenodo's stand-in",
