@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { toBody } from "../../src/sdk/index.js";
 import { openEditor, TICK_AND_PUBLISH } from "../editor/open-editor.jsx";
 import { folder } from "../support/folder.js";
@@ -202,22 +202,41 @@ test("a colleague's save is not overwritten, and a colleague cannot publish", as
   await step(["p"], "Only the owner or a manager");
 });
 
-test("the right to edit is found out for each kind of grant, on a draft and on a published record", async () => {
-  const [draft, published] = [await draftWith(), await client.drafts.publish(await draftWith())];
+describe("the right to edit", () => {
   const colleague = owner.as("colleague").client();
-  const mayEdit = () => Promise.all([draft, published].map(({ id }) => colleague.access.mayEdit(id)));
-  expect(await colleague.access.mayEdit(published.id)).toBe(false);
-  for (const record of [draft, published])
-    await client.grants.add(record, [{ person: "colleague" }], { permission: "preview" });
-  expect(await mayEdit()).toEqual([false, false]);
-  const screen = await openEditor(colleague, { record: published.id });
-  await screen.press("0");
-  await screen.see("Read-only", "( Save )", "( Publish )", "( New version )");
-  await client.grants.add(draft, [{ group: "lab" }], { permission: "edit" });
-  await client.grants.update(published, { person: "colleague" }, { permission: "edit" });
-  await expect.poll(mayEdit, { timeout: 30_000, interval: 500 }).toEqual([true, true]);
-  await screen.press("r");
-  await screen.see("Published ·", "[ New version ]");
+
+  async function sharedDraft(grantee, permission) {
+    const draft = await draftWith();
+    await client.grants.add(draft, [grantee], { permission });
+    return draft;
+  }
+
+  test.each([
+    [{ person: "colleague" }, "preview", false],
+    [{ person: "colleague" }, "edit", true],
+    [{ group: "lab" }, "edit", true],
+  ])("for %j with %s is %s, before and after publishing", async (grantee, permission, expected) => {
+    const { id } = await sharedDraft(grantee, permission);
+    expect(await colleague.access.mayEdit(id)).toBe(expected);
+    await client.drafts.publish(id);
+    await expect
+      .poll(
+        async () => (await colleague.records.minePage({ shared: true, q: `id:"${id}" AND is_published:true` })).total,
+        { timeout: 30_000 },
+      )
+      .toBe(1);
+    expect(await colleague.access.mayEdit(id)).toBe(expected);
+  });
+
+  test("is missing for a viewer, who can use it as soon as it is given", async () => {
+    const { id } = await client.drafts.publish((await sharedDraft({ person: "colleague" }, "view")).id);
+    const screen = await openEditor(colleague, { record: id });
+    await screen.press("0", "e");
+    await screen.see("Read-only", "( Save )", "( Publish )", "( New version )", "✗ You may look at this record");
+    await client.grants.update(id, { person: "colleague" }, { permission: "edit" });
+    await screen.press("e");
+    await screen.see("Being corrected ·");
+  });
 });
 
 test("a default preview and a reserved DOI can be taken back", async () => {
@@ -261,9 +280,9 @@ test("a deletion waits until the server's checklist is answered with no", async 
   });
   await screen.press("0", end, enter);
   await screen.see("deleted at once", "Other files?");
-  await screen.press(KEY.right, KEY.right, tab, KEY.right, tab, tab, enter, tab, enter);
+  await screen.press(KEY.right, KEY.right, tab, KEY.right, tab, tab, enter, tab, enter, tab);
   await screen.see("Yes", "Make a new version.", "( Delete )");
-  await screen.press(...Array(4).fill(KEY.shiftTab), left);
+  await screen.press(...Array(5).fill(KEY.shiftTab), left);
   await screen.see("[ Delete ]");
   await screen.press(...Array(5).fill(tab), enter);
   await expect.poll(() => screen.closed, { timeout: 60_000 }).toBe(true);

@@ -26,6 +26,7 @@ async function hasEditGrant(session: Session, record: RepoRecord, { signal }: Ca
 
 /**
  * Whether this user may change the record. No answer of the server says so outright, so it is found out by reading.
+ * For a published record with no draft, the answer comes from the search index, which can lag minutes behind a grant.
  * Where the server cannot be asked in that way, the answer is `true`, and the server decides on the first save.
  */
 export async function mayEditRecord(session: Session, record: RepoRecord, options: CallOptions = {}): Promise<boolean> {

@@ -7,7 +7,7 @@ import { isDirty } from "../model/state.js";
 import { addToCommunity, changeCommunity, selectCommunity } from "./community.js";
 import { discardDoi, reserveDoi } from "./doi.js";
 import { addFiles, importFiles } from "./files.js";
-import { cancelReview, deleteDraft, newVersion, preview, requestDeletion } from "./lifecycle.js";
+import { cancelReview, deleteDraft, newVersion, preview, requestDeletion, tryEditing } from "./lifecycle.js";
 import { publishOrSubmit } from "./publish.js";
 import { refresh, save } from "./save.js";
 
@@ -51,7 +51,15 @@ const ON_SERVER = {
 } satisfies Partial<Record<RecordAction, { key?: string; run(context: ServerContext): unknown }>>;
 
 export type CommandName =
-  keyof typeof ON_SERVER | "save" | "preview" | "reload" | "undo" | "browse" | "submitAgain" | "addToCommunity";
+  | keyof typeof ON_SERVER
+  | "save"
+  | "preview"
+  | "reload"
+  | "undo"
+  | "browse"
+  | "submitAgain"
+  | "addToCommunity"
+  | "tryEditing";
 
 type Commands = Partial<Record<CommandName, Command>>;
 
@@ -97,6 +105,9 @@ function serverCommands(context: ServerContext): Commands {
   if (record?.is_published) {
     const disabled = refusalText(manageRefusal(record));
     commands.addToCommunity = command("addToCommunity", { key: "c", disabled, run: () => addToCommunity(context) });
+  }
+  if (!standing.mayEdit && record?.is_draft === false) {
+    commands.tryEditing = command("tryEditing", { key: "e", run: () => tryEditing(context) });
   }
   if (standing.deletionRequest) {
     commands.viewRequest = command("viewRequest", { key: "i", run: () => viewRequest(context) });

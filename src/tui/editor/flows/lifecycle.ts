@@ -1,4 +1,4 @@
-import { previewUrl, requestUrl } from "../../../sdk/index.js";
+import { AuthError, previewUrl, refuse, refused, requestUrl } from "../../../sdk/index.js";
 import { confirm, t } from "../../parts/index.js";
 import { type EditorContext, type ServerContext, savedRecord } from "../context.js";
 import { askDeletion } from "../dialogs/deletion.js";
@@ -14,6 +14,17 @@ export function preview(context: EditorContext): Promise<void> {
     const { record } = editor.state;
     await showPreview(context, record && previewUrl(record));
   });
+}
+
+/** On a published record, the right to edit is read from the search index, which learns of a new grant only later. */
+export async function tryEditing(context: ServerContext): Promise<void> {
+  const { drafts } = context.server.client;
+  try {
+    await context.ui.busy(t("frame.loading"), (signal) => drafts.edit(savedRecord(context), { signal }));
+  } catch (error) {
+    throw error instanceof AuthError ? refused(refuse("cannot_edit")) : error;
+  }
+  context.open({ record: savedRecord(context).id });
 }
 
 export function newVersion(context: ServerContext): Promise<void> {

@@ -57,6 +57,7 @@ function useScreenKeys(context: EditorContext, cursor: Cursor, hasLinks: boolean
   };
   useKeys(
     [
+      commands.tryEditing,
       commands.save,
       commands.submitReview ?? commands.submitAgain ?? commands.publish,
       editor.problems.length > 0 && {

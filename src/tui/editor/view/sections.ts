@@ -208,7 +208,7 @@ function actionRows(context: EditorContext): Row[] {
       noteRow(t("editor:about.deposit", { file: context.editor.file }), "muted", { gap: true }),
     ];
   return [
-    ...buttonRows(all.save, all.preview, all.share),
+    ...buttonRows(all.tryEditing, all.save, all.preview, all.share),
     ...afterGap(
       buttonRows(
         all.submitReview,
