@@ -4,20 +4,44 @@ import { createClient } from "../../src/sdk/index.js";
 import { repo } from "../support/cli.js";
 
 const page = readFileSync(new URL("../../docs/api-map.md", import.meta.url), "utf8");
-const rows = page.split("\n").filter((line) => /^\| `[A-Z]+\b/.test(line));
-const named = (column) =>
-  new Set(rows.flatMap((row) => [...row.split("|")[column].matchAll(/`(.+?)`/g)].map(([, name]) => name)));
 
-test("every method in the API map exists", () => {
-  const client = createClient({ url: "http://127.0.0.1" });
-  const isMethod = (name) => typeof name.split(".").reduce((holder, key) => holder?.[key], client) === "function";
-  expect(named(2).size).toBeGreaterThan(50);
-  expect([...named(2)].filter((name) => !isMethod(name))).toEqual([]);
+/** Every name in backticks in the columns with this heading. */
+function namesUnder(heading) {
+  const tables = page.split("\n\n").filter((block) => block.startsWith("|"));
+  const cells = tables.flatMap((table) => {
+    const [headings, , ...rows] = table
+      .trim()
+      .split("\n")
+      .map((line) => line.split("|").map((cell) => cell.trim()));
+    return headings.includes(heading) ? rows.map((row) => row[headings.indexOf(heading)]) : [];
+  });
+  return [...new Set(cells.flatMap((cell) => [...cell.matchAll(/`(.+?)`/g)].map(([, name]) => name)))].sort();
+}
+
+/** The client's properties that hold data or internals, and no public methods. */
+const NOT_RESOURCES = new Set(["profile", "session", "stateStore"]);
+
+/** The dotted names of an object's methods, inherited ones too, and of those of the resources that it holds. */
+function methodsOf(holder, prefix = "") {
+  const names = [];
+  for (let type = Object.getPrototypeOf(holder); type !== Object.prototype; type = Object.getPrototypeOf(type)) {
+    const members = Object.entries(Object.getOwnPropertyDescriptors(type));
+    const methods = members.filter(([name, { value }]) => name !== "constructor" && typeof value === "function");
+    names.push(...methods.map(([name]) => prefix + name));
+  }
+  for (const [name, value] of Object.entries(holder)) {
+    if (typeof value === "object" && !NOT_RESOURCES.has(name)) names.push(...methodsOf(value, `${prefix}${name}.`));
+  }
+  return names;
+}
+
+test("the API map names every method of the client, and no other", () => {
+  expect(namesUnder("SDK")).toEqual(methodsOf(createClient({ url: "http://127.0.0.1" })).sort());
 });
 
 test("every command in the API map exists", async () => {
-  expect(named(3).size).toBeGreaterThan(30);
-  for (const line of named(3)) {
+  expect(namesUnder("Command").length).toBeGreaterThan(30);
+  for (const line of namesUnder("Command")) {
     expect((await repo([...line.split(" ").slice(1), "--help"])).stdout).toContain(`Usage: ${line} `);
   }
 });

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { repo } from "../support/cli.js";
+import { folder } from "../support/folder.js";
 import { startProxy } from "../support/proxy.js";
 import { command, done, draftOn, publishedOn } from "../support/records.js";
 import { practiceServer } from "../support/servers.js";
@@ -83,4 +85,15 @@ test("a list of records that the server cannot write in its own media type is re
     .records.minePage()
     .finally(() => proxy.close());
   expect(hits.map((hit) => hit.id)).toContain(id);
+});
+
+test("the manual's draft for double-blind review names nobody to the holder of its link", async () => {
+  const manual = readFileSync(new URL("../../docs/sharing.md", import.meta.url), "utf8");
+  const recordFile = /```yaml\n(.*?) *```/s.exec(manual)[1].replace(/^ {3}/gm, "");
+  const cwd = folder({ "blind.yaml": recordFile, "for-review/a.csv": "1,2" });
+  const { id } = (await repo(["deposit", "./for-review", "--meta", "blind.yaml", "--new", "--json"], { server, cwd }))
+    .json;
+  const { url } = await done(server, "link", "create", id, "--name", "Reviewers", "--expires", "180d");
+  const { metadata } = await server.client({ token: undefined }).records.current(url);
+  expect(metadata.creators).toMatchObject([{ person_or_org: { name: "Anonymous" } }]);
 });

@@ -12,11 +12,11 @@ const WHERE_TO_LOOK: Record<string, string> = {
 
 const RECORD_ID = /^[a-z0-9]{5}-[a-z0-9]{5}$/;
 
-function whereToLook({ missing = "", name = "" }: Record<string, string | number>): string | undefined {
-  if (missing === "person" && RECORD_ID.test(String(name))) {
+function whereToLook({ lookedFor = "", name = "" }: Record<string, string | number>): string | undefined {
+  if (lookedFor === "person" && RECORD_ID.test(String(name))) {
     return "That looks like a record. Join several records with commas, as in abcde-12345,fghij-67890.";
   }
-  return WHERE_TO_LOOK[missing];
+  return WHERE_TO_LOOK[lookedFor];
 }
 
 /** A wait for the decision names the request. A refusal to submit again does not. */

@@ -15,8 +15,9 @@ const LINK_HELP = "its name or id";
 const EXPIRES_HELP = "the day on which it stops working, or a span such as 30d";
 
 const BLIND_REVIEW_HELP =
-  "A link shows the whole record, with its creators. For double-blind review, link to a separate draft that names\n" +
-  'nobody: see "Review without names" in docs/sharing.md.';
+  "A link shows the whole record, with its creators and the account that owns it. For double-blind review, have\n" +
+  "someone who is not an author make a separate draft that names nobody, and link to that draft.\n" +
+  'The steps are under "Review without names" in docs/sharing.md.';
 
 const levelOption = () =>
   new Option(
@@ -48,7 +49,9 @@ export const define: Define = (command, context) => {
       const permission = flags.permission ?? (record.is_published ? "view" : "preview");
       const link = await repo.links.create(record, { ...flags, permission, signal });
       out.note(`Made the ${describe(link)}. Whoever has it can open every version.`);
-      out.note("It shows the creators' names. For double-blind review, see `repo link create --help`.");
+      out.note(
+        "It shows the creators' names and your account. For double-blind review, see `repo link create --help`.",
+      );
       out.result(link, link.url);
     });
   examples(create, "repo link create abcde-12345 --permission preview --name Reviewers --expires 30d");

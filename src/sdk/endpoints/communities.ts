@@ -69,7 +69,7 @@ export async function getCommunity(
       throw new AuthError("forbidden", message, { hint: "Ask its managers for an invitation.", status: error.status });
     }
     if (!(error instanceof NotFoundError)) throw error;
-    const details = { hint, status: error.status, params: { missing: "community" } };
+    const details = { hint, status: error.status, params: { lookedFor: "community" } };
     if (error.code === "deleted") throw new NotFoundError("deleted", `The community ${name} was deleted.`, details);
     throw new NotFoundError("not_found", `There is no community ${name} on ${http.url}.`, details);
   }

@@ -190,7 +190,7 @@ function existingGrantOf(grantee: Grantee, existing: readonly Grant[]): Grant {
   if (grant) return grant;
   throw new NotFoundError("not_found", `The record is not shared with ${granteeName(grantee)}.`, {
     hint: "`grants.list` shows who has access, and `grants.add` gives it.",
-    params: { missing: "grant" },
+    params: { lookedFor: "grant" },
   });
 }
 

@@ -25,7 +25,7 @@ function noExactMatch(kind: string, name: string, candidates: string[], hintIfNo
   if (candidates.length === 0) {
     return new NotFoundError("not_found", `No ${kind} "${name}" can be found.`, {
       hint: hintIfNone,
-      params: { name, missing: kind },
+      params: { name, lookedFor: kind },
     });
   }
   return new InputError("ambiguous", `"${name}" does not name exactly one ${kind}, so nothing was changed.`, {

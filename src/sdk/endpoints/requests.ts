@@ -70,7 +70,7 @@ export async function getRequest(
   throw new NotFoundError("not_found", `There is no request ${id} on ${session.http.url}.`, {
     hint,
     status: 404,
-    params: { missing: "request" },
+    params: { lookedFor: "request" },
   });
 }
 

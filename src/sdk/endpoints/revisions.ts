@@ -11,6 +11,7 @@ import { requireFeature } from "./release.js";
 export interface Revision {
   /** The server counts revisions across all records, so a record's own have gaps between them. */
   id: number;
+  /** When it was saved, as an ISO time. */
   saved: string;
   /** The fields that differ from the revision before, such as `metadata.title`. The first revision has none. */
   changed: string[];
@@ -49,6 +50,6 @@ export async function listRevisions(
     const content = json ?? {};
     const previous = revisions[index + 1];
     const changed = previous ? changedFields(previous.json ?? {}, content) : [];
-    return { id: revision_id, saved: updated, changed, content };
+    return { id: revision_id, saved: new Date(updated).toISOString(), changed, content };
   });
 }
