@@ -13,9 +13,10 @@ export const DOWNLOAD_ADVICE: AdviceTable = {
   too_many_pieces: "Give --split a larger size, such as 1GB.",
   key_needed: "Give it one: `repo files add RECORD URL --key NAME`.",
   other_server: ({ server }) => (server ? `Add --url ${server}.` : undefined),
-  not_found: ({ missing }) => {
-    if (!missing) return undefined;
-    const start = missing === "published record" ? "A draft has to be published first. Otherwise, check" : "Check";
+  not_found: ({ missingRecord }) => {
+    if (!missingRecord) return undefined;
+    const start =
+      missingRecord === "published record" ? "A draft has to be published first. Otherwise, check" : "Check";
     return `${start} the id and the server. \`repo ls\` lists your own records.`;
   },
   no_such_file: ({ id }) => (id ? `\`repo files ls ${id}\` lists what it has.` : undefined),

@@ -10,7 +10,7 @@ import type { Session } from "../session.js";
 import { withLock } from "../state/lock.js";
 import { downloadSelection } from "../transfer/download/download.js";
 import { recordToRead, type Selection, selectFiles } from "../transfer/download/select.js";
-import { quotaRefusal, type TransferOptions, totalSize } from "../transfer/index.js";
+import { quotaRefusalFor, type TransferOptions, totalSize } from "../transfer/index.js";
 import { assertSendable } from "../transfer/sources/keys.js";
 import { byKey } from "../wire/file-keys.js";
 import type { RepoRecord } from "../wire/record.js";
@@ -45,12 +45,7 @@ class Copy {
     const missing = await this.#filesMissingFrom(existing);
     // All that the second server would refuse is found before a byte is downloaded.
     assertSendable(target, missing);
-    enforce(
-      quotaRefusal(
-        target.profile,
-        this.source.targets.map(({ key, size }) => ({ key, size, state: "new" })),
-      ),
-    );
+    enforce(await quotaRefusalFor(target, existing, this.source.targets, options));
     const preview = await this.#deposit(existing, {
       dryRun: true,
       prune: false,

@@ -158,7 +158,7 @@ export async function locate(
   throw new NotFoundError("not_found", `There is no ${kind} ${name} on ${session.http.url}.`, {
     status: 404,
     hint: `${aside} the id and the server. \`records.mine\` lists your own records.`,
-    params: { missing: kind },
+    params: { missingRecord: kind },
   });
 }
 
