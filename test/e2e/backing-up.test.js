@@ -98,7 +98,6 @@ eachServer(
     test("a copy is a draft without the first DOI, and each token goes to its own server", async () => {
       const original = await depositOn(elsewhere, metadata({ access: { files: "restricted" } }));
       const [from, to] = [await watched(elsewhere), await watched(server)];
-      // The practice repository has one token only, so the tokens are told apart by where they are kept.
       writeConfig({ profiles: { target: to.through, guest: { url: to.through.url } } });
       const run = (...flags) => cli(["copy", original.id, "--json", ...flags], { server: from.through });
 

@@ -54,7 +54,6 @@ export const define: Define = (command, context) => {
     .option("--new", "make another draft, even if a copy is there")
     .option("--overwrite", "overwrite fields that were changed in the copy")
     .option("--adopt", "continue a draft there that holds other work, or that is in review")
-    .option("--prune", "remove the files that only the copy has")
     .option("-n, --dry-run", "print the plan and write nothing");
   paceFlags(command).action((ref: string, flags: Flags) => run(ref, flags, context));
   examples(command, "repo copy abcde-12345 --to practice");

@@ -9,7 +9,7 @@ import { enforce } from "../rules/refusal.js";
 import type { Session } from "../session.js";
 import { withLock } from "../state/lock.js";
 import { downloadSelection } from "../transfer/download/download.js";
-import { recordToRead, type Selection, selectFiles } from "../transfer/download/select.js";
+import { recordToRead, type Selection, selectFiles, type Target } from "../transfer/download/select.js";
 import { quotaRefusalFor, type TransferOptions, totalSize } from "../transfer/index.js";
 import { assertSendable } from "../transfer/sources/keys.js";
 import { byKey } from "../wire/file-keys.js";
@@ -17,7 +17,7 @@ import type { RepoRecord } from "../wire/record.js";
 import { portableBody } from "./mirror/portable.js";
 import { RecordFolder } from "./mirror/record-folder.js";
 
-type PassedOn = "set" | "record" | "new" | "overwrite" | "adopt" | "prune" | "dryRun" | "onPlan" | "onEvent";
+type PassedOn = "set" | "record" | "new" | "overwrite" | "adopt" | "dryRun" | "onPlan" | "onEvent";
 
 /** `record`, `new` and the others that a deposit has too are about the copy, on the second server. */
 export interface CopyOptions extends TransferOptions, Pick<DepositOptions, PassedOn> {
@@ -36,7 +36,7 @@ class Copy {
     private readonly target: Session,
     private readonly options: CopyOptions,
   ) {
-    this.#stateKey = [source.session.http.url, source.record.id];
+    this.#stateKey = [source.session.http.url, source.record.id, source.record.created];
   }
 
   async run(): Promise<DepositResult | DepositPreview> {
@@ -46,13 +46,9 @@ class Copy {
     // All that the second server would refuse is found before a byte is downloaded.
     assertSendable(target, missing);
     enforce(await quotaRefusalFor(target, existing, this.source.targets, options));
-    const preview = await this.#deposit(existing, {
-      dryRun: true,
-      prune: false,
-      onPlan: options.dryRun ? options.onPlan : undefined,
-    });
-    if (options.dryRun) return this.#withFiles(preview as DepositPreview, missing);
-    if (missing.length === 0 && !options.prune) return this.#withFiles(await this.#deposit(existing, {}), missing);
+    const preview = await this.#preview(existing, missing);
+    if (options.dryRun) return preview;
+    if (missing.length === 0) return { ...(await this.#deposit(existing, {})), files: preview.files };
     const work = (signal: AbortSignal) => this.#copyThroughDisk(existing, signal);
     return withLock(target, ["copy", ...this.#stateKey], work, { signal: options.signal });
   }
@@ -73,7 +69,8 @@ class Copy {
   async #filesMissingFrom(copy: RepoRecord | undefined) {
     const copied = byKey(copy ? (await listEntries(this.target, copy, this.options)).filter(isCompleted) : []);
     return this.source.targets.filter(({ key, entries: [entry] }) => {
-      return !entry?.checksum?.startsWith("md5:") || copied(key)?.checksum !== entry.checksum;
+      const isCopied = entry?.checksum?.startsWith("md5:") && copied(key)?.checksum === entry.checksum;
+      return !isCopied;
     });
   }
 
@@ -95,21 +92,19 @@ class Copy {
       signal,
       overwrite: true,
     });
-    const result = await this.#deposit(existing, { paths: keys.length > 0 ? [folder.files] : [], signal });
+    const result = await this.#deposit(existing, { paths: [folder.files], signal });
     await rm(folder.dir, { recursive: true, force: true });
     return result;
   }
 
   async #deposit(existing: RepoRecord | undefined, overrides: DepositOptions) {
-    const { set, overwrite, adopt, prune, signal, onPlan, onEvent, onProgress } = this.options;
+    const { set, overwrite, adopt, signal, onPlan, onEvent, onProgress } = this.options;
     const { concurrency, connections, limitRate, transfer } = this.options;
     const meta = portableBody(this.source.record);
-    // A deposit without the files cannot choose one of them for the preview.
-    if (overrides.dryRun && meta.files) meta.files = { enabled: meta.files.enabled };
     let id: string | undefined;
     try {
       return await deposit(this.target, {
-        ...{ meta: { ...meta }, set, overwrite, adopt, prune, record: existing?.id, new: this.options.new },
+        ...{ meta: { ...meta }, set, overwrite, adopt, keep: true, record: existing?.id, new: this.options.new },
         ...{ concurrency, connections, limitRate, transfer, signal, onPlan, onProgress },
         onEvent(event) {
           if (event.type === "record") id = event.id;
@@ -122,16 +117,18 @@ class Copy {
     }
   }
 
-  /** Adds the files to the result of a deposit that was given none. */
-  #withFiles<T extends DepositResult | DepositPreview>(result: T, missing: Selection["targets"]): T {
+  /** A dry run of the deposit. One byte stands in for each file, and the real sizes are then put into its answer. */
+  async #preview(existing: RepoRecord | undefined, missing: Target[]): Promise<DepositPreview> {
+    const { dryRun, onPlan } = this.options;
+    const paths = missing.map(({ key }) => ({ key, data: Uint8Array.of(0) }));
+    const overrides = { paths, dryRun: true, onPlan: dryRun ? onPlan : undefined, onProgress: undefined };
+    const preview = (await this.#deposit(existing, overrides)) as DepositPreview;
     const files = this.source.targets.map((file): DepositFile => {
       const action = missing.includes(file) ? "uploaded" : "kept";
       return { key: file.key, size: file.size, checksum: file.entries[0]?.checksum ?? null, action };
     });
-    if (!("plan" in result) || missing.length === 0) return { ...result, files };
-    const upload = { type: "upload", keys: missing.map(({ key }) => key), bytes: totalSize(missing) } as const;
-    const outcome = result.outcome === "unchanged" ? "updated" : result.outcome;
-    return { ...result, files, outcome, plan: [...result.plan, upload] };
+    const plan = preview.plan.map((step) => (step.type === "upload" ? { ...step, bytes: totalSize(missing) } : step));
+    return { ...preview, files, plan };
   }
 }
 

@@ -8,7 +8,6 @@ import { folderOf } from "../../transfer/download/paths.js";
 import { type Selection, selectFiles } from "../../transfer/download/select.js";
 import type { DownloadedFile, TransferEvent } from "../../transfer/index.js";
 import { FILES_FOLDER } from "../../transfer/sources/mirrored.js";
-import { isComparable } from "../../transfer/verify/digests.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { Listed } from "./find.js";
 import { RecordFolder } from "./record-folder.js";
@@ -24,11 +23,7 @@ function underId(id: string, event: TransferEvent): TransferEvent {
 function listedFiles(session: Session, record: RepoRecord): Selection | undefined {
   const { entries } = record.files;
   const files = Object.values(entries ?? {});
-  if (
-    record.is_draft ||
-    !entries ||
-    !files.every(({ checksum }) => checksum?.startsWith("md5:") && isComparable(checksum))
-  ) {
+  if (record.is_draft || !entries || !files.every(({ checksum }) => checksum?.startsWith("md5:"))) {
     return undefined;
   }
   const targets = files.map(({ key, size, checksum }) => {

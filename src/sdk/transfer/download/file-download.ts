@@ -3,7 +3,7 @@ import { lstat } from "node:fs/promises";
 import path from "node:path";
 import { StateError } from "../../errors.js";
 import type { RepoRecord } from "../../wire/record.js";
-import { DiskFile } from "../sources/disk-file.js";
+import { FileTable } from "../sources/file-table.js";
 import { plainFile } from "../sources/source.js";
 import { pieceOf } from "../sources/split.js";
 import type { LocalFile } from "../types.js";
@@ -39,7 +39,7 @@ export class FileDownload {
     const stats = await lstat(destination).catch(() => undefined);
     if (!stats) return false;
     const mayBeSame = stats.isFile() && stats.size === target.size;
-    if (mayBeSame && (await this.#isSame(plainFile(new DiskFile(target.key, destination, stats))))) return true;
+    if (mayBeSame && (await this.#isSame(plainFile(new FileTable().add(target.key, destination, stats))))) return true;
     if (overwrite) return false;
     throw new StateError("file_exists", `${destination} is there already, and is not the record's ${target.key}.`, {
       hint: "Set `overwrite` to replace it, or choose another folder.",

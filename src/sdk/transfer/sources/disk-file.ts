@@ -3,6 +3,7 @@ import { type FileHandle, open } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import { InputError, RepoError, systemCode, throwIfAborted } from "../../errors.js";
 import { chunksOf } from "./chunks.js";
+import type { Column, EarlierRead, FileTable } from "./file-table.js";
 import type { SourceFile } from "./types.js";
 
 export function unreadable(path: string, cause: unknown): InputError {
@@ -20,60 +21,41 @@ export function fileChanged(path: string): InputError {
   });
 }
 
-/** The CRC of the bytes from `start` up to `reached`, as they were when they were first read. */
-interface EarlierRead {
-  start: number;
-  reached: number;
-  crc: number;
-}
-
 /**
  * A file on disk, which notices if it changes after it was scanned.
  *
  * A new size, modification time or inode always counts as a change. The change time (ctime) alone is unclear: it moves
  * when a backup tool sets an extended attribute, and also when a program writes and then restores the modification
  * time. To tell the two apart, the CRC of everything that is read is kept, and compared if the change time has moved.
- *
- * A folder can hold hundreds of thousands of these, so the path and the stamp are put together only when asked for.
  */
 export class DiskFile implements SourceFile {
-  readonly size: number;
-  readonly changedAt: number;
-  readonly executable: boolean;
-  readonly #folder: string;
-  readonly #name: string;
-  readonly #modifiedAt: number;
-  readonly #inode: number;
-  /** The CRC of the whole content, if that was read in one go. */
-  #wholeCrc: number | undefined;
-  /** One entry for each range that was asked for. */
-  #earlierReads: Map<string, EarlierRead> | undefined;
-  /** A later change time at which the content was found to be the same. */
-  #confirmedAt: number | undefined;
-
-  /** `path` is the real path. Where it is `folder` followed by the key, many files share that one string. */
   constructor(
-    readonly key: string,
-    path: string,
-    stats: Stats,
-    folder = "",
-  ) {
-    const isUnderFolder = path === folder + key;
-    this.#folder = isUnderFolder ? folder : "";
-    this.#name = isUnderFolder ? key : path;
-    this.size = stats.size;
-    this.changedAt = stats.ctimeMs;
-    this.executable = (stats.mode & 0o100) !== 0;
-    this.#modifiedAt = stats.mtimeMs;
-    this.#inode = stats.ino;
+    private readonly table: FileTable,
+    private readonly row: number,
+  ) {}
+
+  get key(): string {
+    return this.table.keyOf(this.row);
   }
 
   get path(): string {
-    return this.#folder + this.#name;
+    return this.table.pathOf(this.row);
+  }
+
+  get size(): number {
+    return this.#get("size");
+  }
+
+  get changedAt(): number {
+    return this.#get("changedAt");
+  }
+
+  get executable(): boolean {
+    return (this.#get("mode") & 0o100) !== 0;
   }
 
   get stamp(): string {
-    return `${this.size}:${this.#modifiedAt}:${this.changedAt}:${this.#inode}`;
+    return `${this.size}:${this.#get("modifiedAt")}:${this.changedAt}:${this.#get("inode")}`;
   }
 
   /** The last chunk is held back if the file has plainly changed, so that a torn copy does not arrive whole. */
@@ -108,8 +90,8 @@ export class DiskFile implements SourceFile {
       const content = readFileSync(descriptor);
       this.#assertSameFile(fstatSync(descriptor));
       const crc = crc32(content);
-      this.#wholeCrc ??= crc;
-      if (content.length !== this.size || crc !== this.#wholeCrc) throw fileChanged(this.path);
+      if (!this.#wasReadWhole) this.table.set(this.row, "wholeCrc", crc);
+      if (content.length !== this.size || crc !== this.#get("wholeCrc")) throw fileChanged(this.path);
       return { content, crc };
     } catch (error) {
       throw this.#readFailure(error);
@@ -127,22 +109,31 @@ export class DiskFile implements SourceFile {
       const stats = statSync(this.path);
       this.#assertSameFile(stats);
       if (stats.ctimeMs === this.changedAt) return "untouched";
-      if (this.size > 0 && this.#wholeCrc === undefined && !this.#earlierReads) return "unread";
-      if (stats.ctimeMs !== this.#confirmedAt) await this.#compareWithEarlierReads(signal);
-      this.#confirmedAt = stats.ctimeMs;
+      if (this.size > 0 && !this.#wasReadWhole && !this.table.earlierReads.has(this.row)) return "unread";
+      if (stats.ctimeMs !== this.#get("confirmedAt")) await this.#compareWithEarlierReads(signal);
+      this.table.set(this.row, "confirmedAt", stats.ctimeMs);
       return "same";
     } catch (error) {
       throw this.#readFailure(error);
     }
   }
 
+  #get(column: Column): number {
+    return this.table.get(this.row, column);
+  }
+
+  get #wasReadWhole(): boolean {
+    return !Number.isNaN(this.#get("wholeCrc"));
+  }
+
   async #compareWithEarlierReads(signal: AbortSignal | undefined): Promise<void> {
-    if (this.#wholeCrc !== undefined) this.readAll();
-    if (!this.#earlierReads) return;
+    if (this.#wasReadWhole) this.readAll();
+    const reads = this.table.earlierReads.get(this.row);
+    if (!reads) return;
     const handle = await open(this.path);
     try {
       // These are copied, because other parts of the file may still be being read.
-      for (const earlier of [...this.#earlierReads.values()].map((read) => ({ ...read }))) {
+      for (const earlier of [...reads.values()].map((read) => ({ ...read }))) {
         let crc = 0;
         for await (const chunk of chunksOf(handle, earlier.start, earlier.reached)) {
           throwIfAborted(signal);
@@ -157,14 +148,16 @@ export class DiskFile implements SourceFile {
 
   #earlierRead(start: number, end: number): EarlierRead {
     const range = `${start}-${end}`;
-    this.#earlierReads ??= new Map();
-    const read = this.#earlierReads.get(range) ?? { start, reached: start, crc: 0 };
-    this.#earlierReads.set(range, read);
+    const reads = this.table.earlierReads.get(this.row) ?? new Map<string, EarlierRead>();
+    this.table.earlierReads.set(this.row, reads);
+    const read = reads.get(range) ?? { start, reached: start, crc: 0 };
+    reads.set(range, read);
     return read;
   }
 
   #assertSameFile({ size, mtimeMs, ino }: Stats): void {
-    if (size !== this.size || mtimeMs !== this.#modifiedAt || ino !== this.#inode) throw fileChanged(this.path);
+    const isSame = size === this.size && mtimeMs === this.#get("modifiedAt") && ino === this.#get("inode");
+    if (!isSame) throw fileChanged(this.path);
   }
 
   #readFailure(error: unknown): RepoError {

@@ -10,23 +10,30 @@ interface Named {
   path: string;
 }
 
-/** The files in key order. One that is named twice counts once. Two that want the same key are an error. */
-export function distinctFiles<T extends Named>(files: readonly T[]): T[] {
-  const sorted = [...files].sort(inKeyOrder);
-  const distinct: T[] = [];
+/** Throws if two different files want the same key, or if one's key is another's folder. They come in key order. */
+export function assertNoClashes(sorted: Iterable<Named>): void {
   const clashes: string[] = [];
   const folders = new Set<string>();
+  let previous: Named | undefined;
   for (const file of sorted) {
-    const previous = distinct.at(-1);
-    if (previous?.key !== file.key) distinct.push(file);
-    else if (previous.path !== file.path) clashes.push(`${file.key} (${previous.path} and ${file.path})`);
+    if (previous?.key === file.key && previous.path !== file.path) {
+      clashes.push(`${file.key} (${previous.path} and ${file.path})`);
+    }
     for (const folder of parentsOf(file.key)) folders.add(folder);
+    previous = file;
   }
-  for (const { key } of distinct) if (folders.has(key)) clashes.push(`${key} (a file and a folder)`);
-  if (clashes.length === 0) return distinct;
+  for (const { key } of sorted) if (folders.has(key)) clashes.push(`${key} (a file and a folder)`);
+  if (clashes.length === 0) return;
   throw new InputError("duplicate_key", `Two files would get the same name: ${listSome(clashes)}.`, {
     hint: "Rename one, or give the folder above both, so that their paths tell them apart.",
   });
+}
+
+/** The files in key order. One that is named twice counts once. */
+export function distinctFiles<T extends Named>(files: readonly T[]): T[] {
+  const sorted = [...files].sort(inKeyOrder);
+  assertNoClashes(sorted);
+  return sorted.filter(({ key }, index) => key !== sorted[index - 1]?.key);
 }
 
 /** The files as the record will hold them: in pieces where they are larger than `split`, and in key order. */

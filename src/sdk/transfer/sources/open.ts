@@ -4,10 +4,10 @@ import type { CallOptions, Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { assertCounts } from "../size.js";
 import { fileOfBlob, fileOfBytes } from "./data.js";
-import type { DiskFile } from "./disk-file.js";
+import type { FileTable } from "./file-table.js";
 import { type ParsedInput, type PathInput, parseInputs } from "./inputs.js";
 import { assertKeysUsable, assertSendable, distinctFiles, recordFiles } from "./keys.js";
-import { filesUnder, noFiles, noticeOfOmission, walkPath } from "./scan.js";
+import { filesUnder, noFiles, noticeOfOmission, type Root, walkRoot } from "./scan.js";
 import { assertUnchanged } from "./source.js";
 import { bytesOfStream, Spool } from "./spool.js";
 import type { FileInput, LocalFile, ScanOptions } from "./types.js";
@@ -27,7 +27,8 @@ export interface OpenSources {
 
 interface ScannedPath {
   input: PathInput;
-  found: readonly DiskFile[];
+  root: Root;
+  found: FileTable;
 }
 
 type ContentInput = Exclude<ParsedInput, PathInput>;
@@ -47,11 +48,27 @@ async function openContent(session: Session, input: ContentInput, spool: Spool, 
   }
 }
 
+async function keysAddedTo({ root, found }: ScannedPath, options: ScanOptions): Promise<string[]> {
+  const added: string[] = [];
+  let nextRow = 0;
+  let allKeys: Set<string> | undefined;
+  const take = (key: string) => {
+    // An unchanged folder lists its files in the same order as before, and then no set of all keys is needed.
+    if (nextRow < found.length && key === found.keyOf(nextRow)) {
+      nextRow++;
+      return;
+    }
+    allKeys ??= new Set(found.map((file) => file.key));
+    if (!allKeys.has(key)) added.push(key);
+  };
+  await walkRoot(root, options, { take, omit() {} });
+  return added;
+}
+
 async function assertNothingAdded(scanned: readonly ScannedPath[], options: ScanOptions): Promise<void> {
-  for (const { input, found } of scanned) {
-    const known = new Set(found.map(({ key }) => key));
-    const added: string[] = [];
-    await walkPath(input.path, options, { take: ({ key }) => known.has(key) || added.push(key), omit() {} });
+  for (const each of scanned) {
+    const { input } = each;
+    const added = await keysAddedTo(each, options);
     if (added.length === 0) continue;
     const names = listSome(added.sort());
     throw new InputError("files_added", `${input.path} has gained ${names} since this run began.`, {
@@ -75,8 +92,8 @@ export async function openSources(
     const scanned: ScannedPath[] = [];
     let wholes: LocalFile[] = [];
     for (const input of parsed.filter((input) => input.kind === "path")) {
-      const { found, files } = await filesUnder(session, input, options);
-      scanned.push({ input, found });
+      const { root, found, files } = await filesUnder(session, input, options);
+      scanned.push({ input, root, found });
       wholes = wholes.concat(files);
     }
     // A stream can take hours to read, so its name is checked first.

@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import { InputError, systemCode } from "../../errors.js";
@@ -6,9 +7,10 @@ import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { normalKey } from "../../wire/file-keys.js";
 import { assertCounts, MiB } from "../size.js";
-import { type DiskFile, unreadable } from "./disk-file.js";
+import { unreadable } from "./disk-file.js";
+import { FileTable } from "./file-table.js";
 import type { PathInput } from "./inputs.js";
-import { assertSendable, distinctFiles, recordFiles } from "./keys.js";
+import { assertNoClashes, assertSendable, recordFiles } from "./keys.js";
 import { mirroredFilesAt } from "./mirrored.js";
 import { plainFile } from "./source.js";
 import type { LocalFile, ScanOptions } from "./types.js";
@@ -51,19 +53,33 @@ export function zipKeyOf(folder: string): string {
   return normalKey(`${path.basename(path.resolve(folder)) || "files"}.zip`);
 }
 
-/** Tells the listener of each file under a path, and of each that is left out. */
-export async function walkPath(given: string, options: ScanOptions, listener: WalkListener) {
-  const root = await realpath(given).catch((error) => {
+/** A path as it was given, resolved. */
+export interface Root {
+  /** The real path of the file or folder to walk. */
+  path: string;
+  /** Its own name, as it was given. */
+  name: string;
+  stats: Stats;
+  /** The keys of the record that it is a mirror of, if it is one. */
+  recordKeys?: string[];
+}
+
+async function resolveRoot(given: string): Promise<Root> {
+  const real = await realpath(given).catch((error) => {
     if (systemCode(error) !== "ENOENT" && systemCode(error) !== "ENOTDIR") throw unreadable(given, error);
     throw new InputError("no_such_path", `There is no file or folder "${given}".`, { hint: "Check the path." });
   });
+  const stats = await stat(real);
+  const mirrored = stats.isDirectory() ? await mirroredFilesAt(real) : undefined;
+  return { path: mirrored?.folder ?? real, name: path.basename(given), stats, recordKeys: mirrored?.keys };
+}
+
+/** Tells the listener of each file under a root, and of each that is left out. */
+export async function walkRoot(root: Root, options: ScanOptions, listener: WalkListener): Promise<void> {
   const { Walk } = await import("./walk.js");
-  const stats = await stat(root);
-  const mirrored = stats.isDirectory() ? await mirroredFilesAt(root) : undefined;
-  const walk = new Walk(mirrored?.folder ?? root, options, listener, mirrored?.keys);
-  if (stats.isDirectory()) await walk.folder();
-  else walk.file(path.basename(given), stats);
-  return { root, stats };
+  const walk = new Walk(root.path, options, listener, root.recordKeys);
+  if (root.stats.isDirectory()) await walk.folder();
+  else walk.file(root.name, root.stats);
 }
 
 const EARLY_READ_BYTES = 8 * MiB;
@@ -73,9 +89,10 @@ const EARLY_READ_FILES = 500;
  * Reads as many small files as costs next to nothing. A change that restores the modification time can only be told
  * from a change of attributes by comparing with an earlier read, and this gives them one from the start.
  */
-function readEarly(files: readonly DiskFile[]): void {
+function readEarly(files: FileTable): void {
   let bytesLeft = EARLY_READ_BYTES;
-  for (const file of files.slice(0, EARLY_READ_FILES)) {
+  for (let row = 0; row < Math.min(files.length, EARLY_READ_FILES); row++) {
+    const file = files.at(row);
     if (file.size > bytesLeft) continue;
     bytesLeft -= file.size;
     file.readAll();
@@ -87,23 +104,28 @@ export async function filesUnder(
   session: Session,
   { path: given, key }: PathInput,
   options: ScanOptions,
-): Promise<{ found: DiskFile[]; files: LocalFile[] }> {
-  const found: DiskFile[] = [];
+): Promise<{ root: Root; found: FileTable; files: LocalFile[] }> {
+  const root = await resolveRoot(given);
+  const found = new FileTable(root.path + path.sep);
   const omitted = new Map<Omission, string[]>();
-  const { root, stats } = await walkPath(given, options, {
-    take: (file) => found.push(file),
+  await walkRoot(root, options, {
+    take: (name, file, stats) => found.add(name, file, stats),
     omit: (why, name) => omitted.get(why)?.push(name) ?? omitted.set(why, [name]),
   });
   for (const [why, names] of omitted) session.notify(noticeOfOmission(why, names));
   // A shell's `*` also names empty and excluded files, and the user has asked to leave those out.
-  const leftOutOnRequest = stats.isFile() && !omitted.has("secret");
+  const leftOutOnRequest = root.stats.isFile() && !omitted.has("secret");
   if (found.length === 0 && !leftOutOnRequest) throw noFiles([given]);
   readEarly(found);
 
-  if (!stats.isDirectory()) return { found, files: found.map((file) => plainFile(file, key)) };
-  if (options.zip) return { found, files: [zipFolder(key ?? zipKeyOf(given), root, distinctFiles(found))] };
+  if (!root.stats.isDirectory()) return { root, found, files: found.map((file) => plainFile(file, key)) };
+  if (options.zip) {
+    const members = found.sorted();
+    assertNoClashes(members);
+    return { root, found, files: [zipFolder(key ?? zipKeyOf(given), root.path, members, found)] };
+  }
   const prefix = key === undefined ? "" : key.replace(/\/?$/, "/");
-  return { found, files: found.map((file) => plainFile(file, prefix + file.key)) };
+  return { root, found, files: found.map((file) => plainFile(file, prefix + file.key)) };
 }
 
 /** What these paths hold, keyed as a record would hold it. */

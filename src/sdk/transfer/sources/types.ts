@@ -11,6 +11,14 @@ export interface SourceFile {
   readonly executable: boolean;
 }
 
+/** Some files on disk. An array will do, but a zip's many thousands are kept more compactly. */
+export interface SourceList extends Iterable<SourceFile> {
+  readonly length: number;
+  map<T>(convert: (file: SourceFile) => T): T[];
+  some(test: (file: SourceFile) => boolean): boolean;
+  every(test: (file: SourceFile) => boolean): boolean;
+}
+
 /**
  * The content of one file of a record, wherever it comes from. Any range of it can be read, any number of times and
  * several ranges at once, which is all that progress, retries, parts and verification need.
@@ -27,7 +35,7 @@ export interface LocalFile {
   /** Changes whenever the content may have changed. */
   stamp: string;
   /** The files on disk that it is made of. There are none for a URL or for data. */
-  sources: readonly SourceFile[];
+  sources: SourceList;
   /** Each read goes over the network, so it is worth reading the content only once. */
   remote?: boolean;
   /** The bytes from `start` up to `end`. A chunk is overwritten once the next is asked for. */

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { InputError, systemCode, throwIfAborted } from "../../errors.js";
 import { normalKey, parentsOf } from "../../wire/file-keys.js";
 import { isInside } from "../download/paths.js";
-import { DiskFile, unreadable } from "./disk-file.js";
+import { unreadable } from "./disk-file.js";
 import { type IgnoreRules, isAskedFor, isExcluded, parseRules } from "./ignore-rules.js";
 import { hasSecretName, holdsPrivateKey, IGNORE_FILE, isClutter } from "./left-out.js";
 import type { ScanOptions } from "./types.js";
@@ -13,7 +13,8 @@ import type { ScanOptions } from "./types.js";
 export type Omission = "secret" | "outside_link" | "broken_link" | "special" | "empty";
 
 export interface WalkListener {
-  take(file: DiskFile): void;
+  /** `file` is its real path. */
+  take(key: string, file: string, stats: Stats): void;
   omit(why: Omission, key: string): void;
 }
 
@@ -44,7 +45,6 @@ function reading<T>(file: string, read: () => T): T {
 
 /** Finds the files under one path. */
 export class Walk {
-  readonly #rootPrefix: string;
   readonly #excluded: IgnoreRules[];
   readonly #recordKeys: Set<string> | undefined;
   #visited = 0;
@@ -59,7 +59,6 @@ export class Walk {
     private readonly listener: WalkListener,
     recordKeys?: readonly string[],
   ) {
-    this.#rootPrefix = root + path.sep;
     this.#excluded = options.exclude?.length ? [parseRules("", options.exclude)] : [];
     const withFolders = (key: string) => [key, ...parentsOf(key).map((folder) => `${folder}/`)];
     this.#recordKeys = recordKeys && new Set(recordKeys.map(normalKey).flatMap(withFolders));
@@ -140,7 +139,7 @@ export class Walk {
       return;
     }
     reading(file, () => accessSync(file, constants.R_OK));
-    this.listener.take(new DiskFile(key, file, stats, this.#rootPrefix));
+    this.listener.take(key, file, stats);
   }
 
   #reasonNotToTake(key: string, file: string, stats: Stats, rules: IgnoreRules[]): Omission | undefined {

@@ -4,7 +4,8 @@ import { crc32 } from "node:zlib";
 import { throwIfAborted } from "../../errors.js";
 import { CHUNK } from "./chunks.js";
 import type { DiskFile } from "./disk-file.js";
-import type { LocalFile } from "./types.js";
+import type { SortedFiles } from "./file-table.js";
+import type { LocalFile, SourceList } from "./types.js";
 import {
   centralHeader,
   centralHeaderLength,
@@ -58,19 +59,20 @@ class Archive {
   readonly #pendingCrcs = new Map<number, Promise<number>>();
   readonly #ending: Buffer;
 
-  constructor(private readonly members: readonly DiskFile[]) {
+  constructor(private readonly members: SortedFiles) {
     const count = members.length;
     this.#memberOffsets = new Float64Array(count + 1);
     this.#directoryOffsets = new Float64Array(count + 1);
     this.#crcs = new Float64Array(count).fill(UNKNOWN_CRC);
     let position = 0;
-    for (const [index, { size }] of members.entries()) {
-      position += localHeaderLength(this.#entry(index)) + size;
+    for (let index = 0; index < count; index++) {
+      const entry = this.#entry(index);
+      position += localHeaderLength(entry) + entry.size;
       this.#memberOffsets[index + 1] = position;
     }
     const directoryStart = position;
     this.#directoryOffsets[0] = directoryStart;
-    for (const index of members.keys()) {
+    for (let index = 0; index < count; index++) {
       position += centralHeaderLength(this.#entry(index));
       this.#directoryOffsets[index + 1] = position;
     }
@@ -135,7 +137,7 @@ class Archive {
   }
 
   #member(index: number): DiskFile {
-    const member = this.members[index];
+    const member = this.members.at(index);
     if (!member) throw new RangeError(`The archive has no member ${index}.`);
     return member;
   }
@@ -175,7 +177,7 @@ async function* joinSmallChunks(chunks: AsyncIterable<Uint8Array>): AsyncGenerat
 }
 
 /** A folder's files, given in key order, as one archive that exists only while it is read. */
-export function zipFolder(key: string, path: string, members: readonly DiskFile[]): LocalFile {
+export function zipFolder(key: string, path: string, members: SortedFiles, sources: SourceList = []): LocalFile {
   const archive = new Archive(members);
   const stamp = createHash("sha256");
   for (const member of members) stamp.update(`${member.key}\0${member.stamp}\0`);
@@ -185,7 +187,7 @@ export function zipFolder(key: string, path: string, members: readonly DiskFile[
     kind: "zip",
     path,
     stamp: stamp.digest("hex"),
-    sources: members,
+    sources,
     read: (start, end) => joinSmallChunks(archive.read({ start, end })),
     prepare: (start, end, signal) => archive.prepare({ start, end }, signal),
   };
