@@ -2,23 +2,11 @@ import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { repo } from "../support/cli.js";
-import { actions, freshMachine, project, sent } from "../support/project.js";
+import { actions, creates, freshMachine, once, project, publishes, sent } from "../support/project.js";
 import { gatewayError } from "../support/proxy.js";
 import { eachServer, uniqueTitle } from "../support/servers.js";
 
 const md5 = (text) => `md5:${createHash("md5").update(text).digest("hex")}`;
-const creates = ({ method, path }) => method === "POST" && path === "/api/records";
-const publishes = ({ path }) => path.endsWith("/actions/publish");
-
-/** A rule that applies `action` to the first request that matches. */
-function once(matches, action) {
-  let done = false;
-  return async (request) => {
-    if (done || !matches(request)) return undefined;
-    done = true;
-    return typeof action === "function" ? action() : action;
-  };
-}
 
 eachServer("a first deposit", (server) => {
   test("makes a draft, publishes it only when asked, and then has nothing to do", async () => {
@@ -301,14 +289,14 @@ eachServer(
       expect(agreed.stdout).toMatch(/^doi +10\.5072\//m);
     });
 
-    test("takes at most 2N+8 requests for N small files", async () => {
+    test("takes at most 2N+10 requests to publish N small files", async () => {
       const files = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`f${i}.txt`, `file ${i}`]));
       const p = await project(server, { files, meta: { license: "cc0-1.0", languages: ["en"] } });
-      const run = await p.deposit();
+      const run = await p.deposit("--publish");
       expect(sent(run)).toHaveLength(100);
-      expect(run.requests.length).toBeLessThanOrEqual(208);
+      expect(run.requests.length).toBeLessThanOrEqual(210);
 
-      const { id } = await p.deposited("--publish");
+      const { id } = run.json;
       freshMachine();
       p.write({ "f7.txt": "changed" });
       const next = await p.deposit("--record", id, "--publish");

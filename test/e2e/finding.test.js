@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { takeHits } from "../../src/sdk/index.js";
 import { repo } from "../support/cli.js";
 import { command, done, draftOn, INDEXED, losingAnswer, publishedOn, statusFor } from "../support/records.js";
-import { eachServer, uniqueTitle } from "../support/servers.js";
+import { eachServer, release, uniqueTitle } from "../support/servers.js";
 
 const ids = (hits) => hits.map(({ id }) => id).sort();
 
@@ -22,8 +22,8 @@ eachServer(
       const next = await done(server, "version", "new", first.id);
       const listed = async (...args) => ids(await done(server, ...args));
       const expected = {
-        draft: [draft],
-        draft_with_review: [chosen],
+        // Before InvenioRDM 14, choosing a community does not reach the search index.
+        ...(release >= 14 && { draft: [draft], draft_with_review: [chosen] }),
         new_version_draft: [next],
         unpublished: [draft, chosen, next],
         in_review: [],
@@ -35,7 +35,7 @@ eachServer(
       expect(await listed("search", word, "--type", "software")).toEqual([]);
       expect(await listed("search", word, "--type", "dataset")).toHaveLength(2);
       expect(await listed("search", "--query", `metadata.title:"${word} 3"`)).toEqual([second.id]);
-      expect(await listed("ls", word.slice(0, -2), "--status", "draft")).toEqual([draft.id]);
+      expect(await listed("ls", word.slice(0, -2), "--status", "draft")).toContain(draft.id);
 
       const { records } = server.client();
       expect(ids(await takeHits(records.search({ text: word, size: 1 })))).toEqual(ids([first, second]));

@@ -74,3 +74,16 @@ export function actions({ files }) {
 export function sent({ writes }) {
   return writes.flatMap(({ path }) => /\/files\/(.+)\/content$/.exec(decodeURIComponent(path))?.[1] ?? []);
 }
+
+export const creates = ({ method, path }) => method === "POST" && path === "/api/records";
+export const publishes = ({ path }) => path.endsWith("/actions/publish");
+
+/** A rule for the proxy that applies `action`, or what that function returns, to the first request that matches. */
+export function once(matches, action) {
+  let done = false;
+  return async (request) => {
+    if (done || !matches(request)) return undefined;
+    done = true;
+    return typeof action === "function" ? action(request) : action;
+  };
+}
