@@ -188,7 +188,10 @@ class Trial {
     let error;
     for (let number = 1; number <= (who === "rival" ? 1 : MOST_RUNS); number++) {
       if (this.schedule.wipe) rmSync(path.join(machine, "state"), { recursive: true, force: true });
-      if (number > BAD_RUNS) await this.#rival;
+      if (number > BAD_RUNS) {
+        await this.#rival;
+        await this.#landLateRequests({ all: true });
+      }
       try {
         const result = await this.#deposit(machine, this.#line(who, number), { ...this.story, options });
         this.log.push(`${who}: run ${number} succeeded`);
