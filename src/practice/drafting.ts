@@ -71,29 +71,36 @@ function saveFiles(draft: Side, given: unknown, reading: Reading): void {
   draft.order = order;
 }
 
-/** What is remarked on but stored all the same, and then stands in the way of publishing. */
-function checkStored(site: Site, { id, published }: Version, draft: Side, reading: Reading): void {
+function checkEmbargo(draft: Side, reading: Reading): void {
   const { active, until } = draft.access.embargo;
-  const ahead = (until ?? "") > today();
-  if (active && !ahead) reading.drop("access.embargo.until", "Embargo end date must be set to a future date.");
-  if (!active && ahead) reading.drop("access.embargo.until", "Embargo end date must be unset or in the past.");
+  const endsInFuture = (until ?? "") > today();
+  if (Boolean(active) === endsInFuture) return;
+  const rule = active ? "must be set to a future date" : "must be unset or in the past";
+  reading.drop("access.embargo.until", `Embargo end date ${rule}.`);
+}
 
+function externalDoiFault(site: Site, { id, published }: Version, doi: string): string | undefined {
+  if (doi.startsWith("10.5072/")) return "The prefix '10.5072' is managed by this server.";
+  if (!/^10\.\d+(\.\d+)*\/.+/.test(doi)) return "Invalid DOI identifier.";
+  if (published?.pids.doi?.provider === "datacite") return "A registered DOI cannot change.";
+  const hasThisDoi = (version: Version) => version.id !== id && version.published?.pids.doi?.identifier === doi;
+  return site.store.all().some((work) => work.versions.some(hasThisDoi)) ? `doi:${doi} already exists.` : undefined;
+}
+
+/** Notes the faults that a save stores all the same, and that then stand in the way of publishing. */
+function checkStored(site: Site, version: Version, draft: Side, reading: Reading): void {
+  checkEmbargo(draft, reading);
   const { identifier = "", provider } = draft.pids.doi ?? {};
-  const isElsewhere = (version: Version) => version.id !== id && version.published?.pids.doi?.identifier === identifier;
   if (provider === "external") {
-    if (identifier.startsWith("10.5072/")) reading.drop("pids.doi", "The prefix '10.5072' is managed by this server.");
-    else if (!/^10\.\d+(\.\d+)*\/.+/.test(identifier)) reading.drop("pids.doi", "Invalid DOI identifier.");
-    else if (published?.pids.doi?.provider === "datacite") reading.drop("pids.doi", "A registered DOI cannot change.");
-    else if (site.store.all().some((work) => work.versions.some(isElsewhere))) {
-      reading.drop("pids.doi", `doi:${identifier} already exists.`);
-    }
-  } else {
-    if (draft.pids.doi && identifier !== managedDoi(site, id).identifier) {
-      reading.drop("pids.doi", "Only a DOI that was reserved here can have this provider.");
-    }
-    if (!draft.metadata.publisher) {
-      reading.drop("metadata.publisher", "Missing publisher field required for DOI registration.");
-    }
+    const fault = externalDoiFault(site, version, identifier);
+    if (fault) reading.drop("pids.doi", fault);
+    return;
+  }
+  if (draft.pids.doi && identifier !== managedDoi(site, version.id).identifier) {
+    reading.drop("pids.doi", "Only a DOI that was reserved here can have this provider.");
+  }
+  if (!draft.metadata.publisher) {
+    reading.drop("metadata.publisher", "Missing publisher field required for DOI registration.");
   }
 }
 

@@ -38,6 +38,18 @@ function timeRangeTest(token: string, field: string): Test {
   return (document) => valuesAt(document, [field]).some((value) => isInside(Date.parse(value)));
 }
 
+function wholeValueTest(text: string, isPrefix: boolean): (value: string) => boolean {
+  return (value) => (isPrefix ? value.startsWith(text) : value === text);
+}
+
+/** Matches a value that has these words in this order. A text with no word in it matches nothing. */
+function wordsTest(text: string, isPrefix: boolean): (value: string) => boolean {
+  const words = wordsOf(text);
+  if (words.length === 0 && !isPrefix) return () => false;
+  const wanted = ` ${words.join(" ")}${isPrefix ? "" : " "}`;
+  return (value) => ` ${wordsOf(value).join(" ")} `.includes(wanted);
+}
+
 function termTest(token: string, field: string | undefined, defaults: readonly string[]): Test {
   if (token.startsWith("[") && (field === "created" || field === "updated")) return timeRangeTest(token, field);
   const quoted = token.startsWith('"');
@@ -46,11 +58,8 @@ function termTest(token: string, field: string | undefined, defaults: readonly s
   const prefix = !quoted && /(^|[^\\])\*$/.test(token);
   const text = unescaped(quoted ? token.slice(1, -1) : prefix ? token.slice(0, -1) : token);
   if (field === "_exists_") return (document) => valuesAt(document, text.split(".")).length > 0;
-  const whole = field !== undefined && (KEYWORD.test(field) || FLAGS.has(text));
-  const wanted = ` ${wordsOf(text).join(" ")}${prefix ? "" : " "}`;
-  const matches = whole
-    ? (value: string) => (prefix ? value.startsWith(text) : value === text)
-    : (value: string) => wanted !== "  " && ` ${wordsOf(value).join(" ")} `.includes(wanted);
+  const matchesWhole = field !== undefined && (KEYWORD.test(field) || FLAGS.has(text));
+  const matches = matchesWhole ? wholeValueTest(text, prefix) : wordsTest(text, prefix);
   const paths = (field ? [field] : defaults).map((name) => name.split("."));
   return (document) => paths.some((path) => valuesAt(document, path).some(matches));
 }

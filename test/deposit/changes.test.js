@@ -156,7 +156,7 @@ describe("several records at once", () => {
       5,
       [undefined, undefined, "foreign_draft"],
     ]);
-    expect(grantsOf(await records.get(both.id))).toEqual(["202", "110"]);
+    expect(grantsOf(await records.get(both.id))).toEqual(["110", "202"]);
     expect(await records.current(draft.id)).toMatchObject({ status: "draft" });
     expect(grantsOf(await records.get(busy.id))).toEqual(["101"]);
 

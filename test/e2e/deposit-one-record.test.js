@@ -34,6 +34,9 @@ eachServer(
       const stopped = await depositFrom(p, "b", "--publish");
       expect([stopped.code, stopped.json.error.code, stopped.writes]).toEqual([5, "other_deposit", []]);
       expect(stopped.json.error.hint).toContain(`--record ${id}`);
+      // A run with no data, which ties the record file to the draft, does not vouch for other data.
+      await p.run(["deposit", "--meta", "record.yaml"]);
+      expect((await depositFrom(p, "b")).json.error?.code).toBe("other_deposit");
 
       const separate = await depositFrom(p, "b", "--new", "--publish");
       expect(separate.json.id).not.toBe(id);

@@ -106,6 +106,6 @@ function previewResult(turn: Turn, plan: UpdatePlan): Result {
   const summary = `would change ${changedFields(plan)}${publishes ? ", and publish it" : ""}`;
   const lines = changes.flatMap((change) => change.lines);
   // Among several records, stdout has one line for each, so the changed lines go beside it.
-  if (turn.several) turn.note(["", ...lines.filter((line) => /^[-+]/.test(line))].join("\n  "));
+  if (turn.several) turn.note(["the changes are", ...lines.filter((line) => /^[-+]/.test(line))].join("\n  "));
   return { data, lines: [...lines, "", `This ${summary}. Nothing was written.`], summary };
 }

@@ -28,8 +28,10 @@ async function isAbout(repo: RepoClient, named: string, record: RepoRecord, { si
 /** Stops a pull from replacing the values of another record's file. */
 function assertReplaceable(file: string, before: RecordInput, record: RepoRecord, flags: Flags): void {
   const { title } = applyPatch({ metadata: {} }, before.patch).metadata;
-  const unrelated = flags.output === undefined && title !== undefined && title !== record.metadata.title;
-  if (flags.force || (before.record === undefined && !unrelated)) return;
+  const hasOtherTitle = title !== undefined && title !== record.metadata.title;
+  // A file that the user has named is only protected by its `record:`, and the default file by its title too.
+  const isAnotherRecords = before.record !== undefined || (hasOtherTitle && flags.output === undefined);
+  if (flags.force || !isAnotherRecords) return;
   const about = before.record === undefined ? `"${title}"` : `record ${before.record}`;
   throw new StateError("other_record", `${file} is about ${about}, not about record ${record.id}.`, {
     hint: "Name another file with --output, or add --force to replace its values.",

@@ -100,7 +100,7 @@ export const recordRoutes: Routes = (app, site) => {
     const mine = (flag(c, "shared_with_me") ? [] : store.all()).flatMap((work) =>
       (flag(c, "allversions") ? work.versions : work.versions.slice(-1)).flatMap((version) => {
         const side = version.draft ?? version.published;
-        // Nothing is saved here, and this work was read for this request alone.
+        // The index knows the files of the last save only. This copy was read for this request, so it may be changed.
         if (side?.indexedFiles) side.files = side.indexedFiles;
         return side ? [{ work, version, side }] : [];
       }),

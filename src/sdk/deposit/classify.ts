@@ -34,23 +34,40 @@ export type Case = keyof typeof CASES;
 
 /** Decides between leaving a published record alone, correcting it and making its next version. */
 export function classify(situation: Situation): Case {
-  const { version, filesDiffer, fieldsDiffer, hasFiles, nextDraftMeant, correction, newVersion } = situation;
-  const wantsNextVersion = newVersion || nextDraftMeant;
-  const aboutNewest = version === "unnamed" || version === "latest";
-  if (correction === "unlocked" && filesDiffer && aboutNewest && !wantsNextVersion) return "unlocked-files";
+  if (changesUnlockedFiles(situation)) return "unlocked-files";
+  const namesPublishedVersion = situation.version === "latest" || situation.version === "earlier";
+  const aboutVersions = namesPublishedVersion ? reasonToKeepVersion(situation) : reasonForNextVersion(situation);
+  return aboutVersions ?? reasonForCorrection(situation) ?? "nothing-differs";
+}
 
-  if (version === "latest" || version === "earlier") {
-    if (filesDiffer) return "version-has-other-files";
-    if (fieldsDiffer && (version === "earlier" || newVersion)) return "version-keeps-its-fields";
-  } else {
-    if (filesDiffer) return "files-differ";
-    if (version === "new") return "version-is-new";
-    if (nextDraftMeant && (fieldsDiffer || !hasFiles)) return "next-draft-meant";
-    if (newVersion && situation.reserveDoi && !hasFiles) return "reserving-next-doi";
-    if (newVersion && fieldsDiffer) return "version-asked-for";
-  }
+function isAboutNewest({ version }: Situation): boolean {
+  return version === "unnamed" || version === "latest";
+}
 
-  if (fieldsDiffer) return "fields-differ";
-  if (situation.adopt && correction !== "none" && aboutNewest) return "correction-adopted";
-  return "nothing-differs";
+function changesUnlockedFiles(situation: Situation): boolean {
+  const wantsNextVersion = situation.newVersion || situation.nextDraftMeant;
+  return situation.correction === "unlocked" && situation.filesDiffer && isAboutNewest(situation) && !wantsNextVersion;
+}
+
+/** A `version` is published once, and only the newest one is ever corrected by a deposit. */
+function reasonToKeepVersion({ version, filesDiffer, fieldsDiffer, newVersion }: Situation): Case | undefined {
+  if (filesDiffer) return "version-has-other-files";
+  if (fieldsDiffer && (version === "earlier" || newVersion)) return "version-keeps-its-fields";
+  return undefined;
+}
+
+function reasonForNextVersion(situation: Situation): Case | undefined {
+  const { fieldsDiffer, hasFiles, newVersion } = situation;
+  if (situation.filesDiffer) return "files-differ";
+  if (situation.version === "new") return "version-is-new";
+  if (situation.nextDraftMeant && (fieldsDiffer || !hasFiles)) return "next-draft-meant";
+  if (newVersion && situation.reserveDoi && !hasFiles) return "reserving-next-doi";
+  if (newVersion && fieldsDiffer) return "version-asked-for";
+  return undefined;
+}
+
+function reasonForCorrection(situation: Situation): Case | undefined {
+  if (situation.fieldsDiffer) return "fields-differ";
+  if (situation.adopt && situation.correction !== "none" && isAboutNewest(situation)) return "correction-adopted";
+  return undefined;
 }

@@ -44,7 +44,7 @@ async function asText(field: string, value: unknown): Promise<string> {
   if (value === undefined) return "";
   const [section = "", ...key] = field.split(".");
   const part = { metadata: {}, [section]: { [key.join(".")]: value } } as RecordBody;
-  // A record file leaves out what is the default, and says access as a whole.
+  // A record file omits default values and writes `access` as one block, so those are shown as plain values.
   const { yaml } = section === "access" ? { yaml: "" } : await shortRecord(part);
   return yaml || `${field}: ${typeof value === "string" ? value : JSON.stringify(value)}\n`;
 }

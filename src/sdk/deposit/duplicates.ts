@@ -126,17 +126,12 @@ export async function lookForDuplicates(session: Session, own: RepoRecord, optio
 
 /** A search is trusted once it finds our own draft, which proves both the query and the index. */
 async function searchOnceIndexed(session: Session, own: RepoRecord, { madeAt = 0, thorough, signal }: LookOptions) {
-  const body = toBody(own);
   const firstLook = Date.now();
-  const listsOwn = (hits: readonly RepoRecord[]) => hits.some(({ id }) => id === own.id);
-  let queryIsBlind = false;
   for (;;) {
     const askedAt = Date.now();
-    const hits = queryIsBlind
-      ? withIdentityOf(body, await listOwnRecords(session, { signal }))
-      : await findSameIdentity(session, own, { signal });
+    const hits = await findSameIdentity(session, own, { signal });
     const lagMs = indexLagOf(session);
-    if (listsOwn(hits)) {
+    if (lists(hits, own)) {
       // A rival that was made just before ours can reach the index just after it.
       if (!thorough || askedAt - madeAt >= lagMs) return hits;
       await sleep(Math.max(madeAt + lagMs - Date.now(), 1), signal);
@@ -144,16 +139,29 @@ async function searchOnceIndexed(session: Session, own: RepoRecord, { madeAt = 0
     }
     const waitedMs = askedAt - firstLook;
     if (waitedMs >= lagMs) {
-      if (!thorough) return hits;
-      const current = await locate(session, own, ["draft", "published"], { signal });
-      // Someone has renamed the draft, which the pre-publish check is about to report.
-      if (identityOf(toBody(current)) !== identityOf(body)) return hits;
-      if (waitedMs >= LONGEST_INDEX_WAIT_MS) throw indexBehind(own);
-      queryIsBlind = listsOwn(withIdentityOf(body, await searchOwn(session, `id:${phrase(own.id)}`, { signal })));
-      if (queryIsBlind && listsOwn(await findSameIdentity(session, own, { signal }))) queryIsBlind = false;
+      const found = thorough ? await searchOtherwise(session, own, { signal }) : hits;
+      if (found) return found;
     }
-    await sleep(Math.min(POLL_MS, lagMs), signal);
+    if (waitedMs >= LONGEST_INDEX_WAIT_MS) throw indexBehind(own);
+    await sleep(POLL_MS, signal);
   }
+}
+
+function lists(hits: readonly RepoRecord[], own: RepoRecord): boolean {
+  return hits.some(({ id }) => id === own.id);
+}
+
+/** For a search that misses our draft for longer than it should. It returns `undefined` if the index is just behind. */
+async function searchOtherwise(session: Session, own: RepoRecord, options: CallOptions) {
+  const body = toBody(own);
+  const current = await locate(session, own, ["draft", "published"], options);
+  // Someone has renamed the draft, which the pre-publish check is about to report.
+  if (identityOf(toBody(current)) !== identityOf(body)) return [];
+  const isIndexed = lists(withIdentityOf(body, await searchOwn(session, `id:${phrase(own.id)}`, options)), own);
+  if (!isIndexed) return undefined;
+  const hits = await findSameIdentity(session, own, options);
+  // If the index has the draft and the query still misses it, the query would miss a duplicate too.
+  return lists(hits, own) ? hits : withIdentityOf(body, await listOwnRecords(session, options));
 }
 
 function indexBehind({ id }: RepoRecord): NetworkError {

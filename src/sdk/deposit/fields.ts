@@ -4,7 +4,7 @@ import { applyPatch, placeProblems, toBody, withDefaults } from "../metadata/ind
 import type { Profile } from "../profile.js";
 import {
   accessInCommunity,
-  type CommunityFacts,
+  type CommunitySummary,
   doiChoiceOf,
   hasMintedDoi,
   isRestrictedCommunity,
@@ -32,7 +32,7 @@ export function inheritedBody(latest: RepoRecord, profile: Profile): RecordBody 
 export function wantedBody(
   { input, files, profile }: Intent,
   base: RecordBody,
-  community?: CommunityFacts,
+  community?: CommunitySummary,
 ): RecordBody {
   const patch = { ...input.patch };
   if (files.length > 0) patch.files = { ...patch.files, enabled: true };
@@ -45,14 +45,14 @@ export function wantedBody(
 }
 
 /** The community that the record is in or, before its first release, is meant for. */
-export function owningCommunity({ input }: Intent, remote: Remote): CommunityFacts | undefined {
+export function owningCommunity({ input }: Intent, remote: Remote): CommunitySummary | undefined {
   const { community, draft, latest } = remote;
   if (latest) return community && isInCommunity(latest.record, community) ? community : communityOf(latest.record);
   if (remote.communityIsOptional || input.community === null) return undefined;
   return community ?? (draft && communityOf(draft.record));
 }
 
-/** What a record's fields are known to have been: digests by field. A value that is not among them is someone's edit. */
+/** The values that a record's fields are known to have had, as digests. Any other value is someone's edit. */
 export interface Baseline {
   record: RepoRecord;
   states: Record<string, string>[];

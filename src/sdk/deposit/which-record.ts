@@ -26,8 +26,8 @@ export type Doubt = "title-and-files" | "title-and-creators" | "title-without-fi
 export function doubtAbout(evidence: Evidence): Doubt | undefined {
   const { foundBy, otherTitle, otherCreators, otherFiles, hasFiles, doiAtStake } = evidence;
   if (foundBy === "name") return undefined;
-  if (foundBy === "title") return evidence.filledFromElsewhere && otherFiles ? "filled-from-elsewhere" : undefined;
-  if (!otherTitle) return undefined;
+  if (evidence.filledFromElsewhere && otherFiles) return "filled-from-elsewhere";
+  if (foundBy === "title" || !otherTitle) return undefined;
   // With no files, nothing tells a new title from a new record.
   if (!hasFiles && doiAtStake) return "title-without-files";
   if (otherFiles) return "title-and-files";
@@ -42,18 +42,19 @@ function gatherEvidence(intent: Intent, remote: Remote, foundBy: FoundBy, { reco
   const titleIsNew = title !== undefined && differingFields(named, held).includes("metadata.title");
   const creatorsAreNew = creators !== undefined && creatorsOf(named) !== creatorsOf(held);
   const otherContent = files.some(({ state, unfinished }) => state === "changed" && !unfinished);
-  const filledFrom = applied?.filledFrom;
   const paths = intent.places.data;
+  // A bookmark that a run without data has left says nothing about where the files came from.
+  const bookmarkKnowsFiles = bookmark !== undefined && bookmark.paths?.length !== 0;
+  const filledFrom = bookmarkKnowsFiles || paths.length === 0 ? undefined : applied?.filledFrom;
+  const hasOtherPaths = filledFrom !== undefined && paths.join("\0") !== filledFrom.paths.join("\0");
   return {
     foundBy,
     otherTitle: titleIsNew && now.title !== bookmark?.title,
     otherCreators: creatorsAreNew && now.creators !== bookmark?.creators,
-    otherFiles: otherContent || now.files !== (bookmark ?? filledFrom)?.files,
+    otherFiles: otherContent || now.files !== (filledFrom ?? bookmark)?.files,
     hasFiles: intent.files.length > 0,
     doiAtStake: Boolean(latest || intent.reserveDoi),
-    filledFromElsewhere: Boolean(
-      draft && filledFrom && paths.length > 0 && paths.join("\0") !== filledFrom.paths.join("\0"),
-    ),
+    filledFromElsewhere: hasOtherPaths && Boolean(draft?.record.files.count),
   };
 }
 

@@ -13,7 +13,7 @@ export async function editRecord(session: Session, record: RepoRecord, { signal 
 
 export async function deleteDraft(session: Session, draft: RepoRecord, { signal }: CallOptions = {}): Promise<void> {
   enforce(deleteDraftRefusal(draft));
-  // A repeat after a lost answer finds nothing, which is the aim.
+  // A repeat after a lost answer gets a 404, which counts as success.
   await ifFound(session.http.text({ method: "DELETE", url: link(draft, "self"), repeatable: true, signal }));
   await noteDropped(session, draft.id, []);
 }

@@ -3,7 +3,7 @@ import type { Problem } from "../errors.js";
 import type { Session } from "../session.js";
 
 const KIND = "dropped";
-const Marks = z.array(z.object({ field: z.string(), message: z.string() }));
+const DroppedFields = z.array(z.object({ field: z.string(), message: z.string() }));
 
 /** Whether a dotted path names `field` or something inside it. */
 export function within(path: string, field: string): boolean {
@@ -12,11 +12,11 @@ export function within(path: string, field: string): boolean {
 
 /** What the server left out of this machine's saves of a draft. Nothing on the server shows it afterwards. */
 export async function droppedFrom(session: Session, draftId: string): Promise<Problem[]> {
-  const marks = (await session.state.read(KIND, [draftId], Marks)) ?? [];
-  return marks.map((mark) => ({ ...mark, severity: "error" }));
+  const fields = (await session.state.read(KIND, [draftId], DroppedFields)) ?? [];
+  return fields.map((dropped) => ({ ...dropped, severity: "error" }));
 }
 
-/** Forgets the marks on the `settled` fields, or on all, and adds `dropped`. */
+/** Remembers the `dropped` fields. Those that were dropped earlier are forgotten: the `settled` ones, or else all. */
 export async function noteDropped(
   session: Session,
   draftId: string,
@@ -24,8 +24,8 @@ export async function noteDropped(
   settled?: readonly string[],
 ): Promise<void> {
   const before = await droppedFrom(session, draftId);
-  const open = settled ? before.filter((mark) => !settled.some((field) => within(mark.field, field))) : [];
+  const open = settled ? before.filter((problem) => !settled.some((field) => within(problem.field, field))) : [];
   if (dropped.length === 0 && open.length === before.length) return;
-  const marks = [...open, ...dropped].map(({ field, message }) => ({ field, message }));
-  await (marks.length > 0 ? session.state.write(KIND, [draftId], marks) : session.state.remove(KIND, [draftId]));
+  const fields = [...open, ...dropped].map(({ field, message }) => ({ field, message }));
+  await (fields.length > 0 ? session.state.write(KIND, [draftId], fields) : session.state.remove(KIND, [draftId]));
 }

@@ -28,7 +28,7 @@ export interface SaveResult {
 }
 
 export interface SaveOptions extends CallOptions {
-  /** The fields that this save settles, if not all: what an earlier one lost elsewhere then stays marked. */
+  /** The fields that this save sets. Others that an earlier save lost still count as dropped. Default: all. */
   fields?: readonly string[];
   /** Tells the drafts that belong to other work, which a create whose answer was lost must not be taken for. */
   isTaken?(id: string): boolean;
@@ -63,11 +63,10 @@ function droppedBy({ profile }: Session, sent: RecordBody, saved: RecordBody, re
     path.split(".").reduce<unknown>((value, key) => (value as Record<string, unknown> | null)?.[key], sent) !==
     undefined;
   // Every draft without files gets a remark on `files.enabled`.
-  const refused = remarks.filter(
-    ({ field, severity }) =>
-      severity === "error" &&
-      (lost.some((name) => within(field, name)) || (field !== "files.enabled" && wasSent(field))),
-  );
+  const isAboutWhatWasSent = (field: string) => field !== "files.enabled" && wasSent(field);
+  const isAboutWhatWasLost = (field: string) => lost.some((name) => within(field, name));
+  const errors = remarks.filter(({ severity }) => severity === "error");
+  const refused = errors.filter(({ field }) => isAboutWhatWasLost(field) || isAboutWhatWasSent(field));
   const unexplained = lost.filter((name) => !refused.some(({ field }) => within(field, name)));
   const message = "The server did not keep this as it was sent, and gave no reason.";
   return [...refused, ...unexplained.map((field): Problem => ({ field, message, severity: "error", code: "dropped" }))];
@@ -122,7 +121,7 @@ function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal
     const request = { method: "PUT", url: link(draft, "self"), query: { expand: 1 }, headers, json, signal };
     return session.http.json(request, RecordSchema);
   };
-  const putOverOurOwn = async (error: unknown) => {
+  const putAgainUnlessEdited = async (error: unknown) => {
     if (!(error instanceof StateError && error.code === "conflict")) throw error;
     // The revision also moves when no field changes, and by our own save whose answer was lost.
     const current = await readSide(session, draft.id, "draft", { signal });
@@ -130,7 +129,7 @@ function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal
     if (differingFields(toBody(current), toBody(draft)).some((field) => unlikeOurs.includes(field))) throw error;
     return put(current.revision_id);
   };
-  return session.http.retry(() => put(draft.revision_id).catch(putOverOurOwn), signal);
+  return session.http.retry(() => put(draft.revision_id).catch(putAgainUnlessEdited), signal);
 }
 
 /** Saves the named fields over a draft as it was read, and throws if the server drops one. */
