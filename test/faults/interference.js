@@ -76,6 +76,9 @@ class Trial {
   #requestsOfFirst = 0;
   #draftId;
   #personDone = false;
+  /** No client can call back a request that is under way, so these two excuse what such a request has done. */
+  #releasedLate = false;
+  #fileLostUnseen = false;
   #rival;
 
   constructor(server, schedule, tamper) {
@@ -97,6 +100,7 @@ class Trial {
       this.created.push(id);
       this.storedTitle ??= metadata.title;
     }
+    if (who === "first" && method === "GET" && url.pathname.endsWith("/draft")) this.#fileLostUnseen = false;
     const shown = this.tamper?.({ url, method }, text) ?? text;
     return new Response(shown || null, { status: answer.status, headers: answer.headers });
   }
@@ -104,7 +108,12 @@ class Trial {
   async #landLateRequests({ all = false } = {}) {
     const due = this.#late.filter((request) => all || request.after-- <= 0);
     this.#late = this.#late.filter((request) => !due.includes(request));
-    for (const request of due) await this.#deliver("late", request);
+    for (const request of due) {
+      const { ok } = await this.#deliver("late", request);
+      if (ok && isRelease(request)) this.#releasedLate = true;
+      // The server deletes a committed file when its content arrives again.
+      if (request.method === "PUT" && request.url.pathname.endsWith("/content")) this.#fileLostUnseen = true;
+    }
   }
 
   /** The fields and files in which a record or draft is not what the deposit asked for. */
@@ -214,7 +223,9 @@ class Trial {
     const status = this.story.status ?? "published";
     const { body } = await this.api.get(`/api/records/${result.id}${status === "published" ? "" : "/draft"}`);
     const wrong = body.status === status && result.status === status ? this.#wrongIn(body) : ["status"];
-    if (wrong.length > 0) this.failures.push(`A run succeeded, but its record differs in: ${wrong}`);
+    const changedAfterLastRead = status === "in_review" && this.#fileLostUnseen;
+    if (wrong.length > 0 && !changedAfterLastRead)
+      this.failures.push(`A run succeeded, but its record differs in: ${wrong}`);
     this.successes.push(result.id);
   }
 
@@ -252,7 +263,8 @@ class Trial {
     }
     // Unless a person interfered, only two drafts that both hold work, or a change at the last moment, need the user.
     const needsUser = /^(ambiguous_record|duplicate_record|\w+_differently)$/.test(error?.code);
-    assert.ok(!error || schedule.person || needsUser, "The deposit cannot be finished on a good line.");
+    const isExcused = this.#releasedLate && /^(version_exists|published_differs)$/.test(error?.code);
+    assert.ok(!error || schedule.person || needsUser || isExcused, "The deposit cannot be finished on a good line.");
     return error?.code ?? "done";
   }
 }

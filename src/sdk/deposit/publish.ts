@@ -64,9 +64,18 @@ export class CheckedRequest {
       this.#expected = contentsOf(current);
       this.#attempts++;
     };
+    let answerWasLost = false;
+    const lookAfterFailure = () => {
+      answerWasLost = true;
+      return findResult();
+    };
     try {
-      return await http.once(() => http.json({ ...request, beforeAttempt, signal }, schema), findResult, signal);
+      return await http.once(() => http.json({ ...request, beforeAttempt, signal }, schema), lookAfterFailure, signal);
     } catch (error) {
+      if (answerWasLost && error instanceof StateError && error.code === "changed_meanwhile") {
+        error.hint =
+          "An earlier attempt got no answer, and may still reach the server. Look at the record before you run this again.";
+      }
       if (isSpamRefusal(error)) throw spamError(this.session, error);
       // An earlier attempt, or another run, may have taken effect since we last looked.
       const result = suggestsAlreadyDone(error) ? await findResult() : undefined;

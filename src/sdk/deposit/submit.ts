@@ -43,7 +43,9 @@ export async function submitApproved(
   };
   assertAllowed(draft);
   const findSubmitted = async () => {
-    const request = await ifFound(getRequest(session, draft.parent.review?.id ?? "", { signal }));
+    // Choosing the community again replaces the request, and a record that was accepted no longer names one.
+    const { parent } = await readRecordIfAllowed(session, draft, { signal });
+    const request = await ifFound(getRequest(session, (parent.review ?? draft.parent.review)?.id ?? "", { signal }));
     return request?.status === "created" ? undefined : request;
   };
   // Unless a review is required, the server publishes at once for those whom the community allows it.
