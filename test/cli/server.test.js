@@ -13,7 +13,7 @@ describe("which server, and which token", () => {
     writeConfig({
       default: "a",
       profiles: {
-        twin: { url: A, token: "twin-token" },
+        second: { url: A, token: "second-token" },
         a: { url: A, token: "a-token" },
         b: { url: `${B}/`, token: "b-token", settings: { maxFiles: 5 } },
         guest: { url: B },
@@ -24,11 +24,11 @@ describe("which server, and which token", () => {
   test.each([
     ["the default profile", {}, {}, A, "a-token"],
     ["INVENIO_PROFILE over the default", {}, { INVENIO_PROFILE: "b" }, B, "b-token"],
-    ["--profile over INVENIO_PROFILE", { profile: "twin" }, { INVENIO_PROFILE: "b" }, A, "twin-token"],
+    ["--profile over INVENIO_PROFILE", { profile: "second" }, { INVENIO_PROFILE: "b" }, A, "second-token"],
     ["INVENIO_URL over --profile, whose token stays home", { profile: "b" }, { INVENIO_URL: C }, C, undefined],
     ["--url over INVENIO_URL", { url: B }, { INVENIO_URL: C }, B, "b-token"],
     ["--url, where the default profile is", { url: `${A}/api` }, {}, A, "a-token"],
-    ["--url with one of its profiles", { url: A, profile: "twin" }, {}, A, "twin-token"],
+    ["--url with one of its profiles", { url: A, profile: "second" }, {}, A, "second-token"],
     ["another port, which gets no stored token", { url: `${A}:8443` }, {}, `${A}:8443`, undefined],
     ["a longer host, which gets none either", { url: `${A}.test` }, {}, `${A}.test`, undefined],
     ["a profile with no token, which borrows none", { profile: "guest" }, {}, B, undefined],
@@ -46,12 +46,12 @@ describe("which server, and which token", () => {
     expect(await choose({ profile: "a" }, env, `${C}/records/1`)).toMatchObject({ url: A });
   });
 
-  test("a profile's facts go with its server only", async () => {
+  test("a profile's settings go with its server only", async () => {
     expect((await choose({ url: B })).profile).toEqual({ maxFiles: 5 });
     expect((await choose({ url: C, profile: "b" })).profile).toBeUndefined();
   });
 
-  test("--practice takes neither the environment's server nor its token, but a profile's facts", async () => {
+  test("--practice takes neither the environment's server nor its token, but a profile's settings", async () => {
     const server = await choose({ practice: true, profile: "b" }, { INVENIO_URL: A, INVENIO_TOKEN: "env-token" });
     expect(server).toMatchObject({ practice: true, profile: { maxFiles: 5 } });
     expect(new URL(server.url).hostname).toBe("127.0.0.1");

@@ -15,6 +15,9 @@ const SMALLEST_RANGE = 4 * MiB;
 /** Requests to the server itself count against its rate limit, so there they are fewer and larger. */
 const LARGEST_RANGE: Record<Carrier, number> = { storage: 16 * MiB, server: 64 * MiB };
 
+/** On a line that is faster than hashing, fetching pauses at this lead, so that hashing reads from the system's cache. */
+const MOST_UNHASHED = 256 * MiB;
+
 /** The files of one download. Its first answer shows who carries the bytes, which decides how many may run at once. */
 export class DownloadRun extends Batch {
   #carrier: Promise<Carrier> | undefined;
@@ -113,6 +116,7 @@ export class EntryDownload {
   #fetchOtherRanges(start: number, carrier: Carrier): Promise<unknown> {
     const end = this.#whole[1];
     const workers = Math.max(this.run.options.connections ?? 0, MOST_CONNECTIONS);
+    const allowedLead = this.#unhashedBytes() + MOST_UNHASHED;
     let position = start;
     const work = async () => {
       for (let gaps = this.partial.gapsIn([position, end]); gaps[0]; gaps = this.partial.gapsIn([position, end])) {
@@ -122,6 +126,7 @@ export class EntryDownload {
         const range: Span = [gaps[0][0], Math.min(gaps[0][0] + length, gaps[0][1])];
         position = range[1];
         await this.#fetchRange(range, carrier);
+        if (this.#unhashedBytes() > allowedLead) await this.#hashing;
       }
     };
     return Promise.all(Array.from({ length: workers }, () => work().catch(this.#fail)));
@@ -173,13 +178,18 @@ export class EntryDownload {
   async #hashWhatIsThere(): Promise<void> {
     for (;;) {
       const start = this.segment.offset + this.#hasher.bytes;
-      const end = this.partial.gapsIn(this.#whole)[0]?.[0] ?? this.#whole[1];
-      for await (const chunk of this.partial.read([start, end])) {
+      for await (const chunk of this.partial.read([start, start + this.#unhashedBytes()])) {
         throwIfAborted(this.#signal);
         this.#hasher.update(chunk);
       }
       if (this.segment.offset + this.#hasher.bytes === start) return;
     }
+  }
+
+  /** The bytes that are ready to be hashed, which are those before the first gap. */
+  #unhashedBytes(): number {
+    const firstMissing = this.partial.gapsIn(this.#whole)[0]?.[0] ?? this.#whole[1];
+    return firstMissing - this.segment.offset - this.#hasher.bytes;
   }
 
   #newHasher(): Hasher {

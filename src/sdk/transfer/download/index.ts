@@ -1,4 +1,4 @@
-export { serverOfDoi } from "../../endpoints/doi-resolver.js";
+export { type DoiLookupOptions, serverOfDoi } from "../../endpoints/doi-resolver.js";
 export type { ZipListing, ZipMember } from "../../endpoints/zip-members.js";
 export type { FileAddress } from "./addresses.js";
 export type { DownloadedFile, DownloadOptions } from "./download.js";

@@ -10,7 +10,7 @@ const CLUTTER = new Set([
   ...["Thumbs.db", "ehthumbs.db", "desktop.ini", "$RECYCLE.BIN", "System Volume Information", "lost+found"],
 ]);
 
-/** What tools and systems leave behind: also macOS's `._` companions, Office's locks and unfinished downloads. */
+/** Whether a tool or a system left this behind. That includes macOS's `._` files, Office's locks and partial downloads. */
 export function isClutter(name: string): boolean {
   return CLUTTER.has(name) || /^(\._|~\$|\.~lock\.)/.test(name) || name.endsWith(PARTIAL_SUFFIX);
 }
@@ -28,8 +28,9 @@ export function hasSecretName(name: string): boolean {
 
 const KEY_EXTENSIONS = new Set(["", ".pem", ".key", ".asc", ".p8", ".priv", ".json", ".txt"]);
 
-/** Goes by content, since `.pem` is also a certificate and `.key` a slide show. Only likely files are opened. */
+/** This looks at the content, because a `.pem` may be a certificate and a `.key` a slide show. */
 export function holdsPrivateKey(file: string, size: number): boolean {
-  if (size < 50 || size > 16_384 || !KEY_EXTENSIONS.has(path.extname(file).toLowerCase())) return false;
+  const hasSizeOfKey = size >= 50 && size <= 16_384;
+  if (!hasSizeOfKey || !KEY_EXTENSIONS.has(path.extname(file).toLowerCase())) return false;
   return /-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----/.test(readFileSync(file, "latin1"));
 }

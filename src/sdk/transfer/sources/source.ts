@@ -11,6 +11,9 @@ export function plainFile(source: DiskFile, key = source.key): LocalFile {
   return { key, size, kind: "file", path, stamp, sources: [source], read: (start, end) => source.read(start, end) };
 }
 
+/** The checks are synchronous. After so many, other work gets a turn. */
+const CHECKS_PER_TURN = 1000;
+
 const digestsFromCache = new WeakMap<LocalFile, string>();
 
 /** Notes that a file's `md5:…` was taken from the cache without reading it, for `assertUnchanged` to compare with. */
@@ -27,22 +30,28 @@ async function md5Of(file: LocalFile, signal: AbortSignal | undefined): Promise<
   return `md5:${hash.digest("hex")}`;
 }
 
+/** Checks each of a file's sources, and returns one whose change time has moved, if there is any. */
+async function checkSources(file: LocalFile, signal: AbortSignal | undefined): Promise<DiskFile | undefined> {
+  // A piece of a zip is checked while the members of later pieces are still unread, which is no fault.
+  const mayBeUnread = digestsFromCache.has(file) || file.kind === "piece";
+  let touched: DiskFile | undefined;
+  let checked = 0;
+  for (const source of file.sources) {
+    if (!(source instanceof DiskFile)) continue;
+    const state = await source.check(signal);
+    if (state === "unread" && !mayBeUnread) throw fileChanged(source.path);
+    if (state !== "untouched") touched = source;
+    if (++checked % CHECKS_PER_TURN === 0) await setImmediate();
+  }
+  return touched;
+}
+
 /** Throws if the content of a file on disk differs from when it was scanned. A change to its attributes is allowed. */
 export async function assertUnchanged(files: readonly LocalFile[], { signal }: CallOptions = {}): Promise<void> {
-  let checked = 0;
   for (const file of files) {
+    const touched = await checkSources(file, signal);
     const cachedDigest = digestsFromCache.get(file);
-    let touched: DiskFile | undefined;
-    for (const source of file.sources) {
-      if (!(source instanceof DiskFile)) continue;
-      const state = await source.check(signal);
-      if (state !== "untouched") touched = source;
-      // A piece of a zip is checked while the members of later pieces are still unread, which is no fault.
-      if (state === "unread" && cachedDigest === undefined && file.kind !== "piece") throw fileChanged(source.path);
-      if (++checked % 1000 === 0) await setImmediate();
-    }
-    if (touched && cachedDigest !== undefined && cachedDigest !== (await md5Of(file, signal))) {
-      throw fileChanged(touched.path);
-    }
+    if (!touched || cachedDigest === undefined) continue;
+    if (cachedDigest !== (await md5Of(file, signal))) throw fileChanged(touched.path);
   }
 }
