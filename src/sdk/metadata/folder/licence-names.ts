@@ -73,9 +73,10 @@ export function namedLicences(words: string): { id: string; at: number }[] {
 /** The ways to mention a family of licences without a version, each with the ids that belong to the family. */
 const FAMILIES: [mention: RegExp, ids: RegExp][] = [
   [/\bcc by\b|creative commons/, /^cc/],
-  [/\b[al]?gpl\b|general public license/, /gpl|cecill/],
+  [/\b[al]?gpl\b(?! compatible)|general public license/, /gpl|cecill/],
   [/\bapache\b/, /^(apache|ecl)/],
   [/\bbsd\b/, /bsd/],
+  [/artistic license/, /^artistic/],
 ];
 
 /** Whether `words` mentions a kind of licence that none of `ids` is. */

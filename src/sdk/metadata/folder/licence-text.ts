@@ -46,6 +46,7 @@ const BUILDS_ON: [RegExp, RegExp][] = [
 function wordsOf(text: string): string {
   return text
     .toLowerCase()
+    .replace(/(?<=gpl-?v?\d(\.\d)?)\+/g, " or later")
     .replace(/^.{0,10}spdx-[\w-]+:.*$/gm, "")
     .replace(/^[\s#*>-]{0,40}(copyright (\(c\)|©|\d{4})|©)(?!.*(permission|redistribution|licen[sc]e)).*$/gm, "")
     .replace(/[^\p{L}\d.]+|\.(?!\d)|(?<!\d)\./gu, " ")
@@ -57,7 +58,7 @@ function wordsOf(text: string): string {
 /** The conditions of a permissive licence: what stands between its grant and its disclaimer. */
 function conditionsAfter(words: string, start: number): string {
   const rest = words.slice(start, start + LONGEST_PERMISSIVE);
-  return rest.slice(0, /(software|program|code) is provided|the software is distributed/.exec(rest)?.index);
+  return rest.slice(0, /\bth(is|e) (\w+ ){0,3}is (provided|distributed)/.exec(rest)?.index);
 }
 
 const countDuties = (conditions: string) => conditions.match(/\b(must|shall|should|required)\b/g)?.length ?? 0;
@@ -143,6 +144,7 @@ export function recogniseLicences(text: string): LicenceText {
   const hasAdditions = ids.length === 1 && permissive.length === 1 && words.length > LONGEST_PERMISSIVE;
   const isChanged = permissive.includes(undefined) || words.includes("commons clause");
   const known = ids.filter((id) => isStockTerm("licenses", id));
-  const hasUnknown = known.length === 0 || known.length < ids.length || mentionsOtherLicence(ownWords, ids);
+  const mentionsOther = mentionsOtherLicence(ownWords, ids) || /under the terms of either/.test(ownWords);
+  const hasUnknown = known.length === 0 || known.length < ids.length || mentionsOther;
   return { ids: known, hasOtherTerms: isRestricted || hasAdditions || isChanged || hasUnknown };
 }
