@@ -188,6 +188,7 @@ describe("for a record that exists", () => {
     ["a correction of the first version's date", "1.0", ["1.0", "2022-01-01", 1], true],
     ["a next version with a later date", "2.0", ["1.0", "2020-01-01", 1], true],
     ["a next version with the last one's date", "2.0", ["1.0", "2021-03-04", 1], false],
+    ["a next version where none has a number", "", [undefined, "2021-03-04", 1], false],
     ["that next version, run again", "2.0", ["2.0", "2025-01-01", 2], false],
   ])("the release date with %s", async (_, own, [version, publication_date, index], isKept) => {
     const input = await read(`version: "${own}"\ndate-released: 2021-03-04\n`);

@@ -5,7 +5,7 @@ import { LICENCE_ADVICE } from "../formats/advice.js";
 import type { ForeignFile } from "../formats/convert.js";
 import { fieldOf, setField, textAt } from "../formats/layer-fields.js";
 import { type Level, problemAt, setOption } from "../formats/report.js";
-import { type Branch, Leaf, type Tree } from "../read/tree.js";
+import { type Branch, Leaf, layered, type Tree } from "../read/tree.js";
 import { type FolderLicence, folderLicence } from "./licence.js";
 import { type Manifest, readManifests } from "./manifests.js";
 import { commitAuthorsOffer, type Offer, offerOf, offersBeside } from "./neighbours.js";
@@ -105,6 +105,9 @@ class FillIn implements Filled {
     const message = `The file gives no ${LABELS[field]}, so this comes from ${origin}${quoted(field, value)}.`;
     const isDefault = !isCitation && field !== "metadata.version";
     this.#set(field, value, { level: isGuess ? "warning" : "note", message, isDefault });
+    // A server that lacks an affiliation's ROR id gets its name, which the layer keeps beside the fields.
+    if (field === "metadata.creators")
+      this.merged.organizationNames = layered(layer.organizationNames, this.merged.organizationNames);
     const concernsField = (problem: Problem) =>
       !problem.note && (problem.field.startsWith(field) || SOURCE_KEYS[field]?.test(problem.field));
     for (const problem of problems.filter(concernsField)) this.problems.push(problem);

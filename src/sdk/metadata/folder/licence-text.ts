@@ -63,6 +63,11 @@ function conditionsAfter(words: string, start: number): string {
 
 const countDuties = (conditions: string) => conditions.match(/\b(must|shall|should|required)\b/g)?.length ?? 0;
 
+function threeClauseVariant(conditions: string, words: string): string {
+  if (conditions.includes("no express or implied licenses")) return "bsd-3-clause-clear";
+  return words.includes("no obligation whatsoever to provide") ? "bsd-3-clause-lbnl" : "bsd-3-clause";
+}
+
 function bsdVariant(conditions: string, words: string): string | undefined {
   const duties = countDuties(conditions);
   if (conditions.includes("advertising materials")) return duties <= 3 ? "bsd-4-clause" : undefined;
@@ -70,10 +75,7 @@ function bsdVariant(conditions: string, words: string): string | undefined {
   if (conditions.includes("contributor hereby grants")) return "bsd-2-clause-patent";
   if (duties > 2 || conditions.length > 1000) return undefined;
   if (!conditions.includes("in binary form")) return conditions.length < 300 ? "bsd-1-clause" : undefined;
-  if (/endorse or promote/.test(conditions)) {
-    if (conditions.includes("no express or implied licenses")) return "bsd-3-clause-clear";
-    return words.includes("no obligation whatsoever to provide") ? "bsd-3-clause-lbnl" : "bsd-3-clause";
-  }
+  if (conditions.includes("endorse or promote")) return threeClauseVariant(conditions, words);
   if (conditions.length > 560) return undefined;
   return words.includes("views and conclusions contained") ? "bsd-2-clause-views" : "bsd-2-clause";
 }

@@ -20,8 +20,12 @@ const ABOUT_OTHER_WORKS = /third|3rd|bundled|vendor|dependenc|external|header|te
 const PROGRAM_OR_DATA = /\.(py|[cm]?[jt]s|rb|r|sh|go|java|c|h|cpp|json|ya?ml|toml|cfg|csv|xml|svg|png|in|bak)$/i;
 /** A file that is named after its licence, as where a project offers a choice of several. */
 const NAMED_AFTER_LICENCE = /mit|apache|bsd|gpl|mpl|epl|eupl|cc0|cc.?by|cecill|isc|boost|zlib|unlicense/i;
+
 /** R requires a `LICENSE` file that holds only the year and the copyright holder. */
-const R_TEMPLATE = /^\s*(?:(?:year|copyright holder|organi[sz]ation):.*\s*)+$/i;
+function isRTemplate(text: string): boolean {
+  const lines = text.trim().split("\n");
+  return lines.every((line) => /^(year|copyright holder|organi[sz]ation):/i.test(line));
+}
 
 async function entriesOf(dir: string) {
   const entries = await readdir(dir, { withFileTypes: true }).catch(() => []);
@@ -42,12 +46,12 @@ async function licenceFiles(dir: string): Promise<string[]> {
 
 interface LicenceFile extends LicenceText {
   file: string;
-  isRTemplate: boolean;
+  isTemplate: boolean;
 }
 
 async function readLicenceFile(file: string): Promise<LicenceFile> {
   const { text } = await readTextFile(file).catch(() => ({ text: "" }));
-  return { file, isRTemplate: text.length < 1000 && R_TEMPLATE.test(text), ...recogniseLicences(text) };
+  return { file, isTemplate: isRTemplate(text), ...recogniseLicences(text) };
 }
 
 /** Whether each file holds one licence and is named after it, as `LICENSE-MIT` and `LICENSE-APACHE` are. */
@@ -63,7 +67,7 @@ function offersAChoice(texts: LicenceFile[], dir: string): boolean {
  */
 export async function folderLicence(dir: string, manifests: Manifest[]): Promise<FolderLicence | undefined> {
   const all = await Promise.all((await licenceFiles(dir)).map(readLicenceFile));
-  const texts = all.filter(({ isRTemplate }) => !isRTemplate);
+  const texts = all.filter(({ isTemplate }) => !isTemplate);
   const manifest = manifests.find(({ licences }) => licences !== undefined);
   const declared = manifest?.licences ?? [];
   if (texts.length === 0 && manifest) return { files: [manifest.file], ids: declared, candidates: declared };

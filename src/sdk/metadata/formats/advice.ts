@@ -21,6 +21,9 @@ const ANY_FORMAT: AdviceTable = {
   licence_title_required: "Give the licence's name, or its SPDX id.",
   two_people: "If they are two, give each an entry of their own.",
   name_with_remark: "Remove what stands in the brackets.",
+  "unknown_term metadata.rights": "Name it by its SPDX id, such as MIT or CC-BY-4.0.",
+  "unknown_term metadata.related_identifiers.relation_type": "Choose one such as References or IsSupplementTo.",
+  "unknown_term metadata.contributors.role": "Choose one such as Other, DataCollector or Editor.",
   "term_refused metadata.creators.affiliations": "Give its name instead.",
   "term_refused metadata.contributors.affiliations": "Give its name instead.",
 };
@@ -50,6 +53,8 @@ const ZENODO: AdviceTable = {
   name_ambiguous: 'Write it as "Family, Given".',
   role_required: 'Add `"type": "Other"`, or a type such as DataCollector or Editor.',
   looks_like_organization: "This format has no organisations. To list it as one, use a record file.",
+  "unknown_term metadata.rights": 'Name it by its SPDX id, such as MIT. For terms of your own, write "other-open".',
+  "unknown_term metadata.resource_type": 'Give `"upload_type"` a type such as software, dataset or publication.',
   "term_refused metadata.funding.award": ZENODO_OWN_GRANT,
   "term_refused metadata.funding.funder": ZENODO_OWN_GRANT,
   "required access.embargo": 'Add `"embargo_date": "2099-12-31"`, with the day on which the files open.',

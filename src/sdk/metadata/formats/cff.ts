@@ -9,7 +9,7 @@ import { setOption } from "./report.js";
 // The Citation File Format, version 1.2.0.
 
 const UNUSED_KEYS =
-  /^(address|alias|city|commit|country|date-end|date-start|description|email|fax|license-url|location|post-code|region|tel|website)$/;
+  /^(commit|license-url|identifiers\.description|(authors|contact)\.(address|alias|city|country|date-end|date-start|email|fax|location|post-code|region|tel|website))$/;
 
 /** The types of a cited work that have a resource type. */
 const RESOURCE_TYPES: Record<string, string> = {
@@ -85,10 +85,10 @@ function citation(work: MapReader): { reference?: Leaf; id?: Leaf; type?: string
   const [listedDoi] = work.each("identifiers", (identifier) => {
     const [type, value] = [identifier.text("type"), identifier.text("value")];
     identifier.skipRest();
-    return type?.text === "doi" ? value : undefined;
+    return type?.text.toLowerCase() === "doi" ? value : undefined;
   });
   const id = work.text("doi") ?? listedDoi ?? work.text("url", "repository-code", "repository");
-  const type = lookUp(RESOURCE_TYPES, work.text("type")?.text ?? "");
+  const type = lookUp(RESOURCE_TYPES, work.text("type")?.text.toLowerCase() ?? "");
   return { reference, id, type };
 }
 

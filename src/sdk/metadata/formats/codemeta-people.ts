@@ -8,7 +8,7 @@ import type { MapReader } from "./map-reader.js";
 // People and organisations in CodeMeta. References to those that the file describes have been resolved already.
 
 /** An address, an ORCID, an e-mail address or an id such as `_:author_1` or `#ada`. None of them is a name. */
-const REFERENCE = /^(?:[a-z][a-z\d+.-]*:\S+|_:\S+|#\S+|\S+@\S+|(?:www\.)?orcid\.org\/\S+|[\d-]{18}[\dX])$/i;
+const REFERENCE = /^(?:[a-z][a-z\d+.-]*:\S+|_:\S+|#\S+|[^\s@]+@\S+|(?:www\.)?orcid\.org\/\S+|[\d-]{18}[\dX])$/i;
 
 export function typeOf(node: MapReader): string | undefined {
   const [type] = node.texts("type");
@@ -31,7 +31,7 @@ export function identifierValue(node: MapReader): Leaf | undefined {
 function nameAndId(node: MapReader): { name?: Leaf; id?: Leaf } {
   const [name, id] = [node.text("name", "legalName"), node.text("id")];
   if (name && REFERENCE.test(name.text)) return { id: id ?? name };
-  return { name: name?.with(name.text.replace(/ ?<\S+@\S+>$/, "")), id };
+  return { name: name?.with(name.text.replace(/ ?<[^\s<>]+>$/, "")), id };
 }
 
 /** An affiliation or a funder. */

@@ -12,6 +12,10 @@ import { asHtml } from "./prose.js";
 
 // CodeMeta, versions 2 and 3.
 
+/** CodeMeta's own terms that are not read, any term of another vocabulary, and any detail of a nested node. */
+const UNUSED_KEYS =
+  /^(application(Sub)?Category|contIntegration|continuousIntegration|creator|encoding|installUrl|isAccessibleForFree|issueTracker|(memory|processor|software|storage)Requirements|operatingSystem|permissions|position|provider|review|runtimePlatform|softwareSuggestions|targetProduct)$|:|\.(?!\w*name$)/i;
+
 /** The keys that point at other works, with how the record relates to each. */
 const RELATIONS = {
   codeRepository: "issupplementto",
@@ -180,8 +184,7 @@ function contributors(meta: MapReader): Branch[] {
 }
 
 export const CODEMETA: Converter = {
-  // Any term of schema.org is allowed.
-  unusedKeys: /./,
+  unusedKeys: UNUSED_KEYS,
   unwrap: plainLinkedData,
   convert(meta, profile) {
     for (const key of ["embargoDate", "embargoEndDate"]) {

@@ -9,14 +9,14 @@ import { setOption } from "./report.js";
 
 /** Turns another tool's format into a record file in the short form. */
 export interface Converter {
-  /** Matches the keys that the format has but a record has no field for. */
+  /** Matches the dotted keys that the format has but a record has no field for. */
   unusedKeys: RegExp;
   /** The map that holds the metadata, where the format wraps it or has several ways to write it. */
   unwrap?(tree: Branch): Branch;
   convert(file: MapReader, profile: Profile | undefined): Branch;
 }
 
-/** The entries of all the lists, or `undefined` if there are none. A file names a field only if it has a value for it. */
+/** The entries of all the lists, or `undefined` if there are none, since an empty list would clear the field. */
 export function listIfAny(...lists: (Tree | Tree[])[]): Tree[] | undefined {
   const list = lists.flat().filter((item) => item !== undefined);
   return list.length > 0 ? list : undefined;

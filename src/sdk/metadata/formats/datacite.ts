@@ -11,7 +11,7 @@ import { asHtml, withoutTags } from "./prose.js";
 // DataCite's metadata schema 4, in the JSON of its REST API. The XML is read into the same shape first.
 
 const UNUSED_KEYS =
-  /^(url|contentUrl|lang|relatedItems|relatedMetadataScheme|relationTypeInformation|scheme(Uri|Type)|subjectScheme|valueUri|classificationCode|publisherIdentifier(Scheme)?|inPolygonPoint)$/i;
+  /(^|\.)(url|contentUrl|lang|relatedItems|relatedMetadataScheme|relationTypeInformation|scheme(Uri|Type)|subjectScheme|valueUri|classificationCode|publisherIdentifier(Scheme)?|inPolygonPoint)$/i;
 
 /** The general types whose name is not that of a stock type. */
 const RESOURCE_TYPES: Record<string, string> = {
@@ -174,6 +174,7 @@ function descriptions(record: MapReader): Branch {
 /** The publication date is the `Issued` date of the publication year, or else that year. */
 function dates(record: MapReader): Branch {
   const year = record.text("publicationYear");
+  const [digits = ""] = /\d{4}/.exec(year?.text ?? "") ?? [];
   const all = record.each("dates", (entry) => ({
     date: entry.text("date"),
     type: entry.text("dateType"),
@@ -181,7 +182,7 @@ function dates(record: MapReader): Branch {
   }));
   const [issued, others] = mainAndRest(
     all,
-    ({ type, date }) => /^issued$/i.test(type?.text ?? "") && Boolean(date?.text.includes(year?.text ?? "")),
+    ({ type, date }) => /^issued$/i.test(type?.text ?? "") && Boolean(date?.text.includes(digits)),
   );
   return { date: issued?.date ?? year, dates: listIfAny(others) };
 }

@@ -14,6 +14,7 @@ const OPTIONAL_PARTS = [
   /^metadata\.(additional_titles|additional_descriptions|related_identifiers)\.\d+\.(lang|resource_type)/,
   /^metadata\.references\.\d+\.(identifier|scheme)/,
   /^metadata\.(additional_titles|additional_descriptions|related_identifiers|references)\.\d+/,
+  /^metadata\.locations\.features\.\d+\.geometry/,
   /^metadata\.(dates|identifiers|languages|subjects|sizes|formats|locations\.features)\.\d+/,
   /^metadata\.funding\.\d+\.award\.identifiers\.\d+/,
   /^metadata\.rights\.\d+\.link/,
@@ -67,7 +68,12 @@ export function lenient(problem: Problem): Problem {
 }
 
 /** Removes the malformed optional values from `patch`, and returns a warning for each. */
-export function leaveOutMalformed(patch: Branch, profile: Profile, advise: (problem: Problem) => Problem): Problem[] {
+export function leaveOutMalformed(
+  patch: Branch,
+  profile: Profile,
+  advise: (problem: Problem) => Problem,
+  rounds = 2,
+): Problem[] {
   closeGaps(patch);
   const body = applyPatch({ metadata: {} }, plain(patch) as RecordPatch);
   const malformed = new Map<string, Problem>();
@@ -78,7 +84,9 @@ export function leaveOutMalformed(patch: Branch, profile: Profile, advise: (prob
   for (const part of malformed.keys()) remove(patch, part);
   closeGaps(patch);
   const { metadata } = patch;
-  if (isBranch(metadata) && isBranch(metadata.locations) && !metadata.locations.features)
-    metadata.locations = undefined;
-  return [...malformed.values()].map((problem) => asLeftOut(advise(problem)));
+  const locations = isBranch(metadata) ? metadata.locations : undefined;
+  if (isBranch(metadata) && isBranch(locations) && !locations.features) metadata.locations = undefined;
+  // What remains of an entry can be invalid in its turn, as a location is that had nothing but its coordinates.
+  const next = malformed.size > 0 && rounds > 1 ? leaveOutMalformed(patch, profile, advise, rounds - 1) : [];
+  return [...[...malformed.values()].map((problem) => asLeftOut(advise(problem))), ...next];
 }

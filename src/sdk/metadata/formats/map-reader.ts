@@ -9,7 +9,7 @@ import { type Level, problemAt, type Remarks } from "./report.js";
 export interface FileContext {
   findings: Findings;
   remarks: Remarks;
-  /** Matches the keys that the format has but a record has no field for. Leaving one out is only worth a note. */
+  /** Matches the dotted keys that the format has but a record has no field for. Leaving one out is only a note. */
   unusedKeys: RegExp;
 }
 
@@ -126,9 +126,10 @@ export class MapReader {
     const { remarks, unusedKeys } = this.context;
     for (const { typed, value } of this.#unread.values()) {
       if (remarks.isFull) return;
-      const meant = this.#keyMeantBy(typed);
-      const level = !meant && unusedKeys.test(typed) ? "note" : "warning";
-      remarks.add(level, this.#field(typed), "no_such_field", { suggestion: didYouMean(meant) }, this.#placeOf(value));
+      const field = this.#field(typed);
+      const isInFormat = unusedKeys.test(field);
+      const suggestion = isInFormat ? "" : didYouMean(this.#keyMeantBy(typed));
+      remarks.add(isInFormat ? "note" : "warning", field, "no_such_field", { suggestion }, this.#placeOf(value));
     }
   }
 

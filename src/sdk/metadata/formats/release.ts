@@ -2,7 +2,7 @@ import type { Problem } from "../../errors.js";
 import type { Metadata } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { RecordInput } from "../types.js";
-import type { ForeignSources } from "./sources.js";
+import { problemAt } from "./report.js";
 
 // A file such as CITATION.cff stays in a project from one release to the next, so parts of it can be out of date.
 
@@ -23,10 +23,12 @@ function hasEarlierVersionsDate({ patch }: RecordInput, latest: RepoRecord): boo
   const { publication_date: date, version } = patch.metadata ?? {};
   const published = latest.metadata.publication_date;
   if (!date || !published || date > published) return false;
-  const describesLatest = sameVersion(version, latest.metadata.version) || (!version && !latest.metadata.version);
-  if (!describesLatest) return true;
+  const isUnnumbered = !version && !latest.metadata.version;
+  if (!isUnnumbered && !sameVersion(version, latest.metadata.version)) return true;
+  // Without version numbers, the same date may be meant for the next version. Leaving it out changes nothing here.
+  if (date === published) return isUnnumbered;
   // A first version has no earlier one, so another date for it is a correction.
-  return date !== published && (latest.versions.index ?? 1) > 1;
+  return (latest.versions.index ?? 1) > 1;
 }
 
 function isAboutOwnDoi({ code, params }: Problem, records: RepoRecord[]): boolean {
@@ -39,10 +41,7 @@ function isAboutOwnDoi({ code, params }: Problem, records: RepoRecord[]): boolea
  * The input as it applies to a record that exists. A default does not replace a value that the record has, a new
  * version does not get an earlier version's release date, and the record's own DOI in a file needs no remark.
  */
-export function inputForRecord(
-  input: RecordInput & { foreign?: ForeignSources },
-  { draft, latest }: ExistingRecord,
-): RecordInput {
+export function inputForRecord(input: RecordInput, { draft, latest }: ExistingRecord): RecordInput {
   const { foreign } = input;
   const existing = draft ?? latest;
   if (!foreign || !existing) return input;
@@ -54,9 +53,9 @@ export function inputForRecord(
   if (foreign.hasReleaseDate && latest && hasEarlierVersionsDate(input, latest)) {
     const field = "metadata.publication_date";
     const date = input.patch.metadata?.publication_date;
-    const message = `${date} is no later than record ${latest.id}, so it is an earlier version's date and is not used.`;
+    const message = `${date} is no later than the date of record ${latest.id}, so a later version does not get it.`;
     ignored.push("publication_date");
-    problems.push({ field, message, severity: "warning", code: "earlier_versions_date", ...input.locate(field) });
+    problems.push(problemAt("note", { field, message, code: "earlier_versions_date" }, input.locate(field)));
   }
   const named = Object.entries(input.patch.metadata ?? {}).filter(([key]) => !ignored.includes(key));
   return { ...input, patch: { ...input.patch, metadata: Object.fromEntries(named) }, problems };

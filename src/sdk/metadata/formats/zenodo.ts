@@ -10,7 +10,8 @@ import { OLD_LICENCE_NAMES } from "./zenodo-licences.js";
 // The format of Zenodo's old API, which `.zenodo.json` uses. It is converted as Zenodo itself converts it.
 
 /** Keys of a record that was saved from Zenodo, and the `type` that many files give their creators. */
-const UNUSED_KEYS = /^(conceptdoi|conceptrecid|recid|relations|access_right_category|type|title|url|email|_?comment)$/;
+const UNUSED_KEYS =
+  /^(conceptdoi|conceptrecid|recid|relations|access_right_category|_?comment|(creators|contributors)\.(type|email)|grants\.\w+)$/;
 const EUROPEAN_COMMISSION = "00k4n6c32";
 /** The DOIs that Zenodo and its sandbox give out. */
 const ZENODO_DOI = /^10\.(5281|5072)\//;
