@@ -5,6 +5,7 @@ import path from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { builtBin, PROJECT } from "../support/built.js";
+import { repo } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { realServer, uniqueTitle } from "../support/servers.js";
 
@@ -28,10 +29,18 @@ beforeAll(async () => {
   symlinkSync(path.join(PROJECT, "node_modules"), path.join(installed, "node_modules"));
 });
 
-function project() {
-  const title = uniqueTitle("Released software");
+function recordFile(title) {
   const record = { title, type: "software", creators: [{ organization: "Coastal Observatory" }], publisher: "Test" };
-  const dir = folder({ "record.yaml": JSON.stringify(record) });
+  return { "record.yaml": JSON.stringify(record) };
+}
+
+const citationFile = (title, more = "") => ({
+  "CITATION.cff": `cff-version: 1.2.0\ntitle: ${title}\nauthors: [{family-names: Example, given-names: Ada}]\n${more}`,
+});
+
+function project(metadataFiles = recordFile) {
+  const title = uniqueTitle("Released software");
+  const dir = folder(metadataFiles(title));
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.org", ...args], { cwd: dir });
   const commit = (files) => {
@@ -41,7 +50,7 @@ function project() {
   };
   git("init", "--quiet");
   commit({ "main.py": "print(1)" });
-  return { dir, title, commit };
+  return { dir, title, commit, git };
 }
 
 /** Every run is on a new machine, with no state from the one before. */
@@ -139,6 +148,57 @@ describe.each([
     expect(second).toMatchObject({ doi: pids.doi.identifier, conceptDoi: first.conceptDoi });
     expect(existsSync(path.join(dir, "ran"))).toBe(false);
   });
+});
+
+test("a repository with only a .zenodo.json is archived as Zenodo would archive it", async () => {
+  const zenodo = { creators: [{ name: "Example, Ada" }], communities: [{ identifier: "no-such-community" }] };
+  const { dir, title, git } = project(() => ({ ".zenodo.json": JSON.stringify(zenodo), LICENSE: "MIT License\n" }));
+  const name = `observatory/${title.replace(/\W+/g, "-")}`;
+  git("remote", "add", "origin", `https://example.org/${name}.git`);
+  const result = gitlab(dir, "v1.0");
+  expect(result.status, result.log).toBe(0);
+  expect((await server.client().records.get(result.id)).metadata).toMatchObject({
+    title: name,
+    version: "v1.0",
+    resource_type: { id: "software" },
+    rights: [{ id: "mit" }],
+    publisher: new URL(server.url).hostname,
+  });
+});
+
+test("with only a CITATION.cff, a DOI that was reserved for 1.1 is published by the tag v1.1", async () => {
+  const { dir, title, commit } = project((name) => citationFile(name, "version: 1.0\ndate-released: 2021-03-04\n"));
+  const first = github(dir, "v1.0");
+  expect(first.status, first.log).toBe(0);
+
+  const onLaptop = async (...args) => {
+    const { code, stdout, stderr } = await repo(args, { server, cwd: dir, env: { XDG_STATE_HOME: folder() } });
+    expect(code, stderr).toBe(0);
+    return stdout;
+  };
+  const reserved = JSON.parse(
+    await onLaptop("deposit", `--record=${first.id}`, "--set=version=1.1", "--reserve-doi", "--json"),
+  );
+  const badge = await onLaptop("export", reserved.id, "--format=badge");
+  expect(badge).toContain(`(https://doi.org/${reserved.doi})`);
+  commit({
+    ...citationFile(title, `version: 1.1\ndate-released: 2021-03-04\ndoi: ${reserved.doi}\n`),
+    "README.md": badge,
+  });
+
+  const second = github(dir, "v1.1", first.id);
+  expect(second, second.log).toMatchObject({
+    status: 0,
+    id: reserved.id,
+    doi: reserved.doi,
+    recordStatus: "published",
+  });
+  expect(second.log).not.toContain("left out");
+  const { metadata, files } = await server.client().records.get(second.id);
+  expect([metadata.publication_date, Object.keys(files.entries)]).toEqual([
+    new Date().toLocaleDateString("sv"),
+    ["tides-v1.1.zip"],
+  ]);
 });
 
 test("the action takes paths, patterns, fields and flags as data, and leaves a draft unless told", async () => {
