@@ -245,8 +245,6 @@ describe("as people type it", () => {
     ].map((typed) => [typed, "2024-11-30"]),
     ["2024", "2024"],
     ["2024.0", "2024"],
-    ...["2020/", "2020/..", "2020..", "2020-present", "2020 to now"].map((typed) => [typed, "2020/"]),
-    ["../2020-05", "/2020-05"],
     ["2019/20", "2019/2020"],
     ["2011-12", "2011-12"],
     ["2024/1", "2024-01"],
@@ -269,6 +267,13 @@ describe("as people type it", () => {
     ["urn:nbn:de:1-2", "urn", "urn:nbn:de:1-2"],
   ])("the identifier %s", async (typed, scheme, identifier) => {
     expect((await metadataOf(`identifiers: ${typed}`)).identifiers).toEqual([{ scheme, identifier }]);
+  });
+
+  test.each([
+    ...["2020/", "2020/..", "2020..", "2020-present", "2020 to now"].map((typed) => [typed, "2020/"]),
+    ["../2020-05", "/2020-05"],
+  ])("the open range %s", async (typed, date) => {
+    expect((await metadataOf(`dates: {date: ${typed}, type: collected}`)).dates[0].date).toBe(date);
   });
 
   test("a JSON number keeps its spelling, and a trailing comma is read with a warning", async () => {
@@ -310,6 +315,8 @@ describe("each problem has its line, its field and a fix", () => {
     ["date: 2011/12", "date_ambiguous metadata.publication_date", "2011-12 or 2011/2012"],
     ["date: ../..", "date_invalid metadata.publication_date", "YYYY-MM-DD"],
     ["dates: {date: -0024/-0022, type: created}", "year_too_early metadata.dates.0.date", "in words"],
+    ["dates: {date: /0001, type: other}", "date_impossible metadata.dates.0.date", "calendar"],
+    ["date: 2020/", "range_open metadata.publication_date", "`dates:`"],
     ["date: 0000", "year_too_early metadata.publication_date", "year 1"],
     ["date: -0024", "year_too_early metadata.publication_date", "year 1"],
     [

@@ -84,6 +84,10 @@ const WORDINGS = {
     says: '"{{value}}" lies before the year 1, which the server cannot store.',
     fix: "Describe the period in words, in the description or a keyword.",
   },
+  range_open: {
+    says: '"{{value}}" is an open range, and the server cannot show a record that has one as its publication date.',
+    fix: "Give one date here, and put the range under `dates:`.",
+  },
   range_reversed: { says: '"{{value}}" ends before it starts.', fix: "Put the earlier date first." },
   day_required: { says: '"{{value}}" is not one day.', fix: "Write YYYY-MM-DD." },
   embargo_inactive: {

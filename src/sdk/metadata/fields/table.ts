@@ -186,6 +186,8 @@ export const STOCK_FIELDS: readonly RecordField[] = [
     shortKey: "date",
     section: "basics",
     kind: "date",
+    // The server stores an open range here, and then fails to show the record, or any list that it is in.
+    closed: true,
     required: true,
     whenMissing: "date_required",
     help: "The publication date: YYYY-MM-DD, YYYY-MM, YYYY or DATE/DATE. Default: the day of the first save.",

@@ -19,7 +19,7 @@ function parseDocuments(text: string, placeAt: (offset: number) => Place): Docum
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   const here = () => placeAt(parser.offset);
-  let scalars = 0;
+  let values = 0;
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) tokens.push(token);
     // The stack also holds the document and the value being read.
@@ -27,9 +27,10 @@ function parseDocuments(text: string, placeAt: (offset: number) => Place): Docum
     const collection = parser.stack.findLast(CST.isCollection);
     // The last item is the one being read, and may turn out to be empty.
     if (collection) assertFewEntries(collection.items.length - 1, here);
-    const isValueOrKey = lexeme === CST.SCALAR || /^["'[{*]/.test(lexeme);
-    // Keys are scalars too, and there is at most one for each value.
-    if (isValueOrKey) assertFewValues(++scalars / 2, here);
+    const startsValueOrKey = lexeme === CST.SCALAR || /^["'[{*]/.test(lexeme);
+    if (startsValueOrKey) assertFewValues(++values, here);
+    // What came before a colon was a key.
+    if (lexeme === ":") values--;
   }
   tokens.push(...parser.end());
   return [...new Composer({ uniqueKeys: false, schema: "core" }).compose(tokens, true, text.length)];

@@ -1,11 +1,13 @@
 import type { Fault } from "../messages.js";
 
-/** What a field takes besides a date and a range. */
+/** How a field differs from one that takes any date or range. */
 export interface DateRules {
   /** A day may have a time. */
   time?: boolean;
   /** A date may be marked as uncertain or approximate, as `2024?` and `2024~` are. */
   uncertain?: boolean;
+  /** A range must have both of its ends. */
+  closed?: boolean;
 }
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
@@ -107,6 +109,14 @@ function inCalendar(date: string): boolean {
   return day >= 1 && day <= days;
 }
 
+/** The server takes an open range to last this many years, and fails if that passes the year 1 or 9999. */
+const YEARS_OF_OPEN_RANGE = 10;
+
+function runsOffCalendar([start, end]: string[]): boolean {
+  if (start === "") return Number.parseInt(end ?? "", 10) - YEARS_OF_OPEN_RANGE < 1;
+  return end === "" && Number.parseInt(start ?? "", 10) + YEARS_OF_OPEN_RANGE > 9999;
+}
+
 /** Whether this is a day with a time, in the one form that the server takes. */
 export function hasTime(value: string): boolean {
   return /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:Z|[+-](?:0\d|1[0-3]):[0-5]\d|[+-]14:00)?$/.test(value);
@@ -121,7 +131,7 @@ function unreadableDateFault(value: string, day: boolean): Fault {
 
 /** Why the server would refuse `value` as a date or a range; with `day`, as one day. */
 export function dateFault(value: string, rules: DateRules & { day?: boolean } = {}): Fault | undefined {
-  const { day = false, time, uncertain } = rules;
+  const { day = false, time, uncertain, closed } = rules;
   const params = { value };
   const withoutTime = time && hasTime(value) ? value.slice(0, 10) : value;
   const ends = (uncertain ? withoutTime.replace(/(?<=\d)[?~%](?=\/|$)/g, "") : withoutTime).split("/");
@@ -131,6 +141,8 @@ export function dateFault(value: string, rules: DateRules & { day?: boolean } = 
   if (dates.some((date) => /^(-|0000)/.test(date))) return { code: "year_too_early", params };
   if (!dates.every(inCalendar)) return { code: "date_impossible", params };
   if (day && !/^\d{4}-\d\d-\d\d$/.test(value)) return { code: "day_required", params };
+  if (closed && dates.length < ends.length) return { code: "range_open", params };
+  if (runsOffCalendar(ends)) return { code: "date_impossible", params };
   const [start = "", end = start] = dates;
   // A range from 2024-06 to 2024 is in order, so the start is compared only as precisely as the end is given.
   return end < start.slice(0, end.length) ? { code: "range_reversed", params } : undefined;

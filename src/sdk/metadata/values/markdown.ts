@@ -1,6 +1,7 @@
-import type { MarkedExtension } from "marked";
+import type { Marked, MarkedExtension } from "marked";
 import { escapeHtml, textToHtml } from "./html.js";
 import { isKeptLink, KEPT_TAGS } from "./html-tags.js";
+import { valueAt } from "./objects.js";
 
 const TAG = /<(\/?)([a-z][a-z\d]*)(?:\s+[\w-]+(?:=(?:"[^"<>]*"|'[^'<>]*'|[\w%#.-]+)|(?<=nowrap|open)))*\s*\/?>/gi;
 
@@ -79,13 +80,31 @@ const FOR_THE_SERVER: MarkedExtension = {
 };
 
 const LONGEST_MARKDOWN = 1_000_000;
-/** A text of this cost takes the library about half a second. A README of 100 kB costs a hundredth of it. */
+/** A paragraph of 10 kB in which every other character is a sign costs this much. See `costOf`. */
 const MOST_COST = 50_000_000;
+const MOST_TABLE_CELLS = 1_000_000;
+/** The limit for the other ways to make the library slow, such as thousands of quotes in a row. */
+const MOST_MILLISECONDS = 3000;
 
 /** From each sign that can open a span, the library searches the rest of its paragraph for the sign that closes it. */
 function costOf(paragraph: string): number {
   const signs = paragraph.length - paragraph.replace(/[*_[`~<]/g, "").length;
   return signs * paragraph.length;
+}
+
+/** The library fills every row of a table up to the width of its head, so a short text can make millions of cells. */
+function mostTableCells(text: string): number {
+  const lines = text.split("\n");
+  return lines.length * lines.reduce((widest, line) => Math.max(widest, line.split("|").length), 0);
+}
+
+function renderIfCheap(marked: Marked, text: string): string | undefined {
+  if (mostTableCells(text) > MOST_TABLE_CELLS) return undefined;
+  // This finds the paragraphs, list items and table cells, and does not yet look inside them.
+  const lexer = new marked.Lexer(marked.defaults);
+  lexer.blockTokens(text.replace(/\r\n?/g, "\n"));
+  const cost = lexer.inlineQueue.reduce((sum, { src }) => sum + costOf(src), 0);
+  return cost > MOST_COST ? undefined : marked.parse(text, { async: false });
 }
 
 /** One line of words in which Markdown would change nothing. */
@@ -96,17 +115,15 @@ export async function renderMarkdown(text: string): Promise<string | undefined> 
   if (text.length > LONGEST_MARKDOWN) return undefined;
   // Most descriptions are like this, and loading the library takes longer than the rest of a check.
   if (PLAIN_SENTENCES.test(text)) return `<p>${text}</p>`;
-  const { Marked } = await import("marked");
-  const marked = new Marked(FOR_THE_SERVER);
+  const [{ Marked }, { runInNewContext }] = await Promise.all([import("marked"), import("node:vm")]);
+  const render = () => renderIfCheap(new Marked(FOR_THE_SERVER), text);
   try {
-    // This finds the paragraphs, list items and table cells, and does not yet look inside them.
-    const lexer = new marked.Lexer(marked.defaults);
-    lexer.blockTokens(text.replace(/\r\n?/g, "\n"));
-    const cost = lexer.inlineQueue.reduce((sum, { src }) => sum + costOf(src), 0);
-    return cost > MOST_COST ? undefined : await marked.parse(text);
+    // Nothing else can interrupt a regular expression that is running.
+    return runInNewContext("render()", { render }, { timeout: MOST_MILLISECONDS });
   } catch (error) {
     // Thousands of nested quotes or lists exhaust the stack. Nobody means that as Markdown.
     if (error instanceof RangeError) return textToHtml(text);
+    if (valueAt(error, "code") === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
     throw error;
   }
 }
