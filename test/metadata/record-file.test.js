@@ -208,6 +208,11 @@ describe("as people type it", () => {
     ["creators: van der Beek, Zoë Marie", "creators", [person("van der Beek", "Zoë Marie")]],
     ["creators: {family_name: Null, given_name: Ann}", "creators", [person("Null", "Ann")]],
     ["keywords: [null, NaN, off]", "subjects", ["null", "NaN", "off"].map((subject) => ({ subject }))],
+    [
+      "license: {title: Ours, link: 'https://bücher.de/ü'}",
+      "rights",
+      [{ title: { en: "Ours" }, link: "https://xn--bcher-kva.de/ü" }],
+    ],
     ["title: !important results", "title", "!important results"],
     ['title: "Tides: a\nlong \\"study\\"\nof it" # ours\nversion: 1', "title", 'Tides: a long "study" of it'],
     [
@@ -317,6 +322,7 @@ describe("each problem has its line, its field and a fix", () => {
     ["dates: {date: -0024/-0022, type: created}", "year_too_early metadata.dates.0.date", "in words"],
     ["dates: {date: /0001, type: other}", "date_impossible metadata.dates.0.date", "calendar"],
     ["date: 2020/", "range_open metadata.publication_date", "`dates:`"],
+    ["meeting: {url: 'http://example.c'}", "url_invalid custom_fields.meeting:meeting.url", "web address"],
     ["date: 0000", "year_too_early metadata.publication_date", "year 1"],
     ["date: -0024", "year_too_early metadata.publication_date", "year 1"],
     [

@@ -1,6 +1,6 @@
 import type { Findings } from "../messages.js";
 import type { FundingData, IdentifierData, LicenceData, LocationData, OrganizationData } from "../record-data.js";
-import { type Identified, inferScheme, normalIdentifier, organisationId } from "../values/identifiers.js";
+import { type Identified, inferScheme, normalIdentifier, normalUrl, organisationId } from "../values/identifiers.js";
 import { isStockVocabulary, stockTermId } from "../values/terms.js";
 import type { Shaped } from "./shape.js";
 import { type Branch, Leaf, listOf, placed, placeOf, put, type Tree } from "./tree.js";
@@ -86,7 +86,8 @@ export function readTranslated(text: Tree): Tree {
 
 export function readLicence(given: Shaped<LicenceData>): Tree {
   if (given instanceof Leaf) return readTerm("licenses", given);
-  const { id, title, description, link } = given;
+  const { id, title, description } = given;
+  const link = given.link?.with(normalUrl(given.link.text));
   // The server adds a title and a description to a standard licence, but never a link, so validation should see that.
   if (id) return { ...readTerm("licenses", given), link };
   return placed({ title: readTranslated(title), description: readTranslated(description), link }, placeOf(given));

@@ -3,7 +3,7 @@ import type { EntryForm, Field, GroupField, HtmlField, ListField, TermField } fr
 import type { FundingData, LicenceData, LocationData, OrganizationData, PartyData } from "../record-data.js";
 import { hasTime, normalDate } from "../values/dates.js";
 import { lineToHtml } from "../values/html.js";
-import { normalIdentifier } from "../values/identifiers.js";
+import { normalIdentifier, normalUrl } from "../values/identifiers.js";
 import { renderMarkdown } from "../values/markdown.js";
 import { joinPath } from "../values/objects.js";
 import {
@@ -106,6 +106,7 @@ export async function readValue(field: Field, given: Tree, context: ValueContext
   if (field.kind === "translated") return readTranslated(given);
   if (!(given instanceof Leaf)) return given;
   if (field.kind === "html") return readHtml(field, given, context);
+  if (field.kind === "url") return given.with(normalUrl(given.text));
   if (field.kind === "date") return readDate(given, field);
   return field.kind === "identifier" ? given.with(normalIdentifier(field.scheme, given.text)) : given;
 }

@@ -1,3 +1,4 @@
+import { domainToASCII } from "node:url";
 import type { Fault, ProblemCode } from "../messages.js";
 import { lookUp } from "./nearest.js";
 import { FUNDER_RORS } from "./stock.js";
@@ -248,11 +249,20 @@ export function inferScheme(typed: string, of: Identified = "work"): string | un
   );
 }
 
-/** Why the server would refuse a link. It wants a host with a dot in it. */
+const LINK = /^(?:https?|ftps?):\/\/(?:[^\s/@]+@)?(?<host>\[[\da-f:]+\]|[^\s/?#:]+)(?::\d+)?(?:[/?]\S*)?$/i;
+const DOMAIN_NAME = /^(?:[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?\.)+[a-z\d-]{2,}\.?$/i;
+const OTHER_HOST = /^(?:localhost|(?:\d{1,3}\.){3}\d{1,3}|\[.*\])$/i;
+
+/** A link with its host in ASCII, since the server refuses a host in any other script. */
+export function normalUrl(typed: string): string {
+  const host = LINK.exec(typed)?.groups?.host;
+  return host && /[^ -~]/.test(host) ? typed.replace(host, domainToASCII(host) || host) : typed;
+}
+
+/** Why the server would refuse a link. */
 export function urlFault(value: string): Fault | undefined {
-  const valid =
-    /^(?:https?|ftps?):\/\/(?:[^\s/@]+@)?(?:localhost|[^\s/?#.:_]+(?:\.[^\s/?#.:_]+)+\.?)(?::\d+)?(?:[/?]\S*)?$/i;
-  return valid.test(value) ? undefined : { code: "url_invalid", params: { value } };
+  const host = LINK.exec(value)?.groups?.host ?? "";
+  return DOMAIN_NAME.test(host) || OTHER_HOST.test(host) ? undefined : { code: "url_invalid", params: { value } };
 }
 
 /** The vocabulary id of an organisation that is given by its ROR id, or of a well-known funder by its DOI. */
