@@ -81,7 +81,7 @@ export async function setDefaultCommunity(
   if (!isInCommunity(record, community))
     throw refused(refuse("not_in_community", { community: communityName(community) }));
   if (record.parent.communities?.default !== community.id) {
-    const request = communitiesCall("PUT", record, { default: { id: community.id } }, { signal });
+    const request = communitiesCall("PUT", record, { default: community.id }, { signal });
     await session.http.text({ ...request, repeatable: true });
   }
   return community;
