@@ -1,8 +1,6 @@
-export type { AccessState as AccessFacts } from "./access.js";
 export * from "./access.js";
 export * from "./actions.js";
 export * from "./badge.js";
-export type { CommunitySummary as CommunityFacts } from "./community.js";
 export * from "./community.js";
 export * from "./days.js";
 export * from "./deletion.js";
