@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { repo } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { freshMachine } from "../support/project.js";
+import { gatewayError } from "../support/proxy.js";
 import { practiceServer, uniqueTitle } from "../support/servers.js";
 import { backlog, byKey } from "./support.js";
 
@@ -70,6 +71,28 @@ describe("running a table", () => {
     expect(problems.map(({ message }) => message)).toContainEqual(
       expect.stringMatching(/^Rows 2, 3, 4, 5, 6 and 3 more/),
     );
+  });
+
+  test("the results stay out of a row that names the table's own folder, and other results stay in", async () => {
+    const table = await backlog(server, 1);
+    table.rows[0].paths = ".";
+    writeFiles(table.dir, { "s1/records.results.csv": "data", "model.results.csv": "data" });
+    await table.deposited("--publish");
+    const [{ outcome, files }] = await table.deposited("--publish");
+    expect(outcome).toBe("unchanged");
+    const results = files.map(({ key }) => key).filter((key) => key.includes("results"));
+    expect(results).toEqual(["model.results.csv", "s1/records.results.csv"]);
+  });
+
+  test("when the line stays down, the remaining rows are put off", async () => {
+    const table = await backlog(server, 14);
+    table.proxy.rule = ({ method }) => method === "POST" && { answer: gatewayError(503) };
+    table.save();
+    const options = { table: path.join(table.dir, "records.csv"), meta: path.join(table.dir, "shared.yaml") };
+    const { rows, failed } = await server
+      .client({ url: table.proxy.url, retryDelaysMs: [], retryForMs: 0 })
+      .batch(options);
+    expect([failed, rows.at(-1).error.code]).toEqual([14, "row_put_off"]);
   });
 
   test("a program can pass the rows themselves", async () => {

@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import {
+  assignmentsOf,
   type BatchFailure,
   type BatchOptions,
   type BatchPlan,
@@ -15,7 +16,15 @@ import { type MetaFlags, metaFlags } from "../flags/meta.js";
 import { type TransferFlags, transferFlags, transferOptions } from "../flags/transfer.js";
 import { positiveInteger } from "../flags/values.js";
 import { BatchProgress } from "../output/batch-progress.js";
-import { goesOut, planCells, planTotals, resultCells, resultTotals } from "../output/batch-text.js";
+import {
+  goesOut,
+  planCells,
+  planNotes,
+  planTotals,
+  publishesAny,
+  resultCells,
+  resultTotals,
+} from "../output/batch-text.js";
 import { headedTable } from "../output/columns.js";
 import { describeRowFailure, withCommandAdvice } from "../output/row-failure.js";
 import { table } from "../output/table.js";
@@ -85,6 +94,7 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
       ...flags,
       ...transferOptions(flags),
       table: paths,
+      set: assignmentsOf(flags),
       signal: context.signal,
       async onPlan(plan) {
         planned = plan;
@@ -105,7 +115,7 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
 async function present(context: Context, plan: BatchPlan, { dryRun }: Flags): Promise<void> {
   const { out } = context;
   out.problems(plan.warnings);
-  for (const { row, notes } of plan.rows) for (const note of notes) out.note(`Row ${row}: ${note}`);
+  for (const note of planNotes(plan)) out.note(note);
   if (dryRun) return;
   const leaving = plan.rows.filter(goesOut);
   if (leaving.length === 0 || !out.interactive || context.options.yes) return out.note(planTotals(plan));
@@ -114,9 +124,10 @@ async function present(context: Context, plan: BatchPlan, { dryRun }: Flags): Pr
   const hidden = leaving.length - ROWS_SHOWN;
   const more = hidden > 0 ? [`and ${count(hidden, "more row")}; --dry-run lists them all`] : [];
   out.note(["", ...table(leaving.slice(0, ROWS_SHOWN).map(planCells)), ...more, "", planTotals(plan)].join("\n"));
-  const publishes = leaving.some(({ steps }) => steps.some(({ type }) => type === "publish"));
   await context.confirm(
-    publishes ? "Publishing cannot be undone. Go on?" : "If the curators accept, that cannot be undone. Go on?",
+    publishesAny(plan)
+      ? "Publishing cannot be undone. Go on?"
+      : "If the curators accept, that cannot be undone. Go on?",
   );
 }
 

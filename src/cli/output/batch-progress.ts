@@ -1,25 +1,26 @@
 import { type BatchEvent, type BatchPhase, type BatchPlan, count } from "../../sdk/index.js";
 import type { Context } from "../context.js";
+import { publishesAny } from "./batch-text.js";
 import { Tally } from "./tally.js";
 
 const PLAIN_EVERY_MS = 10_000;
 const REDRAW_EVERY_MS = 200;
 const ERASE_LINE = "\r\u001b[K";
 
-const PHASE_NAMES: Record<BatchPhase, string> = { checking: "Checking", drafting: "Drafts", releasing: "Sending out" };
-
 /** One line on stderr for a whole batch: drawn again and again in a terminal, and printed now and then elsewhere. */
 export class BatchProgress {
   readonly #transfers = new Tally();
   #phase: { name: BatchPhase; rows: number; done: number } | undefined;
+  readonly #labels: Record<BatchPhase, string> = { checking: "Checking", drafting: "Drafts", releasing: "Submitting" };
   #failed = 0;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly context: Context) {}
 
   /** Takes the size of all uploads from the plan, so that the time left is that of the whole batch. */
-  expect({ rows }: BatchPlan): void {
-    const files = rows.flatMap((row) => row.files.filter(({ action }) => action === "uploaded"));
+  expect(plan: BatchPlan): void {
+    if (publishesAny(plan)) this.#labels.releasing = "Publishing";
+    const files = plan.rows.flatMap((row) => row.files.filter(({ action }) => action === "uploaded"));
     this.#transfers.add({ type: "planned", direction: "upload", files });
   }
 
@@ -64,7 +65,7 @@ export class BatchProgress {
 
   #text(): string {
     const { name = "checking", rows = 0, done = 0 } = this.#phase ?? {};
-    const parts = [`${PHASE_NAMES[name]}: ${done}/${count(rows, "row")}`];
+    const parts = [`${this.#labels[name]}: ${done}/${count(rows, "row")}`];
     if (this.#failed > 0) parts.push(`${this.#failed} failed`);
     if (name === "drafting" && this.#transfers.files > 0) parts.push(this.#transfers.summary());
     return parts.join(", ");

@@ -26,6 +26,10 @@ export function goesOut(row: PlannedRow): boolean {
   return hasStep(row, "publish") || hasStep(row, "submit") || hasStep(row, "add-to-community");
 }
 
+export function publishesAny({ rows }: BatchPlan): boolean {
+  return rows.some((row) => hasStep(row, "publish"));
+}
+
 /** How many there are of each kind, as `3 new, 1 unchanged`. */
 function tallyText(kinds: readonly string[]): string {
   const counts = new Map<string, number>();
@@ -49,6 +53,20 @@ export function planTotals({ rows }: BatchPlan): string {
     tallyText(endings),
   ];
   return `${sentences.filter(Boolean).join(". ")}.`;
+}
+
+/** The rows' notes. One that several rows have is given once. */
+export function planNotes({ rows }: BatchPlan): string[] {
+  const rowsWith = new Map<string, string[]>();
+  for (const { row, notes } of rows) {
+    for (const note of notes) {
+      if (!rowsWith.has(note)) rowsWith.set(note, []);
+      rowsWith.get(note)?.push(String(row));
+    }
+  }
+  return [...rowsWith].map(
+    ([note, numbers]) => `${numbers.length === 1 ? "Row" : "Rows"} ${listSome(numbers)}: ${note}`,
+  );
 }
 
 /** A row's plan as the cells of one line. */

@@ -6,9 +6,9 @@ import { toBody } from "../metadata/index.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { Batch, CheckedRows } from "./check-rows.js";
 import { inParallel } from "./each-row.js";
+import { groupBy } from "./group-by.js";
 import type { Row } from "./rows.js";
 import { searchForRows } from "./search-rows.js";
-import { groupBy } from "./table/cells-to-record.js";
 import type { BatchPhase, BatchRow } from "./types.js";
 
 /** After so many rows in a row have failed for want of a line or a token, the rest are not tried. */
@@ -51,6 +51,8 @@ export class RowApplier {
 
   async #phase(phase: BatchPhase, work: (row: Row, run: DepositRun) => Promise<void>): Promise<void> {
     const { onEvent } = this.batch.options;
+    // Rows whose drafts are complete get their turn, even if the last rows before them all failed.
+    this.#failuresInARow = [];
     onEvent?.({ type: "phase", phase, rows: this.#going.size });
     await this.#eachRow((row, run) => work(row, run).finally(() => onEvent?.({ type: "advanced" })));
   }

@@ -6,9 +6,9 @@ import { AuthError, InputError, NotFoundError, type RepoError, StateError } from
 import type { Session } from "../session.js";
 import { type EachRow, inParallel } from "./each-row.js";
 import { type Match, RecordFinder } from "./find-records.js";
+import { groupBy } from "./group-by.js";
 import type { RowMemory } from "./row-memory.js";
 import type { Row } from "./rows.js";
-import { groupBy } from "./table/cells-to-record.js";
 import type { Cause, TableProblems } from "./table-problems.js";
 import type { BatchOptions } from "./types.js";
 

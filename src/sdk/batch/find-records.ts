@@ -8,11 +8,11 @@ import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { EachRow } from "./each-row.js";
+import { groupBy } from "./group-by.js";
 import { pairByContent, sharesFiles } from "./pair-by-content.js";
 import type { RowMemory } from "./row-memory.js";
 import type { Row } from "./rows.js";
 import { searchForRows, USUAL_INDEX_LAG_MS } from "./search-rows.js";
-import { groupBy } from "./table/cells-to-record.js";
 
 /** The record that a row continues. */
 export interface Match {

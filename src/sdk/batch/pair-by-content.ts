@@ -3,8 +3,8 @@ import type { CallOptions, Session } from "../session.js";
 import { digestsOf } from "../transfer/verify/digests.js";
 import { normalKey } from "../wire/file-keys.js";
 import type { RepoRecord } from "../wire/record.js";
+import { groupBy } from "./group-by.js";
 import type { Row } from "./rows.js";
-import { groupBy } from "./table/cells-to-record.js";
 
 /** Any MD5 asks `digestsOf` for a file's plain MD5. */
 const AN_MD5 = `md5:${"0".repeat(32)}`;

@@ -8,7 +8,7 @@ import type { CallOptions, Session } from "../session.js";
 import { phrase } from "../wire/record.js";
 import { fromCsvCell, toCsv } from "./csv.js";
 import { readDelimited } from "./table/delimited.js";
-import type { SheetRow } from "./table/types.js";
+import type { SheetRow, Table } from "./table/types.js";
 
 const COLUMNS = ["key", "id", "doi", "url", "status", "outcome", "error"] as const;
 
@@ -23,8 +23,17 @@ function hostOf({ url }: Pick<ResultLine, "url">): string | undefined {
   return URL.parse(url ?? "")?.host;
 }
 
-/** The patterns that keep a results file out of a deposit, where a row names the table's own folder. */
-export const RESULTS_PATTERNS = ["*.results.csv", "*.results.*.csv"];
+/** The patterns that keep a table's results out of a deposit, where one of a row's paths is a folder that holds them. */
+export function resultsPatterns({ folder, name }: Table, paths: readonly string[]): string[] {
+  if (name === undefined) return [];
+  const inside = paths.map((each) => path.relative(each, folder).split(path.sep)).filter(([first]) => first !== "..");
+  const literal = (steps: string[]) =>
+    steps
+      .filter(Boolean)
+      .join("/")
+      .replace(/[\\*?[\]]/g, "\\$&");
+  return inside.map((steps) => `/${literal([...steps, name])}.results*.csv`);
+}
 
 /** `NAME.results.csv`, which tells people each row's DOI, and tells the next run which record a row went to. */
 export class ResultsFile {

@@ -4,8 +4,8 @@ import { readRecord } from "../metadata/index.js";
 import type { Session } from "../session.js";
 import { isWebAddress } from "../transfer/index.js";
 import type { RecordBody } from "../wire/metadata.js";
-import { RESULTS_PATTERNS } from "./results-file.js";
-import { groupBy } from "./table/cells-to-record.js";
+import { groupBy } from "./group-by.js";
+import { resultsPatterns } from "./results-file.js";
 import { inFolder } from "./table/table-row.js";
 import type { Table, TableRow } from "./table/types.js";
 import type { TableProblems } from "./table-problems.js";
@@ -26,12 +26,14 @@ export interface Row {
 /** Reads one row as `deposit` reads its arguments. It sends no request. */
 export async function readRow(session: Session, table: Table, source: TableRow, options: BatchOptions): Promise<Row> {
   const { table: _table, rows: _rows, onPlan: _onPlan, onEvent: _onEvent, ...shared } = options;
-  const paths = (await isMetadataOnlyFolder(session, source)) ? [] : source.paths;
+  const paths = (await isMetadataOnlyFolder(session, source))
+    ? []
+    : source.paths.map((each) => inFolder(table.folder, each));
   const intent = await readIntent(session, {
     ...shared,
-    paths: paths.map((each) => inFolder(table.folder, each)),
+    paths,
     meta: [...[options.meta ?? []].flat(), source.source],
-    exclude: [...(options.exclude ?? []), ...RESULTS_PATTERNS],
+    exclude: [...(options.exclude ?? []), ...resultsPatterns(table, paths)],
     // A row with no paths has nothing to say about its record's files.
     prune: options.prune && paths.length > 0,
   });

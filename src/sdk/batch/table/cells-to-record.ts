@@ -3,6 +3,7 @@ import { Findings } from "../../metadata/messages.js";
 import { parseYaml } from "../../metadata/read/parse-yaml.js";
 import { type Branch, isBranch, Leaf, placed, put, type Tree } from "../../metadata/read/tree.js";
 import type { Place } from "../../metadata/types.js";
+import { groupBy } from "../group-by.js";
 import type { Step } from "./header.js";
 
 /** A cell that is not empty, with the steps of its heading that are still to be followed. */
@@ -32,17 +33,6 @@ export function recordOf(cells: readonly FilledCell[], complain: Complain): Bran
     put(record, key, isList ? new ListBuilder(key, complain).build(group) : singleValue(key, group, complain));
   }
   return placed(record, cells[0]?.leaf.place);
-}
-
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 const isWhole = ({ steps }: FilledCell) => steps.length === 1;
@@ -80,6 +70,14 @@ function inlineYaml({ text, place }: Leaf): Tree {
     if (error instanceof InputError) return undefined;
     throw error;
   }
+}
+
+/** How many entries some columns with no number describe. Prose, and a part that is a list, have semicolons of their own. */
+function entryCount(cells: readonly FilledCell[]): number {
+  const hasOwnSemicolons = ({ steps }: FilledCell) =>
+    steps[1]?.isList || /^(description|title)$/.test(steps.at(-1)?.key ?? "");
+  const counted = cells.some(isWhole) ? cells.filter(isWhole) : cells.filter((cell) => !hasOwnSemicolons(cell));
+  return Math.max(1, ...counted.map(({ leaf }) => splitEntries(leaf.text).length));
 }
 
 interface Entry {
@@ -127,26 +125,25 @@ class ListBuilder {
 
   /** Columns with no number each list their values in the same order: the second ORCID is the second person's. */
   #addSideBySide(cells: readonly FilledCell[], firstNumber: number): void {
-    const partOf = ({ steps }: FilledCell) => steps[1]?.key ?? "";
-    const isProse = (cell: FilledCell) => /^(description|title)$/.test(cell.steps.at(-1)?.key ?? "");
-    const counted = cells.some(isWhole)
-      ? cells.filter(isWhole)
-      : cells.filter((cell) => !isProse(cell) && !cell.steps[1]?.isList);
-    const length = Math.max(1, ...counted.map(({ leaf }) => splitEntries(leaf.text).length));
+    const length = entryCount(cells);
     for (const cell of cells) {
-      const { text, place } = cell.leaf;
-      let values = length === 1 && !isWhole(cell) ? [text] : splitEntries(text);
-      const endsEmpty = /[;；]$/.test(text);
-      if (values.length === 1 && !endsEmpty && SHARED_PARTS.test(partOf(cell))) values = Array(length).fill(text);
-      if (values.length > length || (values.length < length && !endsEmpty)) {
-        const advice = 'Give one value for each entry, and keep the place of a missing one, as in "a; ; c".';
-        this.complain(place, `This cell has ${values.length} for the ${length} entries of ${this.key}. ${advice}`);
-        continue;
-      }
-      for (const [index, value] of values.entries()) {
+      for (const [index, value] of this.#valuesOf(cell, length).entries()) {
         if (value) this.#add(firstNumber + index, { ...cell, leaf: cell.leaf.with(value) });
       }
     }
+  }
+
+  /** What one column gives for each entry of a list of this length. */
+  #valuesOf(cell: FilledCell, length: number): string[] {
+    const { text, place } = cell.leaf;
+    if (length === 1 && !isWhole(cell)) return [text];
+    const values = splitEntries(text);
+    const leavesRestEmpty = /[;；]$/.test(text) && values.length < length;
+    if (values.length === length || leavesRestEmpty) return values;
+    if (values.length === 1 && SHARED_PARTS.test(cell.steps[1]?.key ?? "")) return Array(length).fill(text);
+    const advice = 'Give one value for each entry, and keep the place of a missing one, as in "a; ; c".';
+    this.complain(place, `This cell has ${values.length} for the ${length} entries of ${this.key}. ${advice}`);
+    return [];
   }
 
   #add(number: number, cell: FilledCell): void {

@@ -50,9 +50,6 @@ async function readPaths(given: readonly string[], sheet: string | undefined, pr
   if (paths.length > 1) {
     throw new InputError("usage", `${file} is not a folder.`, { hint: "Name one table, or any number of folders." });
   }
-  if (isResultsFile(file)) {
-    throw new InputError("usage", `${file} holds the results of a batch.`, { hint: "Name the table itself." });
-  }
   return readTableFile(file, sheet, profile);
 }
 
@@ -99,10 +96,21 @@ async function readTableFile(file: string, sheet: string | undefined, profile: P
   const findings = new Findings();
   if (guessed) findings.warn("", "encoding_guessed", {}, { file });
   const isList = /\.(ya?ml|json)$/i.test(file) || /^\s*(\[\s*\{|---\s*\n|- \w+: )/.test(text);
+  if (isList && entriesIn(text) > MOST_ROWS) throw tooManyRows(file);
   const table = isList
     ? readList(await parseText(text, file, findings), file)
     : readSheetRows(readDelimited(text, file, knownHeadings), file, profile);
   return { ...table, name, warnings: findings.problems };
+}
+
+/** Counts a list's entries much sooner than they can be read with their lines and columns. */
+function entriesIn(text: string): number {
+  try {
+    const list: unknown = JSON.parse(text);
+    return Array.isArray(list) ? list.length : 0;
+  } catch {
+    return text.match(/^-\s/gm)?.length ?? 0;
+  }
 }
 
 function readList(list: Tree, file: string | undefined): Table {

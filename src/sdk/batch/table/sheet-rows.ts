@@ -11,6 +11,7 @@ import { type Cell, MOST_ROWS, type SheetRow, type Table, type TableRow, tooMany
 
 const FORMULA_ERROR = /^#(N\/A|NAME\?|REF!|VALUE!|DIV\/0!|NUM!|NULL!|SPILL!)$/;
 const SHORTENED_NUMBER = /^\d([.,]\d+)?E\+\d\d$/;
+const VERSION_AS_NUMBER = "The version is a number here, so 1.10 would have become 1.1. Format the column as text.";
 
 /** Reads the rows of a spreadsheet by its headings. A heading that is wrong is wrong for every row, so it is thrown. */
 export function readSheetRows(sheet: readonly SheetRow[], file: string, profile: Profile): Omit<Table, "name"> {
@@ -35,35 +36,36 @@ export function readSheetRows(sheet: readonly SheetRow[], file: string, profile:
 
 /** A row with nothing but notes in it gives `undefined`. */
 function readRow({ number, cells }: SheetRow, columns: readonly Column[], file: string): TableRow | undefined {
+  const used = cells
+    .map((cell, index) => ({ cell, column: columns[index], place: { file, line: number, column: index + 1 } }))
+    .filter(({ cell, column }) => isToBeRead(cell, column));
+  if (used.length === 0) return undefined;
+
   const problems: Problem[] = [];
-  const complain = (place: Place, message: string) =>
-    problems.push({ field: "", message, severity: "error", ...place });
+  const complain = (place: Place, message: string, severity: Problem["severity"] = "error") =>
+    problems.push({ field: "", message, severity, ...place });
   const filled: FilledCell[] = [];
   const paths: Leaf[] = [];
   let key: Leaf | undefined;
-  for (const [index, cell] of cells.entries()) {
-    const column = columns[index];
+  for (const { cell, column, place } of used) {
     const { text } = cell;
-    if ((!text && !cell.fault) || column?.kind === "note") continue;
-    const isRowNumber = index === 0 && column?.kind === "unnamed" && /^\d+$/.test(text);
-    if (isRowNumber) continue;
-
-    const place = { file, line: number, column: index + 1 };
     const fault = faultOf(cell, column);
-    const leaf = new Leaf(text === "null" ? null : text, place);
     if (fault) complain(place, fault);
     else if (column?.kind === "key") key = new Leaf(text, place);
-    else if (column?.kind === "paths") paths.push(...splitEntries(text).map((entry) => leaf.with(entry)));
-    else if (column?.kind === "field") filled.push({ steps: column.steps, leaf });
-
-    if (cell.losesZeros && column?.kind === "field" && column.steps.at(-1)?.key === "version") {
-      const message = "The version is a number here, so 1.10 would have become 1.1. Format the column as text.";
-      problems.push({ field: "", message, severity: "warning", ...place });
-    }
+    else if (column?.kind === "paths") paths.push(...splitEntries(text).map((entry) => new Leaf(entry, place)));
+    else if (column?.kind === "field") filled.push({ steps: column.steps, leaf: leafOf(text, place) });
+    if (cell.losesZeros && isVersion(column)) complain(place, VERSION_AS_NUMBER, "warning");
   }
-  if (filled.length + paths.length + problems.length === 0 && !key) return undefined;
   const record = recordOf(filled, complain);
   return tableRow({ ...record, key, paths }, { number, place: { file, line: number }, problems }, path.dirname(file));
+}
+
+const leafOf = (text: string, place: Place) => new Leaf(text === "null" ? null : text, place);
+const isVersion = (column: Column | undefined) => column?.kind === "field" && column.steps.at(-1)?.key === "version";
+
+function isToBeRead({ text, fault }: Cell, column: Column | undefined): boolean {
+  const isRowNumber = column?.kind === "unnamed" && column.number === 1 && /^\d+$/.test(text);
+  return Boolean(text || fault) && column?.kind !== "note" && !isRowNumber;
 }
 
 function faultOf({ text, fault }: Cell, column: Column | undefined): string | undefined {

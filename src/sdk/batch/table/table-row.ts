@@ -22,22 +22,30 @@ export function tableRow(
       return [];
     });
 
+  const pathsOf = (name: string, value: Tree) => {
+    const typed = Array.isArray(value) ? textsOf(name, value) : textsOf(name, value).flatMap(splitEntries);
+    return typed.map((each) => portablePath(each, folder));
+  };
+
   const fields: [string, Tree][] = [];
   for (const [name, value] of Object.entries(values)) {
     const word = squash(name);
     if (word === "key") row.key = textsOf(name, value).join("; ").normalize() || undefined;
     else if (word === "paths" || word === "path") {
-      const typed = Array.isArray(value) ? textsOf(name, value) : textsOf(name, value).flatMap(splitEntries);
-      row.paths.push(...typed.map((each) => portablePath(each, folder)));
+      row.paths.push(...pathsOf(name, value));
       row.pathsPlace = placeOf(value);
-    } else if (word === "record" && value instanceof Leaf && /^new$/i.test(value.text)) row.isNew = true;
-    else if (word === "descriptionfile" && value instanceof Leaf && value.text) {
-      // An object has no folder of its own for the reader to start from.
-      fields.push([name, value.with(inFolder(folder, portablePath(value.text, folder)))]);
-    } else fields.push([name, value]);
+    } else if (word === "record" && saysNew(value)) row.isNew = true;
+    else fields.push([name, word === "descriptionfile" ? besideTable(value, folder) : value]);
   }
   // The reader takes values that know their place wherever it takes plain ones.
   return { ...row, source: Object.fromEntries(fields) as RecordData };
+}
+
+const saysNew = (value: Tree) => value instanceof Leaf && /^new$/i.test(value.text);
+
+/** A row reaches the reader as an object, which has no folder for its `description_file` to start from. */
+function besideTable(file: Tree, folder: string): Tree {
+  return file instanceof Leaf && file.text ? file.with(inFolder(folder, portablePath(file.text, folder))) : file;
 }
 
 /** A path as it works on every system. Windows writes backslashes, and its "Copy as path" adds quotation marks. */
