@@ -5,7 +5,6 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
-import startInvenio from "../test/support/start-invenio.js";
 import { SERVER_HOME } from "./storage.js";
 
 const PROJECT = path.join(import.meta.dirname, "..");
@@ -25,12 +24,16 @@ export async function timed(program, args, options) {
 
 /** Starts InvenioRDM `14`, or `nginx` in front of it, unless it runs already. `stop` stops only what was started. */
 export async function startServer(name) {
-  let found;
-  const stop = await startInvenio({
-    getProvidedContext: () => ({ wantedServer: { server: name, ports: [] } }),
-    provide: (_, provided) => (found = provided),
-  });
-  return { ...found, stop };
+  const invenio = (verb) => timed(path.join(PROJECT, "test", "invenio", "invenio"), [verb, name]);
+  const wasRunning = await invenio("running").then(Boolean, () => false);
+  if (!wasRunning) await invenio("up");
+  const { stdout } = await invenio("env");
+  const env = Object.fromEntries([...stdout.matchAll(/INVENIO_(\w+)=(\S*)/g)].map(([, key, value]) => [key, value]));
+  return {
+    urls: { disk: env.URL, s3: env.S3_URL },
+    tokens: { owner: env.TOKEN_OWNER, colleague: env.TOKEN_COLLEAGUE },
+    stop: () => wasRunning || invenio("down"),
+  };
 }
 
 /** The folder of the peers' programs. They stay in the temporary folder for the next run. */

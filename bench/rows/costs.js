@@ -1,7 +1,7 @@
 // The rows about memory and start-up time.
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { GiB, median, size, times } from "../race.js";
+import { duration, GiB, median, race, size, times } from "../race.js";
 import { repo, repoDownload } from "../tools.js";
 
 const MOST_MEGABYTES = 150;
@@ -74,6 +74,23 @@ async function check(lab) {
   return { work: "`repo check` on a file of five lines", cells, target: "5× `node -e 0`", met: ratio <= 5, found };
 }
 
+async function checkManyCreators(lab) {
+  const count = lab.scaled(3000);
+  const creator = (n) => `  - name: Carberry${n}, Josiah\n    affiliation: Institute ${n % 50}\n`;
+  const creators = Array.from({ length: count }, (_, n) => creator(n)).join("");
+  const meta = path.join(lab.folder(), "record.yaml");
+  writeFileSync(meta, `title: Tide gauge readings\ntype: dataset\npublisher: Test\ncreators:\n${creators}`);
+  const run = () => lab.run(process.execPath, [lab.bin, "check", "--meta", meta], { HOME: lab.folder() });
+  const { repo: result } = await race(lab, { repo: run });
+  return {
+    work: `\`repo check\` on ${count.toLocaleString("en")} creators`,
+    cells: { repo: duration(result) },
+    target: "3 s",
+    met: result.seconds <= 3,
+    found: `${result.seconds.toFixed(1)} s`,
+  };
+}
+
 async function help(lab) {
   const { ratio, cells, found } = await startUp(lab, ["--help"]);
   const tracer = path.join(import.meta.dirname, "..", "..", "test", "support", "trace-imports.js");
@@ -89,4 +106,4 @@ async function help(lab) {
   };
 }
 
-export const rows = { check, help, memory, "memory-zip": memoryOfZip };
+export const rows = { check, "check-creators": checkManyCreators, help, memory, "memory-zip": memoryOfZip };

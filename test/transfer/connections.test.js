@@ -5,7 +5,7 @@ import { afterBusyServer, afterRound, firstChoice } from "../../src/sdk/transfer
 import { ConnectionPool } from "../../src/sdk/transfer/connections/pool.js";
 import { MiB } from "../support/transfers.js";
 
-const SERVER = { start: 3, most: 12 };
+const SERVER = { start: 3, most: 16 };
 
 /** A line's total rate at some number of connections. */
 const line = (each, total) => (connections) => Math.min(connections * each, total);
@@ -24,8 +24,12 @@ const mean = (values) => values.reduce((sum, value) => sum + value) / values.len
 
 describe("the controller on simulated lines", () => {
   test("where each connection is capped, it reaches the most in one step if requests are quick", () => {
-    expect(simulate(line(20, 1e9), SERVER, { rounds: 4 })).toEqual([3, 12, 12, 12]);
-    expect(simulate(line(20, 1e9), SERVER, { rounds: 4, quick: false })).toEqual([3, 6, 12, 12]);
+    expect(simulate(line(20, 1e9), SERVER, { rounds: 4 })).toEqual([3, 16, 16, 16]);
+    expect(simulate(line(20, 1e9), SERVER, { rounds: 4, quick: false })).toEqual([3, 6, 12, 16]);
+  });
+
+  test("after too large a step it goes straight to the number that fills the line", () => {
+    expect(simulate(line(20, 100), SERVER, { rounds: 4 })).toEqual([3, 16, 5, 5]);
   });
 
   test("on a line that one connection fills, it goes down to one", () => {
@@ -75,7 +79,7 @@ describe("the pool on a simulated server", () => {
   /** Sends 60 parts of 5 MiB to a server that serves `slots` requests at once and queues the others. */
   async function upload({ slots, each, total = Number.POSITIVE_INFINITY }) {
     const requests = [];
-    const seen = { most: 0, longestFullMs: 0, withdrawn: 0, ms: 0 };
+    const seen = { most: 0, longestFullMs: 0, longestWaitMs: 0, withdrawn: 0, ms: 0 };
     const pause = (ms) => new Promise((done) => setTimeout(done, ms));
     async function serverAnswers() {
       for (let waited = 0; waited < 1500; waited += TICK_MS) {
@@ -103,12 +107,19 @@ describe("the pool on a simulated server", () => {
     const pool = new ConnectionPool(SERVER, { serverAnswers });
     const { signal } = new AbortController();
     let left = 60;
+    // Another user's request, which is served once fewer than `slots` of ours are ahead of it.
+    let other;
     for (let part = 0; part < 60; part++) {
       void pool.run({ bytes: 5 * MiB, restartable: true }, sendPart, listenFreely(signal)).then(() => left--);
     }
     for (let fullMs = 0; left > 0; seen.ms += TICK_MS) {
       await vi.advanceTimersByTimeAsync(TICK_MS);
       fullMs = requests.length >= slots ? fullMs + TICK_MS : 0;
+      if (!other) other = { since: seen.ms, behind: [...requests] };
+      if (other.behind.filter((turn) => requests.includes(turn)).length < slots) {
+        seen.longestWaitMs = Math.max(seen.longestWaitMs, seen.ms - other.since);
+        other = undefined;
+      }
       seen.most = Math.max(seen.most, requests.length);
       seen.longestFullMs = Math.max(seen.longestFullMs, fullMs);
     }
@@ -121,14 +132,21 @@ describe("the pool on a simulated server", () => {
     expect(longestFullMs).toBeLessThanOrEqual(2000);
   });
 
-  test("the same parts get twelve connections on a server with room for them", async () => {
-    const { most, withdrawn, ms } = await upload({ slots: 16, each: MiB });
-    expect([most, withdrawn]).toEqual([12, 0]);
+  test.each([0.3, 2, 2.6, 3, 5, 10, 20])(
+    "at %f MiB/s each, a stock server's other users wait under 3 s",
+    async (rate) => {
+      expect((await upload({ slots: 4, each: rate * MiB })).longestWaitMs).toBeLessThan(3000);
+    },
+  );
+
+  test("slow parts get sixteen connections on a server with room for them", async () => {
+    const { most, withdrawn, ms } = await upload({ slots: 32, each: MiB });
+    expect([most, withdrawn]).toEqual([16, 0]);
     // Three connections would take 100 s.
     expect(ms).toBeLessThan(45_000);
   });
 
   test("a shared line is not given more connections after the first try", async () => {
-    expect((await upload({ slots: 16, each: MiB, total: 2 * MiB })).most).toBe(6);
+    expect((await upload({ slots: 32, each: MiB, total: 2 * MiB })).most).toBe(6);
   });
 });

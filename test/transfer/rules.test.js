@@ -66,10 +66,10 @@ describe("part sizes", () => {
     fc.assert(property, SEEDED);
   });
 
-  test("files up to 100 GB go in parts of at most 16 MiB, or as one stream of at most 32 MiB", () => {
+  test("files up to 100 GB go in parts of at most 12 MiB, or as one stream of at most 32 MiB", () => {
     const property = fc.property(sizes(1e11), (size) => {
       const part = partSizeFor(size, open);
-      expect(part ?? size).toBeLessThanOrEqual(part ? 16 * MiB : 32 * MiB);
+      expect(part ?? size).toBeLessThanOrEqual(part ? 12 * MiB : 32 * MiB);
     });
     fc.assert(property, SEEDED);
   });
@@ -81,7 +81,7 @@ describe("part sizes", () => {
   });
 
   test("256 MiB has parts for every connection, and --transfer overrides", () => {
-    expect(Math.ceil((256 * MiB) / partSizeFor(256 * MiB, open))).toBe(27);
+    expect(Math.ceil((256 * MiB) / partSizeFor(256 * MiB, open))).toBe(35);
     expect(partSizeFor(256 * MiB, { ...open, transfer: "single" })).toBeUndefined();
     expect(partSizeFor(256 * MiB, { ...open, multipart: false })).toBeUndefined();
     expect(partSizeFor(10, { ...open, multipart: false, transfer: "multipart" })).toBe(5 * MiB);
@@ -90,14 +90,14 @@ describe("part sizes", () => {
 
   test("each 413 halves the parts, down to the smallest that S3 takes", async () => {
     const { session } = createClient({ url: "https://repo.test", fetch: expect.unreachable });
-    const file = { key: "a", size: 1024 * MiB };
+    const file = { key: "a", size: 1200 * MiB };
     const limits = await ServerLimits.load(session, [file], {});
     const tried = [];
     while (limits.canCarry(file)) {
       tried.push(limits.plan(file));
       limits.noteTooLarge(tried.at(-1));
     }
-    expect(tried).toEqual([16 * MiB, 8 * MiB, 5 * MiB]);
+    expect(tried).toEqual([12 * MiB, 6 * MiB, 5 * MiB]);
   });
 
   test.each([

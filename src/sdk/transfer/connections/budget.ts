@@ -10,7 +10,7 @@ import { ConnectionPool } from "./pool.js";
 export type Carrier = "server" | "storage";
 
 const BOUNDS = {
-  server: { start: SAFE_ON_ANY_SERVER, most: 12 },
+  server: { start: SAFE_ON_ANY_SERVER, most: 16 },
   storage: { start: 4, most: 24 },
 };
 

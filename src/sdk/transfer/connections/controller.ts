@@ -18,13 +18,18 @@ export interface Round {
   quick: boolean;
 }
 
+interface Measured {
+  connections: number;
+  rate: number;
+}
+
 type Direction = "more" | "fewer";
 
 export interface Choice {
   /** How many connections to use now. */
   connections: number;
   /** While a number is being tried, the number before it and the rate which that gave. */
-  before?: { connections: number; rate: number };
+  before?: Measured;
   /** How many rounds to stay at this number before another is tried. */
   restingRounds: number;
   nextTry: Direction;
@@ -32,8 +37,10 @@ export interface Choice {
   steps: "large" | "small";
 }
 
-/** A stock server has four request slots, and one must stay free for its other users. */
-export const SAFE_ON_ANY_SERVER = 3;
+/** The requests that a server with the stock settings serves at once. */
+export const STOCK_SLOTS = 4;
+/** One slot must stay free for the server's other users. */
+export const SAFE_ON_ANY_SERVER = STOCK_SLOTS - 1;
 
 const ROUNDS_BETWEEN_TRIES = 4;
 const ROUNDS_AFTER_BUSY_SERVER = 30;
@@ -50,10 +57,11 @@ export function firstChoice({ start }: Bounds): Choice {
 export function afterRound(choice: Choice, round: Round, bounds: Bounds): Choice {
   const { connections, before, restingRounds } = choice;
   if (restingRounds > 0) return { ...choice, restingRounds: restingRounds - 1 };
-  if (before && !paidOff(before, { connections, rate: round.rate })) return rest(choice, before.connections);
+  const now = { connections, rate: round.rate };
+  if (before && !paidOff(before, now)) return rest(choice, stepBack(before, now));
   const next = choice.nextTry === "more" ? more(choice, round, bounds) : fewer(connections);
   if (next === connections) return rest(choice, connections);
-  return { ...choice, connections: next, before: { connections, rate: round.rate } };
+  return { ...choice, connections: next, before: now };
 }
 
 /** The choice after the server was slow to answer another request, which means that ours fill its slots. */
@@ -62,11 +70,17 @@ export function afterBusyServer({ connections }: Choice): Choice {
   return { connections: halved, restingRounds: ROUNDS_AFTER_BUSY_SERVER, nextTry: "more", steps: "small" };
 }
 
-function paidOff(before: NonNullable<Choice["before"]>, now: NonNullable<Choice["before"]>): boolean {
+function paidOff(before: Measured, now: Measured): boolean {
   const added = now.connections - before.connections;
   if (added < 0) return now.rate >= before.rate * NEARLY_ALL;
   const ratePerConnection = before.rate / before.connections;
   return now.rate - before.rate >= added * ratePerConnection * LEAST_GAIN;
+}
+
+/** Where to go after a step that did not pay. A large one may have shown that a few more connections would do. */
+function stepBack(before: Measured, now: Measured): number {
+  const fillingTheLine = Math.round((before.connections * now.rate) / before.rate);
+  return Math.max(before.connections, Math.min(fillingTheLine, now.connections - 1));
 }
 
 /** Stays at this number for a while. The line may change, so the other direction is tried afterwards. */
@@ -76,7 +90,7 @@ function rest({ nextTry }: Choice, connections: number): Choice {
 }
 
 function more({ connections, steps }: Choice, { rate, quick }: Round, { most, rateLimit }: Bounds): number {
-  const largeFactor = quick ? 4 : 2;
+  const largeFactor = quick ? 6 : 2;
   const stepped = Math.ceil(connections * (steps === "large" ? largeFactor : 1.25));
   const enoughForLimit = rateLimit ? Math.ceil((connections * rateLimit * NEARLY_ALL) / rate) : most;
   return Math.max(connections, Math.min(stepped, enoughForLimit, most));

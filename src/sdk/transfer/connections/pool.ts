@@ -9,6 +9,7 @@ import {
   firstChoice,
   type Round,
   SAFE_ON_ANY_SERVER,
+  STOCK_SLOTS,
 } from "./controller.js";
 import { Meter, QUICK_MS } from "./meter.js";
 
@@ -145,7 +146,9 @@ export class ConnectionPool {
   #mayStarveServer({ bytes }: Demand): boolean {
     if (!this.options.serverAnswers || this.#active < this.#knownRoom) return false;
     const expectedMs = (bytes / this.#meter.ratePerConnection) * 1000;
-    return expectedMs >= QUICK_MS;
+    // On a stock server, another user's request would wait for this many sets of ours to finish.
+    const setsAhead = Math.floor((this.#active + 1) / STOCK_SLOTS);
+    return expectedMs * setsAhead >= QUICK_MS;
   }
 
   #beginTrial(): Trial {

@@ -111,7 +111,8 @@ async function confirm(run: UploadRun, job: Job, sent: Sent): Promise<string> {
   await assertUnchanged([file], run);
   run.emit({ type: "verifying", key, size });
   const committed = sent.storedChecksum === undefined ? await commit(run, job) : undefined;
-  const ours = sent.digests ?? (await digestsOf(session, file, committed?.checksum ?? "", { signal, rehash: true }));
+  const ours =
+    sent.digests ?? (await digestsOf(session, file, committed?.checksum ?? "", { signal, rehash: true }, job.partSize));
   const theirs = committed ? await comparableChecksum(session, run.draft, committed, ours, run) : sent.storedChecksum;
   if (!matches(ours, theirs)) {
     throw new ChecksumError("checksum_mismatch", `The server's copy of ${key} is ${theirs}, not ${ours.md5}.`, {

@@ -15,7 +15,7 @@ const EXPIRY_MARGIN_MS = 2000;
 /** A file up to this size is likely to be in the system's cache still, once it is sent. */
 const CHEAP_TO_REREAD = 2048 * MiB;
 /** This many parts are hashed ahead, so that added connections have something to send at once. */
-const PARTS_AHEAD = 12;
+const PARTS_AHEAD = 24;
 /** Parts that come from a URL are fetched once and kept in memory, up to this many bytes. */
 const MOST_BYTES_KEPT = 32 * MiB;
 /** After this many refusals of fresh signed addresses, the store is taken to refuse them all. */
@@ -84,26 +84,40 @@ export class Multipart {
     run.noteStarted(job, this.#links.get(1)?.url ?? "");
     const partHasher = new PartHasher(job.size, partSize);
     const wholeHasher = this.#canHashLater() ? undefined : new Hasher(job.size);
-    const buffersAllowed = job.file.remote ? Math.floor(MOST_BYTES_KEPT / partSize) : 0;
-    const partsAhead = Math.max(PARTS_AHEAD, run.options.connections ?? 0);
-    for (let number = 1, start = 0; start < job.size; number++, start += partSize) {
-      while (run.waitingParts.size >= partsAhead) await Promise.race(run.waitingParts);
-      while (buffersAllowed > 0 && this.#sending.size >= buffersAllowed) await Promise.race(this.#sending);
-      const end = Math.min(start + partSize, job.size);
-      const kept = buffersAllowed > 0 ? (this.#spareBuffers.pop() ?? Buffer.allocUnsafeSlow(partSize)) : undefined;
-      let filled = 0;
-      for await (const chunk of job.file.read(start, end)) {
-        throwIfAborted(this.#signal);
-        partHasher.update(chunk);
-        wholeHasher?.update(chunk);
-        kept?.set(chunk, filled);
-        filled += chunk.length;
-      }
-      const part = { number, start, end, md5: partHasher.parts[number - 1] ?? "", kept };
+    for (let number = 1; (number - 1) * partSize < job.size; number++) {
+      await this.#waitForRoom();
+      const part = await this.#readPart(number, partHasher, wholeHasher);
       if (this.#arrivedEarlier(part)) this.#recycle(part);
       else this.#queue(part);
     }
     return wholeHasher && { ...wholeHasher.digests(), multipart: partHasher.digest() };
+  }
+
+  /** How many parts may be held in memory. It is none for a file that is cheap to read again, or has huge parts. */
+  get #buffersAllowed(): number {
+    return this.job.file.remote ? Math.floor(MOST_BYTES_KEPT / this.partSize) : 0;
+  }
+
+  async #waitForRoom(): Promise<void> {
+    const { waitingParts, options } = this.run;
+    while (waitingParts.size >= Math.max(PARTS_AHEAD, options.connections ?? 0)) await Promise.race(waitingParts);
+    while (this.#buffersAllowed > 0 && this.#sending.size >= this.#buffersAllowed) await Promise.race(this.#sending);
+  }
+
+  async #readPart(number: number, partHasher: PartHasher, wholeHasher: Hasher | undefined): Promise<Part> {
+    const { job, partSize } = this;
+    const start = (number - 1) * partSize;
+    const end = Math.min(start + partSize, job.size);
+    const kept = this.#buffersAllowed > 0 ? (this.#spareBuffers.pop() ?? Buffer.allocUnsafeSlow(partSize)) : undefined;
+    let filled = 0;
+    for await (const chunk of job.file.read(start, end)) {
+      throwIfAborted(this.#signal);
+      partHasher.update(chunk);
+      wholeHasher?.update(chunk);
+      kept?.set(chunk, filled);
+      filled += chunk.length;
+    }
+    return { number, start, end, md5: partHasher.parts[number - 1] ?? "", kept };
   }
 
   /** Another file may have found out meanwhile that the server takes no parts. */

@@ -110,12 +110,16 @@ export interface DigestOptions extends ProgressOptions {
   rehash?: boolean;
 }
 
-/** A file's digests, fit to compare with `checksum`. It is read only if they are not remembered. */
+/**
+ * A file's digests, fit to compare with `checksum`. It is read only if they are not remembered. Give the `rangeSize` in
+ * which it was read before, if any: a file on disk works out a CRC for each range that is new to it.
+ */
 export async function digestsOf(
   session: Session,
   file: LocalFile,
   checksum: string,
   { signal, onProgress, rehash }: DigestOptions,
+  rangeSize = file.size,
 ): Promise<Digests> {
   const { key, size } = file;
   const partSize = partSizeIn(checksum);
@@ -126,10 +130,12 @@ export async function digestsOf(
   }
   const readAt = Date.now();
   const hasher = new Hasher(size, partSize);
-  for await (const chunk of file.read(0, size)) {
-    throwIfAborted(signal);
-    hasher.update(chunk);
-    onProgress?.({ type: "hashing", key, size, bytes: hasher.bytes });
+  for (let start = 0; start < size; start += rangeSize) {
+    for await (const chunk of file.read(start, Math.min(start + rangeSize, size))) {
+      throwIfAborted(signal);
+      hasher.update(chunk);
+      onProgress?.({ type: "hashing", key, size, bytes: hasher.bytes });
+    }
   }
   const digests = hasher.digests();
   await rememberDigests(session, file, digests, readAt);
