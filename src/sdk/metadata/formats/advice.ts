@@ -135,7 +135,7 @@ export function adviseIn(format: ForeignFormat, problem: Problem): Problem {
   const { code = "", field } = problem;
   if (code === "publisher_advised") {
     // These files are written for servers that fill the publisher in, so its absence is not a mistake in the file.
-    const advice = `Zenodo fills it in. For a server that does not: ${adviceFor(format, "publisher_required", field)}`;
+    const advice = `${adviceFor(format, "publisher_required", field)} On Zenodo, it is filled in for you.`;
     return { ...withFix(problem, advice), note: true };
   }
   const advice =
