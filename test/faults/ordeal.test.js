@@ -33,7 +33,9 @@ test("it notices a duplicate", async () => {
   let creates = 0;
   const hiddenDraft = (request) => {
     if (stepOf(request) === "POST /api/records" && creates++ === 0) return { lose: true };
-    return creates === 1 ? { editAnswer: () => ({ hits: { hits: [], total: 0 } }) } : undefined;
+    // The oldest hit is the draft of the lost answer, and no search ever shows it.
+    const withoutOldest = ({ hits }) => ({ hits: { hits: hits.hits.slice(0, -1) } });
+    return stepOf(request) === "GET /api/user/records" ? { editAnswer: withoutOldest } : undefined;
   };
   await expect(ordeal(server, story, hiddenDraft, patient)).rejects.toThrow("drafts and versions with this title");
 });
