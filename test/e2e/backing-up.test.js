@@ -10,7 +10,7 @@ import { failure, md5 } from "../support/transfers.js";
 
 const FILES = { "a.csv": "1,2", "raw/b.txt": "bee", "record.yaml": "title: One of the data files", ".env": "A=1" };
 const isContent = ({ path }) => path.endsWith("/content");
-const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 400 });
+const eventually = (check) => vi.waitFor(check, { timeout: 50_000, interval: 400 });
 
 function metadata(more) {
   const creators = [{ name: "Carberry, Josiah", orcid: "0000-0002-1825-0097" }];

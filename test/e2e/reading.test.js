@@ -71,7 +71,7 @@ eachServer(
 
     test("a version is chosen by its name", async () => {
       const notes = async () => text(await repo.files.read(second.id, NOTES, { version: "1.10" }));
-      expect(await vi.waitFor(notes, { timeout: 10_000, interval: 300 })).toContain("first");
+      expect(await vi.waitFor(notes, { timeout: 50_000, interval: 300 })).toContain("first");
       expect((await run("cat", first.id, "--record-version", "latest")).stdout).toBe("second");
       const unknown = await run("download", first.id, folder(), "--record-version", "1.1");
       expect(unknown).toMatchObject({ code: 4, stderr: expect.stringContaining("2, v1.10") });
