@@ -17,8 +17,6 @@ import type { LocalFile, ScanOptions } from "./types.js";
 import type { Omission, WalkListener } from "./walk.js";
 import { zipFolder } from "./zip.js";
 
-export { assertSendable };
-
 export function noticeOfOmission(why: Omission, keys: string[]): Notice {
   const names = listSome(keys.sort(), 10);
   const params = { names, count: keys.length };
