@@ -11,7 +11,7 @@ async function submitted(community, ...flags) {
 }
 
 test("a curator finds the submission, talks it over and accepts it, which ends the wait", async () => {
-  const { id, request } = await submitted("open-science", "--message", "n < 5 & <b>more</b>");
+  const { id, request } = await submitted("open-science", "--message", "n < 5 & **more** <than>");
   expect([await statusFor(curator, `${id}/draft`), await statusFor(outsider, `${id}/draft`)]).toEqual([200, 403]);
   const inbox = async () => (await done(curator, "request", "ls", "--community", "open-science")).map((hit) => hit.id);
   await expect.poll(inbox, INDEXED).toContain(request.id);
@@ -33,7 +33,7 @@ test("a curator finds the submission, talks it over and accepts it, which ends t
   await expect
     .poll(async () => (await done(owner, "request", "show", request.id)).timeline, INDEXED)
     .toMatchObject([
-      { kind: "comment", you: true, text: "n < 5 & <b>more</b>" },
+      { kind: "comment", you: true, text: "n < 5 & more <than>" },
       { kind: "comment", author: "Curator Example", text: "A licence, please." },
       { kind: "accepted" },
     ]);
