@@ -213,6 +213,8 @@ describe("as people type it", () => {
       "rights",
       [{ title: { en: "Ours" }, link: "https://xn--bcher-kva.de/ü" }],
     ],
+    ["description: <img src=x>", "description", "<div>&lt;img src=x&gt;</div>"],
+    ["type: ｄａｔａｓｅｔ", "resource_type", { id: "dataset" }],
     ["title: !important results", "title", "!important results"],
     ['title: "Tides: a\nlong \\"study\\"\nof it" # ours\nversion: 1', "title", 'Tides: a long "study" of it'],
     [

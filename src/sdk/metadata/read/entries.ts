@@ -39,7 +39,7 @@ export function readEach<T>(entries: T | T[] | undefined, read: (entry: T) => Tr
 
 /** The id that a bare word means. The ids of the software vocabularies are in lower case, with `_` for a space. */
 function idOfWord(vocabulary: string, word: string): string {
-  const stockId = isStockVocabulary(vocabulary) ? stockTermId(vocabulary, word) : undefined;
+  const stockId = isStockVocabulary(vocabulary) ? stockTermId(vocabulary, word.normalize("NFKC")) : undefined;
   if (stockId) return stockId;
   if (vocabulary.startsWith("code:")) return word.toLowerCase().replaceAll(" ", "_");
   return isStockVocabulary(vocabulary) ? word.toLowerCase() : word;

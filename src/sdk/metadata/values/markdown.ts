@@ -98,13 +98,18 @@ function mostTableCells(text: string): number {
   return lines.length * lines.reduce((widest, line) => Math.max(widest, line.split("|").length), 0);
 }
 
+/** The server undoes the escaping in every line before the first tag, and would then remove a text like `<img>`. */
+function startingWithTag(html: string): string {
+  return html === "" || html.startsWith("<") ? html : `<div>${html}</div>`;
+}
+
 function renderIfCheap(marked: Marked, text: string): string | undefined {
   if (mostTableCells(text) > MOST_TABLE_CELLS) return undefined;
   // This finds the paragraphs, list items and table cells, and does not yet look inside them.
   const lexer = new marked.Lexer(marked.defaults);
   lexer.blockTokens(text.replace(/\r\n?/g, "\n"));
   const cost = lexer.inlineQueue.reduce((sum, { src }) => sum + costOf(src), 0);
-  return cost > MOST_COST ? undefined : marked.parse(text, { async: false });
+  return cost > MOST_COST ? undefined : startingWithTag(marked.parse(text, { async: false }));
 }
 
 /** One line of words in which Markdown would change nothing. */
