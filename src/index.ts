@@ -55,13 +55,11 @@ export {
   AbortedError,
   AuthError,
   ChecksumError,
-  checkRecord,
   createClient,
   InputError,
   NetworkError,
   NotFoundError,
-  profileFor,
   RepoError,
   StateError,
-  toBody,
 } from "./sdk/index.js";
+export { checkRecord, profileFor, toBody } from "./sdk/standalone.js";

@@ -1,14 +1,15 @@
 import type { CopyOptions, MirrorOptions, MirrorResult } from "./batch/mirror/index.js";
 import type { BatchOptions, BatchResult } from "./batch/types.js";
+import { checkClientCalls } from "./client-signatures.js";
 import { deposit } from "./deposit/deposit.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
 import type { RecordRef } from "./endpoints/locate.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
 import { type ApiAnswer, type ApiOptions, callApi, type StreamedApiAnswer, streamApi } from "./endpoints/raw.js";
 import { type ReleaseOptions, serverRelease } from "./endpoints/release.js";
-import { InputError } from "./errors.js";
 import type { Profile } from "./profile.js";
 import { RecordAccess } from "./resources/access.js";
+import { checkArguments, requiredOptions } from "./resources/arguments/check.js";
 import { Communities } from "./resources/communities.js";
 import { Deletion } from "./resources/deletion.js";
 import { Dois } from "./resources/dois.js";
@@ -83,6 +84,7 @@ export class RepoClient {
     this.requests = new Requests(session);
     this.vocabularies = new Vocabularies(session);
     this.deletion = new Deletion(session);
+    checkClientCalls(this);
   }
 
   /** @internal Where the terminal UI keeps its recovery files. */
@@ -131,9 +133,6 @@ export class RepoClient {
   copy(ref: RecordRef, to: RepoClient, options?: CopyOptions & { dryRun?: false }): Promise<DepositResult>;
   copy(ref: RecordRef, to: RepoClient, options?: CopyOptions): Promise<DepositResult | DepositPreview>;
   async copy(ref: RecordRef, to: RepoClient, options: CopyOptions = {}): Promise<DepositResult | DepositPreview> {
-    if (!(to instanceof RepoClient)) {
-      throw new InputError("bad_argument", "The second argument of `copy` must be a client from `createClient`.");
-    }
     const { copyRecord } = await import("./batch/copy.js");
     return copyRecord(this.session, ref, to.session, options);
   }
@@ -150,5 +149,6 @@ export class RepoClient {
 }
 
 export function createClient(options: ClientOptions): RepoClient {
+  checkArguments("createClient", [requiredOptions], [options]);
   return new RepoClient(options);
 }

@@ -94,7 +94,7 @@ export const KNOWN_SERVERS: Record<string, { url: string; profile: Partial<Profi
 
 /** The stock settings, then those known of the server at `url`, then the caller's. */
 export function profileFor(url: string | undefined, overrides: Partial<Profile> = {}): Profile {
-  const host = url === undefined ? undefined : new URL(url).hostname.replace(/^www\./, "");
+  const host = url === undefined ? undefined : URL.parse(url)?.hostname.replace(/^www\./, "");
   const known = Object.values(KNOWN_SERVERS).find((server) => new URL(server.url).hostname === host);
   const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
   return { ...STOCK_PROFILE, ...known?.profile, ...given };

@@ -1,0 +1,51 @@
+import { InputError } from "../../errors.js";
+import * as kinds from "./kinds.js";
+import { type Kind, kindOf } from "./kinds.js";
+
+const { callback, flag, listOf, number, object, oneOrMore, text } = kinds;
+
+/** An option has the same kind of value in every call that takes it. */
+const OPTIONS_BY_KIND: [Kind, string][] = [
+  [
+    flag,
+    `adopt allowLower allVersions dryRun folderPerRecord followLinks importFiles join keep membershipRequests
+    metadataOnly mine new newVersion notify open openAccess overwrite prune publish published quick refresh rehash
+    replace reserveDoi roles shared skipEmpty submit writeId zip`,
+  ],
+  [number, `concurrency connections intervalMs limitRate maxWaitMs page retryForMs rowsAtOnce size split timeoutMs`],
+  [
+    text,
+    `about comment conditions curationPolicy description email expires fullName funder linkToken locale member
+    message messageHtml name permission q reason role sheet slug sort stateDir status style tags text title token
+    transfer type version visibility website`,
+  ],
+  [callback, "confirm fetch onEvent onNotice onPlan onProgress onRecord onRequest"],
+  [object, "checklist headers profile query"],
+  [listOf(text), "add exclude include records remove set"],
+  [listOf(number), "retryDelaysMs"],
+  [listOf(object), "rows"],
+  [oneOrMore(text), "table"],
+  [oneOrMore(kinds.fileInput), "paths"],
+  [oneOrMore(kinds.recordSource), "meta"],
+  [kinds.signal, "signal"],
+  [kinds.record, "ifUnchanged"],
+  [kinds.recordRef, "record"],
+  [kinds.communityRef, "community"],
+];
+
+const OPTION_KINDS = new Map(
+  OPTIONS_BY_KIND.flatMap(([kind, names]) => names.split(/\s+/).map((name) => [name, kind] as const)),
+);
+
+export function wrongKind(what: string, expected: Kind, given: unknown): InputError {
+  return new InputError("bad_argument", `${what} must be ${expected.name}, but it is ${kindOf(given)}.`);
+}
+
+/** Refuses an option of the wrong kind. `publish: "false"`, for one, would otherwise publish. */
+export function checkOptions(call: string, options: object): void {
+  for (const [name, value] of Object.entries(options)) {
+    const kind = OPTION_KINDS.get(name);
+    const isGiven = value !== undefined && value !== null;
+    if (kind && isGiven && !kind.accepts(value)) throw wrongKind(`The option \`${name}\` of \`${call}\``, kind, value);
+  }
+}
