@@ -1,3 +1,7 @@
+import type { ErrorCode } from "./codes/index.js";
+
+export type { ErrorCode };
+
 /** One thing wrong with a record, placed in its file where that is known. The message includes the fix. */
 export interface Problem {
   /** The server's dotted path, such as `metadata.creators.0.person_or_org.family_name`. */
@@ -25,9 +29,17 @@ export interface ErrorDetails {
   cause?: unknown;
 }
 
+interface CodeRules {
+  /** @internal The published declarations leave this member out. */
+  onlyRegistered: true;
+}
+
+/** This package's own source may use registered codes only. A program that makes an error itself may use any. */
+export type NewErrorCode = "onlyRegistered" extends keyof CodeRules ? ErrorCode : string;
+
 /** The base of every expected failure. `code` is stable across releases; `message` is not. */
 export class RepoError extends Error {
-  readonly code: string;
+  readonly code: ErrorCode;
   hint?: string;
   problems?: Problem[];
   readonly status?: number;
@@ -35,10 +47,10 @@ export class RepoError extends Error {
   /** The record that was being worked on, once it exists. */
   recordId?: string;
 
-  constructor(code: string, message: string, { cause, ...details }: ErrorDetails = {}) {
+  constructor(code: NewErrorCode, message: string, { cause, ...details }: ErrorDetails = {}) {
     super(message, cause === undefined ? undefined : { cause });
     this.name = new.target.name;
-    this.code = code;
+    this.code = code as ErrorCode;
     this.hint = details.hint;
     this.problems = details.problems;
     this.status = details.status;

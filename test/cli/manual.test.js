@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { commandsPage, commandTree, fullName, helpExtras } from "../../scripts/commands-page.js";
 import { PROJECT } from "../support/built.js";
 import { describedProgram, readExample } from "../support/examples.js";
+import { formattedMarkdown } from "../support/markdown.js";
 
 const program = await describedProgram();
 const commands = commandTree(program);
@@ -56,11 +56,6 @@ test("every file in commands/ is a command of the catalogue", () => {
 });
 
 test("docs/commands.md agrees with the help; `npm run docs` writes it", async () => {
-  const biome = path.join(PROJECT, "node_modules", "@biomejs", "biome", "bin", "biome");
-  const page = execFileSync(process.execPath, [biome, "format", "--stdin-file-path=docs/commands.md"], {
-    cwd: PROJECT,
-    input: commandsPage(program),
-    encoding: "utf8",
-  });
+  const page = formattedMarkdown(commandsPage(program));
   await expect(page).toMatchFileSnapshot(path.join(PROJECT, "docs", "commands.md"));
 });
