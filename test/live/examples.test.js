@@ -1,7 +1,8 @@
 // Runs the examples of the help on the real server, each with a record in the state that it speaks of.
+import { randomUUID } from "node:crypto";
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { PROJECT } from "../support/built.js";
 import { repo } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
@@ -9,8 +10,12 @@ import { allExamples, readExample } from "../support/examples.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { done } from "../support/records.js";
 import { realServer, uniqueTitle } from "../support/servers.js";
+import { stubServer } from "../support/stub.js";
 
 const RECORD_ID = "abcde-12345";
+const SECOND_RECORD_ID = "fghij-67890";
+const COMMUNITY = "coastal-data";
+const COMMENT_ID = "1a2b3c4d";
 const REQUEST_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
 /** What is only parsed: screens and a server that run until they are left, and whatever would ask Zenodo. */
@@ -18,7 +23,13 @@ const NOT_RUN = [
   /^repo edit\b/,
   /^repo share abcde-12345$/,
   /^repo practice\b(?! --empty)/,
-  /^repo (login|pull)\b.* --profile zenodo/,
+  /^repo (login|pull|files)\b.* --profile zenodo/,
+  // These reach whatever all the other tests have left with this account or community. They have tests of their own.
+  /^repo ls .*\| repo /,
+  /^repo mirror (?!.*--record)/,
+  /^repo (search|request ls) .*--(state )?all --format/,
+  // A stock server shows revisions to its administrators only, and takes no requests to join.
+  /^repo (history|community join)\b/,
 ];
 
 const owner = realServer();
@@ -30,7 +41,8 @@ const restricted = ["access set ID --files restricted"];
 const BEFORE = [
   [/^repo access request/, [...restricted, ...published, "share settings ID --user-requests"]],
   [/^repo access set .*--open-access/, [...restricted, ...published]],
-  [/^repo (export|version|community add|delete .*--reason|deposit .*--record)/, published],
+  [/^repo community (remove|set-default) /, ["review submit ID --community direct --publish"]],
+  [/^repo (export|mirror|community ls|version|community add|delete .*--reason|deposit .*--record)/, published],
   [/^repo doi discard/, ["doi reserve ID"]],
   [/^repo link (set|rm)/, ["link create ID --name Reviewers"]],
   [/^repo share (set|rm)/, ["share add ID colleague --group lab"]],
@@ -47,6 +59,9 @@ function workplace(line) {
     "record.yaml": record.replace(/^title: .*/m, `title: ${title}`),
     "CITATION.cff": JSON.stringify(citation),
     "notes.txt": `Notes for ${line}`,
+    "export.csv": "hour,level\n0,1.2\n",
+    "records.csv": `title,paths\n${title},notes.txt\n`,
+    "records/first.yaml": record,
     "token.txt": owner.token,
   });
   cpSync(path.join(PROJECT, "examples", "data"), path.join(dir, "data"), { recursive: true });
@@ -55,13 +70,36 @@ function workplace(line) {
 
 /** Deposits the folder as a draft, brings it into the state for `line`, and returns its id. */
 async function recordFor(line, cwd) {
-  const source = /^repo (verify|download|deposit)/.test(line) ? "data" : "notes.txt";
+  const source = /^repo (verify|download|deposit|cat)/.test(line) ? "data" : "notes.txt";
   const { id } = (await repo(["deposit", source, "--new", "--json"], { server: owner, cwd })).json;
   for (const step of BEFORE.find(([pattern]) => pattern.test(line))?.[1] ?? []) {
     const { code, stderr } = await repo(step.replace("ID", id).split(" "), { server: owner, cwd });
     expect(code, `${step}: ${stderr}`).toBe(0);
   }
+  if (/^repo files meta/.test(line)) await owner.client().files.upload(id, { key: "readings.csv", data: "0,1.2" });
   return id;
+}
+
+/** Puts a community of its own, in the state that `line` needs, in the place of the example's. */
+async function withCommunity(line) {
+  const slug = `coastal-${randomUUID()}`;
+  const ready = line.replace(COMMUNITY, slug).replace("north-sea-data", `renamed-${slug}`);
+  if (/^repo community create/.test(line)) return ready;
+  await done(owner, "community", "create", slug, "--title", "Coastal data");
+  if (/^repo community (leave|set-role|remove-member)/.test(line)) {
+    const { members } = owner.client().communities;
+    await members.invite(slug, "colleague");
+    const invitation = await vi.waitFor(async () => (await members.pending(slug))[0].requestId, 20_000);
+    await owner.as("colleague").client().requests.accept(invitation);
+    await expect.poll(async () => (await members.listPage(slug)).hits.length, { timeout: 20_000 }).toBe(2);
+  }
+  return ready;
+}
+
+function userFor(line) {
+  if (/^repo request (accept|decline|ls --community)/.test(line)) return "curator";
+  if (/^repo community leave/.test(line)) return "colleague";
+  return /^repo access request/.test(line) ? "outsider" : "owner";
 }
 
 const examples = (await allExamples()).filter((line) => !NOT_RUN.some((pattern) => pattern.test(line)));
@@ -70,7 +108,15 @@ test.each(examples)("%s", async (example) => {
   const cwd = workplace(example);
   writeConfig({ profiles: { work: { url: owner.url, token: owner.token } } });
   let line = example.replace("https://data.example.org", owner.url);
-  expect(line, "an example must not lead this test to another server").not.toMatch(/--url[ =](?!http:\/\/127\.)/);
+  if (/^repo files add .* https:/.test(line)) {
+    const host = await stubServer({ answer: (_, response) => Boolean(response.end("0,1.2")) });
+    line = line.replace("https://example.org", host.url);
+  }
+  // A community's website is only stored.
+  expect(line, "an example must not lead this test to another server").not.toMatch(/(?<!--website )https:/);
+  if (line.includes(COMMUNITY)) line = await withCommunity(line);
+  if (line.includes(SECOND_RECORD_ID)) line = line.replace(SECOND_RECORD_ID, await recordFor(line, workplace(line)));
+  line = line.replace("records/*.yaml", "records/first.yaml");
 
   const client = owner.client();
   const needsRecord = line.includes(RECORD_ID) || REQUEST_ID.test(line) || /^repo diff/.test(line);
@@ -79,21 +125,18 @@ test.each(examples)("%s", async (example) => {
     const request = (await client.drafts.get(id)).parent.review.id;
     if (/wait/.test(line)) await done(owner.as("curator"), "request", "accept", request, "--yes");
     line = line.replace(REQUEST_ID, request);
+    if (line.includes(COMMENT_ID)) line = line.replace(COMMENT_ID, (await client.requests.comment(request, "Ready.")).id);
   }
   if (line === "repo diff") writeFiles(cwd, { "record.yaml": `record: ${id}\n` });
   // These write a record file, and would not replace one.
   if (/^repo (init|pull)\b/.test(line)) rmSync(path.join(cwd, "record.yaml"));
+  if (/^repo batch --template/.test(line)) rmSync(path.join(cwd, "records.csv"));
   line = line.replace(RECORD_ID, id);
 
   const { args, stdinFile } = readExample(line);
-  const user = /^repo request (accept|decline|ls --community)/.test(line)
-    ? "curator"
-    : /^repo access request/.test(line)
-      ? "outsider"
-      : "owner";
   const { code, stdout, stderr } = await repo(args, {
     // INVENIO_URL would come before the profile, and this check asks no server.
-    server: /^repo check(?!.*--online).* --profile/.test(line) ? undefined : owner.as(user),
+    server: /^repo check(?!.*--online).* --profile/.test(line) ? undefined : owner.as(userFor(line)),
     cwd,
     env: { BROWSER: "true" },
     ...(stdinFile ? { stdin: readFileSync(path.join(cwd, stdinFile), "utf8") } : { tty: true, stdin: "y\r" }),
