@@ -34,7 +34,9 @@ for a value that the message fills in.`;
 function section(className, exitCode, codes) {
   const rows = Object.entries(codes)
     .sort(([first], [second]) => (first < second ? -1 : 1))
-    .map(([code, meaning]) => `| \`${code}\` | ${meaning.replace(/\{\{(\w+)\}\}/g, (_, name) => name.toUpperCase())} |`);
+    .map(
+      ([code, meaning]) => `| \`${code}\` | ${meaning.replace(/\{\{(\w+)\}\}/g, (_, name) => name.toUpperCase())} |`,
+    );
   const table = ["| Code | Meaning |", "| --- | --- |", ...rows].join("\n");
   return `## Exit code ${exitCode}: ${HEADINGS[className]}\n\nThe SDK's class is \`${className}\`.\n\n${table}`;
 }

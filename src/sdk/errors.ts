@@ -29,13 +29,13 @@ export interface ErrorDetails {
   cause?: unknown;
 }
 
-interface CodeRules {
+/** This package's own source may use registered codes only. A program that makes an error itself may use any. */
+export type NewErrorCode = "onlyRegistered" extends keyof {
   /** @internal The published declarations leave this member out. */
   onlyRegistered: true;
 }
-
-/** This package's own source may use registered codes only. A program that makes an error itself may use any. */
-export type NewErrorCode = "onlyRegistered" extends keyof CodeRules ? ErrorCode : string;
+  ? ErrorCode
+  : string;
 
 /** The base of every expected failure. `code` is stable across releases; `message` is not. */
 export class RepoError extends Error {

@@ -1,13 +1,16 @@
 import { isRefusalError, type Notice, plainLine, type Refusal, RepoError } from "../sdk/index.js";
 import { type TextParams, t, textByCode } from "./i18n.js";
 
+/** A refusal, or a problem or notice that may have been made from one. */
+type Reason = Pick<Refusal, "reason" | "params"> & { code: string };
+
 /** Adds `count`, which picks a text's plural form, from the number that a refusal carries. */
 const withCount = (params: TextParams = {}) => ({ count: params.days ?? params.least, ...params });
 
 /** Why a rule says no, in the user's language: what a binding or a button takes as `disabled`. */
-export function refusalText(refusal: Refusal): string;
-export function refusalText(refusal: Refusal | undefined): string | undefined;
-export function refusalText(refusal: Refusal | undefined): string | undefined {
+export function refusalText(refusal: Reason): string;
+export function refusalText(refusal: Reason | undefined): string | undefined;
+export function refusalText(refusal: Reason | undefined): string | undefined {
   return refusal && (textByCode(`refusal.${refusal.code}`, withCount(refusal.params)) ?? plainLine(refusal.reason));
 }
 

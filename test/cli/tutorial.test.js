@@ -6,7 +6,8 @@ import { repo } from "../support/cli.js";
 import { folder } from "../support/folder.js";
 
 const page = readFileSync(path.join(PROJECT, "docs", "tutorial.md"), "utf8");
-const blocks = (language) => [...page.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
+const blocks = (language) =>
+  [...page.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
 const withoutIds = (text) => text.replace(/\b[a-z\d]{5}-[a-z\d]{5}\b/g, "ID");
 
 test("the tutorial's commands print what the tutorial shows", async () => {

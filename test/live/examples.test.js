@@ -125,7 +125,8 @@ test.each(examples)("%s", async (example) => {
     const request = (await client.drafts.get(id)).parent.review.id;
     if (/wait/.test(line)) await done(owner.as("curator"), "request", "accept", request, "--yes");
     line = line.replace(REQUEST_ID, request);
-    if (line.includes(COMMENT_ID)) line = line.replace(COMMENT_ID, (await client.requests.comment(request, "Ready.")).id);
+    if (line.includes(COMMENT_ID))
+      line = line.replace(COMMENT_ID, (await client.requests.comment(request, "Ready.")).id);
   }
   if (line === "repo diff") writeFiles(cwd, { "record.yaml": `record: ${id}\n` });
   // These write a record file, and would not replace one.

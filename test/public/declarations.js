@@ -64,6 +64,7 @@ function mentionedIn(file, text) {
   const named =
     text
       .replace(inline, "")
+      .replace(/keyof typeof \w+/g, "")
       .replace(/"[^"]*"/g, "")
       .match(/(?<![.\w])[A-Z]\w*\b(?!\??:)/g) ?? [];
   return [...imported, ...named.map((name) => resolve(file, name))].filter(Boolean);

@@ -17,7 +17,8 @@ function sources(dir) {
 }
 
 test("docs/errors.md agrees with the registry; `npm run docs` writes it", async () => {
-  const page = errorsPage(ERROR_CODES, (className) => exitCodeOf(new sdk[className]("any", "Any.")));
+  const classes = { ...sdk };
+  const page = errorsPage(ERROR_CODES, (className) => exitCodeOf(new classes[className]("any", "Any.")));
   await expect(formattedMarkdown(page)).toMatchFileSnapshot(path.join(PROJECT, "docs", "errors.md"));
 });
 

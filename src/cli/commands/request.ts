@@ -13,7 +13,7 @@ import {
 import type { Context } from "../context.js";
 import { type ColumnFlags, columnFlags, type Listing, printColumns } from "../output/columns.js";
 import { gather, type ListFlags, listFlags } from "../output/listing.js";
-import { factLines } from "../output/record-text.js";
+import { labelledLines } from "../output/record-text.js";
 import { requestBrief } from "../output/request-brief.js";
 import { type Define, examples } from "../program.js";
 import { forEachRecord } from "../several.js";
@@ -131,7 +131,7 @@ function defineShow(command: Command, context: Context): void {
       const timeline = await requests.timeline(request, { signal });
       const brief = requestBrief(request);
       const details = detailsOf(request);
-      const head = factLines([
+      const head = labelledLines([
         ["Title", brief.title],
         ["Type", brief.type],
         ["Status", brief.status],

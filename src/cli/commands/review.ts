@@ -23,7 +23,7 @@ import type { Context } from "../context.js";
 import { positiveInteger } from "../flags/values.js";
 import { recordBrief, recordName } from "../output/listing.js";
 import { summaryLines } from "../output/plan-text.js";
-import { factLines, RECORD_ARGUMENT } from "../output/record-text.js";
+import { labelledLines, RECORD_ARGUMENT } from "../output/record-text.js";
 import { requestBrief } from "../output/request-brief.js";
 import { type Define, examples } from "../program.js";
 
@@ -56,7 +56,7 @@ function print(context: Context, { record, status, community, request }: Review,
       allows,
       ...more,
     },
-    [`${label}. ${message}`, ...factLines(rows)],
+    [`${label}. ${message}`, ...labelledLines(rows)],
   );
 }
 

@@ -8,7 +8,7 @@ import {
   REVIEW_POLICIES,
   SUBMISSION_POLICIES,
 } from "../../sdk/index.js";
-import { factLines } from "../output/record-text.js";
+import { labelledLines } from "../output/record-text.js";
 
 export const COMMUNITY_ARGUMENT = "its slug, id or URL";
 
@@ -49,7 +49,7 @@ export function titleOf({ title, verified }: CommunityJson): string {
 }
 
 export function communityLines(shown: CommunityJson): string[] {
-  return factLines([
+  return labelledLines([
     ["Title", titleOf(shown)],
     ["Slug", shown.slug],
     ["Id", shown.id],

@@ -13,7 +13,7 @@ import {
   type RemovedEntries,
   totalSize,
 } from "../../sdk/index.js";
-import { factLines } from "./record-text.js";
+import { labelledLines } from "./record-text.js";
 
 const MOST_ENTRIES = 20;
 
@@ -85,7 +85,7 @@ export function partiesText(names: readonly string[]): string {
 /** What publishing makes public, to read before saying yes. */
 export function summaryLines({ title, creators, version, doi, licences, access, files }: PublicSummary): string[] {
   const size = formatSize(totalSize(files));
-  return factLines([
+  return labelledLines([
     ["Title", title],
     ["Creators", partiesText(creators)],
     ["Version", version],

@@ -16,7 +16,7 @@ import {
   summarize,
   type Term,
 } from "../../sdk/index.js";
-import { factLines } from "./record-text.js";
+import { labelledLines } from "./record-text.js";
 import { communitiesOf, fundingText } from "./record-values.js";
 import { table } from "./table.js";
 
@@ -27,7 +27,7 @@ export function recordPage(record: RepoRecord, newest?: RepoRecord): string[] {
   const { description } = record.metadata;
   const sections = [
     newerVersionNote(record, newest),
-    factLines(fieldRows(record)),
+    labelledLines(fieldRows(record)),
     description ? [htmlToText(description)] : [],
     table(summarize(record).files.map(({ key, size }) => [formatSize(size), key])),
   ];

@@ -8,7 +8,7 @@ export const RECORD_ARGUMENT = "the record's id, DOI or URL";
  * The labelled values as aligned lines, leaving out those that are empty. The labels are ASCII, so unlike `table` this
  * does not need to load the library that measures text.
  */
-export function factLines(rows: readonly (readonly [string, string | null | undefined])[]): string[] {
+export function labelledLines(rows: readonly (readonly [string, string | null | undefined])[]): string[] {
   const filled = rows.flatMap(([label, value]) => (value ? [{ label, value }] : []));
   const width = Math.max(...filled.map(({ label }) => label.length));
   return filled.map(({ label, value }) => `${label.padEnd(width)}  ${plainLine(value)}`.trimEnd());
@@ -21,7 +21,7 @@ export function recordLines(record: {
   concept_doi?: string | null;
   url: string;
 }): string[] {
-  return factLines([
+  return labelledLines([
     ["id", record.id],
     ["doi", record.doi],
     ["concept doi", record.concept_doi],

@@ -17,7 +17,7 @@ import type { RepoRecord } from "../wire/record.js";
 import { portableBody } from "./mirror/portable.js";
 import { RecordFolder } from "./mirror/record-folder.js";
 
-type PassedOn = "set" | "record" | "new" | "overwrite" | "adopt" | "dryRun" | "onPlan" | "onEvent";
+export type PassedOn = "set" | "record" | "new" | "overwrite" | "adopt" | "dryRun" | "onPlan" | "onEvent";
 
 /** `record`, `new` and the others that a deposit has too are about the copy, on the second server. */
 export interface CopyOptions extends TransferOptions, Pick<DepositOptions, PassedOn> {

@@ -100,6 +100,7 @@ export const AUTH_CODES = {
   bad_token: "The server does not accept the token.",
   forbidden: "The token is good, but its user lacks the right.",
   no_token: "The request needs a token, and there is none.",
+  row_put_off: "A row of a batch was not tried, because several rows before it failed for this kind of reason.",
 };
 
 export const NOT_FOUND_CODES = {
@@ -120,6 +121,7 @@ export const STATE_CODES = {
   community_has_requests: "The community still has open requests, so it cannot be deleted.",
   conflict: "Someone else saved the same thing meanwhile, so nothing was saved.",
   deletion_refused: "The server does not let you delete this record.",
+  duplicate_record: "An older record of yours has the same title and creators, so this draft was not published.",
   edited_on_server: "A field was edited on the server, and the deposit would overwrite it.",
   extra_files: "The draft has files that the deposit does not, and they are to be neither kept nor removed.",
   fields_dropped: "The server left out some fields at an earlier save, so the draft was not published.",
@@ -162,6 +164,7 @@ export const NETWORK_CODES = {
   rate_limited: "The server's rate limit did not ease in time.",
   redirected: "A request was redirected to a place where it cannot safely follow.",
   row_not_indexed: "The server's search has not caught up with a row of a batch, so that row was not published.",
+  row_put_off: "A row of a batch was not tried, because several rows before it failed for this kind of reason.",
   server_error: "The server or its gateway failed.",
   source_failed: "The host of a URL failed while its file was being fetched.",
   stalled: "Nothing moved on the connection for too long.",
@@ -185,3 +188,13 @@ export const UNEXPECTED_CODES = {
   moved: "The record that is open in the editor was published by someone else meanwhile.",
   unexpected: "This is a fault in `repo` itself.",
 };
+
+export type FailureCode =
+  | keyof typeof INPUT_CODES
+  | keyof typeof AUTH_CODES
+  | keyof typeof NOT_FOUND_CODES
+  | keyof typeof STATE_CODES
+  | keyof typeof NETWORK_CODES
+  | keyof typeof CHECKSUM_CODES
+  | keyof typeof ABORTED_CODES
+  | keyof typeof UNEXPECTED_CODES;

@@ -1,7 +1,8 @@
+import type { FailureCode } from "./failures.js";
 import * as failures from "./failures.js";
 import { REFUSALS, type RefusalCode } from "./refusals.js";
 
-function refusalsOfKind(wanted: string): Record<string, string> {
+function refusalsOfKind(wanted: string): Partial<Record<RefusalCode, string>> {
   const refusals = Object.entries(REFUSALS).filter(([, { kind }]) => kind === wanted);
   return Object.fromEntries(refusals.map(([code, { reason }]) => [code, reason]));
 }
@@ -19,4 +20,4 @@ export const ERROR_CODES = {
 };
 
 /** Every code that an error can have. A later release may add more. */
-export type ErrorCode = RefusalCode | { [Class in keyof typeof ERROR_CODES]: keyof (typeof ERROR_CODES)[Class] }[keyof typeof ERROR_CODES];
+export type ErrorCode = RefusalCode | FailureCode;

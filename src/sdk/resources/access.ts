@@ -18,6 +18,7 @@ import type { RepoRequest } from "../wire/schemas.js";
 export class RecordAccess {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

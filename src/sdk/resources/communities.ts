@@ -35,6 +35,7 @@ export class Communities {
   readonly members: Members;
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
     this.members = new Members(session);

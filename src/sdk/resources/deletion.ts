@@ -14,6 +14,7 @@ import type { RepoRequest } from "../wire/schemas.js";
 export class Deletion {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

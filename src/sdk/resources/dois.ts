@@ -6,6 +6,7 @@ import type { RepoRecord } from "../wire/record.js";
 export class Dois {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

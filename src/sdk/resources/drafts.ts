@@ -17,6 +17,7 @@ import type { RepoRecord } from "../wire/record.js";
 export class Drafts {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

@@ -4,7 +4,7 @@ import type { ZipListing } from "../endpoints/zip-members.js";
 import type { Session } from "../session.js";
 import type { FileAddress } from "../transfer/download/addresses.js";
 import type { DownloadedFile, DownloadOptions } from "../transfer/download/download.js";
-import type { ReadOptions } from "../transfer/download/read.js";
+import type { FileReadOptions } from "../transfer/download/read.js";
 import type { SelectOptions } from "../transfer/download/select.js";
 import { type Verification, type VerifyOptions, verifyFiles } from "../transfer/verify/verify.js";
 
@@ -12,6 +12,7 @@ import { type Verification, type VerifyOptions, verifyFiles } from "../transfer/
 export class FileReading {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }
@@ -30,7 +31,7 @@ export class FileReading {
    * of its last chunk if the bytes are not the server's. `key` can be left out if `ref` is the file's address, or if
    * the record has one file.
    */
-  async read(ref: RecordRef, key?: string, options: ReadOptions = {}): Promise<Readable> {
+  async read(ref: RecordRef, key?: string, options: FileReadOptions = {}): Promise<Readable> {
     const { readFile } = await import("../transfer/download/read.js");
     return readFile(this.#session, ref, key, options);
   }

@@ -41,6 +41,7 @@ export interface ListedFile extends FileEntry {
 export class Files extends FileReading {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     super(session);
     this.#session = session;

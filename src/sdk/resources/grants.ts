@@ -15,6 +15,7 @@ import type { CallOptions, Session } from "../session.js";
 export class Grants {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

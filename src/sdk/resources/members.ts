@@ -21,6 +21,7 @@ import type { CallOptions, Session } from "../session.js";
 export class Members {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

@@ -5,6 +5,7 @@ import type { Group, User } from "../wire/schemas.js";
 export class Users {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }
@@ -28,6 +29,7 @@ export class Users {
 export class Groups {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

@@ -15,6 +15,7 @@ import type { RepoRecord } from "../wire/record.js";
 export class Records {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

@@ -26,6 +26,7 @@ import type { RepoRequest } from "../wire/schemas.js";
 export class Requests {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

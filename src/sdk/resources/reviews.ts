@@ -16,6 +16,7 @@ import type { CallOptions, Session } from "../session.js";
 export class Reviews {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

@@ -8,6 +8,7 @@ import type { RepoRecord } from "../wire/record.js";
 export class Versions {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

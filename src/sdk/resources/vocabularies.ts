@@ -14,6 +14,7 @@ import type { CallOptions, Session } from "../session.js";
 export class Vocabularies {
   readonly #session: Session;
 
+  /** @internal A client makes this. */
   constructor(session: Session) {
     this.#session = session;
   }

@@ -1,9 +1,9 @@
-import { AuthError, InputError, RepoError, StateError } from "../errors.js";
+import { AuthError, type ErrorCode, InputError, RepoError, StateError } from "../errors.js";
 
 /** Why something is not allowed. The SDK throws it, a command prints it, and a screen greys its button with it. */
 export interface Refusal {
   /** Stable. It becomes the error's `code`, and the terminal UI translates by it, with `params`. */
-  code: string;
+  code: ErrorCode;
   reason: string;
   hint?: string;
   params?: Record<string, string | number>;

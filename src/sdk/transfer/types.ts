@@ -19,7 +19,7 @@ export interface TransferOptions extends ProgressOptions {
   limitRate?: number;
 }
 
-interface KeyAndSize {
+export interface KeyAndSize {
   key: string;
   size: number;
 }

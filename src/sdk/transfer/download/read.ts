@@ -13,7 +13,7 @@ import { serverChecksum } from "../verify/server-digest.js";
 import { damagedDownload, EntryContent, isServerCopy } from "./content.js";
 import { onlyTarget, type Selection, type SelectOptions, selectFiles, type Target } from "./select.js";
 
-export interface ReadOptions extends SelectOptions, Pick<TransferOptions, "limitRate" | "onProgress"> {
+export interface FileReadOptions extends SelectOptions, Pick<TransferOptions, "limitRate" | "onProgress"> {
   /** Read this member of the zip, in place of the zip itself. */
   member?: string;
 }
@@ -130,7 +130,7 @@ export async function readFile(
   session: Session,
   ref: RecordRef,
   key: string | undefined,
-  options: ReadOptions = {},
+  options: FileReadOptions = {},
 ): Promise<Readable> {
   const selection = await selectFiles(session, ref, options, key);
   const target = onlyTarget(selection);
