@@ -8,7 +8,7 @@ import { folder } from "../support/folder.js";
 const page = readFileSync(path.join(PROJECT, "docs", "tutorial.md"), "utf8");
 const blocks = (language) =>
   [...page.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
-const withoutIds = (text) => text.replace(/\b[a-z\d]{5}-[a-z\d]{5}\b/g, "ID");
+const linesOf = (text) => text.replace(/\b[a-z\d]{5}-[a-z\d]{5}\b/g, "ID").split("\n").sort();
 
 test("the tutorial's commands print what the tutorial shows", async () => {
   const cwd = folder({ "data/readings.csv": blocks("csv")[0], "record.yaml": blocks("yaml")[0] });
@@ -16,6 +16,7 @@ test("the tutorial's commands print what the tutorial shows", async () => {
   for (const block of blocks("console")) {
     const [command, ...shown] = block.split("\n");
     const { code, stderr, stdout } = await repo(command.split(" ").slice(2), { cwd });
-    expect([code, withoutIds(stderr + stdout)]).toEqual([0, withoutIds(shown.join("\n"))]);
+    // A terminal shows the two streams mixed, so the lines are compared whatever their order.
+    expect([code, linesOf(stderr + stdout)]).toEqual([0, linesOf(shown.join("\n"))]);
   }
 });

@@ -92,15 +92,19 @@ export function unexportedTypes(dir) {
   return [...reached].filter((declaration) => declaration.kind !== "const" && !exported.has(declaration));
 }
 
-/** The properties and methods of a type, its inherited ones included. */
+/** The properties and methods of a type with its inherited ones, or the choices of a union. */
 function membersOf({ file, kind, name, text }) {
-  const head = kind === "class" || kind === "interface" ? text.slice(0, text.indexOf("{")) : text.split("\n")[0];
-  const bases = mentionedIn(file, head).filter((base) => base.name !== name && base.kind !== "function");
-  const members = [...text.matchAll(/^ {4}(?:readonly |get |static )?(\w+)\??[:(<]/gm)].map(([, member]) => member);
-  const choices = kind === "type" ? (text.match(/"[\w-]+"/g) ?? []) : [];
-  const isSubset = /\b(Omit|Pick)</.test(head);
-  if (isSubset) return members;
-  return [...members, ...choices, ...bases.flatMap(membersOf)];
+  const hasBody = kind === "class" || kind === "interface";
+  const head = hasBody ? text.slice(0, text.indexOf("{")) : text.split("\n")[0];
+  const own = [...text.matchAll(/^ {4}(?:readonly |get |static )?"?([\w-]+)"?\??[:(<]/gm)].map(([, member]) => member);
+  const quoted = [...head.matchAll(/"([\w-]+)"/g)].map(([, word]) => word);
+  // `keyof typeof TABLE` has the table's keys as its choices.
+  const bases = mentionedIn(file, head.replace("keyof typeof", "")).filter((base) => base.name !== name);
+  const inherited = bases.flatMap(membersOf);
+  if (/\bPick</.test(head)) return [...own, ...quoted];
+  if (/\bOmit</.test(head)) return [...own, ...inherited.filter((member) => !quoted.includes(member))];
+  const choices = hasBody ? [] : quoted;
+  return [...own.filter((member) => member !== "constructor"), ...choices, ...inherited];
 }
 
 /** One line for each export and for each of its members, such as `rdm-repo DepositOptions.prune`. */

@@ -41,7 +41,7 @@ export async function listRevisions(
 ): Promise<Revision[]> {
   const record = await locate(session, ref, ["published"], { signal });
   await requireFeature(session, "revisions", { signal });
-  // The server's own media type fails on this list.
+  // The list needs none of what the vendor media type adds to a record.
   const request = { url: `${link(record, "self")}/revisions`, headers: { accept: "application/json" }, signal };
   const revisions = await session.http.json(request, WireRevisions).catch((error) => {
     throw error instanceof AuthError && error.code === "forbidden" ? refused(refuse("revisions_hidden")) : error;

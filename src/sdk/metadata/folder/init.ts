@@ -1,7 +1,8 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
 import { InputError } from "../../errors.js";
-import { applyPatch, SECTIONS } from "../body.js";
+import { applyPatch } from "../body.js";
+import { SECTIONS } from "../sections.js";
 import { readTextFile } from "../read/text-file.js";
 import { RECORD_FILE_NAMES, readRecord } from "../read.js";
 import type { InitOptions, InitResult, RecordData, RecordInput, RecordPatch } from "../types.js";
