@@ -8,7 +8,11 @@ import { folder } from "../support/folder.js";
 const page = readFileSync(path.join(PROJECT, "docs", "tutorial.md"), "utf8");
 const blocks = (language) =>
   [...page.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
-const linesOf = (text) => text.replace(/\b[a-z\d]{5}-[a-z\d]{5}\b/g, "ID").split("\n").sort();
+const linesOf = (text) =>
+  text
+    .replace(/\b[a-z\d]{5}-[a-z\d]{5}\b/g, "ID")
+    .split("\n")
+    .sort();
 
 test("the tutorial's commands print what the tutorial shows", async () => {
   const cwd = folder({ "data/readings.csv": blocks("csv")[0], "record.yaml": blocks("yaml")[0] });

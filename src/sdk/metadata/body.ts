@@ -8,7 +8,6 @@ import { fieldsOf, writableCustomFields, writableMetadata } from "./sections.js"
 import type { RecordPatch } from "./types.js";
 import { today } from "./values/dates.js";
 
-
 /** The body that would save a record as it is: without what the server adds when it returns one. */
 export function toBody(record: RepoRecord): RecordBody {
   const { embargo } = record.access;
