@@ -17,7 +17,7 @@ const CHEAP_TO_REREAD = 2048 * MiB;
 /** This many parts are hashed ahead, so that added connections have something to send at once. */
 const PARTS_AHEAD = 24;
 /** Parts that come from a URL are fetched once and kept in memory, up to this many bytes. */
-const MOST_BYTES_KEPT = 32 * MiB;
+const MOST_BYTES_KEPT = 24 * MiB;
 /** After this many refusals of fresh signed addresses, the store is taken to refuse them all. */
 const MOST_REFUSED_SIGNATURES = 3;
 
