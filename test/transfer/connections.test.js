@@ -146,6 +146,17 @@ describe("the pool on a simulated server", () => {
     expect(ms).toBeLessThan(45_000);
   });
 
+  test("small files cost no extra request, however slowly the server answers", async () => {
+    const serverAnswers = vi.fn(async () => true);
+    const pool = new ConnectionPool(SERVER, { serverAnswers });
+    const signal = listenFreely(new AbortController().signal);
+    const send = (turn) => new Promise((done) => setTimeout(done, 3000)).then(() => turn.moved(1000));
+    const all = Promise.all(Array.from({ length: 100 }, () => pool.run({ bytes: 1000 }, send, signal)));
+    await vi.runAllTimersAsync();
+    await all;
+    expect(serverAnswers).not.toHaveBeenCalled();
+  });
+
   test("a shared line is not given more connections after the first try", async () => {
     expect((await upload({ slots: 32, each: MiB, total: 2 * MiB })).most).toBe(6);
   });

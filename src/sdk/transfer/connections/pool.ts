@@ -174,7 +174,7 @@ export class ConnectionPool {
   #afterRound(round: Round): void {
     if (this.options.fixed) return;
     // The server's other load can grow, so room that it once had is checked again.
-    const holdsManySlots = !round.quick && this.#choice.connections > SAFE_ON_ANY_SERVER;
+    const holdsManySlots = !round.quick && this.#knownRoom > SAFE_ON_ANY_SERVER;
     if (holdsManySlots && this.#waiting.length > 0) {
       void this.options.serverAnswers?.().then((answered) => answered || this.#stepBack());
     }
