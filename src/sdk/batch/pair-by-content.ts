@@ -79,14 +79,17 @@ export async function pairByContent(
   };
   pair(withSameFiles, hasFieldsOf);
   pair(withSameFiles, (_record, _row, files) => files.size > 0);
-  // What is left are drafts whose uploads were interrupted.
+  // What is left are drafts whose uploads were interrupted. One with no finished file fits any row, so it comes last.
+  const withFinishedFile = drafts.filter((draft) => [...checksumsOf(draft).values()].some(Boolean));
+  for (const among of [withFinishedFile, drafts]) {
   pair(
-    () => drafts,
+    () => among,
     (draft, row, files) => isPartOf(files, draft) && hasFieldsOf(draft, row),
   );
   pair(
-    () => drafts,
+    () => among,
     (draft, _row, files) => files.size > 0 && isPartOf(files, draft),
   );
+  }
   return pairs;
 }
