@@ -22,7 +22,7 @@ import {
 
 const keyAndSize: Kind = {
   name: "`{ key, size }`",
-  accepts: (value) => isPlainData(value) && text.accepts(value.key) && number.accepts(value.size),
+  accepts: (value) => isPlainData(value) && text.accepts(value.key) && optional(number).accepts(value.size),
 };
 
 /** Makes every method of a client refuse a wrong kind of argument with an `InputError`. */

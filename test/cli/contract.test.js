@@ -97,7 +97,9 @@ describe("secrets", () => {
 
   test("are hidden from the log of --verbose", async () => {
     const answer = ({ url }, response) =>
-      url === "/api/me" && response.writeHead(302, { location: "/api/me?token=SECRET&X-Amz-Signature=SECRET" }).end();
+      url === "/api/me"
+        ? response.writeHead(302, { location: "/api/me?token=SECRET&X-Amz-Signature=SECRET" }).end()
+        : response.end('{"id": 7}');
     const server = await stubServer({ token: "SECRET-token", answer });
     const { stderr } = await repo(["whoami", "--verbose"], { server });
     expect(stderr).toMatch(/^GET \S+\/me\?token=\*\*\*&X-Amz-Signature=\*\*\* \d{3} \d+ ms$/m);

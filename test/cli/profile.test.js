@@ -32,7 +32,7 @@ test("the first profile becomes the default, and `use` picks another", async () 
   expect(savedConfig().default).toBe("b");
 });
 
-test("every fact can be set, and unset again", async () => {
+test("every setting can be set, and unset again", async () => {
   const checklist = [{ name: "typo", label: "Is it a typo?", message: "Edit the record." }];
   const valued = {
     publisher: ["Example University", "Example University"],
@@ -40,6 +40,7 @@ test("every fact can be set, and unset again", async () => {
     maxRequestSize: ["100MiB", 100 * 2 ** 20],
     autocompleteNames: ["off", "off"],
     resourceTypeAliases: ["a=b,c=d", { a: "b", c: "d" }],
+    customFields: ['[{"name": "lab:tool", "kind": "text"}]', [{ name: "lab:tool", kind: "text" }]],
     deletionChecklist: [JSON.stringify(checklist), checklist],
   };
   const choices = PROFILE_SETTINGS.map(({ key, name, value }) => {

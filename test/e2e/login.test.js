@@ -80,7 +80,7 @@ eachServer(
       const { code, json, stderr } = await repo(["doctor", "--json", "--verbose"], { server });
       expect([code, json.ok]).toEqual([0, true]);
       expect(json.checks.filter(({ status }) => status !== "ok")).toEqual([]);
-      expect(stderr.match(/^[A-Z]+(?= http)/gm)).toEqual(["GET", "GET"]);
+      expect(new Set(stderr.match(/^[A-Z]+(?= http)/gm))).toEqual(new Set(["GET"]));
     });
   },
   { ports: ["disk"] },

@@ -79,6 +79,8 @@ class Trial {
   /** No client can call back a request that is under way, so these two excuse what such a request has done. */
   #releasedLate = false;
   #fileLostUnseen = false;
+  /** The server deletes a finished file when its content arrives again, be it late or from the other run. */
+  #serverDeletedFile = false;
   #rival;
 
   constructor(server, schedule, tamper) {
@@ -100,6 +102,7 @@ class Trial {
       this.created.push(id);
       this.storedTitle ??= metadata.title;
     }
+    if (text.includes("File upload transfer failed")) this.#serverDeletedFile = true;
     if (who === "first" && method === "GET" && url.pathname.endsWith("/draft")) this.#fileLostUnseen = false;
     const shown = this.tamper?.({ url, method }, text) ?? text;
     return new Response(shown || null, { status: answer.status, headers: answer.headers });
@@ -263,7 +266,10 @@ class Trial {
     }
     // Unless a person interfered, only two drafts that both hold work, or a change at the last moment, need the user.
     const needsUser = /^(ambiguous_record|duplicate_record|\w+_differently)$/.test(error?.code);
-    const isExcused = this.#releasedLate && /^(version_exists|published_differs)$/.test(error?.code);
+    const wasPublishedLate = this.#releasedLate && /^(version_exists|published_differs)$/.test(error?.code);
+    // A draft that has lost a file while with the curators has to be taken back by its owner.
+    const lostFileInReview = this.#serverDeletedFile && error?.code === "in_review";
+    const isExcused = wasPublishedLate || lostFileInReview;
     assert.ok(!error || schedule.person || needsUser || isExcused, "The deposit cannot be finished on a good line.");
     return error?.code ?? "done";
   }

@@ -37,12 +37,12 @@ function summaryOf(records: MirroredRecord[], dryRun: boolean | undefined): stri
   return `${count(records.length, "record")}: ${outcomes.join(", ")}. ${files}.`;
 }
 
-async function run(dir: string, flags: Flags, context: Context): Promise<void> {
-  const records = flags.record && (await readRecordList(context, flags.record));
+async function run(dir: string, { record, query, ...flags }: Flags, context: Context): Promise<void> {
+  const records = record && (await readRecordList(context, record));
   const repo = records?.[0] === undefined ? await context.client() : await clientForReading(context, records[0]);
-  const onRecord = (record: MirroredRecord) => printRecord(context, record);
+  const onRecord = (mirrored: MirroredRecord) => printRecord(context, mirrored);
   const result = await withProgress(context, (shown) =>
-    repo.mirror(dir, { ...flags, ...shown, records, q: flags.query, onRecord }),
+    repo.mirror(dir, { ...flags, ...shown, records, q: query, onRecord }),
   );
   const rows = result.records.map((row) => ({ ...row, error: row.error && describeFailure(row.error, context).error }));
   context.out.note(summaryOf(result.records, flags.dryRun));
