@@ -4,7 +4,7 @@ import { type Profile, profileFor } from "./profile.js";
 import { StateStore } from "./state/store.js";
 
 export interface ClientOptions extends HttpOptions {
-  /** Facts about the server, over the stock ones. Zenodo's apply by themselves when `url` names it. */
+  /** The server's settings, laid over the stock ones. Zenodo's apply by themselves when `url` names it. */
   profile?: Partial<Profile>;
   /** Where resume state is kept. Default: the user's state folder. */
   stateDir?: string;

@@ -20,8 +20,8 @@ interface Values {
 
 /** What tells two of the same name apart. */
 export function describeGrantee(grantee: Grantee): string {
-  const facts = grantee.type === "person" ? [grantee.username, grantee.affiliation] : [grantee.description];
-  return facts.filter(Boolean).join(" · ");
+  const details = grantee.type === "person" ? [grantee.username, grantee.affiliation] : [grantee.description];
+  return details.filter(Boolean).join(" · ");
 }
 
 /** The search box, the two lines of names, and the gap under them. */
