@@ -52,7 +52,7 @@ describe("what it does not serve", () => {
       await api.post(links.request_deletion, {}),
       await api.post(links.access_request, {}),
       await api.get(links.self, { headers: { accept: "application/x-bibtex" } }),
-      await api.get("/api/records?q=created:[2020 TO 2030]"),
+      await api.get("/api/records?q=metadata.title:tides~2"),
     ];
     for (const { status, body } of answers) {
       expect([status, body.message]).toEqual([501, expect.stringMatching(/ is not in the practice repository\.$/)]);

@@ -69,7 +69,7 @@ test("a terminal gets bars that fit, stay below the messages and leave nothing b
 });
 
 test("the rate limit is shared by all connections", async () => {
-  const batch = new Batch({}, { limitRate: 1000 });
+  const batch = new Batch({ state: {} }, { limitRate: 1000 });
   let bytes = 0;
   const connection = async () => {
     for await (const slice of batch.paced([Buffer.alloc(100_000)], () => {})) bytes += slice.length;

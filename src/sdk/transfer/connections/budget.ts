@@ -11,7 +11,7 @@ export type Carrier = "server" | "storage";
 
 const BOUNDS = {
   server: { start: SAFE_ON_ANY_SERVER, most: 16 },
-  storage: { start: 4, most: 24 },
+  storage: { start: 8, most: 24 },
 };
 
 /** No call can use more connections than this unless the user fixes their number. */

@@ -33,7 +33,7 @@ export interface Choice {
   /** How many rounds to stay at this number before another is tried. */
   restingRounds: number;
   nextTry: Direction;
-  /** Steps are large until the first one that does not pay, and small from then on. */
+  /** Steps are large while the line shows room to spare, and small after one that did not pay. */
   steps: "large" | "small";
 }
 
@@ -45,7 +45,9 @@ export const SAFE_ON_ANY_SERVER = STOCK_SLOTS - 1;
 const ROUNDS_BETWEEN_TRIES = 4;
 const ROUNDS_AFTER_BUSY_SERVER = 30;
 /** An added connection must bring this share of what each earlier one carried, or it is not kept. */
-const LEAST_GAIN = 0.25;
+const LEAST_GAIN = 0.2;
+/** A gain of this share shows that the line has room to spare. */
+const AMPLE_GAIN = 0.6;
 /** Fewer connections are kept while they reach this share of the rate. */
 const NEARLY_ALL = 0.95;
 
@@ -58,28 +60,41 @@ export function afterRound(choice: Choice, round: Round, bounds: Bounds): Choice
   const { connections, before, restingRounds } = choice;
   if (restingRounds > 0) return { ...choice, restingRounds: restingRounds - 1 };
   const now = { connections, rate: round.rate };
-  if (before && !paidOff(before, now)) return rest(choice, stepBack(before, now));
+  if (!before) return tryNext(choice, round, bounds);
+  const gain = gainPerConnection(before, now);
+  if (connections > before.connections) {
+    if (gain < LEAST_GAIN) return rest(choice, stepBack(before, now));
+    return tryNext({ ...choice, steps: gain >= AMPLE_GAIN ? "large" : choice.steps }, round, bounds);
+  }
+  if (now.rate >= before.rate * NEARLY_ALL) return tryNext(choice, round, bounds);
+  // If the connections that were dropped had carried their full share, more may do so too, and no time is to be lost.
+  const back = rest(choice, before.connections);
+  return gain >= AMPLE_GAIN && before.connections < bounds.most ? { ...back, restingRounds: 0 } : back;
+}
+
+function tryNext(choice: Choice, round: Round, bounds: Bounds): Choice {
+  const { connections } = choice;
   const next = choice.nextTry === "more" ? more(choice, round, bounds) : fewer(connections);
   if (next === connections) return rest(choice, connections);
-  return { ...choice, connections: next, before: now };
+  return { ...choice, connections: next, before: { connections, rate: round.rate } };
 }
 
-/** The choice after the server was slow to answer another request, which means that ours fill its slots. */
-export function afterBusyServer({ connections }: Choice): Choice {
-  const halved = Math.max(Math.floor(connections / 2), Math.min(connections, SAFE_ON_ANY_SERVER));
-  return { connections: halved, restingRounds: ROUNDS_AFTER_BUSY_SERVER, nextTry: "more", steps: "small" };
+/** The choice after the server was slow to answer another request, while `underWay` of ours filled its slots. */
+export function afterBusyServer(choice: Choice, underWay: number): Choice {
+  const bearable = Math.max(Math.floor(underWay / 2), SAFE_ON_ANY_SERVER);
+  const connections = Math.min(choice.connections, bearable);
+  return { connections, restingRounds: ROUNDS_AFTER_BUSY_SERVER, nextTry: "more", steps: "small" };
 }
 
-function paidOff(before: Measured, now: Measured): boolean {
-  const added = now.connections - before.connections;
-  if (added < 0) return now.rate >= before.rate * NEARLY_ALL;
+/** What each connection that was added or dropped is worth, as a share of what each carried before. */
+function gainPerConnection(before: Measured, now: Measured): number {
   const ratePerConnection = before.rate / before.connections;
-  return now.rate - before.rate >= added * ratePerConnection * LEAST_GAIN;
+  return (now.rate - before.rate) / (now.connections - before.connections) / ratePerConnection;
 }
 
 /** Where to go after a step that did not pay. A large one may have shown that a few more connections would do. */
 function stepBack(before: Measured, now: Measured): number {
-  const fillingTheLine = Math.round((before.connections * now.rate) / before.rate);
+  const fillingTheLine = Math.ceil((before.connections * now.rate) / before.rate);
   return Math.max(before.connections, Math.min(fillingTheLine, now.connections - 1));
 }
 

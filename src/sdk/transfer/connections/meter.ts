@@ -89,7 +89,10 @@ export class Meter {
     round.busyMs += busyMs;
     round.bytes += bytes;
     round.scaledBytes += (bytes * busyMs) / (to - from);
-    if (round.requests < this.#connections || to - round.startedAt < SHORTEST_ROUND_MS) return;
+    // Among many connections, the first to finish may just have been first in the server's queue. At the start there
+    // are too few for that, and every moment spent on so few is lost.
+    const neededRequests = this.ratePerConnection === 0 ? 1 : this.#connections;
+    if (round.requests < neededRequests || to - round.startedAt < SHORTEST_ROUND_MS) return;
     this.#round = emptyRound();
     this.ratePerConnection = (round.bytes / round.ms) * 1000;
     // With too little work to fill the connections, the rate says nothing about their number.

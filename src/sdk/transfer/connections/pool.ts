@@ -162,7 +162,7 @@ export class ConnectionPool {
       if (answered) {
         this.#knownRoom = Math.max(this.#knownRoom, underWay);
       } else {
-        this.#stepBack();
+        this.#stepBack(underWay);
         trial.withdrawal.abort();
       }
       this.#startWaiting();
@@ -176,15 +176,17 @@ export class ConnectionPool {
     // The server's other load can grow, so room that it once had is checked again.
     const holdsManySlots = !round.quick && this.#knownRoom > SAFE_ON_ANY_SERVER;
     if (holdsManySlots && this.#waiting.length > 0) {
-      void this.options.serverAnswers?.().then((answered) => answered || this.#stepBack());
+      const underWay = this.#active;
+      void this.options.serverAnswers?.().then((answered) => answered || this.#stepBack(underWay));
     }
     this.#choose(afterRound(this.#choice, round, this.bounds));
     // Later, so that the request which ended the round has given up its connection.
     queueMicrotask(() => this.#startWaiting());
   }
 
-  #stepBack(): void {
-    this.#choose(afterBusyServer(this.#choice));
+  /** The server did not answer beside this many requests. */
+  #stepBack(underWay: number): void {
+    this.#choose(afterBusyServer(this.#choice, underWay));
     this.#knownRoom = Math.max(Math.min(this.#knownRoom, this.#choice.connections), SAFE_ON_ANY_SERVER);
   }
 
