@@ -160,6 +160,14 @@ eachServer(
       expect(await stored("f")).toBe(md5(BYTES));
     });
 
+    test("a file of one part is verified by that part's digest", async () => {
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      proxy.rule = on(isPart(1), { corrupt: 0 });
+      expect(await repo.files.upload(id, folder({ f: "text" }), PARTS)).toMatchObject([{ checksum: md5("text") }]);
+      expect(sent(partOf)).toHaveLength(2);
+      expect(await stored("f")).toBe(md5("text"));
+    });
+
     test("several mid-sized files go in parts, and the first is committed before the last is sent", async () => {
       const { id, repo, sent, stored } = await draftBehindProxy(server);
       const content = { a: noise(11 * MiB, 1), b: noise(11 * MiB, 2), c: noise(11 * MiB, 3) };

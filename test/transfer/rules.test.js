@@ -76,7 +76,8 @@ describe("part sizes", () => {
 
   test("a mid-sized file goes in parts only beside others, since streams to one draft queue", () => {
     expect(partSizeFor(24 * MiB, open)).toBeUndefined();
-    expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBe(12 * MiB);
+    expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBe(24 * MiB);
+    expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 12 * 24 * MiB })).toBe(8 * MiB);
     expect(partSizeFor(MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBeUndefined();
   });
 

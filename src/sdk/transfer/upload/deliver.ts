@@ -1,6 +1,7 @@
 import { isRouteMissing } from "../../endpoints/file-bucket.js";
 import { commitEntry, entryLost, type FileEntry } from "../../endpoints/file-entries.js";
 import { ChecksumError, InputError, NetworkError, NotFoundError, RepoError, throwIfAborted } from "../../errors.js";
+import { sleep } from "../../http/retry.js";
 import { link } from "../../wire/record.js";
 import { assertUnchanged } from "../sources/source.js";
 import { type Digests, digestsOf, matches, rememberDigests } from "../verify/digests.js";
@@ -21,6 +22,9 @@ const MOST_BREAKS = 5;
 
 /** How long a failing upload waits for its leftovers to be removed, in case the line is down altogether. */
 const CLEAN_UP_MS = 5000;
+
+/** No server hashes a file much faster than this: 500 MB a second. */
+const FAST_HASHING_BYTES_PER_MS = 500_000;
 
 interface Sent {
   /** Missing where they are to be worked out after the commit. */
@@ -111,6 +115,8 @@ async function confirm(run: UploadRun, job: Job, sent: Sent): Promise<string> {
   await assertUnchanged([file], run);
   run.emit({ type: "verifying", key, size });
   const committed = sent.storedChecksum === undefined ? await commit(run, job) : undefined;
+  // The server's job has only just begun, so asking for its digest now would be a wasted request.
+  if (committed && !committed.checksum && sent.digests) await sleep(size / FAST_HASHING_BYTES_PER_MS, signal);
   const ours =
     sent.digests ?? (await digestsOf(session, file, committed?.checksum ?? "", { signal, rehash: true }, job.partSize));
   const theirs = committed ? await comparableChecksum(session, run.draft, committed, ours, run) : sent.storedChecksum;

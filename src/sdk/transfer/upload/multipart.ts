@@ -83,14 +83,16 @@ export class Multipart {
     this.#assertPartsStillWanted();
     run.noteStarted(job, this.#links.get(1)?.url ?? "");
     const partHasher = new PartHasher(job.size, partSize);
-    const wholeHasher = this.#canHashLater() ? undefined : new Hasher(job.size);
+    const isOnePart = job.size <= partSize;
+    const wholeHasher = isOnePart || this.#canHashLater() ? undefined : new Hasher(job.size);
     for (let number = 1; (number - 1) * partSize < job.size; number++) {
       await this.#waitForRoom();
       const part = await this.#readPart(number, partHasher, wholeHasher);
       if (this.#arrivedEarlier(part)) this.#recycle(part);
       else this.#queue(part);
     }
-    return wholeHasher && { ...wholeHasher.digests(), multipart: partHasher.digest() };
+    const md5 = isOnePart ? `md5:${partHasher.parts[0]}` : wholeHasher?.digests().md5;
+    return md5 === undefined ? undefined : { md5, multipart: partHasher.digest() };
   }
 
   /** How many parts may be held in memory. It is none for a file that is cheap to read again, or has huge parts. */

@@ -12,6 +12,7 @@ export const LARGE_FILE = 32 * MiB;
 const LARGEST_USUAL_PART = 12 * MiB;
 /** Enough for a first round on three connections, which is measured, and two rounds on sixteen. */
 const WANTED_PARTS = 35;
+const FILES_TO_FILL_CONNECTIONS = 16;
 
 export interface Sizing extends Pick<TransferOptions, "transfer" | "connections"> {
   /** Whether the server takes parts, as far as is known. */
@@ -35,6 +36,9 @@ export function partSizeFor(size: number, sizing: Sizing): number | undefined {
   const { transfer = "auto", connections = 0, multipart, cap, sizeOfAll = size } = sizing;
   const chosen = transfer === "auto" && multipart && partsPayOff(size, sizing);
   if (size === 0 || !(chosen || transfer === "multipart")) return undefined;
+  // Enough mid-sized files fill the connections by themselves. One part each saves requests and half of the hashing.
+  const onePartWillDo = size <= Math.min(LARGE_FILE, cap) && sizeOfAll >= size * FILES_TO_FILL_CONNECTIONS;
+  if (onePartWillDo) return Math.max(size, SMALLEST_PART);
   const share = Math.max(size, sizeOfAll) / Math.max(WANTED_PARTS, 2 * connections);
   const largest = Math.floor(Math.min(share + 1, LARGEST_USUAL_PART, cap));
   const evenSize = Math.ceil(size / Math.ceil(size / largest));
