@@ -24,7 +24,7 @@ function review(server) {
     const maySubmit = release === 12 ? [undefined, undefined, undefined] : [true, true, false];
     expect(permissions.map((one) => one.can_submit_record)).toEqual(maySubmit);
     expect((await api.read("/api/communities/direct", { headers: { accept: "application/json" } })).ui).toBeUndefined();
-    const mine = (await api.search("/api/user/communities", {})).map(({ slug }) => slug);
+    const mine = (await api.search("/api/user/communities", { size: 100 })).map(({ slug }) => slug);
     expect(mine).toEqual(expect.arrayContaining(["direct", "private-lab"]));
     expect(mine).not.toContain("open-science");
   });

@@ -161,6 +161,8 @@ class Trial {
       const bytes = body ? Buffer.from(await new Response(body).arrayBuffer()) : undefined;
       // The real server drops an idle connection soon, which would be a fault that no seed asked for.
       const request = { url, method, headers: { ...headers, connection: "close" }, body: bytes };
+      // `fetch` counts the bytes itself, and would add its own length to ours.
+      delete request.headers["content-length"];
       if (isDown) throw new TypeError("fetch failed");
       if (isRelease(request)) await this.#assertFitForRelease(request);
       if (who === "first") {

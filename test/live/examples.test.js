@@ -41,7 +41,7 @@ const restricted = ["access set ID --files restricted"];
 const BEFORE = [
   [/^repo access request/, [...restricted, ...published, "share settings ID --user-requests"]],
   [/^repo access set .*--open-access/, [...restricted, ...published]],
-  [/^repo community (remove|set-default) /, ["review submit ID --community direct --publish"]],
+  [/^repo community (remove|set-default) /, submitted],
   [/^repo (export|mirror|community ls|version|community add|delete .*--reason|deposit .*--record)/, published],
   [/^repo doi discard/, ["doi reserve ID"]],
   [/^repo link (set|rm)/, ["link create ID --name Reviewers"]],
@@ -121,9 +121,10 @@ test.each(examples)("%s", async (example) => {
   const client = owner.client();
   const needsRecord = line.includes(RECORD_ID) || REQUEST_ID.test(line) || /^repo diff/.test(line);
   const id = needsRecord ? await recordFor(line, cwd) : undefined;
-  if (/^repo (request|review wait)/.test(line) && id) {
+  const needsAcceptance = /^repo (review wait|community (remove|set-default) )/.test(line);
+  if ((needsAcceptance || /^repo request/.test(line)) && id) {
     const request = (await client.drafts.get(id)).parent.review.id;
-    if (/wait/.test(line)) await done(owner.as("curator"), "request", "accept", request, "--yes");
+    if (needsAcceptance) await done(owner.as("curator"), "request", "accept", request, "--yes");
     line = line.replace(REQUEST_ID, request);
     if (line.includes(COMMENT_ID))
       line = line.replace(COMMENT_ID, (await client.requests.comment(request, "Ready.")).id);

@@ -141,11 +141,14 @@ test("a published record joins a community by one request, or at once if asked a
 });
 
 test("communities are found with what this user may do in them", async () => {
-  const mine = await done(owner, "community", "search", "--mine");
+  const mine = await done(owner, "community", "search", "--mine", "--limit", "100");
   expect(mine).toContainEqual(expect.objectContaining({ slug: "direct", role: "reader", can_publish: true }));
   expect(mine.map(({ slug }) => slug)).not.toContain("open-science");
-  expect((await done(guest, "community", "search", "open", "sci")).map(({ slug }) => slug)).toEqual(["open-science"]);
+  // The server's search is loose, so communities that other tests have made can follow the best match.
+  const found = (await done(guest, "community", "search", "open", "sci")).map(({ slug }) => slug);
+  expect(found[0]).toBe("open-science");
+  expect(found).not.toContain("direct");
   expect(await done(outsider, "community", "show", "members-only")).toMatchObject({ can_submit: false });
-  expect((await done(curator, "community", "show", mine[0].url)).role).toBe("owner");
+  expect((await done(curator, "community", "show", mine.find(({ slug }) => slug === "direct").url)).role).toBe("owner");
   expect(await curator.client().communities.searchPage({ mine: true })).toMatchObject({ size: 5, page: 1 });
 });
