@@ -1,8 +1,7 @@
 // Runs the examples of the help on the real server, each with a record in the state that it speaks of.
-import { randomUUID } from "node:crypto";
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { PROJECT } from "../support/built.js";
 import { repo } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
@@ -14,7 +13,6 @@ import { stubServer } from "../support/stub.js";
 
 const RECORD_ID = "abcde-12345";
 const SECOND_RECORD_ID = "fghij-67890";
-const COMMUNITY = "coastal-data";
 const COMMENT_ID = "1a2b3c4d";
 const REQUEST_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
@@ -28,8 +26,10 @@ const NOT_RUN = [
   /^repo ls .*\| repo /,
   /^repo mirror (?!.*--record)/,
   /^repo (search|request ls) .*--(state )?all --format/,
-  // A stock server shows revisions to its administrators only, and takes no requests to join.
-  /^repo (history|community join)\b/,
+  // These need an account of their own, which they have in `releases/`. The server shows revisions to administrators
+  // only, and a request that runs beside the making of a community leaves it with outdated roles for that user.
+  /^repo history\b/,
+  /^repo community \S+ coastal-data\b/,
 ];
 
 const owner = realServer();
@@ -80,25 +80,8 @@ async function recordFor(line, cwd) {
   return id;
 }
 
-/** Puts a community of its own, in the state that `line` needs, in the place of the example's. */
-async function withCommunity(line) {
-  const slug = `coastal-${randomUUID()}`;
-  const ready = line.replace(COMMUNITY, slug).replace("north-sea-data", `renamed-${slug}`);
-  if (/^repo community create/.test(line)) return ready;
-  await done(owner, "community", "create", slug, "--title", "Coastal data");
-  if (/^repo community (leave|set-role|remove-member)/.test(line)) {
-    const { members } = owner.client().communities;
-    await members.invite(slug, "colleague");
-    const invitation = await vi.waitFor(async () => (await members.pending(slug))[0].requestId, 20_000);
-    await owner.as("colleague").client().requests.accept(invitation);
-    await expect.poll(async () => (await members.listPage(slug)).hits.length, { timeout: 20_000 }).toBe(2);
-  }
-  return ready;
-}
-
 function userFor(line) {
   if (/^repo request (accept|decline|ls --community)/.test(line)) return "curator";
-  if (/^repo community leave/.test(line)) return "colleague";
   return /^repo access request/.test(line) ? "outsider" : "owner";
 }
 
@@ -112,9 +95,7 @@ test.each(examples)("%s", async (example) => {
     const host = await stubServer({ answer: (_, response) => Boolean(response.end("0,1.2")) });
     line = line.replace("https://example.org", host.url);
   }
-  // A community's website is only stored.
-  expect(line, "an example must not lead this test to another server").not.toMatch(/(?<!--website )https:/);
-  if (line.includes(COMMUNITY)) line = await withCommunity(line);
+  expect(line, "an example must not lead this test to another server").not.toMatch(/https:/);
   if (line.includes(SECOND_RECORD_ID)) line = line.replace(SECOND_RECORD_ID, await recordFor(line, workplace(line)));
   line = line.replace("records/*.yaml", "records/first.yaml");
 

@@ -84,10 +84,7 @@ export const fileInput: Kind = {
   accepts: (value) => typeof value === "string" || value instanceof URL || isPlainData(value),
 };
 
-export const person: Kind = {
-  name: "a name, or a person or group as an object",
-  accepts: either(text, object).accepts,
-};
+export const person: Kind = { name: "`{ person }`, `{ group }` or one that a call returned", accepts: isPlainData };
 
 /** What a value is, in words that give none of its content away. */
 export function kindOf(value: unknown): string {
