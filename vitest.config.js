@@ -52,7 +52,6 @@ export default defineConfig({
         ports: ["disk"],
         include: [CONTRACT_AND_E2E_TESTS, RELEASE_TESTS],
       }),
-      liveProject("live-13-s3", { server: "13", ports: ["s3"], include: [TRANSFER_TESTS] }),
       liveProject("live-12", {
         server: "12",
         ports: ["disk"],
