@@ -268,10 +268,10 @@ class Trial {
     }
     // Unless a person interfered, only two drafts that both hold work, or a change at the last moment, need the user.
     const needsUser = /^(ambiguous_record|duplicate_record|\w+_differently)$/.test(error?.code);
-    const wasPublishedLate = this.#releasedLate && /^(version_exists|published_differs)$/.test(error?.code);
-    // A draft that has lost a file while with the curators has to be taken back by its owner.
-    const lostFileInReview = this.#serverDeletedFile && error?.code === "in_review";
-    const isExcused = wasPublishedLate || lostFileInReview;
+    // A record that went out without a file, or a draft that lost one in review, has to be put right by its owner.
+    const stoppedAtRelease = /^(version_exists|published_differs|in_review)$/.test(error?.code);
+    const wasPublishedLate = this.#releasedLate && error?.code !== "in_review";
+    const isExcused = stoppedAtRelease && (wasPublishedLate || this.#serverDeletedFile);
     assert.ok(!error || schedule.person || needsUser || isExcused, "The deposit cannot be finished on a good line.");
     return error?.code ?? "done";
   }
