@@ -82,14 +82,14 @@ export async function pairByContent(
   // What is left are drafts whose uploads were interrupted. One with no finished file fits any row, so it comes last.
   const withFinishedFile = drafts.filter((draft) => [...checksumsOf(draft).values()].some(Boolean));
   for (const among of [withFinishedFile, drafts]) {
-  pair(
-    () => among,
-    (draft, row, files) => isPartOf(files, draft) && hasFieldsOf(draft, row),
-  );
-  pair(
-    () => among,
-    (draft, _row, files) => files.size > 0 && isPartOf(files, draft),
-  );
+    pair(
+      () => among,
+      (draft, row, files) => isPartOf(files, draft) && hasFieldsOf(draft, row),
+    );
+    pair(
+      () => among,
+      (draft, _row, files) => files.size > 0 && isPartOf(files, draft),
+    );
   }
   return pairs;
 }
