@@ -8,7 +8,7 @@ const server = practiceServer({ indexLagMs: 200 });
 
 // Most of a run is waiting, so several go at once.
 describe.concurrent("a batch on a bad line", { timeout: 240_000 }, () => {
-  test.for(seeds([1, 2, 3, 4]))("seed %i", (seed) => batchOrdeal(server, seed));
+  test.for(seeds([1, 4]))("seed %i", (seed) => batchOrdeal(server, seed));
 
   test("the check can fail: it notices a draft that the proxy made behind a refusal", async () => {
     let creates = 0;

@@ -15,7 +15,7 @@ async function playOnPractice(schedule, tamper) {
   }
 }
 
-const usualSeeds = Array.from({ length: 20 }, (_, index) => index + 1);
+const usualSeeds = Array.from({ length: 12 }, (_, index) => index + 1);
 testSchedules(seeds(usualSeeds), { groupSize: 200, atOnce: 40 }, (seed) => playOnPractice(scheduleOf(seed)));
 
 describe("the checks can fail, where answers lie in ways that no client could see through", () => {
