@@ -1,10 +1,14 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { defineConfig } from "tsup";
-import { skipIndexFiles } from "./scripts/skip-index-files.js";
+import { nodeModulesWithoutRequire } from "./scripts/build/node-modules.js";
+import { quickStart } from "./scripts/build/quick-start.js";
 
 /** Most commands need these, and Node takes longer to load their many small files than to do a whole check. */
 const BUNDLED = [
+  "commander",
+  "p-limit",
+  "yocto-queue",
   "zod",
   "yaml",
   "htmlparser2",
@@ -15,8 +19,13 @@ const BUNDLED = [
   "dom-serializer",
 ];
 
+function licenceFileOf(name: string): string {
+  const folder = path.join("node_modules", name);
+  return path.join(folder, readdirSync(folder).find((file) => /^licen[cs]e/i.test(file)) ?? "LICENSE");
+}
+
 function writeBundledLicences(outDir: string): void {
-  const licences = BUNDLED.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`);
+  const licences = [...BUNDLED, "undici"].map((name) => `${name}\n\n${readFileSync(licenceFileOf(name), "utf8")}`);
   writeFileSync(path.join(outDir, "BUNDLED-LICENSES.txt"), licences.join("\n\n"));
 }
 
@@ -27,8 +36,10 @@ export default defineConfig(({ outDir = "dist" }) => ({
   // Each `import()` becomes a chunk, so a command loads only what it uses.
   splitting: true,
   clean: true,
-  noExternal: BUNDLED,
-  esbuildPlugins: [skipIndexFiles],
+  removeNodeProtocol: false,
+  // Of undici, only the parts that are imported by their paths are bundled. The whole is loaded for a proxy.
+  noExternal: [...BUNDLED, /^undici\//],
+  esbuildPlugins: [nodeModulesWithoutRequire, quickStart],
   esbuildOptions(options) {
     // This is yaml's ES module build. The one that it offers to Node is CommonJS, which an ES module cannot hold.
     options.alias = { yaml: "./node_modules/yaml/browser/index.js" };

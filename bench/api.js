@@ -1,3 +1,4 @@
+import http from "node:http";
 import "../test/support/short-keep-alive.js";
 
 /** A plain request with no retry, independent of the code under test. A `body` that is no buffer goes as JSON. */
@@ -19,3 +20,15 @@ export async function draftWithKeys(token, url, record, keys) {
 }
 
 export const filesOf = (url, id) => `${url}/api/records/${id}/draft/files`;
+
+/** A file's bytes as a stream. `fetch` takes many times as long over a gigabyte. */
+export async function contentOf(token, url) {
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  const answer = await new Promise((resolve, reject) =>
+    http.get(url, { headers, agent: false }, resolve).on("error", reject),
+  );
+  if (answer.statusCode === 200) return answer;
+  answer.resume();
+  if (answer.statusCode === 302) return contentOf(undefined, answer.headers.location);
+  throw new Error(`GET ${url}: ${answer.statusCode}`);
+}

@@ -8,7 +8,8 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startProxy } from "../test/support/proxy.js";
-import { call, filesOf } from "./api.js";
+import { call, contentOf, filesOf } from "./api.js";
+import { untilQuiet } from "./processor.js";
 import { build, installPeers, makeCertificate, peerVersions, startServer, timed } from "./setup.js";
 import { removeStoredCopy } from "./storage.js";
 
@@ -54,7 +55,7 @@ async function assertWhole({ key, md5 }, chunks) {
 /** Reads every file back, since a checksum that the server reports may be one that the client gave it. */
 async function assertStored({ url, token }, id, files) {
   for (const file of files) {
-    await assertWhole(file, (await call(token, "GET", `${filesOf(url, id)}/${file.key}/content`)).body);
+    await assertWhole(file, await contentOf(token, `${filesOf(url, id)}/${file.key}/content`));
   }
 }
 
@@ -106,6 +107,10 @@ export async function openLab({ scale, runs, signal }) {
   // Nothing else of the environment goes along: no proxy, no config and no server of the user's.
   const run = (program, args, env, cwd) =>
     timed(program, args, { env: { PATH: process.env.PATH, ...env }, cwd, signal });
+  async function runWhenQuiet(...args) {
+    await untilQuiet(signal);
+    return run(...args);
+  }
   const folder = () => mkdtempSync(path.join(root, "folder-"));
   const directTo = (server) => ({ url: server.url, requests: [], server });
 
@@ -121,7 +126,7 @@ export async function openLab({ scale, runs, signal }) {
     const meta = path.join(env.HOME, "record.json");
     writeFileSync(meta, JSON.stringify(record));
     line.requests.length = 0;
-    const runHere = (program, args, more, cwd) => run(program, args, { ...env, ...more }, cwd);
+    const runHere = (program, args, more, cwd) => runWhenQuiet(program, args, { ...env, ...more }, cwd);
     const { url, requests, server } = line;
     return {
       url,
@@ -152,7 +157,7 @@ export async function openLab({ scale, runs, signal }) {
   }
 
   return {
-    ...{ bin, runs, run, close, versions, token, folder, envFor, directTo, trial },
+    ...{ bin, runs, run, runWhenQuiet, close, versions, token, folder, envFor, directTo, trial },
     s3: { url: invenio.urls.s3, token, store: S3_STORE },
     direct: directTo(disk),
     scaled: (amount) => Math.ceil(amount * scale),

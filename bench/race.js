@@ -1,4 +1,5 @@
 // Comparing tools, and wording the results for the table.
+import { describeSpent } from "./processor.js";
 
 export const MiB = 2 ** 20;
 export const GiB = 2 ** 30;
@@ -24,7 +25,7 @@ export async function race(lab, rivals, baselines = {}) {
   const results = {};
   async function runOnce([name, trial]) {
     const result = await trial();
-    console.error(`${name}: ${result.seconds.toFixed(2)} s`);
+    console.error(`${name}: ${result.seconds.toFixed(2)} s; ${describeSpent(result.spent)}`);
     results[name] = [...(results[name] ?? []), result];
   }
   for (const baseline of Object.entries(baselines)) await runOnce(baseline);

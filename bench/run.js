@@ -37,7 +37,7 @@ const { names, scale, runs } = readArguments();
 const interruption = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
 
-const COLUMNS = ["repo", "curl", "nrp-cmd", "inveniordm-py"];
+const COLUMNS = ["repo", "curl", "nrp-cmd", "inveniordm-py", "bare loop"];
 const lines = [["Work", ...COLUMNS, "Target", "Result"], ["Work", ...COLUMNS, "Target", "Result"].fill("---")];
 const lab = await openLab({ scale, runs, signal: interruption.signal });
 try {

@@ -5,17 +5,19 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
+import { processorTimes, spentSince } from "./processor.js";
 import { SERVER_HOME } from "./storage.js";
 
 const PROJECT = path.join(import.meta.dirname, "..");
 const REQUIREMENTS = path.join(import.meta.dirname, "requirements.txt");
 
-/** Runs a program to its end, and gives its output and the `seconds` that it took. */
+/** Runs a program to its end, and gives its output, the `seconds` that it took, and the processor time `spent` meanwhile. */
 export async function timed(program, args, options) {
+  const before = processorTimes();
   const started = performance.now();
   try {
     const output = await promisify(execFile)(program, args, { maxBuffer: 2 ** 28, ...options });
-    return { ...output, seconds: (performance.now() - started) / 1000 };
+    return { ...output, seconds: (performance.now() - started) / 1000, spent: spentSince(before) };
   } catch (error) {
     // Its own message repeats the arguments, and one of nrp-cmd's is the token.
     throw new Error(`${path.basename(program)} failed (${error.code}):\n${error.stderr}${error.stdout}`.slice(0, 4000));

@@ -3,6 +3,7 @@ import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { call } from "../api.js";
+import { describeSpent } from "../processor.js";
 
 const FILES_IN_A_ROW = 3;
 const SHARED = {
@@ -55,16 +56,17 @@ async function batch(lab) {
   const size = lab.scaled(300);
   const line = await lab.line({ delay: 50 });
   const env = lab.envFor(line);
-  const measure = async (args) => {
+  const measure = async (name, args) => {
     line.requests.length = 0;
-    const result = await lab.run(process.execPath, args, env);
+    const result = await lab.runWhenQuiet(process.execPath, args, env);
+    console.error(`${name}: ${result.seconds.toFixed(1)} s; ${describeSpent(result.spent)}`);
     return { ...result, perRow: line.requests.length / size };
   };
-  const loop = await measure([inBench("batch-loop.js"), makeTable(lab, size).json]);
+  const loop = await measure("bare loop", [inBench("batch-loop.js"), makeTable(lab, size).json]);
   const table = makeTable(lab, size);
-  const first = await measure(table.command);
+  const first = await measure("repo", table.command);
   await assertPublished({ url: lab.direct.url, token: lab.token }, table, first.stdout);
-  const again = await measure(table.command);
+  const again = await measure("repo again", table.command);
   assertUnchanged(again.stdout);
 
   const describe = ({ seconds, perRow }) => `${seconds.toFixed(1)} s, ${perRow.toFixed(2)} requests a row`;

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { call } from "../api.js";
 import { CAPPED, cellsOf, duration, GiB, leadOver, MiB, race, size, times } from "../race.js";
-import { bareLoop, curl, curlToBucket, inveniordmPy, nrpCmd, repo } from "../tools.js";
+import { bareLoop, bareParts, curl, curlToBucket, inveniordmPy, nrpCmd, repo } from "../tools.js";
 
 /** For each tool, a function that deposits these files over this line. */
 function trials(lab, files, line, tools) {
@@ -28,7 +28,7 @@ async function stream(lab) {
 async function capped(lab, bytes) {
   const files = await lab.files(1, lab.scaled(bytes));
   const line = await lab.line(CAPPED);
-  const rivals = trials(lab, files, line, { repo: repo(), "nrp-cmd": nrpCmd });
+  const rivals = trials(lab, files, line, { repo: repo(), "nrp-cmd": nrpCmd, "bare loop": bareParts });
   const results = await race(lab, rivals, trials(lab, files, line, { curl }));
   return {
     work: `Upload ${size(files[0].size)}, 20 MiB/s a connection`,
@@ -44,7 +44,8 @@ const midSizedFiles = (lab) => lab.files(24, lab.scaled(24 * MiB));
 async function several(lab) {
   const files = await midSizedFiles(lab);
   const line = await lab.line(CAPPED);
-  const results = await race(lab, trials(lab, files, line, { repo: repo() }), trials(lab, files, line, { curl }));
+  const rivals = trials(lab, files, line, { repo: repo(), "bare loop": bareParts });
+  const results = await race(lab, rivals, trials(lab, files, line, { curl }));
   return {
     work: `Upload 24 files of ${size(files[0].size)}, 20 MiB/s a connection`,
     cells: cellsOf(results),
@@ -82,16 +83,16 @@ async function many(lab) {
   const bestWidth = widths[firstRuns.indexOf(Math.min(...firstRuns))];
   const results = await race(
     lab,
-    trials(lab, files, line, { repo: repo(), loop: bareLoop(bestWidth) }),
+    trials(lab, files, line, { repo: repo(), "bare loop": bareLoop(bestWidth) }),
     trials(lab, files, line, { curl, "nrp-cmd": nrpCmd, "inveniordm-py": inveniordmPy }),
   );
-  const slowdown = 1 / leadOver(results, "loop");
+  const slowdown = 1 / leadOver(results, "bare loop");
   return {
     work: `Upload ${files.length} files of 10 kB, 50 ms added`,
     cells: cellsOf(results, withRequests),
     target: "within 10% of the best bare loop",
     met: slowdown <= 1.1,
-    found: `${times(slowdown)} the time of the loop with ${bestWidth} at once, ${duration(results.loop)}`,
+    found: `${times(slowdown)} the time of the loop with ${bestWidth} at once`,
   };
 }
 

@@ -20,6 +20,13 @@ export interface Session {
   profile: Profile;
   state: StateStore;
   notify(notice: Notice): void;
+  /** Records may come with only the ids of their owner and community. Looking those up costs the server a sixth more. */
+  idsSuffice?: boolean;
+}
+
+/** The query that makes the server describe a record's owner and community, where the session needs that. */
+export function expansionFor({ idsSuffice }: Session): { expand?: number } {
+  return idsSuffice ? {} : { expand: 1 };
 }
 
 export function openSession(options: ClientOptions): Session {

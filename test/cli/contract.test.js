@@ -189,17 +189,40 @@ describe.skipIf(process.platform === "win32")("the process", () => {
     expect(await ended).toMatchObject({ code: 1, stderr: "error: Cannot write the result (ENOSPC).\n" });
   });
 
-  /** The packages that running Node with `args` imports. */
-  function packagesLoaded(...args) {
+  /** The names of all that running Node with `args` imports. */
+  function importsOf(...args) {
     const tracer = path.join(PROJECT, "test", "support", "trace-imports.js");
-    const { status, stderr } = spawnSync(process.execPath, ["--import", tracer, ...args], { encoding: "utf8" });
+    const env = { HOME: folder() };
+    const { status, stderr } = spawnSync(process.execPath, ["--import", tracer, ...args], { encoding: "utf8", env });
     expect(status).toBe(0);
-    const { dependencies } = JSON.parse(readFileSync(path.join(PROJECT, "package.json"), "utf8"));
-    return [...new Set(stderr.split("\n"))].filter((name) => name in dependencies);
+    return [...new Set(stderr.split("\n"))];
   }
 
-  test("loads only commander for --help", () => {
-    expect(packagesLoaded(bin, "--help")).toEqual(["commander"]);
+  /** The installed packages among them. Those that are bundled do not show. */
+  function packagesLoaded(...args) {
+    const { dependencies } = JSON.parse(readFileSync(path.join(PROJECT, "package.json"), "utf8"));
+    return importsOf(...args).filter((name) => name in dependencies);
+  }
+
+  /** The text of each file of the build that a command loads. */
+  function builtFilesLoaded(...args) {
+    const names = importsOf(bin, ...args).filter((name) => name.startsWith("./"));
+    return names.map((name) => readFileSync(path.join(path.dirname(bin), name), "utf8"));
+  }
+
+  test("loads no package and nothing of the SDK for --help", () => {
+    expect(packagesLoaded(bin, "--help")).toEqual([]);
+    const code = builtFilesLoaded("--help").join("");
+    expect(code).toContain("// src/cli/program.ts");
+    expect(code.match(/^\/\/ src\/sdk.*/gm)).toBeNull();
+  });
+
+  test("checks a record with few files, and without the client or zod", () => {
+    const record = "title: Tides\ntype: dataset\ncreators: [{organization: Observatory}]\n";
+    const files = builtFilesLoaded("check", folder({ "record.yaml": record }));
+    expect(files.join("")).toContain("// src/sdk/metadata/validate.ts");
+    expect(files.join("").match(/^\/\/ (src\/sdk\/client|node_modules\/zod).*/gm)).toBeNull();
+    expect(files.length).toBeLessThan(25);
   });
 
   test("loads nothing of the terminal when only the SDK is imported", () => {

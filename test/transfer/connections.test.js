@@ -11,11 +11,11 @@ const SERVER = { start: 3, most: 16 };
 const line = (each, total) => (connections) => Math.min(connections * each, total);
 
 /** The number of connections in each of so many rounds. */
-function simulate(rateAt, bounds, { rounds = 60, quick = true } = {}) {
+function simulate(rateAt, bounds, { rounds = 60, requestMs = 250 } = {}) {
   let choice = firstChoice(bounds);
   return Array.from({ length: rounds }, (_, round) => {
     const { connections } = choice;
-    choice = afterRound(choice, { rate: rateAt(connections, round), quick }, bounds);
+    choice = afterRound(choice, { rate: rateAt(connections, round), requestMs }, bounds);
     return connections;
   });
 }
@@ -25,7 +25,15 @@ const mean = (values) => values.reduce((sum, value) => sum + value) / values.len
 describe("the controller on simulated lines", () => {
   test("where each connection is capped, it reaches the most in one step if requests are quick", () => {
     expect(simulate(line(20, 1e9), SERVER, { rounds: 4 })).toEqual([3, 16, 16, 16]);
-    expect(simulate(line(20, 1e9), SERVER, { rounds: 4, quick: false })).toEqual([3, 6, 12, 16]);
+    expect(simulate(line(20, 1e9), SERVER, { rounds: 4, requestMs: 5000 })).toEqual([3, 6, 12, 16]);
+  });
+
+  test("a step is only as large as a stock server gets through in 2 s", () => {
+    expect(simulate(line(20, 1e9), SERVER, { rounds: 3, requestMs: 800 })).toEqual([3, 10, 16]);
+  });
+
+  test("it never goes below the least that it is given", () => {
+    expect(Math.min(...simulate(line(20, 20), { start: 6, least: 6, most: 16 }))).toBe(6);
   });
 
   test("after too large a step it goes straight to the number that fills the line", () => {
@@ -37,10 +45,11 @@ describe("the controller on simulated lines", () => {
   });
 
   test("on any line it reaches nine tenths of the best rate, with few connections to spare", () => {
-    const property = fc.property(fc.double({ min: 1, max: 40, noNaN: true }), fc.boolean(), (filledBy, quick) => {
+    const requestTimes = fc.integer({ min: 50, max: 5000 });
+    const property = fc.property(fc.double({ min: 1, max: 40, noNaN: true }), requestTimes, (filledBy, requestMs) => {
       const rateAt = line(1, filledBy);
       const bounds = { start: 4, most: 24 };
-      const late = simulate(rateAt, bounds, { rounds: 120, quick }).slice(60);
+      const late = simulate(rateAt, bounds, { rounds: 120, requestMs }).slice(60);
       expect(mean(late.map(rateAt))).toBeGreaterThan(0.9 * rateAt(bounds.most));
       expect(mean(late)).toBeLessThan(filledBy * 1.25 + 1);
       expect(Math.max(...late)).toBeLessThanOrEqual(bounds.most);
@@ -132,7 +141,7 @@ describe("the pool on a simulated server", () => {
     expect(longestFullMs).toBeLessThanOrEqual(2000);
   });
 
-  test.each([0.3, 2, 2.6, 3, 5, 10, 20])(
+  test.each([0.3, 1.5, 2, 2.6, 3, 3.4, 4, 5, 7, 10, 20])(
     "at %f MiB/s each, a stock server's other users wait under 3 s",
     async (rate) => {
       expect((await upload({ slots: 4, each: rate * MiB })).longestWaitMs).toBeLessThan(3000);

@@ -66,10 +66,10 @@ describe("part sizes", () => {
     fc.assert(property, SEEDED);
   });
 
-  test("files up to 100 GB go in parts of at most 12 MiB, or as one stream of at most 32 MiB", () => {
+  test("files up to 100 GB go in parts of at most 16 MiB, or as one stream of at most 32 MiB", () => {
     const property = fc.property(sizes(1e11), (size) => {
       const part = partSizeFor(size, open);
-      expect(part ?? size).toBeLessThanOrEqual(part ? 12 * MiB : 32 * MiB);
+      expect(part ?? size).toBeLessThanOrEqual(part ? 16 * MiB : 32 * MiB);
     });
     fc.assert(property, SEEDED);
   });
@@ -77,12 +77,12 @@ describe("part sizes", () => {
   test("a mid-sized file goes in parts only beside others, since streams to one draft queue", () => {
     expect(partSizeFor(24 * MiB, open)).toBeUndefined();
     expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBe(24 * MiB);
-    expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 12 * 24 * MiB })).toBe(8 * MiB);
+    expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 12 * 24 * MiB })).toBe(12 * MiB);
     expect(partSizeFor(MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBeUndefined();
   });
 
   test("256 MiB has parts for every connection, and --transfer overrides", () => {
-    expect(Math.ceil((256 * MiB) / partSizeFor(256 * MiB, open))).toBe(35);
+    expect(Math.ceil((256 * MiB) / partSizeFor(256 * MiB, open))).toBe(19);
     expect(partSizeFor(256 * MiB, { ...open, transfer: "single" })).toBeUndefined();
     expect(partSizeFor(256 * MiB, { ...open, multipart: false })).toBeUndefined();
     expect(partSizeFor(10, { ...open, multipart: false, transfer: "multipart" })).toBe(5 * MiB);
@@ -98,7 +98,7 @@ describe("part sizes", () => {
       tried.push(limits.plan(file));
       limits.noteTooLarge(tried.at(-1));
     }
-    expect(tried).toEqual([12 * MiB, 6 * MiB, 5 * MiB]);
+    expect(tried).toEqual([16 * MiB, 8 * MiB, 5 * MiB]);
   });
 
   test.each([

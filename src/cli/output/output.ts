@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { AbortedError, type Problem, plainLine, plainText } from "../../sdk/index.js";
 import type { Io } from "../io.js";
 import { problemAnnotation, problemLine } from "./problems.js";
@@ -89,6 +88,7 @@ export class Output {
   /** Asks for one line. Check `interactive` first. */
   async ask(question: string, { hidden = false } = {}): Promise<string> {
     const { stdin: input, stderr } = this.io;
+    const { createInterface } = await import("node:readline/promises");
     // With no output, readline still takes the terminal's echo away but has nowhere to repeat the keys.
     const lines = createInterface(hidden ? { input, terminal: true, historySize: 0 } : { input, output: stderr });
     const prompt = `${plainText(question)} `;

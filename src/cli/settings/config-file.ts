@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { InputError, lockFolder, type Profile, RepoError, serverUrl, systemCode } from "../../sdk/index.js";
@@ -84,9 +85,9 @@ async function openStore(file: string) {
 
 export async function readConfig(file: string): Promise<Stored> {
   try {
-    // With no file there is no need to load conf, which would also make the folder.
+    // It is read without conf, which takes longer to load than most commands take to run.
     const exists = statSync(file, { throwIfNoEntry: false }) !== undefined;
-    const stored = exists ? (await openStore(file)).store : checkStored(file, {});
+    const stored = checkStored(file, exists ? parseJson(file, await readFile(file, "utf8")) : {});
     return { ...stored, profiles: Object.assign(Object.create(null), stored.profiles) };
   } catch (error) {
     throw unusable(file, error);

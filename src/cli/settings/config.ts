@@ -1,7 +1,8 @@
+import { statSync } from "node:fs";
 import path from "node:path";
 import { InputError, KNOWN_SERVERS, userFolders } from "../../sdk/index.js";
 import type { Io } from "../io.js";
-import { changeConfig, readConfig, type SavedProfile, type Stored } from "./config-file.js";
+import type { SavedProfile, Stored } from "./config-file.js";
 
 export type { SavedProfile };
 
@@ -16,15 +17,27 @@ export function assertProfileName(name: string): void {
   });
 }
 
+/** A file that cannot be looked at does not count as absent, so that reading it reports the reason. */
+function isAbsent(file: string): boolean {
+  try {
+    return statSync(file, { throwIfNoEntry: false }) === undefined;
+  } catch {
+    return false;
+  }
+}
+
 /** The user's profiles and tokens, in `config.json` in their config folder. */
 export class Config {
   private constructor(
     readonly file: string,
-    private data: Stored,
+    private data: Omit<Stored, "format">,
   ) {}
 
   static async open(env: Io["env"]): Promise<Config> {
     const file = path.join(userFolders(env).config, "config.json");
+    // Many runs, such as those in CI, have no config, and need not load the code that checks one.
+    if (isAbsent(file)) return new Config(file, { profiles: {} });
+    const { readConfig } = await import("./config-file.js");
     return new Config(file, await readConfig(file));
   }
 
@@ -60,6 +73,7 @@ export class Config {
 
   /** Saves a change. Inside `change`, this object already shows what other processes have saved meanwhile. */
   async update(change: (data: Stored) => void): Promise<void> {
+    const { changeConfig } = await import("./config-file.js");
     await changeConfig(this.file, (data) => {
       this.data = data;
       change(data);

@@ -58,6 +58,7 @@ export class DepositRun {
   record: RepoRecord | undefined;
   /** When this run last wrote something that the search index has to take in. */
   indexedWriteAt = 0;
+  private readonly session: Session;
   readonly #files: DepositFile[];
   readonly #links: string[];
   /** The fields as this run found or saved them, to notice an edit that comes between that and publishing. */
@@ -65,11 +66,12 @@ export class DepositRun {
   #stepsDone = 0;
 
   constructor(
-    private readonly session: Session,
+    session: Session,
     private readonly intent: Intent,
     private readonly remote: Remote,
     readonly plan: Plan,
   ) {
+    this.session = { ...session, idsSuffice: !remote.community && remote.shares.length === 0 };
     const { record, base } = plan.target;
     this.record = record;
     this.#files = plan.files.map((file) => ({ ...file }));

@@ -6,7 +6,7 @@ import { applyPatch, toBody } from "../metadata/index.js";
 import { recordUrl } from "../rules/index.js";
 import type { Session } from "../session.js";
 import { withLock } from "../state/lock.js";
-import { totalSize } from "../transfer/index.js";
+import { hashFirstParts, type TransferEvent, totalSize } from "../transfer/index.js";
 import type { RepoRecord } from "../wire/record.js";
 import { type DepositRun, isReleasing, PlanOutdated } from "./apply.js";
 import { bookmarkKeys, writeBookmark } from "./bookmarks.js";
@@ -78,6 +78,8 @@ class Attempt {
   #madeAt: number | undefined;
   #lookedForDuplicates = false;
   #idToWrite: string | undefined;
+  /** Ends the hashing that fills the wait for the checks. */
+  readonly #stopHashing = new AbortController();
 
   constructor(
     private readonly session: Session,
@@ -100,6 +102,8 @@ class Attempt {
       await this.#apply(run);
     } catch (error) {
       throw await this.#afterFailure(error, run);
+    } finally {
+      this.#stopHashing.abort();
     }
     if (!run.plan.steps.some(isReleasing)) await this.#noteChangedSources();
     await this.#waitUntilFindable(run);
@@ -110,13 +114,16 @@ class Attempt {
     const { session, options, start } = this;
     const intent = this.#intent;
     const lookups = new Lookups(session);
-    // A record that has to be searched for is most likely new, so the checks of a new one run beside the search.
+    // A record that has to be searched for is most likely new, so a new one's checks and hashing run beside the search.
     const onSearch = () => {
       const blank = blankBody(session.profile);
       lookups.vocabularies(applyPatch(blank, intent.input.patch), blank, options).catch(() => {});
       if (intent.input.community) lookups.community(intent.input.community, options);
+      if (options.dryRun) return;
+      void hashFirstParts(session, intent.files, { ...options, signal: this.#stopHashing.signal });
     };
     this.#found = start.found ?? (await findRecord(session, this.user, intent, { ...options, onSearch }));
+    if (this.#found) this.#stopHashing.abort();
     const { nextVersionId } = start;
     const run = await prepareDeposit(session, intent, { ...options, found: this.#found, lookups, nextVersionId });
     const fileNamesIt = intent.record !== undefined && intent.record === intent.input.record;
@@ -148,33 +155,46 @@ class Attempt {
     }
   }
 
-  /** Fills the draft. Beside a large upload it looks for duplicates, and breaks the upload off if it finds one. */
+  /** Fills the draft. Beside the upload it looks for duplicates, and breaks the upload off if it finds one. */
   async #complete(run: DepositRun): Promise<void> {
     const { session, options } = this;
     const duplicateFound = new AbortController();
     const finished = new AbortController();
+    const failed = new AbortController();
     let watching: Promise<void> | undefined;
-    const watch = async (signal: AbortSignal) => {
-      await sleep(indexLagOf(session), signal);
-      await this.#lookForDuplicates(run, false, signal);
+    const watch = async () => {
+      await sleep(indexLagOf(session), eitherSignal(finished.signal, options.signal));
+      await this.#lookForDuplicates(run, false, eitherSignal(failed.signal, options.signal));
     };
     const onRecord = async (record: RepoRecord) => {
       await this.#onRecord(run, record);
-      if (this.#madeAt === undefined || totalSize(run.plan.uploads) < LARGE_UPLOAD) return;
+      if (!this.#shouldLookDuringUpload(run)) return;
       // Any other failure of this look is left to the one that follows the upload.
-      watching = watch(eitherSignal(finished.signal, options.signal)).catch((error) => {
+      watching = watch().catch((error) => {
         if (error instanceof DuplicateFound) duplicateFound.abort(error);
       });
     };
+    const onProgress = (event: TransferEvent) => {
+      if (event.type === "started") this.#stopHashing.abort();
+      options.onProgress?.(event);
+    };
+    const signal = eitherSignal(duplicateFound.signal, options.signal);
     try {
-      await run.complete({ ...options, onRecord, signal: eitherSignal(duplicateFound.signal, options.signal) });
+      await run.complete({ ...options, onRecord, onProgress, signal });
     } catch (error) {
+      failed.abort();
       if (!duplicateFound.signal.aborted) throw error;
     } finally {
       finished.abort();
       await watching;
     }
     duplicateFound.signal.throwIfAborted();
+  }
+
+  /** A run that publishes looks right before it does. For that run, an earlier look is worth its request only if it can save a large upload. */
+  #shouldLookDuringUpload({ plan }: DepositRun): boolean {
+    if (this.#madeAt === undefined) return false;
+    return !plan.steps.some(isReleasing) || totalSize(plan.uploads) >= LARGE_UPLOAD;
   }
 
   async #onRecord(run: DepositRun, record: RepoRecord): Promise<void> {

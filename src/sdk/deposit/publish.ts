@@ -4,7 +4,7 @@ import { type RecordRef, readSide } from "../endpoints/locate.js";
 import { ChecksumError, InputError, ifFound, NotFoundError, type RepoError, StateError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
 import { doiOf, enforce, publishRefusal } from "../rules/index.js";
-import type { CallOptions, Session } from "../session.js";
+import { type CallOptions, expansionFor, type Session } from "../session.js";
 import { listSome } from "../text.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { assertNoChanges, type Contents, contentsOf, differences } from "./contents.js";
@@ -166,7 +166,7 @@ export async function publishApproved(session: Session, draft: RepoRecord, appro
     return stillDraft ? undefined : ifFound(readSide(session, draft.id, "published", approval));
   };
   const checked = new CheckedRequest(session, draft, approval);
-  const request = { method: "POST", url: link(draft, "publish"), query: { expand: 1 } };
+  const request = { method: "POST", url: link(draft, "publish"), query: expansionFor(session) };
   const published = await checked.send(request, RecordSchema, assertAllowed, findPublished);
   await checked.readBack(published);
   return published;

@@ -1,8 +1,9 @@
+import { freshAllowedRecord } from "../endpoints/allowed.js";
 import { getCommunity, type SubmitOptions } from "../endpoints/communities.js";
-import type { RecordRef } from "../endpoints/locate.js";
+import { locate, type RecordRef } from "../endpoints/locate.js";
 import { markdownComment } from "../endpoints/request-parts.js";
 import { getRequest } from "../endpoints/requests.js";
-import { type Review, readRecordIfAllowed, reviewOf } from "../endpoints/reviews.js";
+import { type Review, reviewOf } from "../endpoints/reviews.js";
 import { ifFound } from "../errors.js";
 import { communityRefusal, enforce, submitRefusal } from "../rules/index.js";
 import { communityOf } from "../rules/record-details.js";
@@ -21,7 +22,7 @@ export async function submitReview(
   ref: RecordRef,
   { message, publish, ifUnchanged, signal }: SubmitReviewOptions = {},
 ): Promise<Review> {
-  const { id } = await readRecordIfAllowed(session, ref, { signal }, submitRefusal);
+  const { id } = await freshAllowedRecord(session, ref, submitRefusal, { signal });
   const draft = await checkDraft(session, id, { signal });
   const communityId = (ifUnchanged && communityOf(ifUnchanged)?.id) ?? communityOf(draft)?.id ?? "";
   const community = await getCommunity(session, communityId, { signal });
@@ -44,7 +45,7 @@ export async function submitApproved(
   assertAllowed(draft);
   const findSubmitted = async () => {
     // Choosing the community again replaces the request, and a record that was accepted no longer names one.
-    const { parent } = await readRecordIfAllowed(session, draft, { signal });
+    const { parent } = await locate(session, draft, ["draft", "published"], { signal });
     const request = await ifFound(getRequest(session, (parent.review ?? draft.parent.review)?.id ?? "", { signal }));
     return request?.status === "created" ? undefined : request;
   };
@@ -53,7 +54,7 @@ export async function submitApproved(
   const post = { method: "POST", url: link(draft, "submit-review"), json };
   const checked = new CheckedRequest(session, draft, approval);
   const request = await checked.send(post, RequestSchema, assertAllowed, findSubmitted);
-  const record = await readRecordIfAllowed(session, draft, { signal });
+  const record = await locate(session, draft, ["draft", "published"], { signal });
   await checked.readBack(record);
   return { ...reviewOf(record, request), community };
 }

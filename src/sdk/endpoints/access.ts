@@ -7,6 +7,7 @@ import type { CallOptions, Session } from "../session.js";
 import type { Access } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { OptionalText, type RepoRequest, RequestSchema, type User } from "../wire/schemas.js";
+import { freshAllowedRecord } from "./allowed.js";
 import { type Grant, listGrants } from "./grants.js";
 import { listLinks, type SecretLink } from "./links.js";
 import { locate, type RecordRef } from "./locate.js";
@@ -57,7 +58,7 @@ export interface AccessRequestOptions extends CallOptions {
 }
 
 export async function readSharing(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<Sharing> {
-  const record = await readManagedRecord(session, ref, options);
+  const record = await freshAllowedRecord(session, ref, shareRefusal, options);
   const [grants, links] = await Promise.all([
     listGrants(session, record, options),
     listLinks(session, record, options),
@@ -83,7 +84,7 @@ export async function updateAccessSettings(
 ): Promise<AccessSettings> {
   if (change.secret_link_expiration !== undefined) enforce(linkExpirationRefusal(change.secret_link_expiration));
   if (conditions !== undefined) change.accept_conditions_text = conditions.trim() && textToHtml(conditions);
-  const record = await readManagedRecord(session, ref, { signal });
+  const record = await freshAllowedRecord(session, ref, shareRefusal, { signal });
   // The server resets every key that is left out.
   const named = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
   const settings = { ...accessSettingsOf(record), ...named };
@@ -137,12 +138,6 @@ export async function requestAccess(
     () => madeRequest(session, wanted, { signal }),
     { signal },
   );
-}
-
-async function readManagedRecord(session: Session, ref: RecordRef, options: CallOptions): Promise<RepoRecord> {
-  const record = await locate(session, ref, ["draft", "published"], options);
-  enforce(shareRefusal(record));
-  return record;
 }
 
 /** Saves a draft's access alone, and throws if the server does not keep it. */

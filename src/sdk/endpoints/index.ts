@@ -30,7 +30,7 @@ export {
   type SecretLink,
   withoutSecret,
 } from "./links.js";
-export { parseRef, type RecordRef } from "./locate.js";
+export type { RecordRef } from "./locate.js";
 export type { Me } from "./me.js";
 export type { Member, MemberQuery, PendingMember } from "./members.js";
 export type { InviteOptions, Joining, JoinOptions, MemberRef } from "./membership.js";
@@ -38,6 +38,7 @@ export type { PageOptions } from "./paging.js";
 export { type Page, takeHits } from "./paging.js";
 export type { ApiAnswer, ApiOptions } from "./raw.js";
 export type { RecordCommunity, Removal } from "./record-communities.js";
+export { parseRef } from "./record-ref.js";
 export {
   type MineOptions,
   type SearchOptions,

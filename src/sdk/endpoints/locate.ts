@@ -1,61 +1,10 @@
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
-import { redact } from "../http/address.js";
-import type { CallOptions, Session } from "../session.js";
+import { type CallOptions, expansionFor, type Session } from "../session.js";
 import { link, pageOf, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
+import { parseRef } from "./record-ref.js";
 
 /** A record as the server gave it, or its id, concept id, DOI or URL. */
 export type RecordRef = string | RepoRecord;
-
-export type ParsedRef = { doi: string } | { id: string; server?: string; linkToken?: string };
-
-/** Undoes percent-encoding, and leaves a stray `%` as it is. */
-function decodePath(text: string): string {
-  return text.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
-}
-
-/** People leave out the `https://`. */
-function parseAddress(text: string): URL | null {
-  return URL.parse(text.includes("://") ? text : `https://${text}`);
-}
-
-/** A record's page or API address: what stands before it on the server, its id, and what follows. */
-const RECORD_PATH = /^(.*?)(?:\/api)?\/(?:records?|uploads|deposit)\/([\w-]+)(\/.*)?$/;
-const DOI_PATH = /^(?:\/doi)?\/(10\.\d{4,}(?:\/|%2F).+)$/i;
-
-export function parseRef(typed: string): ParsedRef {
-  const text = typed.trim();
-  if (/^[\w-]+$/.test(text)) return { id: text };
-  const doi = /^(?:doi:\s*)?(10\.\d{4,}\/.+)$/i.exec(text)?.[1];
-  if (doi) return { doi };
-  const url = parseAddress(text);
-  const encodedDoi = DOI_PATH.exec(url?.pathname ?? "")?.[1];
-  if (encodedDoi) return { doi: decodePath(encodedDoi) };
-  const [, base, id] = RECORD_PATH.exec(url?.pathname ?? "") ?? [];
-  if (url && id) return { id, server: url.origin + base, linkToken: url.searchParams.get("token") ?? undefined };
-  throw new InputError("bad_record", `"${redact(text)}" does not name a record.`, {
-    hint: "Give its id, its DOI or the address of its page.",
-  });
-}
-
-export interface AddressedFile {
-  key: string;
-  /** The path inside the file, where the address is that of a zip's member. */
-  member?: string;
-  inDraft: boolean;
-}
-
-/** The file that `ref` names, if it is the address of a file's download, its preview or its API entry. */
-export function fileInAddress(ref: RecordRef): AddressedFile | undefined {
-  const url = typeof ref === "string" && "server" in parseRef(ref) ? parseAddress(ref.trim()) : null;
-  const afterId = RECORD_PATH.exec(url?.pathname ?? "")?.[3] ?? "";
-  const [, draft, rest] = /^(\/draft)?\/(?:files|preview)\/(.+)$/.exec(afterId) ?? [];
-  if (!url || rest === undefined) return undefined;
-  const inDraft = draft !== undefined || url.searchParams.get("preview") === "1";
-  const [, zip, member] = /^(.+?)\/container(?:\/(.+))?$/.exec(rest) ?? [];
-  if (zip !== undefined) return { key: decodePath(zip), member: member && decodePath(member), inDraft };
-  const isApiAddress = url.pathname.includes("/api/records/");
-  return { key: decodePath(isApiAddress ? rest.replace(/\/content$/, "") : rest), inDraft };
-}
 
 /** The session that reaches `ref`: through its secret link, if it is one. */
 export function sessionFor(session: Session, ref: RecordRef): Session {
@@ -78,7 +27,7 @@ const isDeleted = (error: unknown): error is NotFoundError =>
 
 export async function readSide(session: Session, id: string, side: Side, { signal }: CallOptions): Promise<RepoRecord> {
   const { http } = session;
-  const read = (url: string) => http.json({ url, query: { expand: 1 }, signal }, RecordSchema);
+  const read = (url: string) => http.json({ url, query: expansionFor(session), signal }, RecordSchema);
   try {
     return await read(`/api/records/${encodeURIComponent(id)}${side === "draft" ? "/draft" : ""}`);
   } catch (error) {

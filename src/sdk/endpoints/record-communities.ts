@@ -11,8 +11,9 @@ import {
 import type { CallOptions, Session } from "../session.js";
 import { link, type RepoRecord } from "../wire/record.js";
 import { type Community, CommunitySchema } from "../wire/schemas.js";
+import { freshAllowedRecord } from "./allowed.js";
 import { type CommunityRef, communitiesCall, getCommunity } from "./communities.js";
-import { locate, type RecordRef, readSide } from "./locate.js";
+import { type RecordRef, readSide } from "./locate.js";
 import { everyHit, fetchPage, takeHits } from "./paging.js";
 
 /** A community that holds a record. The default one lends its name and its look to the record's page. */
@@ -24,10 +25,8 @@ export interface Removal {
   removed: boolean;
 }
 
-async function readPublished(session: Session, ref: RecordRef, options: CallOptions): Promise<RepoRecord> {
-  const record = await locate(session, ref, ["published", "draft"], options);
-  enforce(publishedOnlyRefusal(record));
-  return record;
+function readPublished(session: Session, ref: RecordRef, options: CallOptions): Promise<RepoRecord> {
+  return freshAllowedRecord(session, ref, publishedOnlyRefusal, options, ["published", "draft"]);
 }
 
 /** The communities that hold a published record, as far as the user may see them. */

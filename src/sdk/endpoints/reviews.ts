@@ -10,7 +10,6 @@ import {
   communityWarning,
   enforce,
   type RecordStatus,
-  type Refusal,
   refuse,
   refused,
   removeReviewRefusal,
@@ -22,6 +21,7 @@ import type { CallOptions, Session } from "../session.js";
 import { link, type RepoRecord } from "../wire/record.js";
 import type { RepoRequest } from "../wire/schemas.js";
 import { saveAccess } from "./access.js";
+import { freshAllowedRecord } from "./allowed.js";
 import { type CommunityRef, getCommunity } from "./communities.js";
 import { locate, type RecordRef } from "./locate.js";
 import { cancelRequest, type DecisionOptions, getRequest } from "./requests.js";
@@ -43,7 +43,7 @@ export interface WaitOptions extends CallOptions {
 }
 
 export async function getReview(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<Review> {
-  const record = await readRecordIfAllowed(session, ref, { signal });
+  const record = await locate(session, ref, ["draft", "published"], { signal });
   // The draft's own `review` link fails once the curators have declined.
   const id = record.parent.review?.id;
   return reviewOf(record, id === undefined ? undefined : await ifFound(getRequest(session, id, { signal })));
@@ -60,7 +60,7 @@ export async function setReview(
   { signal }: CallOptions = {},
 ): Promise<Review & { restricted: boolean }> {
   const [draft, community] = await Promise.all([
-    readRecordIfAllowed(session, ref, { signal }, setReviewRefusal),
+    freshAllowedRecord(session, ref, setReviewRefusal, { signal }),
     getCommunity(session, target, { signal }),
   ]);
   const access = accessInCommunity(draft.access, community);
@@ -88,22 +88,22 @@ export async function setReview(
 /** Takes the community off a draft, which can then be published by itself. Its access stays as it is. */
 export async function removeReview(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<Review> {
   const { http } = session;
-  const draft = await readRecordIfAllowed(session, ref, { signal }, removeReviewRefusal);
+  const draft = await freshAllowedRecord(session, ref, removeReviewRefusal, { signal });
   const findRemoved = async () =>
-    (await readRecordIfAllowed(session, draft, { signal })).parent.review ? undefined : true;
+    (await locate(session, draft, ["draft", "published"], { signal })).parent.review ? undefined : true;
   await http.once<unknown>(
     () => http.text({ method: "DELETE", url: link(draft, "review"), signal }),
     findRemoved,
     signal,
   );
-  return reviewOf(await readRecordIfAllowed(session, draft, { signal }));
+  return reviewOf(await locate(session, draft, ["draft", "published"], { signal }));
 }
 
 /** Takes a draft back from the curators. It is then a plain draft again, with no community. */
 export async function cancelReview(session: Session, ref: RecordRef, options: DecisionOptions = {}): Promise<Review> {
-  const draft = await readRecordIfAllowed(session, ref, options, cancelReviewRefusal);
+  const draft = await freshAllowedRecord(session, ref, cancelReviewRefusal, options);
   const request = await cancelRequest(session, draft.parent.review?.id ?? "", options);
-  return reviewOf(await readRecordIfAllowed(session, draft, options), request);
+  return reviewOf(await locate(session, draft, ["draft", "published"], options), request);
 }
 
 /** Waits until the draft is no longer in review. Its `status` then tells the decision: `published` if accepted. */
@@ -128,18 +128,7 @@ export async function waitForReview(
       if (!isTransient(error)) throw error;
     }
   }
-  return reviewOf(await readRecordIfAllowed(session, review.record, { signal }), request);
-}
-
-export async function readRecordIfAllowed(
-  session: Session,
-  ref: RecordRef,
-  options: CallOptions,
-  rule?: (record: RepoRecord) => Refusal | undefined,
-) {
-  const record = await locate(session, ref, ["draft", "published"], options);
-  enforce(rule?.(record));
-  return record;
+  return reviewOf(await locate(session, review.record, ["draft", "published"], { signal }), request);
 }
 
 export function reviewOf(record: RepoRecord, request?: RepoRequest): Review {

@@ -12,7 +12,7 @@ import {
   toBody,
   withDefaults,
 } from "../metadata/index.js";
-import type { CallOptions, Session } from "../session.js";
+import { type CallOptions, expansionFor, type Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { noteDropped, within } from "./dropped-fields.js";
@@ -106,7 +106,7 @@ async function create(session: Session, body: RecordBody, { signal, isTaken }: S
     // Only the answer to a save tells what was dropped, and that answer is lost.
     return lost && replace(session, lost, body, { signal });
   };
-  const request = { method: "POST", url: "/api/records", query: { expand: 1 }, json: body, signal };
+  const request = { method: "POST", url: "/api/records", query: expansionFor(session), json: body, signal };
   const draft = await http.once(() => http.json(request, RecordSchema), recover, signal);
   made.add(draft.id);
   return draft;
@@ -118,7 +118,7 @@ function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal
   const put = (revision: number) => {
     // The bare revision: the server refuses its own quoted ETag.
     const headers = { "if-match": String(revision) };
-    const request = { method: "PUT", url: link(draft, "self"), query: { expand: 1 }, headers, json, signal };
+    const request = { method: "PUT", url: link(draft, "self"), query: expansionFor(session), headers, json, signal };
     return session.http.json(request, RecordSchema);
   };
   const putAgainUnlessEdited = async (error: unknown) => {

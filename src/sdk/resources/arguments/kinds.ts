@@ -1,12 +1,10 @@
+import { isObject } from "../../metadata/values/objects.js";
+
 /** A kind of value that a call takes. */
 export interface Kind {
   /** How an error names it, such as "a string". */
   name: string;
   accepts(value: unknown): boolean;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null;
 }
 
 /** An object of named values, as opposed to a list, bytes, a stream, a URL or a promise that was not awaited. */

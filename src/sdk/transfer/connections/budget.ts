@@ -9,7 +9,12 @@ import { ConnectionPool } from "./pool.js";
 /** Who carries a request's bytes: the repository's own server, or the file store behind a signed address. */
 export type Carrier = "server" | "storage";
 
+/** A small request to the server arrives at once, and holds a slot only while the server works on it. */
+export type Traffic = Carrier | "small";
+
 const BOUNDS = {
+  // Their times say more about the server's mood than about their number, so they do not go below where they start.
+  small: { start: 6, least: 6, most: 16 },
   server: { start: SAFE_ON_ANY_SERVER, most: 16 },
   storage: { start: 8, most: 24 },
 };
@@ -42,10 +47,10 @@ export class Budget {
   constructor(private readonly http: Http) {}
 
   /** The pool whose size is chosen by measuring. Under a rate limit it starts with a single connection. */
-  measuredPool(carrier: Carrier, rateLimit: number | undefined): ConnectionPool {
-    const bounds = rateLimit ? { ...BOUNDS[carrier], start: 1, rateLimit } : BOUNDS[carrier];
-    const serverAnswers = carrier === "server" ? () => answersPromptly(this.http) : undefined;
-    return this.#pool(`${carrier} ${rateLimit}`, () => new ConnectionPool(bounds, { serverAnswers }));
+  measuredPool(traffic: Traffic, rateLimit: number | undefined): ConnectionPool {
+    const bounds = rateLimit ? { ...BOUNDS[traffic], start: 1, rateLimit } : BOUNDS[traffic];
+    const serverAnswers = traffic === "server" ? () => answersPromptly(this.http) : undefined;
+    return this.#pool(`${traffic} ${rateLimit}`, () => new ConnectionPool(bounds, { serverAnswers }));
   }
 
   fixedPool(connections: number): ConnectionPool {

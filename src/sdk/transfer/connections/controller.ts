@@ -5,6 +5,8 @@
 
 export interface Bounds {
   start: number;
+  /** Default: 1. */
+  least?: number;
   most: number;
   /** The bytes a second that the user allows. Once they are reached, more connections cannot help. */
   rateLimit?: number;
@@ -14,8 +16,8 @@ export interface Bounds {
 export interface Round {
   /** Bytes a second, over all connections. */
   rate: number;
-  /** Whether the requests were over so soon that trying too many connections costs next to nothing. */
-  quick: boolean;
+  /** How long a request took, on average. */
+  requestMs: number;
 }
 
 interface Measured {
@@ -41,6 +43,9 @@ export interface Choice {
 export const STOCK_SLOTS = 4;
 /** One slot must stay free for the server's other users. */
 export const SAFE_ON_ANY_SERVER = STOCK_SLOTS - 1;
+
+/** Requests that are all over within this time keep nobody waiting for long, even if they take the server's last slot. */
+export const QUICK_MS = 2000;
 
 const ROUNDS_BETWEEN_TRIES = 4;
 const ROUNDS_AFTER_BUSY_SERVER = 30;
@@ -74,7 +79,7 @@ export function afterRound(choice: Choice, round: Round, bounds: Bounds): Choice
 
 function tryNext(choice: Choice, round: Round, bounds: Bounds): Choice {
   const { connections } = choice;
-  const next = choice.nextTry === "more" ? more(choice, round, bounds) : fewer(connections);
+  const next = choice.nextTry === "more" ? more(choice, round, bounds) : fewer(connections, bounds);
   if (next === connections) return rest(choice, connections);
   return { ...choice, connections: next, before: { connections, rate: round.rate } };
 }
@@ -104,13 +109,20 @@ function rest({ nextTry }: Choice, connections: number): Choice {
   return { connections, restingRounds: ROUNDS_BETWEEN_TRIES, nextTry: opposite, steps: "small" };
 }
 
-function more({ connections, steps }: Choice, { rate, quick }: Round, { most, rateLimit }: Bounds): number {
-  const largeFactor = quick ? 6 : 2;
-  const stepped = Math.ceil(connections * (steps === "large" ? largeFactor : 1.25));
+/** How many requests a stock server would get through within `QUICK_MS`, if that is clearly more than are under way. */
+function quickCount(connections: number, { requestMs }: Round): number | undefined {
+  const count = Math.floor((Math.max(connections, STOCK_SLOTS) * QUICK_MS) / requestMs);
+  return requestMs < QUICK_MS * 0.75 ? count : undefined;
+}
+
+function more({ connections, steps }: Choice, round: Round, { most, rateLimit }: Bounds): number {
+  const { rate } = round;
+  const largeStep = quickCount(connections, round) ?? connections * 2;
+  const stepped = steps === "large" ? largeStep : Math.ceil(connections * 1.25);
   const enoughForLimit = rateLimit ? Math.ceil((connections * rateLimit * NEARLY_ALL) / rate) : most;
   return Math.max(connections, Math.min(stepped, enoughForLimit, most));
 }
 
-function fewer(connections: number): number {
-  return Math.max(Math.floor(connections * 0.8), 1);
+function fewer(connections: number, { least = 1 }: Bounds): number {
+  return Math.max(Math.floor(connections * 0.8), least);
 }

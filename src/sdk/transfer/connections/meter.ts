@@ -1,8 +1,6 @@
 import { MiB } from "../size.js";
 import type { Round } from "./controller.js";
 
-/** A request that is over within this time keeps nobody waiting for long, even if it took the server's last slot. */
-export const QUICK_MS = 2000;
 const SHORTEST_ROUND_MS = 250;
 /** A long request is measured in stretches of this size, so that a round need not wait for its end. */
 const STRETCH = 32 * MiB;
@@ -24,6 +22,8 @@ export interface Reading {
 export class Meter {
   /** Bytes a second on one connection, in the last round. */
   ratePerConnection = 0;
+  /** Bytes a second over all connections, in the last round. */
+  rate = 0;
   #connections: number;
   #active = 0;
   /** The time that all requests together have been running, as of `#updatedAt`. */
@@ -95,10 +95,11 @@ export class Meter {
     if (round.requests < neededRequests || to - round.startedAt < SHORTEST_ROUND_MS) return;
     this.#round = emptyRound();
     this.ratePerConnection = (round.bytes / round.ms) * 1000;
+    this.rate = (round.scaledBytes / round.ms) * 1000;
     // With too little work to fill the connections, the rate says nothing about their number.
     const wereFilled = round.busyMs / round.ms >= this.#connections * 0.6;
     if (!wereFilled) return;
-    this.onRound({ rate: (round.scaledBytes / round.ms) * 1000, quick: round.ms / round.requests < QUICK_MS });
+    this.onRound({ rate: this.rate, requestMs: round.ms / round.requests });
   }
 }
 

@@ -7,11 +7,12 @@ import {
   type Bounds,
   type Choice,
   firstChoice,
+  QUICK_MS,
   type Round,
   SAFE_ON_ANY_SERVER,
   STOCK_SLOTS,
 } from "./controller.js";
-import { Meter, QUICK_MS } from "./meter.js";
+import { Meter } from "./meter.js";
 
 /** What a request tells the pool about itself. */
 export interface Demand {
@@ -41,6 +42,8 @@ export interface PoolOptions {
 const MOST_BYTES_UNDER_WAY = 192 * MiB;
 /** Parts that are too large for that limit still get this many connections. */
 const CONNECTIONS_FOR_HUGE_PARTS = 8;
+/** The longest that another user of the server should have to wait for our requests. */
+const LONGEST_WAIT_MS = 2500;
 /** The time that requests on trial get to reach the server, before it is asked. */
 const ARRIVAL_MS = 300;
 
@@ -145,10 +148,11 @@ export class ConnectionPool {
 
   #mayStarveServer({ bytes }: Demand): boolean {
     if (!this.options.serverAnswers || this.#active < this.#knownRoom) return false;
-    const expectedMs = (bytes / this.#meter.ratePerConnection) * 1000;
-    // On a stock server, another user's request would wait for this many sets of ours to finish.
-    const setsAhead = Math.floor((this.#active + 1) / STOCK_SLOTS);
-    return expectedMs * setsAhead >= QUICK_MS;
+    // On a stock server, another user's request would wait until nearly all of ours have had their turn.
+    const { rate, ratePerConnection } = this.#meter;
+    const stockServerRate = Math.max(rate, ratePerConnection * STOCK_SLOTS);
+    const bytesAhead = Math.max((this.#active + 1) * bytes, this.#bytesUnderWay + bytes);
+    return (bytesAhead / stockServerRate) * 1000 > LONGEST_WAIT_MS;
   }
 
   #beginTrial(): Trial {
@@ -174,7 +178,7 @@ export class ConnectionPool {
   #afterRound(round: Round): void {
     if (this.options.fixed) return;
     // The server's other load can grow, so room that it once had is checked again.
-    const holdsManySlots = !round.quick && this.#knownRoom > SAFE_ON_ANY_SERVER;
+    const holdsManySlots = round.requestMs >= QUICK_MS && this.#knownRoom > SAFE_ON_ANY_SERVER;
     if (holdsManySlots && this.#waiting.length > 0) {
       const underWay = this.#active;
       void this.options.serverAnswers?.().then((answered) => answered || this.#stepBack(underWay));

@@ -1,7 +1,8 @@
 import { mkdir, realpath } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
-import { fileInAddress, type RecordRef } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/locate.js";
+import { fileInAddress } from "../../endpoints/record-ref.js";
 import { InputError } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { withLock } from "../../state/lock.js";

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { crc32 } from "node:zlib";
-import { fileInAddress, type RecordRef } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/locate.js";
+import { fileInAddress } from "../../endpoints/record-ref.js";
 import { listZipMembers, memberAsEntry, type ZipListing } from "../../endpoints/zip-members.js";
 import { NotFoundError, StateError } from "../../errors.js";
 import { eitherSignal } from "../../http/retry.js";

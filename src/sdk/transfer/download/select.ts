@@ -1,5 +1,6 @@
 import { type FileEntry, isCompleted, listEntries } from "../../endpoints/file-entries.js";
-import { fileInAddress, locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
+import { locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
+import { fileInAddress } from "../../endpoints/record-ref.js";
 import { findVersion } from "../../endpoints/version-names.js";
 import { InputError, NotFoundError } from "../../errors.js";
 import type { CallOptions, Session } from "../../session.js";

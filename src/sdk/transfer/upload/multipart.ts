@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { entryLost, type FileEntry, isCompleted, putBytes, rereadEntry } from "../../endpoints/file-entries.js";
 import { type NetworkError, RepoError, StateError, throwIfAborted } from "../../errors.js";
@@ -5,7 +6,8 @@ import { isSigned } from "../../http/address.js";
 import { eitherSignal } from "../../http/retry.js";
 import type { Connection } from "../batch.js";
 import { MiB } from "../size.js";
-import { type Digests, Hasher, PartHasher } from "../verify/digests.js";
+import { type Digests, Hasher, multipartDigest } from "../verify/digests.js";
+import { PARTS_AHEAD, takeHashedAhead } from "./hash-ahead.js";
 import type { Job, UploadRun } from "./upload-run.js";
 
 const PartLinks = z.array(z.looseObject({ part: z.number(), url: z.string(), expiration: z.string().nullish() }));
@@ -14,8 +16,6 @@ const PartLinks = z.array(z.looseObject({ part: z.number(), url: z.string(), exp
 const EXPIRY_MARGIN_MS = 2000;
 /** A file up to this size is likely to be in the system's cache still, once it is sent. */
 const CHEAP_TO_REREAD = 2048 * MiB;
-/** This many parts are hashed ahead, so that added connections have something to send at once. */
-const PARTS_AHEAD = 24;
 /** Parts that come from a URL are fetched once and kept in memory, up to this many bytes. */
 const MOST_BYTES_KEPT = 24 * MiB;
 /** After this many refusals of fresh signed addresses, the store is taken to refuse them all. */
@@ -82,17 +82,18 @@ export class Multipart {
     throwIfAborted(this.#signal);
     this.#assertPartsStillWanted();
     run.noteStarted(job, this.#links.get(1)?.url ?? "");
-    const partHasher = new PartHasher(job.size, partSize);
+    const partDigests: string[] = [];
     const isOnePart = job.size <= partSize;
     const wholeHasher = isOnePart || this.#canHashLater() ? undefined : new Hasher(job.size);
     for (let number = 1; (number - 1) * partSize < job.size; number++) {
       await this.#waitForRoom();
-      const part = await this.#readPart(number, partHasher, wholeHasher);
+      const part = await this.#readPart(number, wholeHasher);
+      partDigests.push(part.md5);
       if (this.#arrivedEarlier(part)) this.#recycle(part);
       else this.#queue(part);
     }
-    const md5 = isOnePart ? `md5:${partHasher.parts[0]}` : wholeHasher?.digests().md5;
-    return md5 === undefined ? undefined : { md5, multipart: partHasher.digest() };
+    const md5 = isOnePart ? `md5:${partDigests[0]}` : wholeHasher?.digests().md5;
+    return md5 === undefined ? undefined : { md5, multipart: multipartDigest(partDigests, partSize) };
   }
 
   /** How many parts may be held in memory. It is none for a file that is cheap to read again, or has huge parts. */
@@ -106,20 +107,23 @@ export class Multipart {
     while (this.#buffersAllowed > 0 && this.#sending.size >= this.#buffersAllowed) await Promise.race(this.#sending);
   }
 
-  async #readPart(number: number, partHasher: PartHasher, wholeHasher: Hasher | undefined): Promise<Part> {
+  async #readPart(number: number, wholeHasher: Hasher | undefined): Promise<Part> {
     const { job, partSize } = this;
     const start = (number - 1) * partSize;
     const end = Math.min(start + partSize, job.size);
+    const knownMd5 = takeHashedAhead(job.file, start, end);
+    if (knownMd5 && !wholeHasher) return { number, start, end, md5: knownMd5 };
+    const partHash = createHash("md5");
     const kept = this.#buffersAllowed > 0 ? (this.#spareBuffers.pop() ?? Buffer.allocUnsafeSlow(partSize)) : undefined;
     let filled = 0;
     for await (const chunk of job.file.read(start, end)) {
       throwIfAborted(this.#signal);
-      partHasher.update(chunk);
+      if (!knownMd5) partHash.update(chunk);
       wholeHasher?.update(chunk);
       kept?.set(chunk, filled);
       filled += chunk.length;
     }
-    return { number, start, end, md5: partHasher.parts[number - 1] ?? "", kept };
+    return { number, start, end, md5: knownMd5 ?? partHash.digest("hex"), kept };
   }
 
   /** Another file may have found out meanwhile that the server takes no parts. */

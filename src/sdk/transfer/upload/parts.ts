@@ -9,9 +9,9 @@ export const LARGEST_FILE = 5 * 2 ** 40;
 export const LARGE_FILE = 32 * MiB;
 
 /** Each part costs the server a request, and each that is under way is lost when the run is killed. */
-const LARGEST_USUAL_PART = 12 * MiB;
-/** Enough for a first round on three connections, which is measured, and two rounds on sixteen. */
-const WANTED_PARTS = 35;
+const LARGEST_USUAL_PART = 16 * MiB;
+/** Enough for a first round on three connections, which is measured, and then for sixteen at once. */
+const WANTED_PARTS = 19;
 const FILES_TO_FILL_CONNECTIONS = 16;
 
 export interface Sizing extends Pick<TransferOptions, "transfer" | "connections"> {

@@ -204,8 +204,10 @@ export class UploadRun extends Batch {
     for (const job of jobs) {
       job.entry = find(job.key);
       if (!job.entry) throw entryLost(job.key);
-      if (job.partSize) await job.journal.begin(job.entry, job.size, job.partSize);
     }
+    await Promise.all(
+      jobs.map(({ journal, entry, size, partSize }) => entry && partSize && journal.begin(entry, size, partSize)),
+    );
     await this.limits.save();
   }
 

@@ -10,10 +10,16 @@ const DigestsSchema = z.object({ md5: z.string(), multipart: z.string().optional
 /** Some bytes' checksums as the server writes them: `md5:HEX`, and S3's `multipart:HEX-PARTS-PARTSIZE`. */
 export type Digests = z.infer<typeof DigestsSchema>;
 
+/** S3's checksum of a file whose parts have these MD5s, in hex. */
+export function multipartDigest(parts: readonly string[], partSize: number): string {
+  const ofParts = createHash("md5").update(parts.join(""), "hex").digest("hex");
+  return `multipart:${ofParts}-${parts.length}-${partSize}`;
+}
+
 /** Takes a file's bytes in order, and works out each part's digest. */
-export class PartHasher {
+class PartHasher {
   /** The MD5 of each part so far, in hex. */
-  readonly parts: string[] = [];
+  private readonly parts: string[] = [];
   #part = createHash("md5");
   #bytes = 0;
 
@@ -36,8 +42,7 @@ export class PartHasher {
   }
 
   digest(): string {
-    const ofParts = createHash("md5").update(this.parts.join(""), "hex").digest("hex");
-    return `multipart:${ofParts}-${this.parts.length}-${this.partSize}`;
+    return multipartDigest(this.parts, this.partSize);
   }
 }
 

@@ -1,12 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import type { Options } from "tsup";
 
 // The command line imports the SDK through `sdk/index.ts`. esbuild would then load everything that this file exports
 // for every command. This build step points each import at the file that defines the name, so a command loads only
 // what it uses.
-
-type Plugin = NonNullable<Options["esbuildPlugins"]>[number];
 
 /** Where a name is defined, and what it is called there. */
 interface Origin {
@@ -18,7 +15,19 @@ const INDEX_IMPORT = /^import \{([^}]*)\} from "(\.[^"]*\/index\.js)";/gm;
 const RE_EXPORT = /^export (?:\*|\{([^}]*)\}) from "(\.[^"]*)";/gm;
 const DECLARATION = /^export (?:async )?(?:abstract )?(?:function\*?|class|const|let) (\w+)/gm;
 
-function sourceFile(importer: string, specifier: string): string {
+const HTML_PARSER = path.resolve("node_modules/htmlparser2/dist/esm");
+
+/** Two libraries have an index too. Each of these imports is replaced by one that brings in only what is used. */
+const LIBRARY_PARTS: [whole: string, part: string][] = [
+  ['import { z } from "zod";', 'import * as z from "zod";'],
+  ['import { Parser } from "htmlparser2";', `import { Parser } from ${JSON.stringify(`${HTML_PARSER}/Parser.js`)};`],
+  [
+    'import { Tokenizer } from "htmlparser2";',
+    `import Tokenizer from ${JSON.stringify(`${HTML_PARSER}/Tokenizer.js`)};`,
+  ],
+];
+
+export function sourceFile(importer: string, specifier: string): string {
   const file = path.resolve(path.dirname(importer), specifier).replace(/\.js$/, ".ts");
   return existsSync(file) ? file : `${file}x`;
 }
@@ -53,10 +62,9 @@ function exportsOf(file: string): Map<string, Origin> {
   return origins;
 }
 
-function withDirectImports(file: string, source: string): string {
-  // zod's `z` is an index too. As a namespace, only the parts of it that are used are bundled.
-  const withZodNamespace = source.replace('import { z } from "zod";', 'import * as z from "zod";');
-  return withZodNamespace.replace(INDEX_IMPORT, (_, list: string, specifier: string) => {
+export function withDirectImports(file: string, source: string): string {
+  const withLibraryParts = LIBRARY_PARTS.reduce((text, [whole, part]) => text.replace(whole, part), source);
+  return withLibraryParts.replace(INDEX_IMPORT, (_, list: string, specifier: string) => {
     const index = sourceFile(file, specifier);
     const imports = valuesIn(list).map(([there, here]) => {
       const origin = exportsOf(index).get(there) ?? { file: index, name: there };
@@ -65,13 +73,3 @@ function withDirectImports(file: string, source: string): string {
     return imports.join("\n");
   });
 }
-
-export const skipIndexFiles: Plugin = {
-  name: "skip-index-files",
-  setup(build) {
-    build.onLoad({ filter: /\.tsx?$/ }, ({ path: file }) => ({
-      contents: withDirectImports(file, readFileSync(file, "utf8")),
-      loader: file.endsWith("x") ? "tsx" : "ts",
-    }));
-  },
-};

@@ -1,0 +1,44 @@
+import type { Readable } from "node:stream";
+import type { Dispatcher } from "undici";
+import request from "undici/lib/api/api-request.js";
+import Agent from "undici/lib/dispatcher/agent.js";
+import type { ProxyServer } from "./proxy.js";
+import type { Transport } from "./transport.js";
+
+const CONNECTION_SETTINGS = {
+  // gunicorn closes an idle connection after 2 s and does not say so. A request that meets that is lost.
+  keepAliveTimeout: 1500,
+  // `exchange` watches for silence, so undici's own limits on a whole request are off.
+  headersTimeout: 0,
+  bodyTimeout: 0,
+};
+
+// Where a name has both IPv4 and IPv6 addresses, Node gives each only 250 ms, which is too little for a distant server.
+const CONNECT_SETTINGS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500, timeout: 20_000 };
+
+async function makeDispatcher(proxy: ProxyServer | undefined): Promise<Dispatcher> {
+  if (!proxy) return new Agent({ ...CONNECTION_SETTINGS, connect: CONNECT_SETTINGS });
+  const { ProxyAgent } = await import("undici");
+  const { username, password = "" } = proxy;
+  const settings = { ...CONNECTION_SETTINGS, proxyTls: CONNECT_SETTINGS };
+  const uri = new URL(proxy.url);
+  if (username === undefined) return new ProxyAgent({ ...settings, uri: uri.href });
+  if (uri.protocol.startsWith("socks")) {
+    Object.assign(uri, { username: encodeURIComponent(username), password: encodeURIComponent(password) });
+    return new ProxyAgent({ ...settings, uri: uri.href });
+  }
+  const token = `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
+  return new ProxyAgent({ ...settings, uri: uri.href, token });
+}
+
+/** A transport that keeps its connections open, and goes through this proxy or through none. */
+export async function transportThrough(proxy: ProxyServer | undefined): Promise<Transport> {
+  const dispatcher = await makeDispatcher(proxy);
+  return async ({ url, body, ...rest }) => {
+    const address = { origin: url.origin, path: url.pathname + url.search };
+    // undici takes an async iterable, and with no stream in between it reads only as fast as it sends.
+    const answer = await request.call(dispatcher, { ...rest, ...address, body: body as Readable | string | undefined });
+    const headers = Object.entries(answer.headers).map(([name, value]) => [name, value?.toString()]);
+    return { status: answer.statusCode, headers: Object.fromEntries(headers), body: answer.body };
+  };
+}
