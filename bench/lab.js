@@ -11,7 +11,7 @@ import { startProxy } from "../test/support/proxy.js";
 import { call, contentOf, filesOf } from "./api.js";
 import { untilQuiet } from "./processor.js";
 import { build, installPeers, makeCertificate, peerVersions, startServer, timed } from "./setup.js";
-import { removeStoredCopy } from "./storage.js";
+import { removeStoredCopy, storedCopy } from "./storage.js";
 
 const S3_STORE = "http://127.0.0.1:5018";
 /** nrp-cmd knows a server by its home page, and the test server has no pages. */
@@ -52,10 +52,18 @@ async function assertWhole({ key, md5 }, chunks) {
   if (found.digest("hex") !== md5) throw new Error(`${key} did not arrive whole.`);
 }
 
-/** Reads every file back, since a checksum that the server reports may be one that the client gave it. */
+/**
+ * Hashes the server's copy of every file, since a checksum that it reports may be one that the client gave it. A copy on
+ * its disk is read there, which is ten times as fast as asking for it.
+ */
 async function assertStored({ url, token }, id, files) {
+  const { entries } = await (await call(token, "GET", filesOf(url, id))).json();
   for (const file of files) {
-    await assertWhole(file, await contentOf(token, `${filesOf(url, id)}/${file.key}/content`));
+    const entry = entries.find(({ key }) => key === file.key);
+    if (entry?.status !== "completed") throw new Error(`${file.key} was not committed.`);
+    const onDisk = storedCopy(entry.file_id);
+    const address = `${filesOf(url, id)}/${file.key}/content`;
+    await assertWhole(file, onDisk ? createReadStream(onDisk) : await contentOf(token, address));
   }
 }
 

@@ -17,10 +17,10 @@ function memoryRow(work, results) {
   };
 }
 
-/** It goes to S3 and back, since that is where the most connections are used. */
+/** It goes to S3 and back over TLS, since that is where the most connections and buffers are used. */
 async function memory(lab) {
   const files = await lab.files(1, lab.scaled(10 * GiB));
-  const line = lab.directTo(lab.s3);
+  const line = await lab.line({}, lab.s3);
   const upload = async (bench) => {
     // 10 GiB is past the quota that `repo` assumes.
     await bench.run(process.execPath, [lab.bin, "profile", "add", "bench", bench.url, "--max-storage", "20GB"]);
@@ -95,7 +95,7 @@ async function help(lab) {
   const { ratio, cells, found } = await startUp(lab, ["--help"]);
   const tracer = path.join(import.meta.dirname, "..", "..", "test", "support", "trace-imports.js");
   const imports = (await lab.run(process.execPath, ["--import", tracer, lab.bin, "--help"])).stderr.split("\n");
-  if (!imports.includes("commander")) throw new Error("The tracer does not see what is imported.");
+  if (!imports.some((name) => name.startsWith("./run-"))) throw new Error("The tracer does not see what is imported.");
   const loadsScreens = imports.some((name) => /^(react|ink)\b/.test(name));
   return {
     work: "`repo --help`",

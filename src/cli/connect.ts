@@ -4,9 +4,13 @@ import type { Context } from "./context.js";
 import { durationMs } from "./flags/values.js";
 import type { Server } from "./settings/server.js";
 
-// undici parses HTTP in WebAssembly. After the first answer, V8 would spend about 35 MB of memory on optimising that
-// parser, which makes no transfer faster. The SDK leaves this choice to the program that imports it.
+// These two settings keep a transfer's memory low. The SDK leaves such choices to the program that imports it.
+// undici parses HTTP in WebAssembly. After the first answer, V8 would spend about 35 MB on optimising that parser, which
+// makes no transfer faster.
 setFlagsFromString("--liftoff-only");
+// A download makes a buffer for every piece that arrives. If V8's space for new objects grew, about 35 MB more of them
+// would wait to be freed.
+setFlagsFromString("--semi-space-growth-factor=1");
 
 /** A client that prints its notices, unless `overrides` takes them. */
 export function connect(context: Context, server: Server, overrides: Partial<ClientOptions> = {}): RepoClient {

@@ -23,8 +23,8 @@ function simulate(rateAt, bounds, { rounds = 60, requestMs = 250 } = {}) {
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 describe("the controller on simulated lines", () => {
-  test("where each connection is capped, it reaches the most in one step if requests are quick", () => {
-    expect(simulate(line(20, 1e9), SERVER, { rounds: 4 })).toEqual([3, 16, 16, 16]);
+  test("where each connection is capped, it reaches the most in two steps if requests are quick", () => {
+    expect(simulate(line(20, 1e9), SERVER, { rounds: 4 })).toEqual([3, 11, 16, 16]);
     expect(simulate(line(20, 1e9), SERVER, { rounds: 4, requestMs: 5000 })).toEqual([3, 6, 12, 16]);
   });
 
@@ -37,7 +37,7 @@ describe("the controller on simulated lines", () => {
   });
 
   test("after too large a step it goes straight to the number that fills the line", () => {
-    expect(simulate(line(20, 100), SERVER, { rounds: 4 })).toEqual([3, 16, 5, 5]);
+    expect(simulate(line(20, 100), SERVER, { rounds: 4 })).toEqual([3, 11, 5, 5]);
   });
 
   test("on a line that one connection fills, it goes down to one", () => {

@@ -47,6 +47,8 @@ export const SAFE_ON_ANY_SERVER = STOCK_SLOTS - 1;
 /** Requests that are all over within this time keep nobody waiting for long, even if they take the server's last slot. */
 export const QUICK_MS = 2000;
 
+/** Each new connection costs a handshake, which is lost if the step turns out not to pay. */
+const MOST_ADDED = 8;
 const ROUNDS_BETWEEN_TRIES = 4;
 const ROUNDS_AFTER_BUSY_SERVER = 30;
 /** An added connection must bring this share of what each earlier one carried, or it is not kept. */
@@ -117,7 +119,7 @@ function quickCount(connections: number, { requestMs }: Round): number | undefin
 
 function more({ connections, steps }: Choice, round: Round, { most, rateLimit }: Bounds): number {
   const { rate } = round;
-  const largeStep = quickCount(connections, round) ?? connections * 2;
+  const largeStep = Math.min(quickCount(connections, round) ?? connections * 2, connections + MOST_ADDED);
   const stepped = steps === "large" ? largeStep : Math.ceil(connections * 1.25);
   const enoughForLimit = rateLimit ? Math.ceil((connections * rateLimit * NEARLY_ALL) / rate) : most;
   return Math.max(connections, Math.min(stepped, enoughForLimit, most));

@@ -121,7 +121,7 @@ export class EntryDownload {
     const work = async () => {
       for (let gaps = this.partial.gapsIn([position, end]); gaps[0]; gaps = this.partial.gapsIn([position, end])) {
         // Ranges shrink towards the end, so that all connections finish at about the same time.
-        const share = Math.ceil(totalLength(gaps) / (workers * 2));
+        const share = Math.ceil(totalLength(gaps) / workers);
         const length = Math.min(Math.max(share, SMALLEST_RANGE), LARGEST_RANGE[carrier]);
         const range: Span = [gaps[0][0], Math.min(gaps[0][0] + length, gaps[0][1])];
         position = range[1];
