@@ -2,6 +2,8 @@ import { isBuiltin } from "node:module";
 import type { Plugin } from "./quick-start.js";
 
 const NODE_MODULE = "node-module";
+/** commander asks for this as it loads, but needs it only for a kind of subcommand that we do not have. */
+const SELDOM_USED = "node:child_process";
 
 /** A bundled CommonJS library asks for Node's own modules with `require`, which an ES module does not have. */
 export const nodeModulesWithoutRequire: Plugin = {
@@ -10,8 +12,10 @@ export const nodeModulesWithoutRequire: Plugin = {
     build.onResolve({ filter: /^[\w:/]+$/ }, ({ kind, path }) =>
       kind === "require-call" && isBuiltin(path) ? { path, namespace: NODE_MODULE } : undefined,
     );
-    build.onLoad({ filter: /./, namespace: NODE_MODULE }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
-    }));
+    build.onLoad({ filter: /./, namespace: NODE_MODULE }, ({ path }) => {
+      const load = `process.getBuiltinModule(${JSON.stringify(path)})`;
+      const onFirstUse = `new Proxy({}, { get: (_, name) => ${load}[name] })`;
+      return { contents: `module.exports = ${path === SELDOM_USED ? onFirstUse : load};` };
+    });
   },
 };

@@ -37,7 +37,11 @@ describe("the controller on simulated lines", () => {
   });
 
   test("after too large a step it goes straight to the number that fills the line", () => {
-    expect(simulate(line(20, 100), SERVER, { rounds: 4 })).toEqual([3, 11, 5, 5]);
+    expect(simulate(line(20, 80), SERVER, { rounds: 4 })).toEqual([3, 11, 4, 4]);
+  });
+
+  test("after a step that paid only a little, the next is small", () => {
+    expect(simulate(line(20, 100), SERVER, { rounds: 4 })).toEqual([3, 11, 14, 11]);
   });
 
   test("on a line that one connection fills, it goes down to one", () => {

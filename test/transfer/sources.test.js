@@ -13,6 +13,7 @@ import { PassThrough, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { assertUnchanged, createClient, openSources } from "../../src/sdk/index.js";
+import { chunksOf } from "../../src/sdk/transfer/sources/chunks.js";
 import { noteCachedDigest } from "../../src/sdk/transfer/sources/source.js";
 import { fileServer } from "../support/file-server.js";
 import { folder, writeFiles } from "../support/folder.js";
@@ -182,3 +183,20 @@ test.each([false, true])("a second scan finds a file that was added, but not clu
     params: { names: "sub/late.csv" },
   });
 });
+
+test.each([1, 7])(
+  "reading %i chunks ahead gives the right bytes, also from a disk that gives short reads",
+  async (ahead) => {
+    const bytes = noise(3_000_000);
+    let reads = 0;
+    const handle = {
+      async read(buffer, offset, length, position) {
+        const given = ++reads % 3 === 0 ? Math.ceil(length / 2) : length;
+        return { bytesRead: bytes.copy(buffer, offset, Math.min(position, bytes.length), position + given) };
+      },
+    };
+    const chunks = [];
+    for await (const chunk of chunksOf(handle, 10, 4_000_000, ahead)) chunks.push(Buffer.from(chunk));
+    expect(md5(Buffer.concat(chunks))).toBe(md5(bytes.subarray(10)));
+  },
+);

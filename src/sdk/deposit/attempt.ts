@@ -191,7 +191,10 @@ class Attempt {
     duplicateFound.signal.throwIfAborted();
   }
 
-  /** A run that publishes looks right before it does. For that run, an earlier look is worth its request only if it can save a large upload. */
+  /**
+   * A run that leaves a draft looks once, and doing so now saves time at the end. A run that publishes looks right
+   * before it does, so an earlier look is worth its request only if it can save a large upload.
+   */
   #shouldLookDuringUpload({ plan }: DepositRun): boolean {
     if (this.#madeAt === undefined) return false;
     return !plan.steps.some(isReleasing) || totalSize(plan.uploads) >= LARGE_UPLOAD;

@@ -13,7 +13,7 @@ export type Carrier = "server" | "storage";
 export type Traffic = Carrier | "small";
 
 const BOUNDS = {
-  // Their times say more about the server's mood than about their number, so they do not go below where they start.
+  // The times of small requests vary so much that fewer would often look as good as more, so they never go below six.
   small: { start: 6, least: 6, most: 16 },
   server: { start: SAFE_ON_ANY_SERVER, most: 16 },
   storage: { start: 8, most: 24 },

@@ -35,7 +35,7 @@ export interface Choice {
   /** How many rounds to stay at this number before another is tried. */
   restingRounds: number;
   nextTry: Direction;
-  /** Steps are large while the line shows room to spare, and small after one that did not pay. */
+  /** Steps are large while the line shows room to spare, and small after one that paid less. */
   steps: "large" | "small";
 }
 
@@ -71,7 +71,7 @@ export function afterRound(choice: Choice, round: Round, bounds: Bounds): Choice
   const gain = gainPerConnection(before, now);
   if (connections > before.connections) {
     if (gain < LEAST_GAIN) return rest(choice, stepBack(before, now));
-    return tryNext({ ...choice, steps: gain >= AMPLE_GAIN ? "large" : choice.steps }, round, bounds);
+    return tryNext({ ...choice, steps: gain >= AMPLE_GAIN ? "large" : "small" }, round, bounds);
   }
   if (now.rate >= before.rate * NEARLY_ALL) return tryNext(choice, round, bounds);
   // If the connections that were dropped had carried their full share, more may do so too, and no time is to be lost.

@@ -101,6 +101,6 @@ export async function downloadFiles(
       hint: "Read it with `files.read`.",
     });
   }
-  const selection = await selectFiles(session, ref, options);
+  const selection = await selectFiles({ ...session, idsSuffice: true }, ref, options);
   return downloadSelection(selection, options.folderPerRecord ? folderOf(selection.record.id, dir) : dir, options);
 }

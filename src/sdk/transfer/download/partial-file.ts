@@ -13,6 +13,9 @@ const SAVE_EVERY_MS = 500;
 /** Flushing as the bytes arrive leaves little to wait for at the end. */
 const FLUSH_EVERY_BYTES = 32 * MiB;
 
+/** Hashing gets as much work done in a turn of the event loop as has been read, and has to keep up with many sockets. */
+const CHUNKS_AHEAD = 7;
+
 const NO_LINKS = constants.O_NOFOLLOW ?? 0;
 
 /**
@@ -57,7 +60,7 @@ export class PartialFile {
   }
 
   read([start, end]: Span): AsyncIterable<Uint8Array> {
-    return chunksOf(this.handle, start, end);
+    return chunksOf(this.handle, start, end, CHUNKS_AHEAD);
   }
 
   /** Writes the chunks from `start` on, and keeps what has arrived even if they fail. It calls `written` as it goes. */
