@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { createCipheriv, createHash, randomBytes, randomUUID } from "node:crypto";
 import { createReadStream, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -71,7 +71,7 @@ async function removeDraft({ url, token }, id) {
   const { entries } = await (await call(token, "GET", filesOf(url, id))).json();
   for (const { key, file_id } of entries) {
     await call(token, "DELETE", `${filesOf(url, id)}/${key}`);
-    removeStoredCopy(file_id);
+    await removeStoredCopy(file_id);
   }
   await call(token, "DELETE", `${url}/api/records/${id}/draft`);
 }
@@ -148,6 +148,7 @@ export async function openLab({ scale, runs, signal }) {
       meta,
       home: env.HOME,
       run: runHere,
+      runUntimed: (program, args, more) => run(program, args, { ...env, ...more }),
     };
   }
 
@@ -225,7 +226,8 @@ export async function openLab({ scale, runs, signal }) {
         for (const file of files) await assertWhole(file, createReadStream(path.join(target, file.key)));
         return { ...result, requests: [...line.requests] };
       } finally {
-        rmSync(target, { recursive: true, force: true });
+        // Deleting gigabytes takes seconds. If that blocked us, we would miss the server closing our connection.
+        await rm(target, { recursive: true, force: true });
       }
     },
   };

@@ -1,4 +1,5 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 
@@ -17,9 +18,9 @@ export function storedCopy(fileId) {
 }
 
 /** The test server keeps a deleted file's bytes, which over a whole run would be 60 GB. This removes one such copy. */
-export function removeStoredCopy(fileId) {
+export async function removeStoredCopy(fileId) {
   if (!isUuid(fileId)) return;
   for (const store of ["files", "minio/files"]) {
-    rmSync(folderOf(fileId, store), { recursive: true, force: true });
+    await rm(folderOf(fileId, store), { recursive: true, force: true });
   }
 }

@@ -6,6 +6,9 @@ import { repo, repoDownload } from "../tools.js";
 
 const MOST_MEGABYTES = 150;
 
+/** A run whose memory counts, and not its time, need not wait for a quiet machine. */
+const forMemory = (bench) => ({ ...bench, probe: true, run: bench.runUntimed });
+
 function memoryRow(work, results) {
   const megabytes = results.map(({ peak }) => Math.round(peak / 1e6));
   return {
@@ -23,10 +26,10 @@ async function memory(lab) {
   const line = await lab.line({}, lab.s3);
   const upload = async (bench) => {
     // 10 GiB is past the quota that `repo` assumes.
-    await bench.run(process.execPath, [lab.bin, "profile", "add", "bench", bench.url, "--max-storage", "20GB"]);
-    return repo()({ ...bench, probe: true });
+    await bench.runUntimed(process.execPath, [lab.bin, "profile", "add", "bench", bench.url, "--max-storage", "20GB"]);
+    return repo()(forMemory(bench));
   };
-  const download = (id) => lab.downloadTrial(id, files, line, (bench) => repoDownload({ ...bench, probe: true }));
+  const download = (id) => lab.downloadTrial(id, files, line, (bench) => repoDownload(forMemory(bench)));
   const up = await lab.trial(files, line, upload, download);
   return memoryRow(`${size(files[0].size)} up to S3 and down again`, [up, up.used]);
 }
@@ -40,7 +43,7 @@ async function memoryOfZip(lab) {
     writeFileSync(path.join(station, `reading-${n}.csv`), `${n},`.repeat(40));
   }
   const result = await lab.trial([], lab.direct, async (bench) => {
-    const { id, deposited, ...measured } = await repo("--zip")({ ...bench, dir, probe: true });
+    const { id, deposited, ...measured } = await repo("--zip")({ ...forMemory(bench), dir });
     // The archive is read back, and compared with the digest that `repo` worked out as it sent it.
     return { id, ...measured, files: deposited.map(({ key, checksum }) => ({ key, md5: checksum.slice(4) })) };
   });

@@ -25,7 +25,7 @@ interface Wanted {
 
 /**
  * The user's drafts and records that rows may belong to, and perhaps others. It lists them all, or asks for a few dozen
- * rows at a time, whichever takes fewer requests.
+ * rows at a time, whichever takes fewer turns: a list comes a page at a time, and the queries run side by side.
  */
 export async function searchForRows(session: Session, wanted: Wanted, { signal }: CallOptions): Promise<RepoRecord[]> {
   const { bodies, ids = [], writtenAt, mostLagMs = Number.POSITIVE_INFINITY } = wanted;
@@ -36,8 +36,9 @@ export async function searchForRows(session: Session, wanted: Wanted, { signal }
   const byIdentity = bodies.map(identityQuery);
   const queries = packQueries([...byIdentity.flatMap((query) => query ?? []), ...ids.map((id) => `id:${phrase(id)}`)]);
   const pagesOfAll = Math.ceil(total / session.profile.maxPageSize);
-  if (wanted.listAll || byIdentity.includes(undefined) || pagesOfAll < queries.length)
-    return searchOwn(session, undefined, { signal });
+  const listIsQuicker = pagesOfAll < Math.ceil(queries.length / SEARCHES_AT_ONCE);
+  const hasRowWithoutQuery = byIdentity.includes(undefined);
+  if (wanted.listAll || hasRowWithoutQuery || listIsQuicker) return searchOwn(session, undefined, { signal });
   const found = await pLimit(SEARCHES_AT_ONCE).map(queries, (query) => searchOwn(session, query, { signal }));
   return [...new Map(found.flat().map((record) => [record.id, record])).values()];
 }

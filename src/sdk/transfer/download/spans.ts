@@ -21,8 +21,16 @@ export function withoutSpan(spans: readonly Span[], [start, end]: Span): Span[] 
 }
 
 /** The parts of `whole` that the spans do not cover. */
-export function gapsIn(whole: Span, spans: readonly Span[]): Span[] {
-  return spans.reduce(withoutSpan, whole[0] < whole[1] ? [whole] : []);
+export function gapsIn([start, end]: Span, spans: readonly Span[]): Span[] {
+  const gaps: Span[] = [];
+  let position = start;
+  for (const span of spans) {
+    if (span[0] >= end) break;
+    if (span[0] > position) gaps.push([position, span[0]]);
+    position = Math.max(position, span[1]);
+  }
+  if (position < end) gaps.push([position, end]);
+  return gaps;
 }
 
 export function totalLength(spans: readonly Span[]): number {
