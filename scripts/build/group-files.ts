@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { sourceFile, withDirectImports } from "./skip-index-files.js";
 
-// esbuild makes one output file for each set of sources that the same lazy imports lead to. A deposit would load about
-// 150 of them, and Node spends over a millisecond on each. So sources that are mostly needed together form a group, and
+// esbuild makes one output file for each set of sources that the same lazy imports lead to. A mere check would load
+// 80 of them, and Node spends over a millisecond on each. So sources that are mostly needed together form a group, and
 // whatever imports one of them is made to import them all. esbuild then keeps the group in one file.
 
 /** Each group is these sources, and everything that they import which no earlier group holds. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { listenFreely } from "../../src/sdk/http/retry.js";
+import { Budget } from "../../src/sdk/transfer/connections/budget.js";
 import { afterBusyServer, afterRound, firstChoice } from "../../src/sdk/transfer/connections/controller.js";
 import { ConnectionPool } from "../../src/sdk/transfer/connections/pool.js";
 import { MiB } from "../support/transfers.js";
@@ -173,4 +174,18 @@ describe("the pool on a simulated server", () => {
   test("a shared line is not given more connections after the first try", async () => {
     expect((await upload({ slots: 32, each: MiB, total: 2 * MiB })).most).toBe(6);
   });
+});
+
+test.each([
+  ["tiny files", { carrier: "server", bytes: 10_000 }, undefined, 6],
+  ["files that take seconds on a slow line", { carrier: "server", bytes: 250_000 }, undefined, 3],
+  ["tiny files under a rate limit", { carrier: "server", bytes: 10_000 }, 1e6, 1],
+  ["parts for S3", { carrier: "storage", bytes: 5 * MiB }, undefined, 8],
+])("%s start on as many connections as is safe for them", async (_, demand, rateLimit, expected) => {
+  const pool = new Budget({}).measuredPool(demand, rateLimit);
+  const signal = listenFreely(new AbortController().signal);
+  const neverEnding = vi.fn(() => new Promise(() => {}));
+  for (let request = 0; request < 20; request++) void pool.run(demand, neverEnding, signal);
+  await new Promise((done) => setImmediate(done));
+  expect(neverEnding).toHaveBeenCalledTimes(expected);
 });

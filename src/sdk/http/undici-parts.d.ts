@@ -1,5 +1,5 @@
-// undici's main file loads its fetch, WebSocket, cache and mocks, which takes as long as all the rest of a deposit's
-// start. These are the two parts that a request needs. The build bundles them, so their paths cannot change under us.
+// undici's main file loads its fetch, WebSocket, cache and mocks, which would add a tenth of a second to every
+// command. These are the two parts that a request needs. The build bundles them, so their paths cannot change under us.
 
 declare module "undici/lib/dispatcher/agent.js" {
   export { Agent as default } from "undici";

@@ -4,7 +4,7 @@ import type { Session } from "../session.js";
 import { listSome } from "../text.js";
 import { type Budget, budgetOf, type Carrier, MOST_CONNECTIONS } from "./connections/budget.js";
 import type { Demand, Turn } from "./connections/pool.js";
-import { assertCounts, SMALL_REQUEST } from "./size.js";
+import { assertCounts } from "./size.js";
 import type { TransferEvent, TransferOptions } from "./types.js";
 
 /** Failures that every other file would meet too. */
@@ -80,9 +80,7 @@ export class Batch {
     const inTurn = (turn: Turn) =>
       request({ signal: turn.signal, paced: (chunks, taken) => this.#pacedInTurn(turn, chunks, taken) });
     if (demand.wholeFile && concurrency) return inTurn({ signal, moved() {} });
-    const isSmall = demand.carrier === "server" && demand.bytes <= SMALL_REQUEST && !limitRate;
-    const traffic = isSmall ? "small" : demand.carrier;
-    const pool = connections ? this.budget.fixedPool(connections) : this.budget.measuredPool(traffic, limitRate);
+    const pool = connections ? this.budget.fixedPool(connections) : this.budget.measuredPool(demand, limitRate);
     return pool.run(demand, inTurn, signal);
   }
 

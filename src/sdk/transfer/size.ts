@@ -2,9 +2,6 @@ import { InputError } from "../errors.js";
 
 export const MiB = 2 ** 20;
 
-/** A body up to this size fits into the sockets' buffers, so it leaves at once and loses nothing by waiting on the server. */
-export const SMALL_REQUEST = 256 * 1024;
-
 /** A size as people write it, in bytes. `500MB` and `500M` are decimal, `2GiB` is binary. */
 export function parseSize(text: string): number {
   const [, amount, prefix = "", binary] = /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(i)?)?b?$/i.exec(String(text).trim()) ?? [];

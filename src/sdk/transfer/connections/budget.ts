@@ -9,12 +9,12 @@ import { ConnectionPool } from "./pool.js";
 /** Who carries a request's bytes: the repository's own server, or the file store behind a signed address. */
 export type Carrier = "server" | "storage";
 
-/** A small request to the server arrives at once, and holds a slot only while the server works on it. */
-export type Traffic = Carrier | "small";
+/** A body up to this size arrives at once even on a slow line, so it holds a slot only while the server works on it. */
+const TINY_REQUEST = 32 * 1024;
 
 const BOUNDS = {
-  // The times of small requests vary so much that fewer would often look as good as more, so they never go below six.
-  small: { start: 6, least: 6, most: 16 },
+  // The times of tiny requests vary so much that fewer would often look as good as more, so they never go below six.
+  tiny: { start: 6, least: 6, most: 16 },
   server: { start: SAFE_ON_ANY_SERVER, most: 16 },
   storage: { start: 8, most: 24 },
 };
@@ -47,10 +47,12 @@ export class Budget {
   constructor(private readonly http: Http) {}
 
   /** The pool whose size is chosen by measuring. Under a rate limit it starts with a single connection. */
-  measuredPool(traffic: Traffic, rateLimit: number | undefined): ConnectionPool {
-    const bounds = rateLimit ? { ...BOUNDS[traffic], start: 1, rateLimit } : BOUNDS[traffic];
-    const serverAnswers = traffic === "server" ? () => answersPromptly(this.http) : undefined;
-    return this.#pool(`${traffic} ${rateLimit}`, () => new ConnectionPool(bounds, { serverAnswers }));
+  measuredPool({ carrier, bytes }: { carrier: Carrier; bytes: number }, rateLimit: number | undefined): ConnectionPool {
+    const isTiny = carrier === "server" && bytes <= TINY_REQUEST && !rateLimit;
+    const kind = isTiny ? "tiny" : carrier;
+    const bounds = rateLimit ? { ...BOUNDS[kind], start: 1, rateLimit } : BOUNDS[kind];
+    const serverAnswers = kind === "server" ? () => answersPromptly(this.http) : undefined;
+    return this.#pool(`${kind} ${rateLimit}`, () => new ConnectionPool(bounds, { serverAnswers }));
   }
 
   fixedPool(connections: number): ConnectionPool {

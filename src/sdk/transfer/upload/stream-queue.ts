@@ -1,6 +1,8 @@
 import { AbortedError, throwIfAborted } from "../../errors.js";
 import type { Session } from "../../session.js";
-import { SMALL_REQUEST } from "../size.js";
+
+/** A stream up to this size fits into the sockets' buffers, so it loses nothing by waiting on the server. */
+const SMALL_STREAM = 256 * 1024;
 
 interface Stream {
   large: boolean;
@@ -20,7 +22,7 @@ class StreamQueue {
   }
 
   async run<T>(size: number, signal: AbortSignal, send: () => Promise<T>): Promise<T> {
-    const stream: Stream = { large: size > SMALL_REQUEST, start() {} };
+    const stream: Stream = { large: size > SMALL_STREAM, start() {} };
     let leave = () => {};
     try {
       await new Promise<void>((resolve, reject) => {
