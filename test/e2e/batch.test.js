@@ -5,6 +5,7 @@ import { backlog, byKey } from "../batch/support.js";
 import { folder } from "../support/folder.js";
 import { freshMachine } from "../support/project.js";
 import { eachServer } from "../support/servers.js";
+import { eventually } from "../support/wire.js";
 
 const isPublish = ({ path }) => path.endsWith("/actions/publish");
 
@@ -45,8 +46,10 @@ eachServer(
       const edited = await table.deposited("--publish");
       expect(byKey(edited, "outcome")).toEqual({ s1: "unchanged", s2: "updated", s3: "unchanged", s4: "created" });
       expect(byKey(edited, "id")).toMatchObject(byKey(rows, "id"));
-      const titles = (await table.onServer(4)).map(({ metadata }) => metadata.title);
-      expect(titles.filter((title) => title.startsWith("Station s2"))).toEqual([]);
+      await eventually(async () => {
+        const titles = (await table.onServer(4)).map(({ metadata }) => metadata.title);
+        expect(titles.filter((title) => title.startsWith("Station s2"))).toEqual([]);
+      });
     });
 
     test("reports the mistakes of all rows by row and column, and writes nothing", async () => {
@@ -87,7 +90,10 @@ eachServer(
       const [here, there] = await Promise.all([run(table.dir), run(copy)]);
       const made = [...here.rows, ...there.rows].filter(({ outcome }) => outcome === "created");
       expect(made.map(({ key }) => key).sort()).toEqual(["s1", "s2", "s3"]);
-      expect((await table.onServer(3)).map(({ status }) => status)).toEqual(Array(3).fill("published"));
+      // The index shows a record as a draft for up to a second after it was published.
+      await eventually(async () => {
+        expect((await table.onServer(3)).map(({ status }) => status)).toEqual(Array(3).fill("published"));
+      });
     });
   },
   { ports: ["disk"] },
