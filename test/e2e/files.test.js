@@ -46,7 +46,6 @@ eachServer("uploading single streams", (server) => {
   });
 
   test.each([
-    ["a cut in the content", isStream, { cut: 100_000 }],
     ["a corrupted byte", isStream, { corrupt: 7 }],
     ["a lost answer to the init", isInit, { lose: true }],
     ["a lost answer to the content", isStream, { lose: gatewayError(504) }],
@@ -59,6 +58,34 @@ eachServer("uploading single streams", (server) => {
     expect(sent((request) => request.action)).toHaveLength(1);
     expect(await stored("f")).toBe(md5(bytes));
     expect(await repo.files.list(id)).toMatchObject([{ status: "completed", unverified: false }]);
+  });
+
+  test("a cut in the content is got over", async () => {
+    // With no time between the tries, a busy server might get to the broken one only after the upload has ended.
+    const { id, repo, proxy, stored, sent } = await draftBehindProxy(server, { retryDelaysMs: [0, 2000, 10, 10] });
+    const bytes = noise(300_000);
+    proxy.rule = on(isStream, { cut: 100_000 });
+    await repo.files.upload(id, folder({ f: bytes }));
+    expect(sent((request) => request.action)).toHaveLength(1);
+    expect(await stored("f")).toBe(md5(bytes));
+    expect(await repo.files.list(id)).toMatchObject([{ status: "completed", unverified: false }]);
+  });
+
+  test("a verified file is sent again if the server gets to an earlier, broken stream late and deletes it", async () => {
+    const { id, repo, proxy, api, stored, sent } = await draftBehindProxy(server);
+    const commitAndThenHandleFirstStream = async () => {
+      const committed = await (await api("/files/f/commit", { method: "POST" })).text();
+      const headers = { "content-type": "application/octet-stream" };
+      await api("/files/f/content", { method: "PUT", headers, body: "te" });
+      return { answer: { status: 200, body: JSON.parse(committed.replaceAll(server.url, proxy.url)) } };
+    };
+    proxy.rule = (request) => {
+      if (isStream(request) && sent(isStream).length === 1) return { cut: true };
+      if (isCommit(request) && sent(isCommit).length === 1) return commitAndThenHandleFirstStream();
+    };
+    await repo.files.upload(id, folder({ f: "text" }));
+    expect(await stored("f")).toBe(md5("text"));
+    expect(sent(isStream)).toHaveLength(3);
   });
 
   test("a file that was committed meanwhile is not sent again, which would delete it", async () => {
@@ -240,7 +267,7 @@ eachServer(
     test("a broken stream whose entry the server dropped blocks publishing until it is sent or removed", async () => {
       const { id, repo, proxy, api } = await draftBehindProxy(server);
       const dir = folder(numbered(3));
-      proxy.rule = (request) => isStream(request) && !request.path.includes("f0") && { answer: gatewayError() };
+      proxy.rule = (request) => isStream(request) && !request.path.includes("/f0.txt/") && { answer: gatewayError() };
       await failure(repo.files.upload(id, dir));
       proxy.rule = undefined;
       for (const key of ["f1.txt", "f2.txt"]) await api(`/files/${key}`, { method: "DELETE" });

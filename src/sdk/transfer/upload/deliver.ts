@@ -1,5 +1,5 @@
 import { isRouteMissing } from "../../endpoints/file-bucket.js";
-import { commitEntry, entryLost, type FileEntry } from "../../endpoints/file-entries.js";
+import { commitEntry, entryLost, type FileEntry, rereadEntry } from "../../endpoints/file-entries.js";
 import { ChecksumError, InputError, NetworkError, NotFoundError, RepoError, throwIfAborted } from "../../errors.js";
 import { sleep } from "../../http/retry.js";
 import { link } from "../../wire/record.js";
@@ -22,6 +22,9 @@ const MOST_BREAKS = 5;
 
 /** How long a failing upload waits for its leftovers to be removed, in case the line is down altogether. */
 const CLEAN_UP_MS = 5000;
+
+/** How long after its break a stream may still be waiting for its turn on the server. */
+const LATE_STREAM_MS = 2000;
 
 /** No server hashes a file much faster than this: 500 MB a second. */
 const FAST_HASHING_BYTES_PER_MS = 500_000;
@@ -127,7 +130,21 @@ async function confirm(run: UploadRun, job: Job, sent: Sent): Promise<string> {
     });
   }
   if (sent.digests) await rememberDigests(session, file, ours, sent.readAt);
+  if (committed) await assertStillStored(run, job, committed);
   return ours.md5;
+}
+
+/**
+ * A busy server can handle a broken stream after the one that was sent in its place. It then takes it for a stream to
+ * a committed file, and deletes that file. So a file that broke off is looked at once more, a moment after the break.
+ */
+async function assertStillStored(run: UploadRun, { key, unansweredAt }: Job, committed: FileEntry): Promise<void> {
+  if (unansweredAt === undefined) return;
+  const { session, draft, signal } = run;
+  const longestRetryDelayMs = Math.max(0, ...session.http.retryDelaysMs);
+  const waitMs = unansweredAt + Math.min(LATE_STREAM_MS, longestRetryDelayMs) - Date.now();
+  if (waitMs > 0) await sleep(waitMs, signal);
+  if (!(await rereadEntry(session, draft, committed, { signal }))) throw entryLost(key);
 }
 
 /** Removes a copy that is damaged or gone, so that the file is sent again. It throws once that was tried enough. */

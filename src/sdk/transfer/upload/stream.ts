@@ -58,6 +58,7 @@ async function putStream(run: UploadRun, job: Job, url: string, connection: Conn
     if (hasher.bytes < size) throw entryLost(key);
     return { digests: hasher.digests(), storedChecksum };
   } catch (error) {
+    if (brokeOff(error) && !job.viaBucket) job.unansweredAt = Date.now();
     if (bytes > clearlyFarther) job.breaks = [];
     if (brokeOff(error) && bytes > 0 && size > WORTH_SPLITTING) job.breaks.push(bytes);
     throw error;

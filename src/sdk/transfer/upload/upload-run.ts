@@ -41,6 +41,8 @@ export interface Job {
   furthest: number;
   /** How far each of its streams came before it broke off, since one last got clearly farther. */
   breaks: number[];
+  /** When a stream of it last ended without the server's answer, so that the server may still be about to handle it. */
+  unansweredAt?: number;
 }
 
 /** What an upload is about. */
