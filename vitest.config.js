@@ -31,8 +31,8 @@ function liveProject(name, { server, ports, include, exclude = [] }) {
 
 export default defineConfig({
   test: {
-    // Most tests wait on a server, so two cores are worth two workers.
-    maxWorkers: Math.max(2, Math.min(availableParallelism() - 1, 4)),
+    // Most tests wait on a server, so two cores are worth three workers.
+    maxWorkers: Math.max(3, Math.min(availableParallelism() - 1, 4)),
     globalSetup: ["test/support/build-once.js"],
     projects: [
       { test: { ...common, name: "offline", include: ["test/**/*.test.{js,jsx}"], exclude: ["test/live/**"] } },
