@@ -22,7 +22,7 @@ function liveProject(name, { server, ports, include, exclude = [] }) {
       include,
       exclude,
       provide: { wantedServer: { server, ports } },
-      setupFiles: [...common.setupFiles, "test/support/short-keep-alive.js"],
+      setupFiles: [...common.setupFiles, "test/support/no-keep-alive.js"],
       globalSetup: ["test/support/start-invenio.js"],
       testTimeout: 240_000,
     },

@@ -1,5 +1,8 @@
 import http from "node:http";
-import "../test/support/short-keep-alive.js";
+import { Agent, setGlobalDispatcher } from "undici";
+
+// The test server drops a connection that was idle for 2 s, and says nothing of it. `fetch` would keep one for 4 s.
+setGlobalDispatcher(new Agent({ keepAliveTimeout: 1000 }));
 
 /** A plain request with no retry, independent of the code under test. A `body` that is no buffer goes as JSON. */
 export async function call(token, method, url, body) {
