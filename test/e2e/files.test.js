@@ -23,6 +23,9 @@ import {
 const numbered = (count) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`f${n}.txt`, `file ${n}`]));
 const ofKey = (test, key) => (request) => test(request) && request.path.includes(`/${key}/`);
 
+/** A client waits for a late stream only as long as its longest retry delay, and the tests' usual delays are tiny. */
+const WAITS_FOR_LATE_STREAMS = { retryDelaysMs: [0, 2000, 10, 10] };
+
 eachServer("uploading single streams", (server) => {
   test("odd keys arrive, with one init and two requests each, and a second run reads and sends nothing", async () => {
     const { id, repo, proxy, stored } = await draftBehindProxy(server);
@@ -46,25 +49,15 @@ eachServer("uploading single streams", (server) => {
   });
 
   test.each([
+    ["a cut in the content", isStream, { cut: 100_000 }, WAITS_FOR_LATE_STREAMS],
     ["a corrupted byte", isStream, { corrupt: 7 }],
     ["a lost answer to the init", isInit, { lose: true }],
     ["a lost answer to the content", isStream, { lose: gatewayError(504) }],
     ["a lost answer to the commit", isCommit, { lose: true }],
-  ])("%s is got over", async (_, which, action) => {
-    const { id, repo, proxy, stored, sent } = await draftBehindProxy(server);
+  ])("%s is got over", async (_, which, action, clientOptions = {}) => {
+    const { id, repo, proxy, stored, sent } = await draftBehindProxy(server, clientOptions);
     const bytes = noise(300_000);
     proxy.rule = on(which, action);
-    await repo.files.upload(id, folder({ f: bytes }));
-    expect(sent((request) => request.action)).toHaveLength(1);
-    expect(await stored("f")).toBe(md5(bytes));
-    expect(await repo.files.list(id)).toMatchObject([{ status: "completed", unverified: false }]);
-  });
-
-  test("a cut in the content is got over", async () => {
-    // With no time between the tries, a busy server might get to the broken one only after the upload has ended.
-    const { id, repo, proxy, stored, sent } = await draftBehindProxy(server, { retryDelaysMs: [0, 2000, 10, 10] });
-    const bytes = noise(300_000);
-    proxy.rule = on(isStream, { cut: 100_000 });
     await repo.files.upload(id, folder({ f: bytes }));
     expect(sent((request) => request.action)).toHaveLength(1);
     expect(await stored("f")).toBe(md5(bytes));
@@ -267,7 +260,8 @@ eachServer(
     test("a broken stream whose entry the server dropped blocks publishing until it is sent or removed", async () => {
       const { id, repo, proxy, api } = await draftBehindProxy(server);
       const dir = folder(numbered(3));
-      proxy.rule = (request) => isStream(request) && !request.path.includes("/f0.txt/") && { answer: gatewayError() };
+      const carriesFirstFile = ofKey(isStream, "f0.txt");
+      proxy.rule = (request) => isStream(request) && !carriesFirstFile(request) && { answer: gatewayError() };
       await failure(repo.files.upload(id, dir));
       proxy.rule = undefined;
       for (const key of ["f1.txt", "f2.txt"]) await api(`/files/${key}`, { method: "DELETE" });

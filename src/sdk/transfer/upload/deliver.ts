@@ -130,17 +130,22 @@ async function confirm(run: UploadRun, job: Job, sent: Sent): Promise<string> {
     });
   }
   if (sent.digests) await rememberDigests(session, file, ours, sent.readAt);
-  if (committed) await assertStillStored(run, job, committed);
+  if (committed) await assertSurvivedBrokenStream(run, job, committed);
   return ours.md5;
 }
 
 /**
- * A busy server can handle a broken stream after the one that was sent in its place. It then takes it for a stream to
- * a committed file, and deletes that file. So a file that broke off is looked at once more, a moment after the break.
+ * A busy server can handle a broken stream late, when its replacement is committed already. A stream to a committed
+ * file makes the server delete that file. So this waits for such a late stream, and throws if the file is then gone.
  */
-async function assertStillStored(run: UploadRun, { key, unansweredAt }: Job, committed: FileEntry): Promise<void> {
+async function assertSurvivedBrokenStream(
+  run: UploadRun,
+  { key, unansweredAt }: Job,
+  committed: FileEntry,
+): Promise<void> {
   if (unansweredAt === undefined) return;
   const { session, draft, signal } = run;
+  // A caller who chose short retry delays does not want long waits after a failure, so those delays cap this wait too.
   const longestRetryDelayMs = Math.max(0, ...session.http.retryDelaysMs);
   const waitMs = unansweredAt + Math.min(LATE_STREAM_MS, longestRetryDelayMs) - Date.now();
   if (waitMs > 0) await sleep(waitMs, signal);
