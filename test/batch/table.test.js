@@ -49,6 +49,7 @@ describe("a table as people save it", () => {
     ["with spaces after the commas", CLEAN.replace(/,(?! )/g, ", "), 2],
     ["from a data frame", `,${CLEAN.replace("\n", "\n0,")}`, 2],
     ["with a column of notes", CLEAN.replace("\n", ",# notes\n").replace("1.10", "1.10,ask Anna"), 2],
+    ["inside a Markdown code fence", `\`\`\`csv\n${CLEAN}\`\`\`\n`, 3],
     ["with its headings repeated", `${CLEAN}${CLEAN.split("\n")[0]}\n`, 2],
   ])("%s", async ([, content, number]) => {
     const rows = await read(saved(content));

@@ -14,7 +14,7 @@ export function readDelimited(
   countHeadings: CountHeadings,
   most = MOST_ROWS,
 ): SheetRow[] {
-  const text = source.replace(/\r\n?/g, "\n");
+  const text = withoutCodeFence(source.replace(/\r\n?/g, "\n"));
   const score = (delimiter: string) => {
     const top = parseRows(text.slice(0, 1 << 16), file, { delimiter, skip_records_with_error: true }, Infinity);
     const rows = top.slice(0, HEADER_SEARCH_ROWS);
@@ -24,6 +24,13 @@ export function readDelimited(
   const scores = DELIMITERS.map(score);
   const delimiter = DELIMITERS[scores.indexOf(Math.max(...scores))];
   return parseRows(text, file, { delimiter }, most);
+}
+
+/** Empties the lines of a Markdown code fence around the whole table, so that the rows keep their numbers. */
+function withoutCodeFence(text: string): string {
+  const table = text.trim();
+  if (!table.startsWith("```") || !table.endsWith("\n```")) return text;
+  return text.slice(0, text.lastIndexOf("```")).replace(/```.*/, "");
 }
 
 /** Rows are numbered as a spreadsheet numbers them: an empty one counts, and a line break inside a cell does not. */
