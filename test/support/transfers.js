@@ -1,5 +1,6 @@
 import { createCipheriv, createHash } from "node:crypto";
 import { expect, onTestFinished } from "vitest";
+import { sendPastFileJob } from "./file-job.js";
 import { startProxy } from "./proxy.js";
 import { uniqueTitle } from "./servers.js";
 
@@ -56,11 +57,11 @@ export async function draftBehindProxy(server, options) {
     creators: [{ organization: "Coastal Observatory" }],
     publisher: "Coastal Observatory",
   });
-  const api = (path, init) =>
-    fetch(`${server.url}/api/records/${id}/draft${path}`, {
-      ...init,
-      headers: { authorization: `Bearer ${server.token}`, "content-type": "application/json", ...init?.headers },
-    });
+  const api = (path, init) => {
+    const url = `${server.url}/api/records/${id}/draft${path}`;
+    const headers = { authorization: `Bearer ${server.token}`, "content-type": "application/json", ...init?.headers };
+    return sendPastFileJob({ method: init?.method, url }, () => fetch(url, { ...init, headers }));
+  };
   onTestFinished(async () => {
     await proxy.close();
     await api("", { method: "DELETE" });

@@ -1,6 +1,7 @@
 // Plain `fetch` against a server, for tests that must not lean on the SDK.
 import { createHash } from "node:crypto";
 import { expect, vi } from "vitest";
+import { sendPastFileJob } from "./file-job.js";
 import { uniqueTitle } from "./servers.js";
 
 export const VENDOR = "application/vnd.inveniordm.v1+json";
@@ -27,7 +28,7 @@ export const faulted = ({ body }) => (body.errors ?? []).map(({ field }) => fiel
 
 /** Calls on `server`, whose `url`, `token` and `fetch` are read at each request. No redirect is followed. */
 export function wire(server) {
-  async function call(method, address, { json, bytes, headers, token = server.token } = {}) {
+  async function callOnce(method, address, { json, bytes, headers, token = server.token } = {}) {
     const url = new URL(address, server.url);
     const response = await (server.fetch ?? fetch)(url, {
       method,
@@ -48,6 +49,8 @@ export function wire(server) {
     const body = isJson || (method !== "GET" && raw[0] === 0x7b) ? JSON.parse(raw) : undefined;
     return { status: response.status, headers: response.headers, body, raw };
   }
+
+  const call = (method, url, options) => sendPastFileJob({ method, url }, () => callOnce(method, url, options));
 
   async function expecting(status, request) {
     const answer = await request;
