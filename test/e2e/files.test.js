@@ -186,21 +186,21 @@ eachServer(
       expect((await meta("--set", "page=4")).code).toBe(5);
     });
 
-    test("a commit, a change of metadata and a deletion each get past one 500, as from the server's own job", async () => {
-      const { id, repo, proxy, stored } = await draftBehindProxy(server);
-      const collideWith = (method) => {
+    test("committing a file, changing its metadata and deleting it are each tried again after a 500", async () => {
+      const { id, repo, proxy, stored, sent } = await draftBehindProxy(server);
+      const failNextWrite = (method) => {
         const writesToFile = (request) => request.method === method && request.path.includes("/files/f");
         proxy.rule = on(writesToFile, { answer: { status: 500, body: { status: 500 } } });
       };
-      collideWith("POST");
+      failNextWrite("POST");
       await repo.files.upload(id, folder({ f: "text" }));
       expect(await stored("f")).toBe(md5("text"));
-      collideWith("PUT");
+      failNextWrite("PUT");
       expect((await repo.files.updateMetadata(id, "f", { page: 3 })).metadata).toEqual({ page: 3 });
-      collideWith("DELETE");
+      failNextWrite("DELETE");
       await repo.files.delete(id, "f");
       expect(await stored("f")).toBe("HTTP 404");
-      const refused = proxy.requests.filter(({ action }) => action);
+      const refused = sent((request) => request.action);
       expect(refused.map(({ method }) => method)).toEqual(["POST", "PUT", "DELETE"]);
     });
 

@@ -1,11 +1,11 @@
 const FILE_OF_DRAFT = /\/draft\/files\/./;
 
 /**
- * A commit starts a background job that saves the file's entry. A write to that file which collides with the job is
- * answered with a 500 and changes nothing. So this calls `send` once more after a 500 to such a write. A 500 with
- * another cause comes again, and is returned.
+ * Committing a file starts a background job on the server, which saves the file's entry. A write to that file at the
+ * same moment gets a 500 and changes nothing. The answer does not say why, so any write to a draft's file that gets a
+ * 500 is sent once more. The second answer is returned, even if it is a 500 too.
  */
-export async function sendPastFileJob({ method = "GET", url }, send) {
+export async function retryAfterJobCollision({ method = "GET", url }, send) {
   const answer = await send();
   const mayHaveCollided = answer.status === 500 && method !== "GET" && FILE_OF_DRAFT.test(url);
   return mayHaveCollided ? send() : answer;

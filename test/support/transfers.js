@@ -1,6 +1,6 @@
 import { createCipheriv, createHash } from "node:crypto";
 import { expect, onTestFinished } from "vitest";
-import { sendPastFileJob } from "./file-job.js";
+import { retryAfterJobCollision } from "./file-job.js";
 import { startProxy } from "./proxy.js";
 import { uniqueTitle } from "./servers.js";
 
@@ -60,7 +60,7 @@ export async function draftBehindProxy(server, options) {
   const api = (path, init) => {
     const url = `${server.url}/api/records/${id}/draft${path}`;
     const headers = { authorization: `Bearer ${server.token}`, "content-type": "application/json", ...init?.headers };
-    return sendPastFileJob({ method: init?.method, url }, () => fetch(url, { ...init, headers }));
+    return retryAfterJobCollision({ method: init?.method, url }, () => fetch(url, { ...init, headers }));
   };
   onTestFinished(async () => {
     await proxy.close();

@@ -1,7 +1,7 @@
 // Plain `fetch` against a server, for tests that must not lean on the SDK.
 import { createHash } from "node:crypto";
 import { expect, vi } from "vitest";
-import { sendPastFileJob } from "./file-job.js";
+import { retryAfterJobCollision } from "./file-job.js";
 import { uniqueTitle } from "./servers.js";
 
 export const VENDOR = "application/vnd.inveniordm.v1+json";
@@ -50,7 +50,7 @@ export function wire(server) {
     return { status: response.status, headers: response.headers, body, raw };
   }
 
-  const call = (method, url, options) => sendPastFileJob({ method, url }, () => callOnce(method, url, options));
+  const call = (method, url, options) => retryAfterJobCollision({ method, url }, () => callOnce(method, url, options));
 
   async function expecting(status, request) {
     const answer = await request;

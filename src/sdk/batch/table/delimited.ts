@@ -26,11 +26,17 @@ export function readDelimited(
   return parseRows(text, file, { delimiter }, most);
 }
 
-/** Empties the lines of a Markdown code fence around the whole table, so that the rows keep their numbers. */
+/**
+ * Removes a Markdown code fence from around the whole table. The fence's first line is left as an empty line, so that
+ * the rows keep their numbers.
+ */
 function withoutCodeFence(text: string): string {
-  const table = text.trim();
-  if (!table.startsWith("```") || !table.endsWith("\n```")) return text;
-  return text.slice(0, text.lastIndexOf("```")).replace(/```.*/, "");
+  const trimmed = text.trim();
+  const isFenced = trimmed.startsWith("```") && trimmed.endsWith("\n```");
+  if (!isFenced) return text;
+  const beforeClosingFence = text.slice(0, text.lastIndexOf("```"));
+  const openingFence = /```.*/;
+  return beforeClosingFence.replace(openingFence, "");
 }
 
 /** Rows are numbered as a spreadsheet numbers them: an empty one counts, and a line break inside a cell does not. */
