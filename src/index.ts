@@ -19,15 +19,15 @@ export type { FailureCode } from "./sdk/codes/failures.js";
 export type { ErrorCode } from "./sdk/codes/index.js";
 export type { RefusalCode } from "./sdk/codes/refusals.js";
 export type { CustomFieldDefinition } from "./sdk/custom-fields.js";
-export type { CheckOptions, CheckResult } from "./sdk/deposit/check-record.js";
+export type { NewVersionOptions } from "./sdk/deposit/apply/new-version.js";
+export type { CheckedDraft } from "./sdk/deposit/apply/pre-publish.js";
+export type { PublishOptions } from "./sdk/deposit/apply/publish.js";
+export type { SubmitReviewOptions } from "./sdk/deposit/apply/submit.js";
 export type { DiffOptions, FieldChange, RecordDiff } from "./sdk/deposit/diff.js";
-export type { NewVersionOptions } from "./sdk/deposit/new-version.js";
-export type { CheckedDraft } from "./sdk/deposit/pre-publish.js";
-export type { PublishOptions } from "./sdk/deposit/publish.js";
+export type { CheckOptions, CheckResult } from "./sdk/deposit/inspect/check-record.js";
+export type { ShareStep } from "./sdk/deposit/plan/share-steps.js";
+export type { PublicSummary } from "./sdk/deposit/plan/summary.js";
 export type { SetAccessOptions } from "./sdk/deposit/set-access.js";
-export type { ShareStep } from "./sdk/deposit/share-steps.js";
-export type { SubmitReviewOptions } from "./sdk/deposit/submit.js";
-export type { PublicSummary } from "./sdk/deposit/summary.js";
 export type {
   DepositChoice,
   DepositChoices,
@@ -41,7 +41,7 @@ export type {
   DepositStep,
   FoundBy,
 } from "./sdk/deposit/types.js";
-export type { DraftOptions, UpdateOptions, UpdatePlan } from "./sdk/deposit/write-draft.js";
+export type { DraftOptions, UpdateOptions, UpdatePlan } from "./sdk/deposit/update.js";
 export type { AccessRequestOptions, AccessSettings, SettingsChange, Sharing } from "./sdk/endpoints/access.js";
 export type { TimelineEntry } from "./sdk/endpoints/comments.js";
 export type { CommunityQuery, CommunityRef, Inclusion, SubmitOptions } from "./sdk/endpoints/communities.js";

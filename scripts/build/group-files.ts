@@ -18,7 +18,7 @@ const GROUP_ROOTS = [
     "src/sdk/transfer/size.ts",
     "src/sdk/endpoints/record-ref.ts",
   ],
-  ["src/sdk/deposit/check-record.ts", "src/sdk/metadata/read/layers.ts"],
+  ["src/sdk/deposit/inspect/check-record.ts", "src/sdk/metadata/read/layers.ts"],
   ["src/sdk/state/lock.ts", "src/sdk/wire/record.ts"],
   ["src/sdk/client.ts"],
   ["src/sdk/deposit/attempt.ts", "src/sdk/transfer/sources/walk.ts"],

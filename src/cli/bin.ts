@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import { openSync } from "node:fs";
+import { ReadStream } from "node:tty";
 import { Crash, GRACE_MS } from "./io.js";
 
 // React's development build leaks on every render, and it reads this when it loads.
@@ -42,6 +44,7 @@ async function main(): Promise<number> {
     },
     stdout: process.stdout,
     stderr: process.stderr,
+    openKeyboard: () => new ReadStream(openSync(process.platform === "win32" ? "\\\\.\\CONIN$" : "/dev/tty", "r+")),
     env: process.env,
     signal: interruption.signal,
   });

@@ -12,6 +12,7 @@ export class Context {
   exitCode = 0;
   /** The tokens in use, to be kept out of whatever is reported. */
   readonly secrets: (string | undefined)[];
+  private readonly clients = new Map<string | undefined, Promise<RepoClient>>();
   private warnedOfProfile = false;
 
   constructor(
@@ -42,6 +43,13 @@ export class Context {
     // The client is most of the SDK, which a command that needs no server should not wait for.
     const { connect } = await import("./connect.js");
     return connect(this, server);
+  }
+
+  /** A command that works on many records keeps one client for each server, and so one queue and one set of connections. */
+  sharedClient(url: string | undefined, create: () => Promise<RepoClient>): Promise<RepoClient> {
+    const client = this.clients.get(url) ?? create();
+    this.clients.set(url, client);
+    return client;
   }
 
   /** Prints a notice of the SDK. A wait during an outage becomes a countdown. */

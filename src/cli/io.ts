@@ -3,6 +3,8 @@ export interface Io {
   stdin: NodeJS.ReadStream;
   stdout: NodeJS.WriteStream;
   stderr: NodeJS.WriteStream;
+  /** Opens the terminal's keyboard, to ask a person while stdin is a pipe. */
+  openKeyboard(): NodeJS.ReadStream;
   env: Record<string, string | undefined>;
   /** Aborted by Ctrl-C, SIGTERM and SIGHUP; and, with a `Crash` as its reason, by an error that nothing caught. */
   signal: AbortSignal;

@@ -3,22 +3,11 @@ import { connect } from "./connect.js";
 import type { Context } from "./context.js";
 import { namedBy, savedServer } from "./settings/server.js";
 
-/** A command that reads many records keeps one client for each server, and so one queue and one set of connections. */
-const clientsByContext = new WeakMap<Context, Map<string | undefined, RepoClient>>();
-
-async function sharedClient(context: Context, url: string | undefined, create: () => Promise<RepoClient>) {
-  const clients = clientsByContext.get(context) ?? new Map<string | undefined, RepoClient>();
-  clientsByContext.set(context, clients);
-  const client = clients.get(url) ?? (await create());
-  clients.set(url, client);
-  return client;
-}
-
 /** The server gets a token only if one is stored for it. `INVENIO_TOKEN` never goes to a server that a DOI named. */
 async function clientOfDoi(context: Context, doi: string): Promise<RepoClient> {
   const { env } = context.io;
   const url = await serverOfDoi(doi, { resolver: env.INVENIO_DOI_RESOLVER || undefined, signal: context.signal });
-  return sharedClient(context, url, async () => {
+  return context.sharedClient(url, async () => {
     context.out.note(`${doi} is on ${url}.`);
     return connect(context, await savedServer(url, env));
   });
@@ -31,7 +20,7 @@ async function clientOfDoi(context: Context, doi: string): Promise<RepoClient> {
 export async function clientForReading(context: Context, ref: string): Promise<RepoClient> {
   const { options, io, signal } = context;
   const server = await context.server(ref);
-  const usualClient = () => sharedClient(context, server?.url, () => context.client(ref));
+  const usualClient = () => context.sharedClient(server?.url, () => context.client(ref));
   const parsed = parseRef(ref);
   const named = namedBy(options, io.env);
   if (!("doi" in parsed) || options.practice || named.url || named.profile) return usualClient();

@@ -1,5 +1,5 @@
 import { text as readAll } from "node:stream/consumers";
-import { count, InputError, plainLine, type RepoClient, throwIfAborted } from "../sdk/index.js";
+import { count, InputError, inParallel, plainLine, type RepoClient } from "../sdk/index.js";
 import type { Context } from "./context.js";
 import { describeFailure } from "./output/report.js";
 
@@ -31,8 +31,11 @@ export interface Turn {
   client(): Promise<RepoClient>;
   note(text: string): void;
   warn(text: string): void;
-  /** As `Context.confirm`. Among several, it waits until every record has come this far, and the user answers once. */
-  confirm(question: string, options?: { needsYes?: boolean }): Promise<void>;
+  /**
+   * As `Context.confirm`. Among several, it waits until every record has come this far, and the user answers once. The
+   * list above that question shows this record as `listed`, or else by its own question.
+   */
+  confirm(question: string, options?: { needsYes?: boolean; listed?: string }): Promise<void>;
 }
 
 export interface SeveralOptions {
@@ -44,7 +47,7 @@ export interface SeveralOptions {
 
 /**
  * Runs a command's work for each record that was named. One record gives its result or its error as it is. Several
- * give a line each, or `{rows, failed}` under `--json`, and a failure does not stop the rest.
+ * are worked on side by side and give a line each, or `{rows, failed}` under `--json`, and a failure does not stop the rest.
  */
 export async function forEachRecord(
   context: Context,
@@ -99,16 +102,18 @@ function onlyTurn(context: Context, ref: string): Turn {
 interface Waiting {
   ref: string;
   question: string;
+  listed?: string;
   needsYes: boolean;
   /** Lets the work go on, and waits for its end. */
   resume(): Promise<void>;
 }
 
 class ListRun {
-  readonly #clients = new Map<string | undefined, RepoClient>();
   readonly #rows = new Map<string, object>();
   readonly #exitCodes: number[] = [];
-  readonly #waiting: Waiting[] = [];
+  readonly #waiting = new Map<string, Waiting>();
+  /** The records whose line is still to be printed, in the order in which they were given. Those that have ended have one. */
+  readonly #unprinted = new Map<string, Result["lines"] | undefined>();
 
   constructor(
     private readonly context: Context,
@@ -119,14 +124,16 @@ class ListRun {
   async run(refs: string[]): Promise<void> {
     const { context } = this;
     const { noun = "record" } = this.options;
-    for (const ref of refs) {
-      throwIfAborted(context.signal);
-      await this.#startTurn(ref);
-    }
-    if (this.#waiting.length > 0) await this.#askOnce();
-    for (const { resume } of this.#waiting) {
-      throwIfAborted(context.signal);
-      await resume();
+    for (const ref of refs) this.#unprinted.set(ref, undefined);
+    try {
+      await inParallel(refs, context, (ref) => this.#startTurn(ref));
+      const waiting = refs.flatMap((ref) => this.#waiting.get(ref) ?? []);
+      if (waiting.length > 0) await this.#askOnce(waiting);
+      await inParallel(waiting, context, ({ resume }) => resume());
+    } finally {
+      // After an interruption, the records that have ended are still reported.
+      for (const [ref, lines] of this.#unprinted) if (!lines) this.#unprinted.delete(ref);
+      this.#printInOrder();
     }
 
     const failed = this.#exitCodes.length;
@@ -140,7 +147,7 @@ class ListRun {
   #startTurn(ref: string): Promise<void> {
     const { context } = this;
     return new Promise((paused, interrupted) => {
-      const confirm: Turn["confirm"] = async (question, { needsYes = false } = {}) => {
+      const confirm: Turn["confirm"] = async (question, { needsYes = false, listed } = {}) => {
         const mustAsk = !context.options.yes && (context.out.interactive || needsYes);
         if (!mustAsk) return;
         await new Promise<void>((goOn) => {
@@ -148,14 +155,14 @@ class ListRun {
             goOn();
             return ended;
           };
-          this.#waiting.push({ ref, question, needsYes, resume });
+          this.#waiting.set(ref, { ref, question, listed, needsYes, resume });
           paused();
         });
       };
       const ended = this.#finishTurn({
         ref,
         several: true,
-        client: () => this.#client(ref),
+        client: async () => context.sharedClient((await context.server(ref))?.url, () => context.client(ref)),
         note: (text) => context.out.note(`${shownName(ref)}: ${text}`),
         warn: (text) => context.out.warn(`${shownName(ref)}: ${text}`),
         confirm,
@@ -171,37 +178,37 @@ class ListRun {
       const { data, lines, bare, summary = [lines].flat().join(" ") } = await this.work(turn);
       const isObject = typeof data === "object" && data !== null && !Array.isArray(data);
       this.#rows.set(turn.ref, { input, ...(isObject ? data : { result: data }) });
-      if (!context.options.json) context.out.result(undefined, bare ? lines : plainLine(`${input}  ${summary}`));
+      this.#unprinted.set(turn.ref, bare ? lines : plainLine(`${input}  ${summary}`));
     } catch (thrown) {
       if (context.signal.aborted) throw thrown;
       const { error, problems, exitCode } = describeFailure(thrown, context);
       this.#rows.set(turn.ref, { input, error });
       this.#exitCodes.push(exitCode);
+      this.#unprinted.delete(turn.ref);
       context.out.problems(problems);
       context.out.error(`${input}: ${error.message}`);
       if (error.hint) context.out.note(error.hint);
     }
+    this.#printInOrder();
   }
 
-  async #askOnce(): Promise<void> {
-    const { noun = "record", question = (waiting) => `Go on with ${count(waiting, noun)}?` } = this.options;
-    if (!this.options.question) {
-      for (const each of this.#waiting) this.context.out.note(`${shownName(each.ref)}: ${each.question}`);
+  /** Records are worked on side by side, and yet their lines come in the order of the list. */
+  #printInOrder(): void {
+    for (const [ref, lines] of this.#unprinted) {
+      if (lines === undefined) return;
+      this.#unprinted.delete(ref);
+      if (!this.context.options.json) this.context.out.result(undefined, lines);
     }
-    await this.context.confirm(question(this.#waiting.length), {
-      needsYes: this.#waiting.some(({ needsYes }) => needsYes),
-    });
   }
 
-  async #client(ref: string): Promise<RepoClient> {
-    const url = (await this.context.server(ref))?.url;
-    const client = this.#clients.get(url) ?? (await this.context.client(ref));
-    this.#clients.set(url, client);
-    return client;
+  async #askOnce(waiting: readonly Waiting[]): Promise<void> {
+    const { noun = "record", question = (number) => `Go on with ${count(number, noun)}?` } = this.options;
+    for (const { ref, listed, question: own } of waiting) this.context.out.note(`${shownName(ref)}: ${listed ?? own}`);
+    await this.context.confirm(question(waiting.length), { needsYes: waiting.some(({ needsYes }) => needsYes) });
   }
 }
 
 /** A secret link carries its token in the query, which is never printed. */
-function shownName(ref: string): string {
+export function shownName(ref: string): string {
   return /[?&]token=/.test(ref) ? ref.replace(/\?.*/s, "") : ref;
 }

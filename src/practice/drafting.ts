@@ -35,7 +35,6 @@ export function emptyDraft(): Side {
     filesEnabled: true,
     order: [],
     files: [],
-    indexedFiles: [],
   };
 }
 
@@ -140,16 +139,18 @@ export function publish(site: Site, work: Work, version: Version, draft: Side): 
     throw new Refused(400, "This record was taken for spam, and the account has been blocked.");
   }
   const before = version.published;
-  const doi = draft.pids.doi ?? before?.pids.doi ?? managedDoi(site, version.id);
-  if (doi.provider !== "external") work.doi ??= managedDoi(site, work.id).identifier;
+  // A restricted record is announced nowhere, so it gets no identifiers beyond those that it has already.
+  const isAnnounced = draft.access.record === "public";
+  const doi = draft.pids.doi ?? before?.pids.doi ?? (isAnnounced ? managedDoi(site, version.id) : undefined);
+  const oai = isAnnounced ? { identifier: `oai:practice:${version.id}`, provider: "oai" } : undefined;
+  if (isAnnounced && doi?.provider !== "external") work.doi ??= managedDoi(site, work.id).identifier;
   version.draft = undefined;
   version.published = {
     ...draft,
-    indexedFiles: undefined,
     created: before?.created ?? now(),
     updated: now(),
     revision: (before?.revision ?? 2) + 2,
-    pids: { doi, oai: { identifier: `oai:practice:${version.id}`, provider: "oai" } },
+    pids: { ...(doi && { doi }), ...(oai && { oai }) },
   };
   return version.published;
 }

@@ -45,8 +45,6 @@ export interface Side {
   defaultPreview?: string;
   order: string[];
   files: StoredFile[];
-  /** A draft's files as a search shows them. Only a save updates the index, and an upload does not. */
-  indexedFiles?: StoredFile[];
   /** The published revision whose files were unlocked in this draft. Publishing makes a new one, which locks them. */
   unlockedRevision?: number;
 }
@@ -113,7 +111,6 @@ export function today(): string {
 export function touch(side: Side): void {
   side.updated = now();
   side.revision += 2;
-  side.indexedFiles = structuredClone(side.files);
 }
 
 export function latestPublished(work: Work): Version | undefined {

@@ -75,8 +75,8 @@ function tokensOf(query: string): string[] {
   return tokens;
 }
 
-/** Turns `q` into a test of one document. A term with no field is looked for under `defaults`. */
-export function compileQuery(query: string | undefined, defaults: readonly string[]): Test {
+/** Turns `q` into a test of one document. A term with no field is looked for under `defaults`, and reported. */
+export function compileQuery(query: string | undefined, defaults: readonly string[], onBareTerm?: () => void): Test {
   const tokens = tokensOf(query?.trim() ?? "");
   if (tokens.length === 0) return () => true;
   if (tokens.length > 2000) throw new QuerySyntaxError();
@@ -95,6 +95,7 @@ export function compileQuery(query: string | undefined, defaults: readonly strin
       return test;
     }
     if (/[^\\]:$/.test(token)) return one(unescaped(token.slice(0, -1)));
+    if (field === undefined) onBareTerm?.();
     return termTest(token, field, defaults);
   }
 

@@ -103,7 +103,7 @@ function wellKnownOf(metadata: Json = {}): Json {
 }
 
 function filesOf({ filesEnabled, defaultPreview, order, files }: Side): Json {
-  if (!filesEnabled) return { enabled: false };
+  if (!filesEnabled) return { enabled: false, order, count: 0, total_bytes: 0, entries: {} };
   // A file that comes as one stream does not count towards the total until it is committed.
   const shown = files.map((file) => (file.completed || file.multipart ? file : { ...file, received: undefined }));
   const entries = shown.map(({ id, key, size, checksum, completed, multipart, metadata }) => [

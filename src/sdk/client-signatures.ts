@@ -1,5 +1,5 @@
 import type { RepoClient } from "./client.js";
-import { checkCalls, options, requiredOptions } from "./resources/arguments/check.js";
+import { checkCalls, only, options, requiredOptions } from "./resources/arguments/check.js";
 import {
   bytes,
   communityRef,
@@ -25,6 +25,32 @@ const keyAndSize: Kind = {
   accepts: (value) => isPlainData(value) && text.accepts(value.key) && optional(number).accepts(value.size),
 };
 
+const PACE = ["concurrency", "connections", "limitRate"] as const;
+const TRANSFER = [...PACE, "transfer", "onProgress"] as const;
+const SCAN = ["exclude", "followLinks", "skipEmpty", "split", "zip"] as const;
+const FIELD_CHANGES = ["set", "add", "remove"] as const;
+const CONSENTS = ["publish", "adopt", "overwrite", "openAccess", "thisVersion", "dryRun", "onPlan"] as const;
+const DEPOSIT = [
+  ...CONSENTS,
+  ...SCAN,
+  "meta",
+  "submit",
+  "message",
+  "reserveDoi",
+  "prune",
+  "keep",
+  "newVersion",
+  "onEvent",
+] as const;
+const COMMUNITY = ["title", "description", "type", "website", "about", "curationPolicy"] as const;
+const COMMUNITY_POLICIES = ["visibility", "submissions", "review", "membershipRequests"] as const;
+
+const signalOnly = only(options);
+const apiOptions = only(options, "query", "headers", "json", "body", "size");
+const linkOptions = only(requiredOptions, "permission", "name", "expires");
+const grantOptions = only(requiredOptions, "permission", "notify", "message", "messageHtml");
+const decisionOptions = only(options, "message");
+
 /** Makes every method of a client refuse a wrong kind of argument with an `InputError`. */
 export function checkClientCalls(client: RepoClient): void {
   const anotherClient: Kind = {
@@ -34,12 +60,44 @@ export function checkClientCalls(client: RepoClient): void {
   checkCalls("", client, {
     serverRelease: [options],
     me: [options],
-    deposit: [requiredOptions],
-    batch: [requiredOptions],
-    mirror: [text, options],
-    copy: [recordRef, anotherClient, options],
-    api: [text, text, options],
-    apiStream: [text, text, options],
+    deposit: [only(requiredOptions, ...DEPOSIT, ...TRANSFER, ...FIELD_CHANGES, "paths", "record", "new", "writeId")],
+    batch: [only(requiredOptions, ...DEPOSIT, ...PACE, "transfer", "set", "table", "rows", "sheet", "rowsAtOnce")],
+    mirror: [
+      text,
+      only(
+        options,
+        ...PACE,
+        "records",
+        "q",
+        "text",
+        "community",
+        "mine",
+        "allVersions",
+        "metadataOnly",
+        "dryRun",
+        "onProgress",
+        "onRecord",
+      ),
+    ],
+    copy: [
+      recordRef,
+      anotherClient,
+      only(
+        options,
+        ...TRANSFER,
+        "version",
+        "set",
+        "record",
+        "new",
+        "overwrite",
+        "adopt",
+        "dryRun",
+        "onPlan",
+        "onEvent",
+      ),
+    ],
+    api: [text, text, apiOptions],
+    apiStream: [text, text, apiOptions],
   });
   checkCalls("records.", client.records, {
     get: [recordRef, options],
@@ -51,72 +109,110 @@ export function checkClientCalls(client: RepoClient): void {
     export: [recordRef, text, options],
   });
   checkCalls("drafts.", client.drafts, {
-    create: [oneOrMore(recordSource), options],
+    create: [oneOrMore(recordSource), only(options, ...FIELD_CHANGES)],
     diff: [oneOrMore(recordSource), options],
     checkRecord: [oneOrMore(recordSource), options],
     get: [recordRef, options],
-    edit: [recordRef, options],
+    edit: [recordRef, signalOnly],
     droppedFields: [recordRef, options],
     check: [recordRef, options],
-    publish: [recordRef, options],
-    delete: [recordRef, options],
-    update: [recordRef, oneOrMore(recordSource), options],
-    save: [optional(record), object, options],
-    markSeen: [record],
+    publish: [recordRef, only(options, "ifUnchanged")],
+    delete: [recordRef, signalOnly],
+    update: [recordRef, oneOrMore(recordSource), only(options, ...FIELD_CHANGES, ...CONSENTS)],
+    save: [optional(record), object, signalOnly],
+    markSeen: [record, only(options, "file")],
     checkVocabularies: [object, options],
   });
   checkCalls("files.", client.files, {
     list: [recordRef, options],
-    importPrevious: [recordRef, options],
-    unlock: [recordRef, options],
+    importPrevious: [recordRef, signalOnly],
+    unlock: [recordRef, only(options, "comment")],
     addresses: [recordRef, options],
     get: [recordRef, text, options],
-    commit: [recordRef, text, options],
-    download: [recordRef, text, options],
+    commit: [recordRef, text, signalOnly],
+    download: [
+      recordRef,
+      text,
+      only(
+        options,
+        ...PACE,
+        "version",
+        "include",
+        "exclude",
+        "join",
+        "overwrite",
+        "folderPerRecord",
+        "dryRun",
+        "onProgress",
+      ),
+    ],
     read: [recordRef, optional(text), options],
     listZip: [recordRef, optional(text), options],
-    upload: [recordRef, oneOrMore(fileInput), options],
+    upload: [recordRef, oneOrMore(fileInput), only(options, ...SCAN, ...TRANSFER, "replace")],
     scan: [oneOrMore(text), options],
-    uploadScanned: [record, listOf(object), options],
-    discard: [record, oneOrMore(text), options],
-    delete: [recordRef, oneOrMore(text), options],
+    uploadScanned: [record, listOf(object), only(options, ...TRANSFER)],
+    discard: [record, oneOrMore(text), signalOnly],
+    delete: [recordRef, oneOrMore(text), only(options, "confirm")],
     verify: [recordRef, oneOrMore(text), options],
     canChange: [record, options],
-    updateMetadata: [recordRef, text, object, options],
-    raiseQuota: [recordRef, number, options],
-    init: [recordRef, listOf(keyAndSize), options],
-    content: [recordRef, text, either(text, bytes), options],
+    updateMetadata: [recordRef, text, object, signalOnly],
+    raiseQuota: [recordRef, number, only(options, "allowLower")],
+    init: [recordRef, listOf(keyAndSize), signalOnly],
+    content: [recordRef, text, either(text, bytes), signalOnly],
   });
   checkCalls("dois.", client.dois, {
-    reserve: [recordRef, options],
-    discard: [recordRef, options],
+    reserve: [recordRef, signalOnly],
+    discard: [recordRef, signalOnly],
   });
   checkCalls("versions.", client.versions, {
     list: [recordRef, options],
     revisions: [recordRef, options],
-    create: [recordRef, options],
+    create: [recordRef, only(options, "importFiles")],
   });
   checkCalls("links.", client.links, {
     list: [recordRef, options],
-    create: [recordRef, requiredOptions],
-    update: [recordRef, text, requiredOptions],
-    delete: [recordRef, text, options],
+    create: [recordRef, linkOptions],
+    update: [recordRef, text, linkOptions],
+    delete: [recordRef, text, signalOnly],
     get: [recordRef, text, options],
   });
   checkCalls("grants.", client.grants, {
     list: [recordRef, options],
-    add: [recordRef, oneOrMore(person), requiredOptions],
-    update: [recordRef, oneOrMore(person), requiredOptions],
-    delete: [recordRef, oneOrMore(person), options],
+    add: [recordRef, oneOrMore(person), grantOptions],
+    update: [recordRef, oneOrMore(person), grantOptions],
+    delete: [recordRef, oneOrMore(person), signalOnly],
     resolve: [person, optional(listOf(object)), options],
   });
   checkCalls("access.", client.access, {
     mayEdit: [recordRef, options],
     sharing: [recordRef, options],
     settings: [recordRef, options],
-    updateSettings: [recordRef, requiredOptions],
-    set: [recordRef, requiredOptions],
-    request: [recordRef, requiredOptions],
+    updateSettings: [
+      recordRef,
+      only(
+        requiredOptions,
+        "allow_user_requests",
+        "allow_guest_requests",
+        "accept_conditions_text",
+        "conditions",
+        "secret_link_expiration",
+      ),
+    ],
+    set: [
+      recordRef,
+      only(
+        requiredOptions,
+        "record",
+        "files",
+        "embargo",
+        "publish",
+        "openAccess",
+        "allVersions",
+        "thisVersion",
+        "onPlan",
+      ),
+    ],
+    request: [recordRef, only(requiredOptions, "message", "fullName", "email", "consent")],
   });
   checkCalls("users.", client.users, {
     me: [options],
@@ -130,48 +226,48 @@ export function checkClientCalls(client: RepoClient): void {
   checkCalls("communities.", client.communities, {
     get: [communityRef, options],
     roleIn: [communityRef, options],
-    delete: [communityRef, options],
-    join: [communityRef, options],
-    leave: [communityRef, options],
+    delete: [communityRef, signalOnly],
+    join: [communityRef, only(options, "message")],
+    leave: [communityRef, signalOnly],
     search: [options],
     searchPage: [options],
-    add: [recordRef, communityRef, options],
-    remove: [recordRef, communityRef, options],
-    setDefault: [recordRef, communityRef, options],
+    add: [recordRef, communityRef, only(options, "message", "publish")],
+    remove: [recordRef, communityRef, signalOnly],
+    setDefault: [recordRef, communityRef, signalOnly],
     ofRecord: [recordRef, options],
-    create: [requiredOptions],
-    update: [communityRef, requiredOptions],
-    rename: [communityRef, text, options],
+    create: [only(requiredOptions, ...COMMUNITY, ...COMMUNITY_POLICIES, "slug")],
+    update: [communityRef, only(requiredOptions, ...COMMUNITY, ...COMMUNITY_POLICIES)],
+    rename: [communityRef, text, signalOnly],
   });
   checkCalls("communities.members.", client.communities.members, {
     list: [communityRef, options],
     listPage: [communityRef, options],
     pending: [communityRef, options],
-    invite: [communityRef, oneOrMore(person), options],
-    remove: [communityRef, oneOrMore(person), options],
-    setRole: [communityRef, oneOrMore(person), text, options],
+    invite: [communityRef, oneOrMore(person), only(options, "role", "message")],
+    remove: [communityRef, oneOrMore(person), signalOnly],
+    setRole: [communityRef, oneOrMore(person), text, signalOnly],
   });
   checkCalls("reviews.", client.reviews, {
     get: [recordRef, options],
-    remove: [recordRef, options],
-    submit: [recordRef, options],
-    cancel: [recordRef, options],
+    remove: [recordRef, signalOnly],
+    submit: [recordRef, only(options, "message", "publish", "ifUnchanged")],
+    cancel: [recordRef, decisionOptions],
     wait: [recordRef, options],
-    set: [recordRef, communityRef, options],
+    set: [recordRef, communityRef, signalOnly],
   });
   checkCalls("requests.", client.requests, {
     list: [options],
     listPage: [options],
     get: [requestRef, options],
     timeline: [requestRef, options],
-    accept: [requestRef, options],
-    decline: [requestRef, options],
-    cancel: [requestRef, options],
-    comment: [requestRef, text, options],
+    accept: [requestRef, decisionOptions],
+    decline: [requestRef, decisionOptions],
+    cancel: [requestRef, decisionOptions],
+    comment: [requestRef, text, signalOnly],
     getComment: [requestRef, text, options],
-    deleteComment: [requestRef, text, options],
-    reply: [requestRef, text, text, options],
-    editComment: [requestRef, text, text, options],
+    deleteComment: [requestRef, text, signalOnly],
+    reply: [requestRef, text, text, signalOnly],
+    editComment: [requestRef, text, text, signalOnly],
   });
   checkCalls("vocabularies.", client.vocabularies, {
     search: [text, options],
@@ -183,6 +279,6 @@ export function checkClientCalls(client: RepoClient): void {
   checkCalls("deletion.", client.deletion, {
     reasons: [options],
     pending: [recordRef, options],
-    request: [recordRef, requiredOptions],
+    request: [recordRef, only(requiredOptions, "reason", "comment", "checklist", "acknowledged")],
   });
 }

@@ -24,7 +24,7 @@ import { Reviews } from "./resources/reviews.js";
 import { Versions } from "./resources/versions.js";
 import { Vocabularies } from "./resources/vocabularies.js";
 import type { ServerRelease } from "./rules/releases.js";
-import { type CallOptions, type ClientOptions, openSession, type Session } from "./session.js";
+import { type CallOptions, type ClientOptions, openSession, type WritingSession } from "./session.js";
 
 import type { StateStore } from "./state/store.js";
 
@@ -61,7 +61,7 @@ export class RepoClient {
   readonly vocabularies: Vocabularies;
   readonly deletion: Deletion;
   /** @internal For the command line and the terminal UI. */
-  readonly session: Session;
+  readonly session: WritingSession;
 
   constructor(options: ClientOptions) {
     const session = openSession(options);

@@ -1,7 +1,7 @@
 import { userFolders } from "./folders.js";
 import { Http, type HttpOptions, type Notice } from "./http/http.js";
 import { type Profile, profileFor } from "./profile.js";
-import { StateStore } from "./state/store.js";
+import { StateStore, type StateView } from "./state/store.js";
 
 export interface ClientOptions extends HttpOptions {
   /** The server's settings, laid over the stock ones. Zenodo's apply by themselves when `url` names it. */
@@ -14,14 +14,19 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
-/** What every part of the SDK works with. */
+/** What every part of the SDK works with. Through it, local state can only be read. */
 export interface Session {
   http: Http;
   profile: Profile;
-  state: StateStore;
+  state: StateView;
   notify(notice: Notice): void;
   /** Records may come with only the ids of their owner and community. Looking those up costs the server a sixth more. */
   idsSuffice?: boolean;
+}
+
+/** The session of code that changes a record, and notes in local state what it has done. */
+export interface WritingSession extends Session {
+  state: StateStore;
 }
 
 /** The query that makes the server describe a record's owner and community, where the session needs that. */
@@ -29,7 +34,7 @@ export function expansionFor({ idsSuffice }: Session): { expand?: number } {
   return idsSuffice ? {} : { expand: 1 };
 }
 
-export function openSession(options: ClientOptions): Session {
+export function openSession(options: ClientOptions): WritingSession {
   const http = new Http(options);
   const notify = (notice: Notice) => options.onNotice?.(notice);
   return {

@@ -1,5 +1,5 @@
 // The exported functions that need no client. Like its methods, they check the kinds of their arguments.
-import * as checking from "./deposit/check-record.js";
+import * as checking from "./deposit/inspect/check-record.js";
 import * as bodies from "./metadata/body.js";
 import type { RecordSource } from "./metadata/types.js";
 import * as profiles from "./profile.js";

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { openInBrowser } from "../../src/cli/interactive/browser.js";
-import { planShares } from "../../src/sdk/deposit/shares.js";
+import { planShares } from "../../src/sdk/deposit/plan/shares.js";
 import { createClient, takeHits } from "../../src/sdk/index.js";
 import { record } from "../rules/fixtures.js";
 import { repo } from "../support/cli.js";

@@ -70,6 +70,21 @@ test("what needs --yes needs it for a list too", async () => {
   });
 });
 
+test("records are worked on side by side, and reported in the order of the list", async () => {
+  const stdout = new PassThrough({ encoding: "utf8" });
+  const io = { stdout, stderr: new PassThrough(), env: {}, signal: new AbortController().signal };
+  let secondHasEnded;
+  const second = new Promise((resolve) => {
+    secondHasEnded = resolve;
+  });
+  await forEachRecord(new Context(io, {}), ["a", "b"], async ({ ref }) => {
+    if (ref === "a") await second;
+    else setImmediate(secondHasEnded);
+    return { lines: "done" };
+  });
+  expect(stdout.read()).toBe("a  done\nb  done\n");
+});
+
 test("the token of a secret link is not printed", async () => {
   const { stdout } = await change(["https://repo.example/records/a?token=hush", "b"]);
   expect(stdout).toBe("https://repo.example/records/a  changed\nb  changed\n");

@@ -1,9 +1,10 @@
 // The pure decisions of a deposit, with one row for each reason.
 import { describe, expect, test } from "vitest";
-import { CASES, classify } from "../../src/sdk/deposit/classify.js";
-import { rivalryOf } from "../../src/sdk/deposit/duplicates.js";
-import { chooseAmong } from "../../src/sdk/deposit/find.js";
-import { doubtAbout } from "../../src/sdk/deposit/which-record.js";
+import { rivalryOf } from "../../src/sdk/deposit/apply/duplicates.js";
+import { CASES, classify } from "../../src/sdk/deposit/plan/classify.js";
+import { chooseAmong } from "../../src/sdk/deposit/resolve/fit.js";
+import { judge, VERDICTS } from "../../src/sdk/deposit/resolve/judge.js";
+import { readHits } from "../../src/sdk/deposit/resolve/search.js";
 import { identityQuery } from "../../src/sdk/endpoints/own-records.js";
 
 describe("what happens to a published record", () => {
@@ -43,19 +44,41 @@ describe("what happens to a published record", () => {
   });
 });
 
-test.each([
-  [{ foundBy: "name", otherTitle: true, otherFiles: true, otherCreators: true }, undefined],
-  [{ foundBy: "paths", otherTitle: true }, undefined],
-  [{ foundBy: "paths", otherFiles: true, otherCreators: true }, undefined],
-  [{ foundBy: "paths", otherTitle: true, otherFiles: true }, "title-and-files"],
-  [{ foundBy: "moved", otherTitle: true, otherCreators: true }, "title-and-creators"],
-  [{ foundBy: "paths", otherTitle: true, hasFiles: false }, undefined],
-  [{ foundBy: "paths", otherTitle: true, hasFiles: false, doiAtStake: true }, "title-without-files"],
-  [{ foundBy: "title", otherFiles: true }, undefined],
-  [{ foundBy: "title", filledFromElsewhere: true }, undefined],
-  [{ foundBy: "title", filledFromElsewhere: true, otherFiles: true }, "filled-from-elsewhere"],
-])("the doubt about %j is %s", (evidence, doubt) => {
-  expect(doubtAbout({ hasFiles: true, ...evidence })).toBe(doubt);
+describe("whether a record is the one that an input means", () => {
+  const rows = [
+    [{ foundBy: "name", otherTitle: true, otherFiles: true, otherCreators: true }, "certain"],
+    [{ foundBy: "copy", otherTitle: true, otherFiles: true }, "certain"],
+    [{ foundBy: "copy", isDeleted: true }, "copy-deleted"],
+    [{ foundBy: "paths", isDeleted: true }, "deleted"],
+    [{ foundBy: "paths", otherTitle: true }, "same-dataset"],
+    [{ foundBy: "paths", otherFiles: true, otherCreators: true }, "same-dataset"],
+    [{ foundBy: "paths", otherTitle: true, otherFiles: true }, "title-and-files"],
+    [{ foundBy: "key", otherTitle: true, otherFiles: true }, "title-and-files"],
+    [{ foundBy: "moved", otherTitle: true, otherCreators: true }, "title-and-creators"],
+    [{ foundBy: "paths", otherTitle: true, hasFiles: false }, "same-dataset"],
+    [{ foundBy: "paths", otherTitle: true, hasFiles: false, doiAtStake: true }, "title-without-files"],
+    [{ foundBy: "moved", otherTitle: true, hasFiles: false }, "title-without-files"],
+    [{ foundBy: "key", otherTitle: true, hasFiles: false, doiAtStake: true }, "same-dataset"],
+    [{ foundBy: "title", otherFiles: true }, "same-dataset"],
+    [{ foundBy: "title", filledFromElsewhere: true }, "same-dataset"],
+    [{ foundBy: "title", filledFromElsewhere: true, otherFiles: true }, "filled-from-elsewhere"],
+    [{ foundBy: "title", hasAlternative: true }, "several-records"],
+    [{ foundBy: "key", hasAlternative: true, wantsOwnRecord: true }, "several-records"],
+    [{ foundBy: "key", fitsAnotherInput: true }, "fits-another-input"],
+    [{ foundBy: "paths", isShared: true }, "fits-another-input"],
+    [{ foundBy: "key", fitsAnotherRecord: true, wantsOwnRecord: true }, "fits-another-record"],
+    [{ foundBy: "key", fitsAnotherInput: true, wantsOwnRecord: true }, "own-record-wanted"],
+    [{ foundBy: "key", otherTitle: true, otherFiles: true, wantsOwnRecord: true }, "own-record-wanted"],
+    [{ foundBy: "key", otherTitle: true, wantsOwnRecord: true }, "same-dataset"],
+  ];
+
+  test.each(rows)("%j is %s", (evidence, verdict) => {
+    expect(judge({ hasFiles: true, ...evidence })).toBe(verdict);
+  });
+
+  test("every case has a row", () => {
+    expect(new Set(rows.map(([, name]) => name))).toEqual(new Set(Object.keys(VERDICTS)));
+  });
 });
 
 function draft(id, second, more) {
@@ -78,19 +101,20 @@ test.each([
   expect(rivalryOf(other, draft("own", 5), madeHere)).toBe(rivalry);
 });
 
-describe("among records of one title", () => {
-  const ids = ({ record, unused }) => [record.id, unused.map(({ id }) => id)];
+describe("among records of one title, oldest first", () => {
+  const chosen = (...records) => chooseAmong(records).map(({ id }) => id);
 
   test("an unused draft yields to any other, and else the oldest is taken", () => {
-    expect(ids(chooseAmong([draft("left", 1, UNUSED), draft("out", 2, PUBLISHED)]))).toEqual(["out", ["left"]]);
-    expect(ids(chooseAmong([draft("late", 2, UNUSED), draft("early", 1, UNUSED)]))).toEqual(["early", ["late"]]);
+    expect(chosen(draft("left", 1, UNUSED), draft("out", 2, PUBLISHED))).toEqual(["out"]);
+    expect(chosen(draft("early", 1, UNUSED), draft("late", 2, UNUSED))).toEqual(["early"]);
   });
 
-  test("a draft beside a published record is ambiguous, unless it is that record's next version", () => {
-    const published = draft("out", 1, PUBLISHED);
-    expect(() => chooseAmong([published, draft("other", 2)])).toThrow("out, other");
-    const next = draft("next", 2, { status: "new_version_draft", parent: published.parent });
-    expect(ids(chooseAmong([published, next]))).toEqual(["next", []]);
+  test("a draft beside a published record is ambiguous, unless it is that record's next version", async () => {
+    const published = draft("out", 1, { ...PUBLISHED, versions: { index: 1 } });
+    expect(chosen(published, draft("other", 2))).toEqual(["out", "other"]);
+    const next = draft("next", 2, { ...PUBLISHED, versions: { index: 2 }, parent: published.parent });
+    const read = async (id) => [published, next].find((record) => record.id === id);
+    expect(chosen(...(await readHits([published, next], read)))).toEqual(["next"]);
   });
 });
 

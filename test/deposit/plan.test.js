@@ -1,6 +1,6 @@
 // States that no server can be put in on demand, given straight to the pure plan.
 import { describe, expect, test } from "vitest";
-import { plan } from "../../src/sdk/deposit/plan.js";
+import { plan } from "../../src/sdk/deposit/plan/plan.js";
 import { parseRef, readRecord, STOCK_PROFILE } from "../../src/sdk/index.js";
 
 const DATA = { title: "Tides", type: "dataset", creators: [{ organization: "Observatory" }], publisher: "Us" };
@@ -11,6 +11,7 @@ async function intent(data, choices = {}) {
     profile: STOCK_PROFILE,
     input: await readRecord([{ ...DATA, ...data }]),
     files: [local],
+    otherRecordFiles: [],
     places: { data: [], meta: [] },
     ...choices,
   };

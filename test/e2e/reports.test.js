@@ -46,6 +46,13 @@ eachServer(
       expect(await repo(["ls", "--query", "", "--ids"], { server })).toMatchObject({ code: 2, stdout: "" });
     });
 
+    test("ls --query finds drafts by three terms with no field, and refuses a missing bracket", async () => {
+      const found = await run("ls", "--query", `${tag} AND "TT-17" AND (eight OR seven)`, "--ids");
+      expect(found.trim().split("\n").sort()).toEqual([published.id, draft.id].sort());
+      const broken = await repo(["ls", "--query", `metadata.title:(${tag} AND eight`, "--ids"], { server });
+      expect(broken).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("bracket is not closed") });
+    });
+
     test("a report takes one request, and its text is no formula", async () => {
       const proxy = await startProxy(server.url);
       const args = ["search", tag, "--format", "csv", "--columns", "title,creators,community,size,views,funding"];

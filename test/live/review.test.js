@@ -26,6 +26,10 @@ test("a curator finds the submission, talks it over and accepts it, which ends t
   expect([sent(), comment]).toMatchObject([1, { you: true, text: "A licence, please." }]);
   expect((await command(owner, "request", "accept", request.id)).code).toBe(3);
   expect((await command(outsider, "request", "show", request.id)).code).toBe(3);
+  for (const action of ["accept", "decline"]) {
+    const preview = await done(curator, "request", action, request.id, "--dry-run");
+    expect(preview).toMatchObject({ dry_run: true, action, status: "submitted" });
+  }
   await done(curator, "request", "accept", request.id);
   expect(await waiting).toMatchObject({ code: 0, json: { status: "published", doi: `10.5072/${id}` } });
 

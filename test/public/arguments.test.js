@@ -57,6 +57,34 @@ test.each([
   expect(error.message).toContain(words);
 });
 
+test("a misspelt dry run is refused, with the right name", async () => {
+  const error = await failureOf(() => client.deposit({ meta: "record.yaml", publish: true, dry_run: true }));
+  expectRefused(error);
+  expect(error.message).toMatch(/no option `dry_run`\. Did you mean .dryRun.\?/);
+});
+
+/** The last word of the name of each method that only reads. */
+const READING =
+  /(^|\.)(get|getComment|list|listZip|current|search|mine|\w+Page|export|diff|check\w*|droppedFields|addresses|read|scan|verify|canChange|revisions|resolve|mayEdit|sharing|settings|me|find|roleIn|ofRecord|pending|wait|timeline|all|suggest|reasons|serverRelease)$/;
+
+test("every call that writes refuses an unknown option", async () => {
+  const record = { id: "abcde-12345", links: {} };
+  const candidates = [record, "text", [], 1, client];
+  for (const [name, call] of methods.filter(([each]) => !READING.test(each))) {
+    const given = Array(5).fill({ surely: true });
+    let { message } = await failureOf(() => call(...given));
+    // The error says which argument is of the wrong kind, so the right ones can be found by trying.
+    for (const [position, ordinal] of ["first", "second", "third"].entries()) {
+      for (const candidate of candidates) {
+        if (!message.startsWith(`The ${ordinal} argument`)) break;
+        given[position] = candidate;
+        ({ message } = await failureOf(() => call(...given)));
+      }
+    }
+    expect(message, name).toMatch(/has no option `surely`/);
+  }
+});
+
 test("a search with wrong options fails when it is looped over", async () => {
   const loop = async () => {
     for await (const hit of client.records.search({ q: 4711 })) expect.unreachable(hit);

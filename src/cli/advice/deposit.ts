@@ -38,6 +38,8 @@ export const DEPOSIT_ADVICE: AdviceTable = {
     `Add --adopt to change them under the same DOI. To make a new version instead, discard the correction with \`repo draft delete ${id}\`.`,
   edited_on_server: ({ id }) =>
     `Add --overwrite to replace them, or take them into the file. \`repo diff ${id}\` shows both sides.`,
+  other_versions_open: ({ id }) =>
+    `Restrict them all with \`repo access set ${id} --files restricted --all-versions --publish\`, or add --this-version to restrict this version alone.`,
   extra_files: "Add --prune to remove what you did not give, or --keep to keep it.",
   review_not_needed: "Add --publish to publish it, or drop --submit to keep it as a draft.",
   submitted_differently: ({ id }) =>

@@ -40,6 +40,8 @@ export const UPLOAD_ADVICE: AdviceTable = {
   file_exists: ({ keys }) => (keys ? "Add --replace to overwrite, or rename yours." : undefined),
   files_locked: ({ id = "RECORD" }) =>
     `Make a new version with \`repo version new ${id}\`. On Zenodo, \`repo files unlock ${id}\` works for 30 days after publishing.`,
+  files_missing: ({ id }) =>
+    `Upload what is missing again. To publish without it, accept that with \`repo files rm ${id} KEY\`.`,
   files_pending: ({ id }) =>
     id ? `Run the upload again to finish it, or remove it with \`repo files rm ${id} KEY\`.` : undefined,
   files_unverified: ({ id }) => (id ? `Run the upload again, or check it with \`repo verify ${id} PATH\`.` : undefined),

@@ -17,6 +17,7 @@ import {
   type Visibility,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
+import { THIS_VERSION_HELP } from "../flags/meta.js";
 import { recordName } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { requestBrief } from "../output/request-brief.js";
@@ -62,6 +63,8 @@ interface SetFlags {
   reason?: string;
   publish?: boolean;
   openAccess?: boolean;
+  allVersions?: boolean;
+  thisVersion?: boolean;
 }
 
 function changeOf({ record, files, embargo: until, reason }: SetFlags): AccessChange {
@@ -93,19 +96,29 @@ function defineSet(command: Command, context: Context): void {
     .option("--reason <text>", "why there is an embargo")
     .option("--publish", "on a published record, make the change take effect now")
     .option("--open-access", "allow opening what a published record restricts, or opening it sooner")
+    .addOption(new Option("--all-versions", "make the change in every version of the record").conflicts("thisVersion"))
+    .option("--this-version", THIS_VERSION_HELP)
     .action(async (refs: string[], flags: SetFlags) => {
-      const { publish, openAccess } = flags;
-      const change = changeOf(flags);
+      const { publish, openAccess, allVersions, thisVersion } = flags;
+      const options = { ...changeOf(flags), publish, openAccess, allVersions, thisVersion, signal };
       const setOne = async (turn: Turn) => {
         const repo = await turn.client();
         if (publish && openAccess) {
-          const { id } = await repo.records.current(turn.ref, { signal });
-          await turn.confirm(`What this opens of ${id} can be copied by anyone from then on. Publish the change?`);
+          const current = await repo.records.current(turn.ref, { signal });
+          const what = `${allVersions ? "every version of " : ""}${recordName(current)}`;
+          const question = `What this opens of ${what} can be copied by anyone from then on. Publish the change?`;
+          await turn.confirm(question, { listed: what });
         }
-        const record = await repo.access.set(turn.ref, { ...change, publish, openAccess, signal });
-        if (isCorrection(record)) {
+        const versions: RepoRecord[] = [];
+        const record = await repo.access.set(turn.ref, {
+          ...options,
+          onPlan: (plan) => void versions.push(plan.record),
+        });
+        if (versions.length > 1) turn.note(`This applies to the versions ${versions.map(({ id }) => id).join(", ")}.`);
+        const waiting = publish ? [] : versions.filter(({ is_published }) => is_published).map(({ id }) => id);
+        if (isCorrection(record) || (allVersions && waiting.length > 0)) {
           turn.note(
-            `The published record is unchanged. To apply this, add --publish or run \`repo publish ${record.id}\`.`,
+            `The published record is unchanged. To apply this, add --publish or run \`repo publish ${waiting.join(" ") || record.id}\`.`,
           );
         }
         const lines = accessLines(record);

@@ -12,8 +12,8 @@ import {
   systemCode,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { type MetaFlags, metaFlags } from "../flags/meta.js";
-import { type TransferFlags, transferFlags, transferOptions } from "../flags/transfer.js";
+import { type MetaFlags, metaFlags, THIS_VERSION_HELP } from "../flags/meta.js";
+import { type TransferFlags, transferFlags } from "../flags/transfer.js";
 import { positiveInteger } from "../flags/values.js";
 import { BatchProgress } from "../output/batch-progress.js";
 import {
@@ -52,6 +52,7 @@ export const define: Define = (command, context) => {
     .option("--adopt", "continue drafts that hold other work, or that are in review")
     .option("--overwrite", "overwrite fields that were changed on the server")
     .option("--open-access", "allow opening what is restricted on a published record")
+    .option("--this-version", THIS_VERSION_HELP)
     .option("--rows-at-once <n>", "rows at a time (default: 4)", positiveInteger);
   transferFlags(command).action(async (paths: string[], flags: Flags) => {
     if (flags.template) return writeTemplate(context, paths);
@@ -87,12 +88,12 @@ async function writeTemplate({ out }: Context, [file, ...others]: string[]): Pro
 
 async function run(context: Context, paths: string[], flags: Flags): Promise<void> {
   const repo = await context.client();
+  const { add: _add, remove: _remove, ...choices } = flags;
   const progress = new BatchProgress(context);
   let planned: BatchPlan = { rows: [], warnings: [] };
   const result = await repo
     .batch({
-      ...flags,
-      ...transferOptions(flags),
+      ...choices,
       table: paths,
       set: assignmentsOf(flags),
       signal: context.signal,

@@ -8,7 +8,7 @@ import {
 } from "../../sdk/index.js";
 import { withFlags } from "../advice/deposit.js";
 import type { Context } from "../context.js";
-import { type MetaFlags, metaFlags, metaSources } from "../flags/meta.js";
+import { type MetaFlags, metaFlags, metaSources, THIS_VERSION_HELP } from "../flags/meta.js";
 import { type TransferFlags, transferFlags, transferOptions } from "../flags/transfer.js";
 import { stepText, summaryLines } from "../output/plan-text.js";
 import { withProgress } from "../output/progress.js";
@@ -36,7 +36,8 @@ export const define: Define = (command, context) => {
     .option("--new-version", "make a new version where a correction would do")
     .option("--adopt", "continue a draft that holds other work, or that is in review")
     .option("--overwrite", "overwrite fields that were changed on the server")
-    .option("--open-access", "allow opening what is restricted on a published record");
+    .option("--open-access", "allow opening what is restricted on a published record")
+    .option("--this-version", THIS_VERSION_HELP);
   transferFlags(command).action((paths: string[], flags: Flags) => run(context, paths, flags));
   examples(
     command,

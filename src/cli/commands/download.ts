@@ -9,6 +9,7 @@ import {
   InputError,
   listSome,
   pathFault,
+  type TransferEvent,
   totalSize,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
@@ -19,7 +20,7 @@ import { withProgress } from "../output/progress.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
 import { clientForReading } from "../reading.js";
-import { forEachRecord, RECORD_LIST_ARGUMENT, type Result, type Turn } from "../several.js";
+import { forEachRecord, RECORD_LIST_ARGUMENT, type Result, shownName, type Turn } from "../several.js";
 
 interface Flags extends DownloadOptions {
   recordVersion?: string;
@@ -35,11 +36,20 @@ function summaryOf(files: DownloadedFile[], dryRun: boolean | undefined): string
   return `${count(fetched.length, "file")} ${verb} (${formatSize(totalSize(fetched))})${kept}.`;
 }
 
+/** The records are downloaded side by side, and share one display of progress. */
+function downloadAll(context: Context, refs: string, dir: string, options: DownloadOptions): Promise<void> {
+  return withProgress(context, ({ onProgress }) =>
+    forEachRecord(context, refs, (turn) => {
+      const prefix = turn.several ? `${shownName(turn.ref)}/` : "";
+      const show = (event: TransferEvent) => onProgress("key" in event ? { ...event, key: prefix + event.key } : event);
+      return download(context, turn, dir, { ...options, onProgress: show });
+    }),
+  );
+}
+
 async function download(context: Context, turn: Turn, dir: string, options: DownloadOptions): Promise<Result> {
   const { files: fileMethods } = await clientForReading(context, turn.ref);
-  const files = await withProgress(context, (shown) =>
-    fileMethods.download(turn.ref, dir, { ...options, ...shown, folderPerRecord: turn.several }),
-  );
+  const files = await fileMethods.download(turn.ref, dir, { ...options, folderPerRecord: turn.several });
   const summary = summaryOf(files, options.dryRun);
   if (!options.dryRun) return { data: { files }, lines: summary };
   const rows = files.map(({ action, size, key }) => [action === "kept" ? "keep" : "download", formatSize(size), key]);
@@ -87,10 +97,10 @@ export const define: Define = (command, context) => {
     .option("-n, --dry-run", "show what would be downloaded, and write nothing")
     .addOption(new Option("--urls", "print the files' addresses for another tool").conflicts("checksums"))
     .option("--checksums", "print the files' checksums for `md5sum --check`");
-  paceFlags(command).action(async (ref: string, dir: string, flags: Flags) => {
-    const options = { ...flags, version: flags.recordVersion, signal: context.signal };
+  paceFlags(command).action(async (ref: string, dir: string, { recordVersion, ...flags }: Flags) => {
+    const options = { ...flags, version: recordVersion, signal: context.signal };
     if (flags.urls || flags.checksums) return forEachRecord(context, ref, (turn) => list(context, turn, options));
-    if (dir !== "-") return forEachRecord(context, ref, (turn) => download(context, turn, dir, options));
+    if (dir !== "-") return downloadAll(context, ref, dir, options);
     if (flags.dryRun) throw new InputError("usage", "--dry-run needs a folder to compare with, and - is stdout.");
     return print(context, ref, options);
   });

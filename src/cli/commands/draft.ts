@@ -1,13 +1,14 @@
 import { assignmentsOf, count, InputError, listSome, type UpdateOptions, type UpdatePlan } from "../../sdk/index.js";
 import type { Context } from "../context.js";
-import { type MetaFlags, metaFlags, metaSources } from "../flags/meta.js";
+import { type MetaFlags, metaFlags, metaSources, THIS_VERSION_HELP } from "../flags/meta.js";
 import { deleteDraft } from "../interactive/delete-draft.js";
 import { removalText } from "../output/plan-text.js";
 import { printRecord, RECORD_ARGUMENT, recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
 import { forEachRecord, RECORDS_ARGUMENT, type Result, type Turn } from "../several.js";
 
-type UpdateFlags = MetaFlags & Pick<UpdateOptions, "openAccess" | "publish" | "adopt" | "dryRun">;
+type UpdateFlags = MetaFlags &
+  Pick<UpdateOptions, "openAccess" | "overwrite" | "thisVersion" | "publish" | "adopt" | "dryRun">;
 
 export const define: Define = (command, context) => {
   const { signal } = context;
@@ -24,7 +25,9 @@ export const define: Define = (command, context) => {
     .argument("<records...>", RECORDS_ARGUMENT)
     .option("--publish", "publish the correction of a published record; a first draft stays a draft")
     .option("--adopt", "with --publish, also publish what a pending correction already holds")
+    .option("--overwrite", "overwrite fields that were changed on the server since --meta's file last went there")
     .option("--open-access", "allow opening what is restricted on a published record")
+    .option("--this-version", THIS_VERSION_HELP)
     .option("-n, --dry-run", "show the changes and write nothing")
     .action((refs: string[], flags: UpdateFlags) => {
       if (!flags.meta?.length && assignmentsOf(flags).length === 0) {
@@ -82,11 +85,9 @@ async function present({ out, options }: Context, turn: Turn, plan: UpdatePlan, 
   if (flags.dryRun) return;
   for (const removal of plan.removes) turn.note(`This will ${removalText(removal)}.`);
   if (!plan.publishes) return;
-  if (out.interactive && !options.yes) {
-    const lines = plan.changes.flatMap((change) => change.lines);
-    turn.note(turn.several ? `changes ${changedFields(plan)}` : lines.join("\n"));
-  }
-  await turn.confirm("Publish this correction?");
+  if (out.interactive && !options.yes && !turn.several)
+    turn.note(plan.changes.flatMap(({ lines }) => lines).join("\n"));
+  await turn.confirm("Publish this correction?", { listed: `changes ${changedFields(plan)}` });
 }
 
 function changedFields({ changes }: UpdatePlan): string {

@@ -68,7 +68,7 @@ async function pickServer(context: Context, config: Config): Promise<{ url: stri
 async function readToken(context: Context, url: string): Promise<string> {
   const { out, io } = context;
   let token = "";
-  if (out.interactive) {
+  if (out.interactive && io.stdin.isTTY) {
     out.note(`Make a personal access token at ${tokenPage(url)}`);
     token = await out.ask("Token (not shown):", { hidden: true });
   } else if (!io.stdin.isTTY) {

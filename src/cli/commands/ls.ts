@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { type MineOptions, STATUS_FILTERS } from "../../sdk/index.js";
 import { type ColumnFlags, columnFlags, printColumns } from "../output/columns.js";
-import { gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
+import { collectWords, gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
 import { recordListing } from "../output/record-columns.js";
 import { type Define, examples } from "../program.js";
 
@@ -12,14 +12,14 @@ const LISTING = recordListing(["id", "status", "updated", "version", "title"]);
 
 export const define: Define = (command, context) => {
   listFlags(command)
-    .argument("[words...]", "only those that have all these words")
+    .argument("[words...]", "only those that have all these words", collectWords)
     .option("-q, --query <query>", "only those that match a query in the server's own syntax", notEmpty)
     .addOption(new Option("-s, --status <status>", "only those with this status").choices(STATUS_FILTERS))
     .option("--community <slug>", "only those in this community, or meant for it", notEmpty)
-    .option("--type <type>", "only this resource type")
+    .option("--type <type>", "only this resource type", notEmpty)
     .option("--shared", "only those that others shared with you")
     .option("--all-versions", "every version, not only the newest");
-  columnFlags(command, LISTING).action(async (words: string[], flags: Flags) => {
+  columnFlags(command, LISTING).action(async (words: string[] = [], flags: Flags) => {
     const { limit, query: q, status, type, community, shared, allVersions } = flags;
     const repo = await context.client();
     const query = { q, status, type, community, shared, allVersions, text: words.join(" "), signal: context.signal };

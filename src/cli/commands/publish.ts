@@ -34,9 +34,8 @@ async function publish({ out, options, signal }: Context, turn: Turn, dryRun: bo
     const lines = [...summaryLines(summary), "This was a dry run: nothing was published."];
     return { data: { id: draft.id, dry_run: true, summary }, lines, summary: `would publish  ${summaryLine(summary)}` };
   }
-  if (out.interactive && !options.yes)
-    turn.note(turn.several ? summaryLine(summary) : summaryLines(summary).join("\n"));
-  await turn.confirm("Publishing cannot be undone. Go on?");
+  if (out.interactive && !options.yes && !turn.several) turn.note(summaryLines(summary).join("\n"));
+  await turn.confirm("Publishing cannot be undone. Go on?", { listed: summaryLine(summary) });
   const published = await repo.drafts.publish(draft, { ifUnchanged: draft, signal });
   if (!turn.several) turn.note("Published.");
   return recordResult(published, "published");

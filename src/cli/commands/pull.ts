@@ -51,14 +51,13 @@ export const define: Define = (command, context) => {
       const file = flags.output ?? "record.yaml";
       if (file === "-") {
         const { data, yaml } = await shortRecord(body, { record: record.id });
-        await repo.drafts.markSeen(record);
         return context.out.result(data, yaml);
       }
       const before = await readRecordFileIfAny(file);
       const ours = before?.record !== undefined && (await isAbout(repo, before.record, record, context));
       if (before && !ours) assertReplaceable(file, before, record, flags);
       await writeRecordFile(file, body, { record: ours ? undefined : record.id });
-      await repo.drafts.markSeen(record);
+      await repo.drafts.markSeen(record, { file });
       context.out.result(
         { id: record.id, file, created: !before },
         `${before ? "Updated" : "Wrote"} ${file} from record ${record.id}.`,

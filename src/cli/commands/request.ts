@@ -12,7 +12,7 @@ import {
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { type ColumnFlags, columnFlags, type Listing, printColumns } from "../output/columns.js";
-import { gather, type ListFlags, listFlags } from "../output/listing.js";
+import { collectWords, gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
 import { labelledLines } from "../output/record-text.js";
 import { requestBrief } from "../output/request-brief.js";
 import { type Define, examples } from "../program.js";
@@ -102,12 +102,12 @@ interface Filters extends ListFlags, ColumnFlags {
 function defineList(command: Command, context: Context): void {
   const list = columnFlags(listFlags(command.command("ls")), REQUEST_LISTING)
     .description("list the requests that you made or may decide, newest first")
-    .argument("[words...]", "only those that have all these words")
+    .argument("[words...]", "only those that have all these words", collectWords)
     .addOption(new Option("--state <state>", "which to list").choices(["open", "closed", "all"]).default("open"))
-    .option("--type <type>", `only one kind: ${Object.keys(EFFECTS_OF_ACCEPTING).join(", ")}`)
-    .option("--community <slug>", "only those sent to this community")
-    .option("--record <record>", "only those about this record")
-    .action(async (words: string[], flags: Filters) => {
+    .option("--type <type>", `only one kind: ${Object.keys(EFFECTS_OF_ACCEPTING).join(", ")}`, notEmpty)
+    .option("--community <slug>", "only those sent to this community", notEmpty)
+    .option("--record <record>", "only those about this record", notEmpty)
+    .action(async (words: string[] = [], flags: Filters) => {
       const { state, type, community, record } = flags;
       const repo = await context.client(record);
       const open = state === "all" ? undefined : state === "open";
@@ -190,7 +190,13 @@ function defineComments(command: Command, context: Context): void {
     });
 }
 
-async function decide(context: Context, action: RequestAction, refs: string[], message?: string): Promise<void> {
+interface DecisionFlags {
+  message?: string;
+  dryRun?: boolean;
+}
+
+async function decide(context: Context, action: RequestAction, refs: string[], flags: DecisionFlags): Promise<void> {
+  const { message, dryRun } = flags;
   const { signal } = context;
   const { requests } = await context.client();
   await forEachRecord(
@@ -202,6 +208,10 @@ async function decide(context: Context, action: RequestAction, refs: string[], m
       const effect =
         action === "accept" ? (EFFECTS_OF_ACCEPTING[request.type] ?? "") : "A closed request cannot be opened again.";
       const name = `"${request.title}" from ${requestParties(request).from}`;
+      if (dryRun) {
+        const data = { ...requestBrief(request), dry_run: true, action };
+        return { data, lines: `This would ${action} ${name}. ${effect}`.trim() };
+      }
       const deletesRecord = action === "accept" && request.type === "record-deletion";
       await turn.confirm(`${effect} Do you ${action} ${name}?`.trim(), { needsYes: deletesRecord });
       const decided = await requests[action](request, { message, signal });
@@ -222,7 +232,8 @@ function defineDecisions(command: Command, context: Context): void {
       .description(description)
       .argument("<request...>", "ids or URLs; - reads them from stdin, one a line")
       .option("--message <text>", "a comment to go with it, in Markdown")
-      .action((refs: string[], { message }: { message?: string }) => decide(context, action, refs, message));
+      .option("-n, --dry-run", "show what would be decided, and decide nothing")
+      .action((refs: string[], flags: DecisionFlags) => decide(context, action, refs, flags));
   }
 }
 

@@ -1,6 +1,6 @@
 import type { SearchOptions } from "../../sdk/index.js";
 import { type ColumnFlags, columnFlags, printColumns } from "../output/columns.js";
-import { gather, type ListFlags, listFlags } from "../output/listing.js";
+import { collectWords, gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
 import { recordListing } from "../output/record-columns.js";
 import { type Define, examples } from "../program.js";
 
@@ -11,13 +11,13 @@ const LISTING = recordListing(["id", "date", "type", "title"]);
 
 export const define: Define = (command, context) => {
   listFlags(command, 20)
-    .argument("[words...]", "words that must all occur; taken literally")
-    .option("-q, --query <query>", "a query in the server's own syntax")
-    .option("--community <slug>", "only in this community")
-    .option("--type <type>", "only this resource type")
+    .argument("[words...]", "words that must all occur; taken literally", collectWords)
+    .option("-q, --query <query>", "a query in the server's own syntax", notEmpty)
+    .option("--community <slug>", "only in this community", notEmpty)
+    .option("--type <type>", "only this resource type", notEmpty)
     .option("--sort <order>", "bestmatch, newest, oldest, or another of the server's orders")
     .option("--all-versions", "every version, not only the newest");
-  columnFlags(command, LISTING).action(async (words: string[], flags: Flags) => {
+  columnFlags(command, LISTING).action(async (words: string[] = [], flags: Flags) => {
     const { query: q, community, type, sort, allVersions } = flags;
     const repo = await context.client();
     const query = { q, community, type, sort, allVersions, text: words.join(" "), signal: context.signal };

@@ -70,8 +70,9 @@ function defineGrants(command: Command, context: Context): void {
   const { signal } = context;
   const give = (verb: "add" | "update") => (records: string, people: string[], flags: GroupFlags & GrantOptions) => {
     const who = namedPeopleAndGroups(people, flags);
+    const { permission, notify, message } = flags;
     return forEachRecord(context, records, async ({ ref, client }) => {
-      const grants = await (await client()).grants[verb](ref, who, { ...flags, signal });
+      const grants = await (await client()).grants[verb](ref, who, { permission, notify, message, signal });
       return { data: grants, lines: grants.map((grant) => `${nameOf(grant)} can now ${grant.permission} it.`) };
     });
   };

@@ -10,6 +10,8 @@ export interface MetaFlags {
   remove?: string[];
 }
 
+export const THIS_VERSION_HELP = "restrict this version's files although other versions go on serving the same";
+
 export function metaFlags(command: Command): Command {
   return command
     .option(

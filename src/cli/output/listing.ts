@@ -67,6 +67,11 @@ export function recordName({ id, metadata }: RepoRecord): string {
 
 /** Parses a filter. An empty one, as an unset shell variable gives, would quietly select every record. */
 export function notEmpty(value: string): string {
-  if (!value.trim()) throw new InvalidArgumentError("It is empty. Give a value, or leave the option out.");
+  if (!value.trim()) throw new InvalidArgumentError("It is empty. Give a value, or leave it out.");
   return value;
+}
+
+/** Gathers the words to search for. An empty one, as an unset variable gives, would otherwise choose everything. */
+export function collectWords(word: string, earlier: string[] = []): string[] {
+  return [...earlier, notEmpty(word)];
 }

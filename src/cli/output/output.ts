@@ -1,4 +1,4 @@
-import { AbortedError, type Problem, plainLine, plainText } from "../../sdk/index.js";
+import { AbortedError, InputError, type Problem, plainLine, plainText } from "../../sdk/index.js";
 import type { Io } from "../io.js";
 import { problemAnnotation, problemLine } from "./problems.js";
 
@@ -19,9 +19,9 @@ export class Output {
     private readonly json: boolean,
   ) {}
 
-  /** Whether a person can be asked. */
+  /** True if a person can be asked. They are still at the terminal when stdin is a pipe. */
   get interactive(): boolean {
-    return Boolean(this.io.stderr.isTTY && this.io.stdin.isTTY);
+    return Boolean(this.io.stderr.isTTY);
   }
 
   /** Whether a line on stderr can be drawn again. */
@@ -37,6 +37,8 @@ export class Output {
     // JSON escapes the ASCII controls but not these, which some terminals obey too.
     const escaped = (text: string) => text.replace(/[\u007f-\u009f]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
     const text = this.json ? escaped(JSON.stringify(data ?? null, null, 2)) : plainText([lines].flat().join("\n"));
+    // This takes any progress bars away, which the result would otherwise tear.
+    this.interject?.("");
     if (text) this.io.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
   }
 
@@ -87,7 +89,8 @@ export class Output {
 
   /** Asks for one line. Check `interactive` first. */
   async ask(question: string, { hidden = false } = {}): Promise<string> {
-    const { stdin: input, stderr } = this.io;
+    const { stdin, stderr } = this.io;
+    const input = stdin.isTTY ? stdin : this.openKeyboard(question);
     const { createInterface } = await import("node:readline/promises");
     // With no output, readline still takes the terminal's echo away but has nowhere to repeat the keys.
     const lines = createInterface(hidden ? { input, terminal: true, historySize: 0 } : { input, output: stderr });
@@ -102,7 +105,16 @@ export class Output {
       throw new AbortedError();
     } finally {
       lines.close();
+      if (input !== stdin) input.destroy();
       if (hidden) stderr.write("\n");
+    }
+  }
+
+  private openKeyboard(question: string): NodeJS.ReadStream {
+    try {
+      return this.io.openKeyboard();
+    } catch (cause) {
+      throw new InputError("needs_yes", `${question} The terminal cannot be read.`, { hint: "Add --yes.", cause });
     }
   }
 

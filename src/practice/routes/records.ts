@@ -13,9 +13,9 @@ import {
   requireUser,
   type Site,
 } from "../http.js";
-import { isObject, latestPublished, type Work } from "../model.js";
+import { isObject, type Json, latestPublished, type Work } from "../model.js";
 import { compileQuery, compileWords, QuerySyntaxError } from "../query.js";
-import { type Found, mayRead, readable } from "../reach.js";
+import { type Found, isDraft, mayRead, readable } from "../reach.js";
 import { recordAnswer, recordDocument, recordView } from "../views.js";
 
 type Order = (a: Found, b: Found) => number;
@@ -39,7 +39,10 @@ const SEARCHED = ["id", "metadata", "custom_fields", "pids"];
 /** A record search reads what is not valid syntax as plain words. */
 function recordQuery(q: string | undefined) {
   try {
-    return compileQuery(q, SEARCHED);
+    let bareTerms = 0;
+    const matches = compileQuery(q, SEARCHED, () => bareTerms++);
+    // The index of drafts fails at the third term with no field, and the server answers with what the other index has.
+    return bareTerms < 3 ? matches : (document: Json) => !document.is_draft && matches(document);
   } catch (error) {
     if (error instanceof QuerySyntaxError) return compileWords(q, SEARCHED);
     throw error;
@@ -57,6 +60,15 @@ function indexed(c: Context, site: Site, found: Found) {
   };
 }
 
+/** The index holds no files for a draft, nor for a public record with restricted files. Not even the owner sees them. */
+function hitView(c: Context, site: Site, found: Found): Json {
+  const { access, filesEnabled, order } = found.side;
+  const hidesFiles = isDraft(found) || (access.record === "public" && access.files === "restricted");
+  const view = recordView(c, site, found);
+  if (!hidesFiles || Array.isArray(view.files)) return view;
+  return { ...view, files: { enabled: filesEnabled, order, count: 0, total_bytes: 0, entries: {} } };
+}
+
 function search(c: Context, site: Site, candidates: Found[], defaultOrder = "newest"): Response {
   const most = isUser(c) ? site.traits.maxPage : site.traits.maxGuestPage;
   if (Number(c.req.query("size")) > most) throw new Refused(400, `Page size cannot be greater than ${most}.`);
@@ -70,7 +82,7 @@ function search(c: Context, site: Site, candidates: Found[], defaultOrder = "new
     .filter((found) => matches(indexed(c, site, found)))
     .sort(order);
   // A real server does not say how far its index lags, so clients wait for seconds. Here they need not.
-  const view = (found: Found) => ({ ...recordView(c, site, found), index_lag_ms: site.indexLagMs * 2 });
+  const view = (found: Found) => ({ ...hitView(c, site, found), index_lag_ms: site.indexLagMs * 2 });
   return answer({ ...pageOf(c, site, hits, view), sortBy });
 }
 
@@ -100,8 +112,6 @@ export const recordRoutes: Routes = (app, site) => {
     const mine = (flag(c, "shared_with_me") ? [] : store.all()).flatMap((work) =>
       (flag(c, "allversions") ? work.versions : work.versions.slice(-1)).flatMap((version) => {
         const side = version.draft ?? version.published;
-        // The index knows the files of the last save only. This copy was read for this request, so it may be changed.
-        if (side?.indexedFiles) side.files = side.indexedFiles;
         return side ? [{ work, version, side }] : [];
       }),
     );

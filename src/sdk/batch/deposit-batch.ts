@@ -1,29 +1,38 @@
+// A table is a list of inputs for the engine. What is particular to it is here: rows, their mistakes and their results.
+import { apply, type Hooks } from "../deposit/apply/apply.js";
+import { shownPart } from "../deposit/plan/plan.js";
+import { type Prepared, prepare } from "../deposit/plan/prepare.js";
+import { previewOf } from "../deposit/result.js";
 import { whoAmI } from "../endpoints/me.js";
 import { AbortedError, InputError, RepoError } from "../errors.js";
+import { inParallel, isAboutInput, RECORDS_AT_ONCE } from "../in-parallel.js";
 import { readRecord } from "../metadata/index.js";
-import type { Session } from "../session.js";
+import type { Session, WritingSession } from "../session.js";
 import { withLock } from "../state/lock.js";
-import { nameOf, RowApplier } from "./apply-rows.js";
-import { type Batch, type CheckedRows, checkRows, isMistake } from "./check-rows.js";
-import { inParallel } from "./each-row.js";
-import { lineFor, RowMemory } from "./row-memory.js";
+import { forRow, reportMistakes } from "./row-errors.js";
+import { RowMemory } from "./row-memory.js";
 import { completeKeys, type Row, readRow, reportRepeats } from "./rows.js";
 import { readTable } from "./table/read-table.js";
 import type { Table } from "./table/types.js";
 import { TableProblems } from "./table-problems.js";
 import type { BatchOptions, BatchResult, BatchRow } from "./types.js";
 
-const USUAL_ROWS_AT_ONCE = 4;
-const MOST_ROWS_AT_ONCE = 32;
+const MAX_ROWS_AT_ONCE = 32;
+
+const nameOf = ({ source, key }: Row) => ({ row: source.number, key });
 
 /** Deposits one record for each row. It checks all rows first, and throws before any write if the table has a mistake. */
-export async function depositBatch(session: Session, options: BatchOptions): Promise<BatchResult> {
-  const startedAt = Date.now();
-  const atOnce = rowsAtOnce(options);
+export async function depositBatch(session: WritingSession, options: BatchOptions): Promise<BatchResult> {
+  // A run that was killed a moment ago may have made drafts that the index does not show yet.
+  const writtenAt = Date.now();
+  const { rowsAtOnce: atOnce = RECORDS_AT_ONCE, onEvent } = options;
+  if (!Number.isInteger(atOnce) || atOnce < 1 || atOnce > MAX_ROWS_AT_ONCE) {
+    throw new InputError("usage", `The number of rows at a time is a whole number from 1 to ${MAX_ROWS_AT_ONCE}.`);
+  }
   const table = await readTable(options, session.profile);
   // A shared file that cannot be read is one error, not one for each row.
   await readRecord([options.meta ?? []].flat(), { set: options.set, profile: session.profile });
-  options.onEvent?.({ type: "phase", phase: "checking", rows: table.rows.length });
+  onEvent?.({ type: "phase", phase: "checking", rows: table.rows.length });
   const problems = new TableProblems(table);
   const rows = await readRows(session, table, options, problems);
   if (rows.length === 0) problems.throwIfAny();
@@ -36,18 +45,31 @@ export async function depositBatch(session: Session, options: BatchOptions): Pro
   const { id: user } = await whoAmI(session, options).catch(preferMistakes);
   const work = async (signal: AbortSignal | undefined) => {
     const memory = await RowMemory.open(session, user, table, { signal });
-    const batch = { session, user, memory, options: { ...options, signal }, atOnce, startedAt };
-    const checked = await checkRows(batch, rows, problems).catch(preferMistakes);
+    const onAdvanced = () => onEvent?.({ type: "advanced" });
+    const shared = { ...options, signal, user, atOnce, writtenAt, onAdvanced, leftBehind: memory.idsBesides(rows) };
+    const prepared = await prepare(session, await memory.withLeads(rows), shared).catch(preferMistakes);
+    const inDoubt = reportMistakes(prepared, problems);
     problems.throwIfAny();
-    return carryOut(batch, rows, checked, problems);
+
+    const results: BatchRow[] = [];
+    const report = (result: BatchRow) => {
+      results.push(result);
+      onEvent?.({ type: "row", result });
+    };
+    for (const row of inDoubt) report({ ...nameOf(row), error: forRow(row.error) });
+    const plans = prepared.planned.map((row) => ({ ...nameOf(row), ...shownPart(row.plan) }));
+    await options.onPlan?.({ rows: plans, warnings: problems.list() });
+    if (options.dryRun) for (const row of prepared.planned) report({ ...nameOf(row), ...previewOf(row.plan) });
+    else {
+      await memory.begin(prepared, results);
+      await applyRows(session, prepared, memory, shared, report).finally(() => memory.results?.save());
+    }
+    const resultsFile = options.dryRun ? undefined : memory.results?.file;
+    const failed = results.filter((row) => "error" in row).length;
+    return { rows: results.sort((a, b) => a.row - b.row), failed, ...(resultsFile && { resultsFile }) };
   };
   const stateKey = options.dryRun ? undefined : await RowMemory.stateKeyOf(user, table);
   return stateKey ? withLock(session, ["batch", ...stateKey], work, options) : work(options.signal);
-}
-
-function rowsAtOnce({ rowsAtOnce = USUAL_ROWS_AT_ONCE }: BatchOptions): number {
-  if (Number.isInteger(rowsAtOnce) && rowsAtOnce >= 1 && rowsAtOnce <= MOST_ROWS_AT_ONCE) return rowsAtOnce;
-  throw new InputError("usage", `The number of rows at a time is a whole number from 1 to ${MOST_ROWS_AT_ONCE}.`);
 }
 
 async function readRows(
@@ -57,12 +79,12 @@ async function readRows(
   problems: TableProblems,
 ): Promise<Row[]> {
   const rows: Row[] = [];
-  await inParallel(table.rows, { atOnce: USUAL_ROWS_AT_ONCE, signal: options.signal }, async (source) => {
+  await inParallel(table.rows, options, async (source) => {
     try {
       rows.push(await readRow(session, table, source, options));
     } catch (error) {
       const isAboutOptions = error instanceof RepoError && error.params?.situation === "prune_and_keep";
-      if (!isMistake(error) || isAboutOptions) throw error;
+      if (!isAboutInput(error) || isAboutOptions) throw error;
       problems.addError(source, error, { field: "paths", ...source.pathsPlace });
     }
   });
@@ -72,54 +94,28 @@ async function readRows(
   return rows;
 }
 
-async function carryOut(
-  batch: Batch,
-  rows: readonly Row[],
-  checked: CheckedRows,
-  problems: TableProblems,
-): Promise<BatchResult> {
-  const { memory, options } = batch;
-  const { runs, refused, finder } = checked;
-  const results: BatchRow[] = [];
-  const report = (result: BatchRow) => {
-    results.push(result);
-    options.onEvent?.({ type: "row", result });
-  };
-  const summary = () => ({
-    rows: results.sort((a, b) => a.row - b.row),
-    failed: results.filter((row) => "error" in row).length,
-  });
-  for (const [row, error] of refused) {
-    error.recordId ??= finder.matches.get(row)?.record.id;
-    report({ ...nameOf(row), error });
-  }
-  const planned = [...runs].map(([row, { plan }]) => {
-    const { target: _target, body: _body, uploads: _uploads, ...shown } = plan;
-    return { ...nameOf(row), ...shown };
-  });
-  await options.onPlan?.({ rows: planned, warnings: problems.list() });
-  if (options.dryRun) {
-    for (const [row, run] of runs) report({ ...nameOf(row), ...run.preview() });
-    return summary();
-  }
-
-  await memory.results?.begin(
-    rows.map((row) => {
-      const record = runs.get(row)?.record ?? finder.matches.get(row)?.record;
-      const earlier = refused.has(row) ? memory.results?.lines.get(row.key) : undefined;
-      if (earlier) return earlier;
-      return record && !refused.has(row) ? lineFor(row.key, record) : { key: row.key };
-    }),
-  );
-  for (const result of results) memory.finish(result);
-  try {
-    const onRow = (result: BatchRow) => {
+/** The user has agreed to these plans and no others, so a row that would need a new plan fails. */
+function applyRows(
+  session: WritingSession,
+  prepared: Prepared<Row>,
+  memory: RowMemory,
+  options: BatchOptions,
+  report: (result: BatchRow) => void,
+) {
+  const { onEvent } = options;
+  const hooksFor = (row: Row): Hooks => ({
+    onProgress: (transfer) => onEvent?.({ type: "transfer", ...nameOf(row), transfer }),
+    onRecord: (record) => memory.remember(session, row, record),
+    onWithdrawn: () => memory.forget(session, row),
+    onEnd({ run, error }) {
+      const result = { ...nameOf(row), ...(error ? { error: forRow(error) } : run.result()) };
       memory.finish(result);
       report(result);
-    };
-    await new RowApplier(batch, checked, onRow).apply();
-  } finally {
-    await memory.results?.save();
-  }
-  return { ...summary(), resultsFile: memory.results?.file };
+    },
+  });
+  return apply(session, prepared, {
+    ...options,
+    hooksFor,
+    onPhase: (phase, rows) => onEvent?.({ type: "phase", phase, rows }),
+  });
 }

@@ -1,22 +1,29 @@
-import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { searchOwn } from "../endpoints/own-records.js";
 import { InputError, systemCode } from "../errors.js";
 import { decodeText } from "../metadata/read/text-file.js";
 import { recordUrl } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
+import { isWebAddress } from "../transfer/index.js";
 import { phrase } from "../wire/record.js";
 import { fromCsvCell, toCsv } from "./csv.js";
 import { readDelimited } from "./table/delimited.js";
 import type { SheetRow, Table } from "./table/types.js";
 
-const COLUMNS = ["key", "id", "doi", "url", "status", "outcome", "error"] as const;
+const COLUMNS = ["key", "id", "doi", "url", "status", "outcome", "error", "paths"] as const;
 
 /** One line of a results file. */
 export type ResultLine = Partial<Record<(typeof COLUMNS)[number], string | null>> & { key: string };
 
 export function isResultsFile(file: string): boolean {
   return /\.results(\.[\w.-]+)?\.csv$/i.test(file);
+}
+
+/** An address without its query or password. A secret link has its token there, and a signed address its signature. */
+export function withoutSecrets(name: string): string {
+  const hasSecrets = isWebAddress(name) || /[?&]token=/.test(name);
+  return hasSecrets ? name.replace(/\?.*/s, "").replace(/\/\/[^/]*@/, "//") : name;
 }
 
 function hostOf({ url }: Pick<ResultLine, "url">): string | undefined {
@@ -59,7 +66,10 @@ export class ResultsFile {
       lines = await readLines(results.#asideFor(new URL(session.http.url).host));
       results.#wasSetAside = lines.length > 0;
     }
-    results.#lines = new Map(lines.map((line) => [line.key, line]));
+    for (const line of lines) {
+      if (results.#lines.has(line.key)) throw repeatedKey(results.file, line.key);
+      results.#lines.set(line.key, line);
+    }
     return results;
   }
 
@@ -111,7 +121,10 @@ export class ResultsFile {
   }
 
   async #write(): Promise<void> {
-    const text = await toCsv([COLUMNS, ...[...this.#lines.values()].map((line) => COLUMNS.map((name) => line[name]))]);
+    const lines = [...this.#lines.values()];
+    // Where no row has a key of its own, the keys are the paths.
+    const columns = COLUMNS.filter((name) => name !== "paths" || lines.some(({ paths }) => paths));
+    const text = await toCsv([columns, ...lines.map((line) => columns.map((name) => line[name]))]);
     // Excel needs the byte-order mark to read anything beyond ASCII. Without such text, scripts are spared the mark.
     const mark = /[^\p{ASCII}]/u.test(text) ? "\ufeff" : "";
     const temporary = this.#asideFor("part");
@@ -129,6 +142,20 @@ export class ResultsFile {
   #asideFor(host: string): string {
     return this.file.replace(/\.csv$/, `.${host.replace(/[^\w.-]/g, "-")}.csv`);
   }
+}
+
+/** What the other results files in a folder say about this server. A file that cannot be read is none of ours. */
+export async function linesOfOtherTables(
+  session: Session,
+  folder: string,
+  options: CallOptions,
+): Promise<ResultLine[]> {
+  const found: ResultLine[] = [];
+  for (const name of (await readdir(folder)).filter(isResultsFile)) {
+    const lines = await readLines(path.join(folder, name)).catch(() => []);
+    if (await areFromThisServer(session, lines, options)) found.push(...lines);
+  }
+  return [...new Map(found.map((line) => [line.id, line])).values()];
 }
 
 async function areFromThisServer(
@@ -165,8 +192,18 @@ async function readLines(file: string): Promise<ResultLine[]> {
   return rows.map(({ cells }) => {
     const values = COLUMNS.map((name) => [name, fromCsvCell(cells[headings.indexOf(name)]?.text ?? "") || undefined]);
     const line: Partial<ResultLine> = Object.fromEntries(values);
-    return { ...line, key: line.key ?? "" };
+    return { ...line, key: (line.key ?? "").replace(/\?(.*&)?token=.*/s, "") };
   });
+}
+
+function repeatedKey(file: string, key: string): InputError {
+  return new InputError(
+    "unreadable_results",
+    `${file} has two lines with the key ${key}, so it does not tell their records apart.`,
+    {
+      hint: "A spreadsheet may have changed a key, such as 1.10 into 1.1. Give each line the key of its row again.",
+    },
+  );
 }
 
 function unreadableResults(file: string, reason: string, cause?: unknown): InputError {

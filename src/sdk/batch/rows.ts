@@ -1,24 +1,24 @@
-import { type Intent, namedBody, readIntent } from "../deposit/intent.js";
+import { realpath } from "node:fs/promises";
+import path from "node:path";
+import { inspect, namedBody } from "../deposit/inspect/intent.js";
+import type { Input } from "../deposit/resolve/types.js";
 import { identityOf } from "../endpoints/own-records.js";
+import { groupBy } from "../group-by.js";
 import { readRecord } from "../metadata/index.js";
 import type { Session } from "../session.js";
-import { isWebAddress } from "../transfer/index.js";
-import type { RecordBody } from "../wire/metadata.js";
-import { groupBy } from "./group-by.js";
-import { resultsPatterns } from "./results-file.js";
+import { resultsPatterns, withoutSecrets } from "./results-file.js";
 import { inFolder } from "./table/table-row.js";
 import type { Table, TableRow } from "./table/types.js";
 import type { TableProblems } from "./table-problems.js";
 import type { BatchOptions } from "./types.js";
 
 /** A row whose metadata and files have been read. */
-export interface Row {
+export interface Row extends Input {
   source: TableRow;
   /** Tells the row from all others, in this run and the next. */
   key: string;
-  intent: Intent;
-  /** The fields that the row names, as a record. */
-  body: RecordBody;
+  /** Its paths as one text. It is missing if there are none, or if another row has the same. */
+  paths?: string;
   /** Its title and creators, in a form that the server's rewriting does not change. */
   identity: string;
 }
@@ -29,7 +29,7 @@ export async function readRow(session: Session, table: Table, source: TableRow, 
   const paths = (await isMetadataOnlyFolder(session, source))
     ? []
     : source.paths.map((each) => inFolder(table.folder, each));
-  const intent = await readIntent(session, {
+  const intent = await inspect(session, {
     ...shared,
     paths,
     meta: [...[options.meta ?? []].flat(), source.source],
@@ -37,13 +37,13 @@ export async function readRow(session: Session, table: Table, source: TableRow, 
     // A row with no paths has nothing to say about its record's files.
     prune: options.prune && paths.length > 0,
   });
-  const body = namedBody(intent);
-  // The query of a signed address is a secret, and changes from day to day.
-  const names = source.paths.map((each) =>
-    isWebAddress(each) ? each.replace(/\?.*/s, "").replace(/\/\/[^/]*@/, "//") : each,
-  );
-  const key = source.key ?? names.sort().join("; ").normalize();
-  return { source, key, intent, body, identity: identityOf(body) };
+  // The file that all rows share tells nothing about one row's record. What has been seen belongs to the row's own source.
+  const hasOwnFile = typeof source.source === "string";
+  intent.places.meta = hasOwnFile ? [intent.origin] : [];
+  if (!hasOwnFile && table.name !== undefined) intent.origin = path.join(await realpath(table.folder), table.name);
+  const names = source.paths.map(withoutSecrets).sort().join("; ").normalize();
+  const memory = { key: source.key ?? names, paths: names || undefined, hasKey: source.key !== undefined };
+  return { ...memory, source, intent, identity: identityOf(namedBody(intent)), wantsOwnRecord: source.isNew };
 }
 
 /** Such a folder holds its record file, but nothing to upload. */
@@ -56,7 +56,12 @@ async function isMetadataOnlyFolder({ profile }: Session, { source }: TableRow):
  * Where it has none, or shares them with another row, its record or its title has to do.
  */
 export function completeKeys(rows: readonly Row[]): void {
-  const fallbacks = [(row: Row) => row.intent.record ?? row.body.metadata.title, (row: Row) => row.identity];
+  for (const group of groupBy(rows, (row) => row.intent.places.data.join("\0")).values()) {
+    for (const row of group.length > 1 ? group : []) [row.paths, row.intent.places.data] = [undefined, []];
+  }
+  const recordOrTitle = ({ intent }: Row) =>
+    intent.record ? withoutSecrets(intent.record) : namedBody(intent).metadata.title;
+  const fallbacks = [recordOrTitle, (row: Row) => row.identity];
   for (const fallback of fallbacks) {
     for (const [key, group] of groupBy(rows, (row) => row.key)) {
       if (key !== "" && group.length === 1) continue;

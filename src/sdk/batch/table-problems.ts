@@ -1,6 +1,6 @@
 import { hasErrors, InputError, type Problem, type RepoError } from "../errors.js";
+import { groupBy } from "../group-by.js";
 import { count, listSome } from "../text.js";
-import { groupBy } from "./group-by.js";
 import { columnLetter } from "./table/header.js";
 import type { Table, TableRow } from "./table/types.js";
 

@@ -1,6 +1,7 @@
 // What each error code means, by the class of error that carries it. The manual's page is generated from these tables.
 
 export const INPUT_CODES = {
+  access_conflict: "A record file in the data folder restricts what the deposit would make public.",
   ambiguous: "A name matches several people, groups or links, so none was chosen.",
   ambiguous_comment: "Several comments have an id that starts with the given characters.",
   ambiguous_version: "Several versions of the record have the given name.",
@@ -17,6 +18,7 @@ export const INPUT_CODES = {
   bad_port: "The practice repository cannot listen on that port.",
   bad_profile_name: "The name is not one that a profile can have.",
   bad_proxy: "The proxy's address cannot be read, or that kind of proxy is not supported.",
+  bad_query: "A search query is incomplete, or is one that the server would answer wrongly.",
   bad_reason: "The server does not know that reason for a deletion.",
   bad_record: "The text is not a record's id, DOI or address.",
   bad_request: "The text is not a request's id or address.",
@@ -126,6 +128,7 @@ export const STATE_CODES = {
   extra_files: "The draft has files that the deposit does not, and they are to be neither kept nor removed.",
   fields_dropped: "The server left out some fields at an earlier save, so the draft was not published.",
   file_exists: "The draft already has a file of that name, with other content.",
+  files_missing: "A file that this machine put into the draft, or began to replace, is no longer there.",
   files_pending: "An upload to the draft is not finished.",
   files_unlocked: "The deposit would change the unlocked files of a published record, and was not asked to.",
   files_unverified: "The server's copy of a file has not been verified.",
@@ -139,6 +142,7 @@ export const STATE_CODES = {
   other_deposit: "The record that was found seems to belong to other data.",
   other_mirror: "The folder holds a mirror of another server.",
   other_record: "The record file is about another record.",
+  other_versions_open: "Restricting this version would leave the same files public in other versions.",
   published_differs: "A published record has this title and these creators, but other content.",
   record_deleted: "These files went to a record that has been deleted since.",
   review_cancelled: "The submission was taken back before a decision.",

@@ -1,10 +1,12 @@
 import { existsSync, statSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { creatorsOf } from "../endpoints/own-records.js";
-import type { Session } from "../session.js";
+import type { Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
-import { type Intent, namedBody } from "./intent.js";
+import { type Intent, namedBody } from "./inspect/intent.js";
 import { digest } from "./memory.js";
+import type { FoundBy } from "./types.js";
 
 const KIND = "deposits";
 
@@ -24,6 +26,16 @@ const Bookmark = z.object({
 
 /** Which record some paths went to, with digests of the title, the creators and the file list that they had. */
 export type Bookmark = z.infer<typeof Bookmark>;
+
+/** A record that an input may mean, because an earlier run noted so. */
+export interface Lead {
+  by: FoundBy;
+  /** Missing where that run died while it was creating the draft. */
+  id?: string;
+  bookmark?: Bookmark;
+  /** True if only the names and sizes of the files are known to match. */
+  needsSameContent?: boolean;
+}
 
 export function fingerprint(intent: Intent): Required<Pick<Bookmark, "title" | "files" | "creators">> {
   const body = namedBody(intent);
@@ -65,19 +77,18 @@ async function readIfPathsAreGone(session: Session, key: string[] | undefined): 
   return bookmark?.paths?.some((path) => !existsSync(path)) ? bookmark : undefined;
 }
 
-/** The bookmark of these very files or folders under the names that they had before. */
-export function readRenamedBookmark(session: Session, user: string, intent: Intent) {
-  return readIfPathsAreGone(session, inodeKey(user, intent));
-}
-
-/** The bookmark of paths that are gone, and that had the same record files and the same file names and sizes. */
-export function readMovedBookmark(session: Session, user: string, intent: Intent) {
-  return readIfPathsAreGone(session, contentKey(user, intent));
+/** Where these paths went before. Failing that, where the same files went from paths that are gone. */
+export async function leadFromBookmarks(session: Session, user: string, intent: Intent): Promise<Lead | undefined> {
+  const own = await readBookmark(session, user, intent);
+  if (own) return { by: "paths", id: own.id, bookmark: own };
+  const renamed = await readIfPathsAreGone(session, inodeKey(user, intent));
+  const moved = renamed ?? (await readIfPathsAreGone(session, contentKey(user, intent)));
+  return moved && { by: "moved", id: moved.id, bookmark: moved, needsSameContent: !renamed };
 }
 
 /** Notes which record these paths go to. Without a record, it notes that one is about to be created. */
 export async function writeBookmark(
-  session: Session,
+  session: WritingSession,
   user: string,
   intent: Intent,
   { record, guessed }: { record?: RepoRecord; guessed: boolean },
@@ -87,7 +98,11 @@ export async function writeBookmark(
   const ids = { id: record?.id, conceptId: record?.parent.id };
   const bookmark: Bookmark = { ...ids, at: Date.now(), ...fingerprint(intent), paths: intent.places.data, guessed };
   const keys = record ? [key, inodeKey(user, intent), contentKey(user, intent)] : [key];
-  await Promise.all(keys.map((each) => each && session.state.write(KIND, each, bookmark)));
+  const writeIfNew = async (each: string[]) => {
+    const earlier = record && (await session.state.read(KIND, each, Bookmark));
+    if (!isDeepStrictEqual({ ...earlier, at: bookmark.at }, bookmark)) await session.state.write(KIND, each, bookmark);
+  };
+  await Promise.all(keys.map((each) => each && writeIfNew(each)));
   if (!provisionalKey || !record) return;
   const provisional = await session.state.read(KIND, provisionalKey, Bookmark);
   if (provisional?.conceptId === record.parent.id) await session.state.remove(KIND, provisionalKey);

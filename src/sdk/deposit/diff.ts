@@ -1,6 +1,6 @@
 import { withKnownOrganizations } from "../endpoints/check-vocabularies.js";
 import { locate, type RecordRef } from "../endpoints/locate.js";
-import { findByIdentity } from "../endpoints/own-records.js";
+import { whoAmI } from "../endpoints/me.js";
 import { InputError, type Problem } from "../errors.js";
 import { applyPatch, namedFields, toBody } from "../metadata/body.js";
 import { fieldValues } from "../metadata/compare.js";
@@ -8,13 +8,15 @@ import { inputForRecord } from "../metadata/formats/release.js";
 import { assignmentsOf, type FieldChanges } from "../metadata/list-edits.js";
 import { readRecord } from "../metadata/read.js";
 import { fieldsOf } from "../metadata/sections.js";
-import type { RecordPatch, RecordSource } from "../metadata/types.js";
+import type { RecordSource } from "../metadata/types.js";
 import { diffLines } from "../metadata/values/line-diff.js";
 import { shortRecord } from "../metadata/write.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
-import { assertValid } from "./validity.js";
+import { inspect } from "./inspect/intent.js";
+import { assertValid } from "./inspect/validity.js";
+import { resolve } from "./resolve/resolve.js";
 
 export interface FieldChange {
   field: string;
@@ -50,14 +52,9 @@ async function asText(field: string, value: unknown): Promise<string> {
   return yaml || `${field}: ${typeof value === "string" ? value : JSON.stringify(value)}\n`;
 }
 
-/** What depositing `patch` would change in `record`, after the server's normalising. */
-export async function diffFields(
-  { profile }: Session,
-  record: RepoRecord,
-  patch: RecordPatch,
-): Promise<Pick<RecordDiff, "changes" | "kept">> {
+/** What saving `wanted` would change in `record`, after the server's normalising. */
+export async function diffFields({ profile }: Session, record: RepoRecord, wanted: RecordBody): Promise<FieldChange[]> {
   const server = toBody(record);
-  const wanted = applyPatch(server, patch);
   const [before, after] = [fieldValues(server, profile), fieldValues(wanted, profile)];
   const [theirs, ours] = [new Map(fieldsOf(server)), new Map(fieldsOf(wanted))];
   const changes: FieldChange[] = [];
@@ -74,20 +71,24 @@ export async function diffFields(
       lines: diffLines(await asText(field, was), await asText(field, value)),
     });
   }
-  const named = new Set(namedFields(patch));
-  return {
-    changes,
-    kept: Object.keys(before).filter((field) => /^(metadata|custom_fields)\./.test(field) && !named.has(field)),
-  };
+  return changes;
 }
 
-/** The one record of the user's that has the input's title and creators. */
-async function findByTitle(session: Session, patch: RecordPatch, options: CallOptions): Promise<string> {
-  const body = applyPatch({ metadata: {} }, patch);
-  const hits = body.metadata.title && session.http.hasToken ? await findByIdentity(session, body, options) : [];
-  const hit = hits.find(({ versions }) => versions.is_latest_draft) ?? hits[0];
-  if (hit && hits.every(({ parent }) => parent.id === hit.parent.id)) return hit.id;
-  const found = hit ? "several of yours have" : "none of yours has";
+/** The record that has the title and creators of this metadata. */
+async function findRecord(
+  session: Session,
+  sources: readonly RecordSource[],
+  options: DiffOptions,
+): Promise<RepoRecord> {
+  const { set, add, remove, signal } = options;
+  const intent = await inspect(session, { meta: [...sources], set, add, remove, signal, inPlace: true });
+  const places = { data: [], meta: [] };
+  const user = session.http.hasToken ? (await whoAmI(session, options)).id : undefined;
+  const [input] = user
+    ? (await resolve(session, [{ intent: { ...intent, inPlace: false, places } }], { user, signal })).inputs
+    : [];
+  if (input?.found) return input.found.record;
+  const found = input?.error ? "several of yours have" : "none of yours has";
   throw new InputError("no_record", `The file names no record, and ${found} its title and creators.`, {
     hint: "Give the record's id, DOI or URL, or add `record:` to the file.",
   });
@@ -101,9 +102,18 @@ export async function diffWithServer(
 ): Promise<RecordDiff> {
   const read = await readRecord(sources, { set: assignmentsOf(options), profile: session.profile });
   assertValid(read.problems, read);
-  const ref = options.record ?? read.record ?? (await findByTitle(session, read.patch, options));
+  const ref = options.record ?? read.record ?? (await findRecord(session, sources, options));
   const record = await locate(session, ref, options.published ? ["published"] : ["draft", "published"], options);
   const known = await withKnownOrganizations(session, read, { signal: options.signal });
   const input = inputForRecord(known, record.is_published ? { latest: record } : { draft: record });
-  return { record, warnings: assertValid(input.problems, input), ...(await diffFields(session, record, input.patch)) };
+  const warnings = assertValid(input.problems, input);
+  const named = new Set(namedFields(input.patch));
+  const isKept = (field: string) => /^(metadata|custom_fields)\./.test(field) && !named.has(field);
+  const kept = Object.keys(fieldValues(toBody(record), session.profile)).filter(isKept);
+  return {
+    record,
+    warnings,
+    changes: await diffFields(session, record, applyPatch(toBody(record), input.patch)),
+    kept,
+  };
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { earlierFieldValues, fieldValues, toBody } from "../metadata/index.js";
-import type { Session } from "../session.js";
+import type { Session, WritingSession } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 
@@ -16,14 +16,25 @@ export function fieldDigests(body: RecordBody): Record<string, string> {
 }
 
 const Digests = z.record(z.string(), z.string());
-const Applied = z.object({
+const LastSeen = z.object({
   id: z.string(),
   /** Whether that was a draft. It may have been published or discarded since, by other means. */
   draft: z.boolean(),
   fields: Digests,
   /** The newest published version's fields. They differ from `fields` if the work was on a draft or an earlier version. */
   published: Digests.optional(),
-  /** The fields that the server dropped from our last save. */
+  /** Missing in the state of version 0.1.0, whose digests left out the attributes of HTML. */
+  withAttributes: z.boolean().optional(),
+});
+
+/** The values of a record that a file or table has taken account of. A deposit overwrites these, and stops at others. */
+export type LastSeen = z.infer<typeof LastSeen>;
+
+/** The outer fields are what the last deposit saw. They stand in for a file that has no entry of its own yet. */
+const Applied = LastSeen.partial().extend({
+  /** What each record file or table has seen, by the digest of its path. */
+  byOrigin: z.record(z.string(), LastSeen).optional(),
+  /** The fields that the server dropped from the last deposit's save. */
   dropped: z.array(z.string()),
   /** The names of the links that were made, so that one that expired or was revoked is not made again. */
   links: z.array(z.string()),
@@ -31,20 +42,38 @@ const Applied = z.object({
   filledFrom: z.object({ paths: z.array(z.string()), files: z.string() }).optional(),
   /** Set if the user asked for a new record, so that it counts as no duplicate of one with the same title. */
   separate: z.boolean().optional(),
-  /** Missing in the state of version 0.1.0, whose digests left out the attributes of HTML. */
-  withAttributes: z.boolean().optional(),
 });
 
-/** What a record held, over all its versions, when this machine last worked on it. */
+/** What this machine remembers of a record, over all its versions. */
 export type Applied = z.infer<typeof Applied>;
 
 export function readApplied(session: Session, conceptId: string): Promise<Applied | undefined> {
   return session.state.read("applied", [conceptId], Applied);
 }
 
-/** Translates the digests of version 0.1.0, for the values that these records still hold. */
-export function inTodaysDigests(applied: Applied, records: readonly RepoRecord[]): Applied {
-  if (applied.withAttributes) return applied;
+/** Lays what `change` returns over the memory of a record. */
+export async function changeApplied(
+  session: WritingSession,
+  { parent }: RepoRecord,
+  change: (earlier: Applied) => Partial<Applied>,
+): Promise<void> {
+  const earlier = (await readApplied(session, parent.id)) ?? { dropped: [], links: [] };
+  const applied = { ...earlier, ...change(earlier) };
+  if (!isDeepStrictEqual(applied, earlier)) await session.state.write("applied", [parent.id], applied);
+}
+
+export function seenBy(applied: Applied | undefined, origin: string): LastSeen | undefined {
+  return applied?.byOrigin?.[digest(origin)];
+}
+
+export function withSeenBy({ byOrigin }: Applied, origin: string, seen: LastSeen): Partial<Applied> {
+  return { byOrigin: { ...byOrigin, [digest(origin)]: seen } };
+}
+
+/** What the last deposit saw. The digests of version 0.1.0 are translated, for the values that `records` still hold. */
+export function seenByLastDeposit(applied: Applied | undefined, records: readonly RepoRecord[]): LastSeen | undefined {
+  const { data: seen } = LastSeen.safeParse(applied);
+  if (!seen || seen.withAttributes) return seen;
   const translations = new Map<string, string | undefined>();
   for (const body of records.map(toBody)) {
     const today = fieldDigests(body);
@@ -55,33 +84,21 @@ export function inTodaysDigests(applied: Applied, records: readonly RepoRecord[]
     Object.fromEntries(
       Object.entries(digests).map(([field, old]) => [field, translations.get(`${field} ${old}`) ?? old]),
     );
-  return {
-    ...applied,
-    fields: translate(applied.fields),
-    published: applied.published && translate(applied.published),
-  };
+  return { ...seen, fields: translate(seen.fields), published: seen.published && translate(seen.published) };
 }
 
-type Remembered = Partial<Omit<Applied, "id" | "draft" | "fields">> & { body?: RecordBody };
+/** All of a record's fields, as seen now. `published` are those of its newest published version, as last known. */
+export function seenNow(record: RepoRecord, published: LastSeen["published"]): LastSeen {
+  const fields = fieldDigests(toBody(record));
+  const newest = !record.is_draft && record.versions.is_latest ? fields : published;
+  return { id: record.id, draft: record.is_draft, fields, ...(newest && { published: newest }), withAttributes: true };
+}
 
-/** Takes the record's fields as seen: a later deposit overwrites these values, and stops at any others. */
-export async function rememberFields(
-  session: Session,
-  record: RepoRecord,
-  { body = toBody(record), ...more }: Remembered = {},
-): Promise<void> {
-  const earlier = await readApplied(session, record.parent.id);
-  const fields = fieldDigests(body);
-  const applied: Applied = {
-    dropped: [],
-    links: [],
-    ...earlier,
-    ...more,
-    id: record.id,
-    draft: record.is_draft,
-    fields,
-    withAttributes: true,
-  };
-  if (!record.is_draft && record.versions.is_latest) applied.published = fields;
-  if (!isDeepStrictEqual(applied, earlier)) await session.state.write("applied", [record.parent.id], applied);
+/** Notes that the file at `origin` has taken in the record's fields. With no origin, that holds for every file. */
+export function markSeen(session: WritingSession, record: RepoRecord, origin?: string): Promise<void> {
+  return changeApplied(session, record, (applied) =>
+    origin === undefined
+      ? { ...seenNow(record, applied.published), byOrigin: {} }
+      : withSeenBy(applied, origin, seenNow(record, (seenBy(applied, origin) ?? applied).published)),
+  );
 }

@@ -1,6 +1,6 @@
 import { conceptDoiOf, doiOf, recordUrl } from "../rules/index.js";
 import type { RepoRecord } from "../wire/record.js";
-import type { Plan } from "./plan.js";
+import type { Plan } from "./plan/plan.js";
 import type { DepositFile, DepositOutcome, DepositPreview, DepositResult } from "./types.js";
 
 export function resultOf(record: RepoRecord, outcome: DepositOutcome, files: DepositFile[]): DepositResult {

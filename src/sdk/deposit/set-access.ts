@@ -1,80 +1,73 @@
-import { saveAccess } from "../endpoints/access.js";
-import { editRecord } from "../endpoints/drafts.js";
 import { locate, publishedSide, type RecordRef, sessionFor } from "../endpoints/locate.js";
-import { differingFields, toBody } from "../metadata/index.js";
+import { InputError, StateError } from "../errors.js";
 import {
   type AccessChange,
   accessRefusal,
   changeAccess,
   communityOf,
   enforce,
-  manageRefusal,
-  opensAccess,
   refuse,
   refused,
 } from "../rules/index.js";
-import type { CallOptions, Session } from "../session.js";
-import type { Access } from "../wire/metadata.js";
+import type { Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
-import { assertNoChanges, type Contents, contentsOf, differences } from "./contents.js";
-import { checkDraft } from "./pre-publish.js";
-import { publishApproved } from "./publish.js";
+import { otherVersionsOf } from "./plan/other-versions.js";
+import { readCurrent } from "./resolve/search.js";
+import type { Input } from "./resolve/types.js";
+import { runUpdates, type UpdateOptions, updateInput } from "./update.js";
 
-export interface SetAccessOptions extends AccessChange, CallOptions {
+export interface SetAccessOptions
+  extends AccessChange,
+    Pick<UpdateOptions, "openAccess" | "thisVersion" | "onPlan" | "signal"> {
   /** On a published record, publishes the change. Otherwise it waits in the draft of a correction. */
   publish?: boolean;
-  /** Allows opening what a published record or its next version restricts, or opening it sooner. */
-  openAccess?: boolean;
+  /** Makes the change in every version of the record. `onPlan` is called for each. */
+  allVersions?: boolean;
 }
 
-function withAccess(record: RepoRecord, access: Access): Contents {
-  const { body, files } = contentsOf(record);
-  return { body: { ...body, access }, files };
-}
-
-/** What publishing the change must leave public: the published record as it is, with nothing but this change. */
-function expectedAfterPublishing(
-  current: RepoRecord,
-  published: RepoRecord | undefined,
-  change: AccessChange,
-): Contents {
-  if (!current.is_published || !published) throw refused(refuse("first_publication"));
-  enforce(manageRefusal(current));
-  const expected = withAccess(published, changeAccess(published.access, change));
-  const otherChanges = differences(expected, withAccess(current, changeAccess(current.access, change)));
-  if (otherChanges.length > 0) enforce(refuse("pending_correction", { fields: otherChanges.join(", ") }));
-  return expected;
+/** The input that names only the parts of the access which the change names or alters. */
+async function accessInput(session: Session, current: RepoRecord, options: SetAccessOptions): Promise<Input> {
+  const { record, files, embargo, allVersions, ...choices } = options;
+  const [before, after] = [current.access, changeAccess(current.access, options)];
+  const inForce = current.is_published ? await publishedSide(session, current, options) : current;
+  const context = { profile: session.profile, community: communityOf(current), hasFiles: current.files.enabled };
+  enforce(accessRefusal(after, { ...context, record: inForce }));
+  const input = await updateInput(session, current, [], {
+    ...choices,
+    thisVersion: choices.thisVersion || allVersions,
+  });
+  const embargoEnds = before.embargo?.active && !after.embargo?.active;
+  input.intent.input.patch.access = {
+    ...(record && { record }),
+    ...((files || after.files !== before.files) && { files: after.files }),
+    ...((embargo !== undefined || embargoEnds) && { embargo: after.embargo?.active ? after.embargo : null }),
+  };
+  return input;
 }
 
 /** Changes who can see a record and its files. Returns the draft that holds the change, or the published record. */
 export async function setAccess(
-  clientSession: Session,
+  client: WritingSession,
   ref: RecordRef,
-  { publish, openAccess, signal, ...change }: SetAccessOptions,
+  options: SetAccessOptions,
 ): Promise<RepoRecord> {
-  const session = sessionFor(clientSession, ref);
-  const current = await locate(session, ref, ["draft", "published"], { signal });
-  const published = await publishedSide(session, current, { signal });
-  const access = changeAccess(current.access, change);
-  enforce(
-    accessRefusal(access, {
-      profile: session.profile,
-      record: current.is_published ? published : current,
-      community: communityOf(current),
-      hasFiles: current.files.enabled,
-    }),
-  );
-  // If the draft opened something before, that was agreed to then. Publishing it needs the agreement again.
-  const opensPublished = published !== undefined && opensAccess(published.access, access);
-  const needsAgreement = opensPublished && (publish || opensAccess(current.access, access));
-  if (needsAgreement && !openAccess) enforce(refuse("opens_access"));
-  const expected = publish ? expectedAfterPublishing(current, published, change) : undefined;
+  const { allVersions, thisVersion, publish } = options;
+  if (allVersions && thisVersion)
+    throw new InputError("usage", "A change is for all versions or for this one, not both.");
+  const session = sessionFor(client, ref);
+  const named = await locate(session, ref, ["draft", "published"], options);
+  const records = [named];
+  const others = allVersions ? await otherVersionsOf(session, named, options) : undefined;
+  for (const id of [others?.published ?? [], others?.nextDraft ?? []].flat())
+    records.push(await readCurrent(session, id, options));
+  if (publish && !records.some(({ is_published }) => is_published)) enforce(refuse("first_publication"));
 
-  const needsSaving = differingFields(toBody(current), { ...toBody(current), access }).length > 0;
-  const saved = needsSaving
-    ? await saveAccess(session, await editRecord(session, current, { signal }), access, { signal })
-    : current;
-  if (!expected || !saved.is_draft) return saved;
-  const verify = (draft: RepoRecord) => assertNoChanges(differences(expected, contentsOf(draft)));
-  return publishApproved(session, await checkDraft(session, saved, { signal }), { expected, verify, signal });
+  const inputs = await Promise.all(records.map((record) => accessInput(session, record, options)));
+  try {
+    return (await runUpdates(session, inputs, options))[0];
+  } catch (error) {
+    // There is no way here to publish other work along with the change, so the advice differs from an update's.
+    const holdsOtherWork = error instanceof StateError && error.code === "foreign_draft";
+    throw holdsOtherWork ? refused(refuse("pending_correction", { fields: error.params?.signs ?? "" })) : error;
+  }
 }

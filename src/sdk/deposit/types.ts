@@ -2,8 +2,8 @@ import type { Problem } from "../errors.js";
 import type { FieldChanges, RecordSource, RemovedEntries } from "../metadata/index.js";
 import type { FileInput, ScanOptions, TransferOptions } from "../transfer/index.js";
 import type { Access } from "../wire/metadata.js";
-import type { ShareStep } from "./shares.js";
-import type { PublicSummary } from "./summary.js";
+import type { ShareStep } from "./plan/shares.js";
+import type { PublicSummary } from "./plan/summary.js";
 
 /** What a deposit may do. Without them it only fills a draft, and stops where it is in doubt. */
 export interface DepositChoices {
@@ -26,11 +26,13 @@ export interface DepositChoices {
   overwrite?: boolean;
   /** Allows opening what is restricted on a published record or its next version. */
   openAccess?: boolean;
+  /** Allows restricting a published version's files while other versions go on serving the same files. */
+  thisVersion?: boolean;
 }
 
 export interface DepositOptions extends DepositChoices, FieldChanges, ScanOptions, TransferOptions {
   /** Files, folders, addresses, `{ key, path }` or `{ key, data }`. With none, only the metadata is deposited. */
-  paths?: readonly FileInput[];
+  paths?: FileInput | readonly FileInput[];
   /** Record files or objects, layered in order. */
   meta?: RecordSource | RecordSource[];
   /** The record to continue, by id, DOI or URL. Any version stands for all of them. */
@@ -79,10 +81,10 @@ export interface DepositFile {
 }
 
 /**
- * What led to a record: it was named, local state knows these paths or their earlier place, or it has the same title
- * and creators.
+ * What led to a record: it was named, a table's key or an earlier copy went to it, these paths or their earlier place
+ * did, or it has the same title and creators.
  */
-export type FoundBy = "name" | "paths" | "moved" | "title";
+export type FoundBy = "name" | "key" | "copy" | "paths" | "moved" | "title";
 
 /** Which record a deposit has chosen, and why. The first two are `null` for a new record. */
 export interface DepositChoice {

@@ -3,7 +3,7 @@ import { InputError } from "../errors.js";
 import { textToHtml, toBody } from "../metadata/index.js";
 import { accessRequestRefusal, enforce, linkExpirationRefusal, shareRefusal } from "../rules/index.js";
 import { ownerOf } from "../rules/record-details.js";
-import type { CallOptions, Session } from "../session.js";
+import type { CallOptions, Session, WritingSession } from "../session.js";
 import type { Access } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { OptionalText, type RepoRequest, RequestSchema, type User } from "../wire/schemas.js";
@@ -142,7 +142,7 @@ export async function requestAccess(
 
 /** Saves a draft's access alone, and throws if the server does not keep it. */
 export async function saveAccess(
-  session: Session,
+  session: WritingSession,
   draft: RepoRecord,
   access: Access,
   { signal }: CallOptions,

@@ -1,6 +1,6 @@
 import { ifFound } from "../errors.js";
 import { deleteDraftRefusal, enforce } from "../rules/index.js";
-import type { CallOptions, Session } from "../session.js";
+import type { CallOptions, Session, WritingSession } from "../session.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { noteDropped } from "./dropped-fields.js";
 
@@ -11,7 +11,11 @@ export async function editRecord(session: Session, record: RepoRecord, { signal 
   return session.http.json(request, RecordSchema);
 }
 
-export async function deleteDraft(session: Session, draft: RepoRecord, { signal }: CallOptions = {}): Promise<void> {
+export async function deleteDraft(
+  session: WritingSession,
+  draft: RepoRecord,
+  { signal }: CallOptions = {},
+): Promise<void> {
   enforce(deleteDraftRefusal(draft));
   // A repeat after a lost answer gets a 404, which counts as success.
   await ifFound(session.http.text({ method: "DELETE", url: link(draft, "self"), repeatable: true, signal }));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Problem } from "../errors.js";
-import type { Session } from "../session.js";
+import type { Session, WritingSession } from "../session.js";
 
 const KIND = "dropped";
 const DroppedFields = z.array(z.object({ field: z.string(), message: z.string() }));
@@ -18,7 +18,7 @@ export async function droppedFrom(session: Session, draftId: string): Promise<Pr
 
 /** Remembers the `dropped` fields. Those that were dropped earlier are forgotten: the `settled` ones, or else all. */
 export async function noteDropped(
-  session: Session,
+  session: WritingSession,
   draftId: string,
   dropped: readonly Problem[],
   settled?: readonly string[],

@@ -7,7 +7,7 @@ import { parseRef } from "./record-ref.js";
 export type RecordRef = string | RepoRecord;
 
 /** The session that reaches `ref`: through its secret link, if it is one. */
-export function sessionFor(session: Session, ref: RecordRef): Session {
+export function sessionFor<Given extends Session>(session: Given, ref: RecordRef): Given {
   const parsed = typeof ref === "string" ? parseRef(ref) : undefined;
   if (!parsed || "doi" in parsed || parsed.server === undefined) return session;
   if (new URL(parsed.server).host !== new URL(session.http.url).host) {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { z } from "zod";
 import type { Http } from "../http/http.js";
 import { sleep } from "../http/retry.js";
@@ -6,11 +7,11 @@ import { textKey } from "../metadata/values/unicode.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
-import { allOf, fetchPage, type Page, type PageOptions } from "./paging.js";
+import { allOf, fetchPage, fitsInAddress, type Page, type PageOptions } from "./paging.js";
 
 /** A search shows a write about a second late. This much covers a busy server too. */
 export const INDEX_LAG_MS = 2500;
-const POLL_MS = 400;
+export const POLL_MS = 400;
 
 /** What a server has said about its own index. Only the practice repository says anything. */
 const statedLags = new WeakMap<Http, number>();
@@ -46,12 +47,37 @@ export async function searchOwn(session: Session, q: string | undefined, options
   }
 }
 
-export async function countOwnRecords(session: Session, { signal }: CallOptions = {}): Promise<number> {
+async function countOwnRecords(session: Session, { signal }: CallOptions = {}): Promise<number> {
   return (await ownPage(session, undefined, { size: 1, signal })).total;
 }
 
-export function listOwnRecords(session: Session, { signal }: CallOptions = {}): Promise<RepoRecord[]> {
-  return searchOwn(session, undefined, { signal });
+const SEARCHES_AT_ONCE = 4;
+
+/**
+ * The user's drafts and records that any of the queries finds, and perhaps others. A query that is `undefined` can only
+ * be answered by a list of all records. Such a list is also used where it takes fewer turns than the queries would.
+ */
+export async function searchAny(session: Session, queries: readonly (string | undefined)[], { signal }: CallOptions) {
+  const packs: string[] = [];
+  for (const query of new Set(queries.filter((each) => each !== undefined))) {
+    const joined = `${packs.at(-1)} OR ${query}`;
+    if (packs.length > 0 && fitsInAddress(joined)) packs.splice(-1, 1, joined);
+    else packs.push(query);
+  }
+  const turns = Math.ceil(packs.length / SEARCHES_AT_ONCE);
+  const listIsQuicker = async () =>
+    turns > 1 && Math.ceil((await countOwnRecords(session, { signal })) / session.profile.maxPageSize) < turns;
+  if (queries.includes(undefined) || (await listIsQuicker())) return searchOwn(session, undefined, { signal });
+  const found = await pLimit(SEARCHES_AT_ONCE).map(packs, (query) => searchOwn(session, query, { signal }));
+  return [...new Map(found.flat().map((record) => [record.id, record])).values()];
+}
+
+/** Waits until every search can be expected to show what was written at `writtenAt`. */
+export async function awaitIndex(session: Session, writtenAt: number, { signal }: CallOptions): Promise<void> {
+  const msLeft = () => Math.min(writtenAt - Date.now(), 0) + indexLagOf(session);
+  // Any search tells whether the server states a shorter lag.
+  if (msLeft() > 0 && !statedLags.has(session.http)) await countOwnRecords(session, { signal });
+  if (msLeft() > 0) await sleep(msLeft(), signal);
 }
 
 /** The creators' names as a text that is the same before and after the server's rewriting. */
@@ -95,7 +121,7 @@ export function identityQuery({ metadata: { title = "", creators = [] } }: Recor
   return chosen && `${chosen.field}:(${chosen.words.map(phrase).join(" AND ")})`;
 }
 
-export function withIdentityOf(body: RecordBody, records: readonly RepoRecord[]): RepoRecord[] {
+function withIdentityOf(body: RecordBody, records: readonly RepoRecord[]): RepoRecord[] {
   const identity = identityOf(body);
   return records.filter((record) => identityOf(toBody(record)) === identity);
 }
@@ -106,16 +132,15 @@ export async function findByIdentity(session: Session, body: RecordBody, { signa
 }
 
 /**
- * The same for a record that exists. Its title is known as the server has stored it, and an index splits a phrase just
+ * A query for the title and creators of a record that exists. Its title is known as the server has stored it, and an index splits a phrase just
  * as it has split that title, so the whole title makes a narrow query.
  */
-export async function findSameIdentity(session: Session, record: RepoRecord, { signal }: CallOptions) {
+export function storedIdentityQuery(record: RepoRecord): string | undefined {
   const body = toBody(record);
   const { title = "" } = body.metadata;
   const needsPhrase =
     stableWords(title, ANY_WORD).length === 0 && /[\p{L}\p{N}]/u.test(title) && title.length <= LONGEST_PHRASE;
-  const query = needsPhrase ? `metadata.title:${phrase(title.replace(/[\t\n]/g, " "))}` : identityQuery(body);
-  return withIdentityOf(body, await searchOwn(session, query, { signal }));
+  return needsPhrase ? `metadata.title:${phrase(title.replace(/[\t\n]/g, " "))}` : identityQuery(body);
 }
 
 /** The highest revision of a new draft. Saving it or deleting a file raises it; uploads do not. */

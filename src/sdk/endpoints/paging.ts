@@ -164,3 +164,10 @@ export function allOf(...queries: (string | undefined)[]): string | undefined {
   const given = queries.filter((query) => query?.trim());
   return given.length > 1 ? given.map((query) => `(${query})`).join(" AND ") : given[0];
 }
+
+/** Web servers refuse an address of more than about 4,000 bytes. */
+const MAX_QUERY_LENGTH = 3000;
+
+export function fitsInAddress(q: string): boolean {
+  return new URLSearchParams({ q }).toString().length <= MAX_QUERY_LENGTH;
+}

@@ -5,8 +5,9 @@ import { link, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { RequestSchema } from "../wire/schemas.js";
 import { getCommunity } from "./communities.js";
 import { locate } from "./locate.js";
-import { ownWordsQuery } from "./own-words-query.js";
+import { ownQuery } from "./own-query.js";
 import { allOf, everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
+import { parseQuery } from "./query-syntax.js";
 import { noteMissingSharedRecords, requireFeature } from "./release.js";
 
 export interface RecordQuery extends PageOptions {
@@ -86,6 +87,7 @@ export async function listOwnRecordsPage(session: Session, options: MineOptions 
 
 async function ownRecordsQuery(session: Session, options: MineOptions): Promise<string | undefined> {
   const { q, text, status, shared, community, signal } = options;
+  assertReadable(q);
   if (status !== undefined && !STATUS_FILTERS.includes(status)) {
     throw new InputError("bad_status", `"${status}" is not a status.`, {
       hint: `Choose from ${STATUS_FILTERS.join(", ")}.`,
@@ -95,7 +97,7 @@ async function ownRecordsQuery(session: Session, options: MineOptions): Promise<
   if (shared) await requireFeature(session, "sharedRecords", { signal });
   const id = community === undefined ? undefined : phrase((await getCommunity(session, community, { signal })).id);
   const inCommunity = id && `parent.communities.ids:${id} OR parent.review.receiver.community:${id}`;
-  return allOf(q, ownWordsQuery(text), status && STATUS_QUERIES[status], inCommunity);
+  return allOf(ownQuery(q, text), status && STATUS_QUERIES[status], inCommunity);
 }
 
 async function fetchOwnPage(
@@ -115,7 +117,13 @@ async function fetchOwnPage(
   return { ...page, hits, total: page.total - (page.hits.length - hits.length) };
 }
 
-async function searchUrl(session: Session, { community, signal }: SearchOptions): Promise<string> {
+/** The query is checked by itself, since the brackets that join it to others could mend or hide a fault in it. */
+function assertReadable(q: string | undefined): void {
+  if (q?.trim()) parseQuery(q);
+}
+
+async function searchUrl(session: Session, { q, community, signal }: SearchOptions): Promise<string> {
+  assertReadable(q);
   if (community === undefined) return "/api/records";
   return link(await getCommunity(session, community, { signal }), "records");
 }

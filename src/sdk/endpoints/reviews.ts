@@ -17,7 +17,7 @@ import {
   statusOf,
 } from "../rules/index.js";
 import { communityOf } from "../rules/record-details.js";
-import type { CallOptions, Session } from "../session.js";
+import type { CallOptions, Session, WritingSession } from "../session.js";
 import { link, type RepoRecord } from "../wire/record.js";
 import type { RepoRequest } from "../wire/schemas.js";
 import { saveAccess } from "./access.js";
@@ -54,7 +54,7 @@ export async function getReview(session: Session, ref: RecordRef, { signal }: Ca
  * restricted community restricts the record and its files. A notice says so, and `restricted` is then true.
  */
 export async function setReview(
-  session: Session,
+  session: WritingSession,
   ref: RecordRef,
   target: CommunityRef,
   { signal }: CallOptions = {},

@@ -12,7 +12,7 @@ import {
   toBody,
   withDefaults,
 } from "../metadata/index.js";
-import { type CallOptions, expansionFor, type Session } from "../session.js";
+import { type CallOptions, expansionFor, type Session, type WritingSession } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { noteDropped, within } from "./dropped-fields.js";
@@ -36,7 +36,7 @@ export interface SaveOptions extends CallOptions {
 
 /** Replaces a draft's whole body, or makes a new draft. The server says 200 to what it drops, so the answer is checked. */
 export async function saveDraft(
-  session: Session,
+  session: WritingSession,
   existing: RepoRecord | undefined,
   body: RecordBody,
   options: SaveOptions = {},
@@ -134,7 +134,7 @@ function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal
 
 /** Saves the named fields over a draft as it was read, and throws if the server drops one. */
 export async function patchDraft(
-  session: Session,
+  session: WritingSession,
   draft: RepoRecord,
   patch: RecordPatch,
   { signal }: CallOptions = {},

@@ -42,5 +42,5 @@ export function recallTrait(session: Session, trait: ServerTrait): Promise<numbe
 
 export async function rememberTrait(session: Session, trait: ServerTrait, value: number): Promise<void> {
   traitsOf(session).set(trait, Promise.resolve(value));
-  await session.state.write(STATE_KIND, [trait], { value, learntAt: Date.now() }).catch(ignoreUnusableState);
+  await session.state.writeCache(STATE_KIND, [trait], { value, learntAt: Date.now() }).catch(ignoreUnusableState);
 }

@@ -1,4 +1,4 @@
-import { type SetAccessOptions, setAccess } from "../deposit/set-access.js";
+import type { SetAccessOptions } from "../deposit/set-access.js";
 import {
   type AccessRequestOptions,
   type AccessSettings,
@@ -11,15 +11,15 @@ import {
 } from "../endpoints/access.js";
 import { mayEditRecord } from "../endpoints/edit-right.js";
 import { asRecord, type RecordRef } from "../endpoints/locate.js";
-import type { CallOptions, Session } from "../session.js";
+import type { CallOptions, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { RepoRequest } from "../wire/schemas.js";
 
 export class RecordAccess {
-  readonly #session: Session;
+  readonly #session: WritingSession;
 
   /** @internal A client makes this. */
-  constructor(session: Session) {
+  constructor(session: WritingSession) {
     this.#session = session;
   }
 
@@ -42,7 +42,8 @@ export class RecordAccess {
   }
 
   /** Changes who can see a record and its files. Returns the draft that holds the change, or the published record. */
-  set(ref: RecordRef, options: SetAccessOptions): Promise<RepoRecord> {
+  async set(ref: RecordRef, options: SetAccessOptions): Promise<RepoRecord> {
+    const { setAccess } = await import("../deposit/set-access.js");
     return setAccess(this.#session, ref, options);
   }
 

@@ -1,24 +1,26 @@
-import type { CheckOptions, CheckResult } from "../deposit/check-record.js";
+import { realpath } from "node:fs/promises";
+import type { CheckedDraft } from "../deposit/apply/pre-publish.js";
+import type { PublishOptions } from "../deposit/apply/publish.js";
 import type { DiffOptions, RecordDiff } from "../deposit/diff.js";
-import type { CheckedDraft } from "../deposit/pre-publish.js";
-import type { PublishOptions } from "../deposit/publish.js";
-import type { DraftOptions, UpdateOptions } from "../deposit/write-draft.js";
+import type { CheckOptions, CheckResult } from "../deposit/inspect/check-record.js";
+import type { DraftOptions, UpdateOptions } from "../deposit/update.js";
 import { deleteDraft, editRecord } from "../endpoints/drafts.js";
 import { droppedFrom } from "../endpoints/dropped-fields.js";
 import { asRecord, locate, type RecordRef } from "../endpoints/locate.js";
 import { type SaveResult, saveDraft } from "../endpoints/save.js";
 import type { Problem } from "../errors.js";
 import type { RecordSource } from "../metadata/index.js";
-import type { CallOptions, Session } from "../session.js";
+import type { CallOptions, WritingSession } from "../session.js";
 import { forgetUnlocked } from "../transfer/upload/locked-files.js";
+import { UploadNoteKeeper } from "../transfer/verify/upload-notes.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 
 export class Drafts {
-  readonly #session: Session;
+  readonly #session: WritingSession;
 
   /** @internal A client makes this. */
-  constructor(session: Session) {
+  constructor(session: WritingSession) {
     this.#session = session;
   }
 
@@ -27,7 +29,7 @@ export class Drafts {
    * It also chooses the `community`, reserves a `doi` and applies `share`, as a deposit does.
    */
   async create(data: RecordSource | RecordSource[], options: DraftOptions = {}): Promise<RepoRecord> {
-    const { createDraft } = await import("../deposit/write-draft.js");
+    const { createDraft } = await import("../deposit/update.js");
     return createDraft(this.#session, data, options);
   }
 
@@ -40,8 +42,8 @@ export class Drafts {
    * unless nothing would change.
    */
   async update(ref: RecordRef, data: RecordSource | RecordSource[], options: UpdateOptions = {}): Promise<RepoRecord> {
-    const { updateDraft } = await import("../deposit/write-draft.js");
-    return updateDraft(this.#session, await locate(this.#session, ref, ["draft", "published"], options), data, options);
+    const { updateDraft } = await import("../deposit/update.js");
+    return updateDraft(this.#session, ref, data, options);
   }
 
   /**
@@ -63,15 +65,18 @@ export class Drafts {
     return diffWithServer(this.#session, [data].flat(), options);
   }
 
-  /** Notes that the user has seen the record's fields, so that a deposit may overwrite these values. */
-  async markSeen(record: RepoRecord): Promise<void> {
-    const { rememberFields } = await import("../deposit/memory.js");
-    await rememberFields(this.#session, record);
+  /**
+   * Notes that `file` has taken in the record's fields, so that a deposit from that file may overwrite these values.
+   * Without `file`, that holds for every deposit from this machine.
+   */
+  async markSeen(record: RepoRecord, { file }: CallOptions & { file?: string } = {}): Promise<void> {
+    const { markSeen } = await import("../deposit/memory.js");
+    await markSeen(this.#session, record, file === undefined ? undefined : await realpath(file).catch(() => file));
   }
 
   /** Checks metadata as a first deposit to this server would, vocabulary ids included. It writes nothing. */
   async checkRecord(data: RecordSource | readonly RecordSource[], options: CheckOptions = {}): Promise<CheckResult> {
-    const { checkRecord } = await import("../deposit/check-record.js");
+    const { checkRecord } = await import("../deposit/inspect/check-record.js");
     return checkRecord([data].flat(), { ...options, session: this.#session });
   }
 
@@ -91,7 +96,7 @@ export class Drafts {
    * missing field, a pending or unverified file, or a field that the server dropped.
    */
   async check(ref: RecordRef, options: CallOptions = {}): Promise<CheckedDraft> {
-    const { checkAndSummarize } = await import("../deposit/pre-publish.js");
+    const { checkAndSummarize } = await import("../deposit/apply/pre-publish.js");
     return checkAndSummarize(this.#session, ref, options);
   }
 
@@ -100,7 +105,7 @@ export class Drafts {
    * draft afterwards. Pass the draft from `check` as `ifUnchanged` to publish only what the user has seen.
    */
   async publish(ref: RecordRef, options: PublishOptions = {}): Promise<RepoRecord> {
-    const { publishDraft } = await import("../deposit/publish.js");
+    const { publishDraft } = await import("../deposit/apply/publish.js");
     return publishDraft(this.#session, ref, options);
   }
 
@@ -109,5 +114,6 @@ export class Drafts {
     const draft = await locate(this.#session, ref, ["draft", "published"], options);
     await deleteDraft(this.#session, draft, options);
     await forgetUnlocked(this.#session, draft.id);
+    await new UploadNoteKeeper(this.#session.state, draft.id).forgetAll();
   }
 }

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
 import type { ZipListing } from "../endpoints/zip-members.js";
-import type { Session } from "../session.js";
+import type { WritingSession } from "../session.js";
 import type { FileAddress } from "../transfer/download/addresses.js";
 import type { DownloadedFile, DownloadOptions } from "../transfer/download/download.js";
 import type { FileReadOptions } from "../transfer/download/read.js";
@@ -10,10 +10,10 @@ import { type Verification, type VerifyOptions, verifyFiles } from "../transfer/
 
 /** The methods of `client.files` that read a record's files and change nothing on the server. */
 export class FileReading {
-  readonly #session: Session;
+  readonly #session: WritingSession;
 
   /** @internal A client makes this. */
-  constructor(session: Session) {
+  constructor(session: WritingSession) {
     this.#session = session;
   }
 

@@ -2,7 +2,7 @@ import { type FileEntry, listEntries } from "../endpoints/file-entries.js";
 import { asRecord, locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
 import { StateError } from "../errors.js";
 import { enforce } from "../rules/refusal.js";
-import type { CallOptions, Session } from "../session.js";
+import type { CallOptions, WritingSession } from "../session.js";
 import { listSome } from "../text.js";
 import { withSources } from "../transfer/sources/open.js";
 import { scanFiles } from "../transfer/sources/scan.js";
@@ -17,7 +17,7 @@ import { quotaRefusalFor, type RaiseQuotaOptions, raiseQuota } from "../transfer
 import { commitFile, initFiles, sendContent } from "../transfer/upload/single-steps.js";
 import { type UnlockOptions, unlockFiles } from "../transfer/upload/unlock.js";
 import { removeFiles, uploadFiles } from "../transfer/upload/upload.js";
-import { compareStored, storedFiles, unverifiedKeys, withMissing } from "../transfer/verify/compare.js";
+import { compareStored, noteSameFiles, storedFiles, unverifiedKeys, withMissing } from "../transfer/verify/compare.js";
 import { byKey } from "../wire/file-keys.js";
 import type { RepoRecord } from "../wire/record.js";
 import { FileReading } from "./file-reading.js";
@@ -39,15 +39,15 @@ export interface ListedFile extends FileEntry {
 
 /** A record's files. `upload` does all that `init`, `content` and `commit` do, and also streams, retries and resumes. */
 export class Files extends FileReading {
-  readonly #session: Session;
+  readonly #session: WritingSession;
 
   /** @internal A client makes this. */
-  constructor(session: Session) {
+  constructor(session: WritingSession) {
     super(session);
     this.#session = session;
   }
 
-  /** The files of a draft or a published record, in key order. An upload from here that left no entry is `missing`. */
+  /** The files of a draft or a published record, in key order. A file from here that the draft lacks is `missing`. */
   async list(ref: RecordRef, options: CallOptions = {}): Promise<ListedFile[]> {
     const session = sessionFor(this.#session, ref);
     const record = await asRecord(session, ref, options);
@@ -175,7 +175,12 @@ export class Files extends FileReading {
 }
 
 /** Uploads those of `files` that the draft lacks, after checking for clashes and against the quota. */
-async function addFiles(session: Session, draft: RepoRecord, files: readonly LocalFile[], options: UploadOptions) {
+async function addFiles(
+  session: WritingSession,
+  draft: RepoRecord,
+  files: readonly LocalFile[],
+  options: UploadOptions,
+) {
   const compared = await compareStored(session, files, draft, await storedFiles(session, draft, options), options);
   const clashes = compared.filter(({ state, unfinished }) => state === "changed" && !unfinished);
   if (clashes.length > 0 && !options.replace) {
@@ -185,6 +190,7 @@ async function addFiles(session: Session, draft: RepoRecord, files: readonly Loc
       params: { keys },
     });
   }
+  await noteSameFiles(session, draft, compared);
   const wanted = compared.flatMap(({ state, local }) => (local && state !== "same" ? [local] : []));
   if (wanted.length > 0) enforce(await quotaRefusalFor(session, draft, compared, options));
   const uploaded = byKey(await uploadFiles(session, draft, wanted, options));

@@ -1,4 +1,4 @@
-import { type SubmitReviewOptions, submitReview } from "../deposit/submit.js";
+import { type SubmitReviewOptions, submitReview } from "../deposit/apply/submit.js";
 import type { CommunityRef } from "../endpoints/communities.js";
 import type { RecordRef } from "../endpoints/locate.js";
 import type { DecisionOptions } from "../endpoints/requests.js";
@@ -11,13 +11,13 @@ import {
   type WaitOptions,
   waitForReview,
 } from "../endpoints/reviews.js";
-import type { CallOptions, Session } from "../session.js";
+import type { CallOptions, WritingSession } from "../session.js";
 
 export class Reviews {
-  readonly #session: Session;
+  readonly #session: WritingSession;
 
   /** @internal A client makes this. */
-  constructor(session: Session) {
+  constructor(session: WritingSession) {
     this.#session = session;
   }
 

@@ -1,15 +1,15 @@
-import { type NewVersionOptions, startVersion } from "../deposit/new-version.js";
+import { type NewVersionOptions, startVersion } from "../deposit/apply/new-version.js";
 import type { RecordRef } from "../endpoints/locate.js";
 import { listRevisions, type Revision } from "../endpoints/revisions.js";
 import { listVersions } from "../endpoints/versions.js";
-import type { CallOptions, Session } from "../session.js";
+import type { CallOptions, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 
 export class Versions {
-  readonly #session: Session;
+  readonly #session: WritingSession;
 
   /** @internal A client makes this. */
-  constructor(session: Session) {
+  constructor(session: WritingSession) {
     this.#session = session;
   }
 

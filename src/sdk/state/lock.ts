@@ -6,14 +6,14 @@ import path from "node:path";
 import { StateError, systemCode } from "../errors.js";
 import type { Notice } from "../http/notice.js";
 import { eitherSignal, sleep } from "../http/retry.js";
-import type { StateStore } from "./store.js";
+import type { StateView } from "./store.js";
 
 // A lock is a folder. Each run that wants it puts a claim there, MACHINE.PID.RANDOM, and holds the lock if it then
 // sees no other live claim. A dead run's claim is removed by its name, so taking over cannot hit a live one.
 
 /** The part of a session that a lock needs. */
 interface Session {
-  state: StateStore;
+  state: StateView;
   notify(notice: Notice): void;
 }
 

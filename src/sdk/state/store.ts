@@ -23,6 +23,12 @@ export async function ifStateUsable<T>(work: Promise<T>): Promise<T | undefined>
   }
 }
 
+/** What is kept only to save time. Losing it, or filling it, changes no decision. */
+export type CacheKind = "digests" | "limits" | "read-back" | "servers";
+
+/** Local state for code that only looks. It can read everything and fill a cache, but cannot change what guards rely on. */
+export type StateView = Pick<StateStore, "dir" | "pathOf" | "read" | "writeCache" | "unusable">;
+
 /** Small JSON documents about one server, each replaced atomically and named by a kind and a key. */
 export class StateStore {
   constructor(
@@ -69,6 +75,10 @@ export class StateStore {
       await rm(temporary, { force: true }).catch(() => {});
       throw this.unusable(error);
     }
+  }
+
+  writeCache(kind: CacheKind, key: readonly string[], data: unknown): Promise<void> {
+    return this.write(kind, key, data);
   }
 
   async remove(kind: string, key: readonly string[]): Promise<void> {

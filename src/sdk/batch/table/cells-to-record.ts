@@ -1,9 +1,9 @@
 import { InputError } from "../../errors.js";
+import { groupBy } from "../../group-by.js";
 import { Findings } from "../../metadata/messages.js";
 import { parseYaml } from "../../metadata/read/parse-yaml.js";
 import { type Branch, isBranch, Leaf, placed, put, type Tree } from "../../metadata/read/tree.js";
 import type { Place } from "../../metadata/types.js";
-import { groupBy } from "../group-by.js";
 import type { Step } from "./header.js";
 
 /** A cell that is not empty, with the steps of its heading that are still to be followed. */

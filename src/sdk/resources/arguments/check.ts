@@ -5,21 +5,48 @@ import { checkOptions, wrongKind } from "./options.js";
 export const options: Kind = optional(object);
 export const requiredOptions: Kind = { ...object };
 
+/** The options of a call that writes. `takes` is never called: it lets the compiler compare the names with the type's. */
+interface StrictOptions<Name> extends Kind {
+  names?: readonly string[];
+  takes?: (name: Name) => Name;
+}
+
+/** Options among which an unknown name is refused, because a misspelt `dryRun` must not let the call go ahead. */
+export function only<const Name extends string = never>(
+  base: Kind,
+  ...names: Name[]
+): StrictOptions<NoInfer<Name> | "signal"> {
+  return { ...base, names: [...names, "signal"] };
+}
+
 type ServerCall = (...given: never[]) => Promise<unknown> | AsyncIterable<unknown>;
 
 /** The kinds of each method's arguments. The compiler asks for a row for every method. */
 export type Signatures<Resource> = {
-  [Name in keyof Resource as Resource[Name] extends ServerCall ? Name : never]: readonly Kind[];
+  [Name in keyof Resource as Resource[Name] extends ServerCall ? Name : never]: readonly [
+    ...Kind[],
+    StrictOptions<OptionNames<Resource[Name]>>,
+  ];
 };
+
+type OptionNames<Call> = Call extends (...given: infer Given) => unknown
+  ? Required<Given> extends [...unknown[], infer Options]
+    ? keyof Options
+    : never
+  : never;
 
 const POSITIONS = ["first", "second", "third", "fourth"];
 
-export function checkArguments(call: string, kinds: readonly Kind[], given: readonly unknown[]): void {
+export function checkArguments(
+  call: string,
+  kinds: readonly (Kind & { names?: readonly string[] })[],
+  given: readonly unknown[],
+): void {
   for (const [position, kind] of kinds.entries()) {
     const value = given[position];
     if (!kind.accepts(value)) throw wrongKind(`The ${POSITIONS[position]} argument of \`${call}\``, kind, value);
-    const isOptions = kind === options || kind === requiredOptions;
-    if (isOptions && value) checkOptions(call, value);
+    const isOptions = kind === options || kind === requiredOptions || kind.names !== undefined;
+    if (isOptions && value) checkOptions(call, value, kind.names);
   }
 }
 

@@ -1,4 +1,5 @@
 import { InputError } from "../../errors.js";
+import { didYouMean, nearest } from "../../metadata/values/nearest.js";
 import * as kinds from "./kinds.js";
 import { type Kind, kindOf } from "./kinds.js";
 
@@ -10,12 +11,12 @@ const OPTIONS_BY_KIND: [Kind, string][] = [
     flag,
     `adopt allowLower allVersions dryRun folderPerRecord followLinks importFiles join keep membershipRequests
     metadataOnly mine new newVersion notify open openAccess overwrite prune publish published quick refresh rehash
-    replace reserveDoi roles shared skipEmpty submit writeId zip`,
+    replace reserveDoi roles shared skipEmpty submit thisVersion writeId zip`,
   ],
   [number, `concurrency connections intervalMs limitRate maxWaitMs page retryForMs rowsAtOnce size split timeoutMs`],
   [
     text,
-    `about comment conditions curationPolicy description email expires fullName funder linkToken locale member
+    `about comment conditions curationPolicy description email expires file fullName funder linkToken locale member
     message messageHtml name permission q reason role sheet slug sort stateDir status style tags text title token
     transfer type version visibility website`,
   ],
@@ -41,9 +42,18 @@ export function wrongKind(what: string, expected: Kind, given: unknown): InputEr
   return new InputError("bad_argument", `${what} must be ${expected.name}, but it is ${kindOf(given)}.`);
 }
 
-/** Refuses an option of the wrong kind. `publish: "false"`, for one, would otherwise publish. */
-export function checkOptions(call: string, options: object): void {
+/** Refuses an option of the wrong kind, such as `publish: "false"`. With `known`, it refuses any other name too. */
+export function checkOptions(call: string, options: object, known?: readonly string[]): void {
   for (const [name, value] of Object.entries(options)) {
+    if (known && !known.includes(name)) {
+      throw new InputError(
+        "bad_argument",
+        `\`${call}\` has no option \`${name}\`.${didYouMean(nearest(name, known))}`,
+        {
+          hint: `Its options are ${known.toSorted().join(", ")}.`,
+        },
+      );
+    }
     const kind = OPTION_KINDS.get(name);
     const isGiven = value !== undefined && value !== null;
     if (kind && isGiven && !kind.accepts(value)) throw wrongKind(`The option \`${name}\` of \`${call}\``, kind, value);

@@ -54,7 +54,7 @@ export async function deliver(run: UploadRun, job: Job): Promise<string> {
     }
   }
   if (job.partSize && job.started) run.limits.noteMultipart(true);
-  await Promise.all([run.unverified.clear(job.key), job.journal.discard(), run.limits.save()]);
+  await Promise.all([run.notes.noteVerified(job.key), job.journal.discard(), run.limits.save()]);
   return job.checksum;
 }
 

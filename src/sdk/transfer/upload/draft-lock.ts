@@ -1,7 +1,7 @@
 import { locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
 import { AbortedError, throwIfAborted } from "../../errors.js";
 import { enforce } from "../../rules/index.js";
-import type { CallOptions, Session } from "../../session.js";
+import type { CallOptions, Session, WritingSession } from "../../session.js";
 import { type Lock, takeLock, whileHeld } from "../../state/lock.js";
 import { normalKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
@@ -61,10 +61,10 @@ export async function withDraftFiles<T>(
 
 /** Reads the draft afresh, and throws unless its files can change. */
 export async function readChangeableDraft(
-  clientSession: Session,
+  clientSession: WritingSession,
   ref: RecordRef,
   options: CallOptions,
-): Promise<{ session: Session; draft: RepoRecord }> {
+): Promise<{ session: WritingSession; draft: RepoRecord }> {
   const session = sessionFor(clientSession, ref);
   const draft = await locate(session, ref, ["draft", "published"], options);
   enforce(await lockedFilesRefusal(session, draft, options));

@@ -1,7 +1,7 @@
 import { type FileEntry, isCompleted, putEntryMetadata } from "../../endpoints/file-entries.js";
 import type { RecordRef } from "../../endpoints/locate.js";
 import { InputError, StateError } from "../../errors.js";
-import type { CallOptions, Session } from "../../session.js";
+import type { CallOptions, WritingSession } from "../../session.js";
 import { readChangeableDraft } from "./draft-lock.js";
 import { readEntry } from "./pick-entries.js";
 
@@ -19,7 +19,7 @@ function checked(name: string, value: unknown): unknown {
 }
 
 export async function updateFileMetadata(
-  clientSession: Session,
+  clientSession: WritingSession,
   ref: RecordRef,
   key: string,
   changes: FileMetadataChanges,

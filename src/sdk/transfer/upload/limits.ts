@@ -71,7 +71,7 @@ export class ServerLimits {
   async save(): Promise<void> {
     if (!this.#unsaved) return;
     this.#unsaved = false;
-    await this.session.state.write("limits", [], { ...this.learned, at: Date.now() });
+    await this.session.state.writeCache("limits", [], { ...this.learned, at: Date.now() });
   }
 
   /** Whether some request that could carry this file, or its parts, is still allowed. */

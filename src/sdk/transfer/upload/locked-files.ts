@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { readSide } from "../../endpoints/locate.js";
 import { refuse } from "../../rules/reasons.js";
-import type { Refusal } from "../../rules/refusal.js";
-import type { CallOptions, Session } from "../../session.js";
+import { enforce, type Refusal } from "../../rules/refusal.js";
+import type { CallOptions, Session, WritingSession } from "../../session.js";
 import type { RepoRecord } from "../../wire/record.js";
 
 /** Publishing locks the files again and changes the revision, so a note with an older revision no longer counts. */
@@ -37,19 +37,15 @@ export async function filesUnlocked(
   if (!draft.is_published || !draft.is_draft) return false;
   const published = options.published ?? (await readSide(session, draft.id, "published", options));
   const note = await session.state.read("unlocked", [draft.id], UnlockNote);
-  if (note?.publishedRevision === published.revision_id) return true;
-  if (committedFiles(draft) === committedFiles(published)) return false;
-  // The files may become equal again, as when an added file is removed.
-  await noteUnlocked(session, published);
-  return true;
+  return note?.publishedRevision === published.revision_id || committedFiles(draft) !== committedFiles(published);
 }
 
-export function noteUnlocked(session: Session, published: RepoRecord): Promise<void> {
+export function noteUnlocked(session: WritingSession, published: RepoRecord): Promise<void> {
   return session.state.write("unlocked", [published.id], { publishedRevision: published.revision_id });
 }
 
 /** For when the draft is discarded, or the server turns out to have locked the files again. */
-export function forgetUnlocked(session: Session, id: string): Promise<void> {
+export function forgetUnlocked(session: WritingSession, id: string): Promise<void> {
   return session.state.remove("unlocked", [id]);
 }
 
@@ -60,4 +56,13 @@ export async function lockedFilesRefusal(
   options: CallOptions = {},
 ): Promise<Refusal | undefined> {
   return (await filesUnlocked(session, draft, options)) ? undefined : fileChangeRefusal(draft);
+}
+
+/** Throws unless the draft's files can change. Call it right before changing them. */
+export async function beginFileChange(session: WritingSession, draft: RepoRecord, options: CallOptions): Promise<void> {
+  if (!draft.is_published) return;
+  const published = draft.is_draft ? await readSide(session, draft.id, "published", options) : draft;
+  if (!(await filesUnlocked(session, draft, { ...options, published }))) enforce(fileChangeRefusal(draft));
+  // The change may make the files equal to the published ones again, and then nothing else shows that they are unlocked.
+  await noteUnlocked(session, published);
 }

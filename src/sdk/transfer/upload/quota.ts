@@ -3,7 +3,7 @@ import { grantedQuota, requestQuota } from "../../endpoints/file-requests.js";
 import { InputError, type RepoError } from "../../errors.js";
 import { KNOWN_SERVERS, type Profile } from "../../profile.js";
 import type { Refusal } from "../../rules/refusal.js";
-import type { CallOptions, Session } from "../../session.js";
+import type { CallOptions, Session, WritingSession } from "../../session.js";
 import { formatSize } from "../../text.js";
 import { optionalLink, type RepoRecord } from "../../wire/record.js";
 import { totalSize } from "../size.js";
@@ -104,7 +104,12 @@ async function highestPossibleQuota(session: Session, draft: RepoRecord, options
 }
 
 /** Sets a draft's quota, and returns it in bytes. The same call would lower it without a word, so that is refused. */
-export async function raiseQuota(session: Session, draft: RepoRecord, bytes: number, options: RaiseQuotaOptions) {
+export async function raiseQuota(
+  session: WritingSession,
+  draft: RepoRecord,
+  bytes: number,
+  options: RaiseQuotaOptions,
+) {
   if (!Number.isSafeInteger(bytes) || bytes < GB) {
     throw new InputError("bad_size", "A quota is the record's new total in bytes, and at least 1 GB.");
   }

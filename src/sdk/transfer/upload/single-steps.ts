@@ -9,18 +9,18 @@ import {
 } from "../../endpoints/file-entries.js";
 import type { RecordRef } from "../../endpoints/locate.js";
 import { ChecksumError, StateError } from "../../errors.js";
-import type { CallOptions, Session } from "../../session.js";
+import type { CallOptions, WritingSession } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import { link } from "../../wire/record.js";
 import { assertSendable } from "../sources/keys.js";
 import { Hasher } from "../verify/digests.js";
-import { UnverifiedFiles } from "../verify/unverified-files.js";
+import { UploadNoteKeeper } from "../verify/upload-notes.js";
 import { readChangeableDraft } from "./draft-lock.js";
 import { pickEntries, readEntry } from "./pick-entries.js";
 import { inStreamTurn } from "./stream-queue.js";
 
 export async function initFiles(
-  clientSession: Session,
+  clientSession: WritingSession,
   ref: RecordRef,
   files: readonly { key: string; size: number }[],
   options: CallOptions,
@@ -37,7 +37,7 @@ export async function initFiles(
 }
 
 export async function sendContent(
-  clientSession: Session,
+  clientSession: WritingSession,
   ref: RecordRef,
   key: string,
   data: string | Uint8Array,
@@ -59,28 +59,28 @@ export async function sendContent(
       throw new StateError("file_exists", `${key} is committed already.`, { hint: "Delete it first." });
     }
     // With the digest in the note, the file can be verified whoever commits it.
-    await new UnverifiedFiles(session.state, draft.id).add([key], hasher.digests().md5);
+    await new UploadNoteKeeper(session.state, draft.id).noteBegun([key], hasher.digests().md5);
     await putBytes(session, key, size, { url: link(entry, "content"), body, signal });
   };
   await session.http.retry(() => inStreamTurn(session, draft.id, { size, signal }, attempt), signal);
 }
 
 export async function commitFile(
-  clientSession: Session,
+  clientSession: WritingSession,
   ref: RecordRef,
   key: string,
   options: CallOptions,
 ): Promise<FileEntry> {
   const { session, draft } = await readChangeableDraft(clientSession, ref, options);
   const entry = await commitEntry(session, await readEntry(session, draft, key, options), { signal: options.signal });
-  const unverified = new UnverifiedFiles(session.state, draft.id);
-  const sent = await unverified.sentChecksum(key);
+  const notes = new UploadNoteKeeper(session.state, draft.id);
+  const sent = await notes.sentChecksum(key);
   if (sent === undefined) return entry;
   if (sent !== entry.checksum) {
     throw new ChecksumError("checksum_mismatch", `The server's copy of ${key} is ${entry.checksum}, not ${sent}.`, {
       hint: "Delete it and send it again.",
     });
   }
-  await unverified.clear(key);
+  await notes.noteVerified(key);
   return entry;
 }

@@ -2,7 +2,7 @@ import { deleteDraft, editRecord } from "../../endpoints/drafts.js";
 import { requestUnlock } from "../../endpoints/file-requests.js";
 import { locate, type RecordRef, readSide, sessionFor } from "../../endpoints/locate.js";
 import { AuthError, InputError, ifFound, StateError } from "../../errors.js";
-import type { CallOptions, Session } from "../../session.js";
+import type { CallOptions, WritingSession } from "../../session.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { noteUnlocked } from "./locked-files.js";
 
@@ -14,7 +14,11 @@ export interface UnlockOptions extends CallOptions {
 const SHORTEST_COMMENT = 25;
 
 /** Opens a published record's draft with its files unlocked, and returns that draft. */
-export async function unlockFiles(clientSession: Session, ref: RecordRef, options: UnlockOptions): Promise<RepoRecord> {
+export async function unlockFiles(
+  clientSession: WritingSession,
+  ref: RecordRef,
+  options: UnlockOptions,
+): Promise<RepoRecord> {
   const comment = options.comment?.trim();
   if (comment !== undefined && [...comment].length < SHORTEST_COMMENT) {
     throw new InputError("usage", `The comment needs at least ${SHORTEST_COMMENT} characters, or none at all.`);

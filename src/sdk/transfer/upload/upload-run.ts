@@ -9,13 +9,13 @@ import {
   listEntries,
 } from "../../endpoints/file-entries.js";
 import { NotFoundError, RepoError, StateError } from "../../errors.js";
-import type { CallOptions, Session } from "../../session.js";
+import type { CallOptions, WritingSession } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { Batch } from "../batch.js";
 import type { LocalFile, TransferOptions } from "../types.js";
 import { checksumIfSame } from "../verify/compare.js";
-import { UnverifiedFiles } from "../verify/unverified-files.js";
+import { UploadNoteKeeper } from "../verify/upload-notes.js";
 import { Journal } from "./journal.js";
 import type { ServerLimits } from "./limits.js";
 import { LARGE_FILE } from "./parts.js";
@@ -35,6 +35,8 @@ export interface Job {
   /** Set once the server is known to hold these bytes. */
   checksum?: string;
   started?: boolean;
+  /** Set once the file that it replaces has been deleted. */
+  removedOldFile?: boolean;
   /** Where its bytes were last sent to. */
   lastUrl?: string;
   /** The most bytes that one stream of it has sent. */
@@ -63,10 +65,11 @@ function refusesMultipart(error: RepoError): boolean {
 
 /** One call's upload to one draft. It chooses each file's route, and prepares the server's entries for it. */
 export class UploadRun extends Batch {
+  declare readonly session: WritingSession;
   readonly draft: RepoRecord;
   readonly files: readonly LocalFile[];
   readonly limits: ServerLimits;
-  readonly unverified: UnverifiedFiles;
+  readonly notes: UploadNoteKeeper;
   /** Holds the files under way to the option `concurrency`, where it is given. */
   readonly fileSlot: LimitFunction;
   /** Files queue their parts one after another, so that the server hashes the first while the next is sent. */
@@ -81,14 +84,14 @@ export class UploadRun extends Batch {
   #bucketWorks = true;
   readonly #warned = new Set<Job>();
 
-  constructor(session: Session, { draft, files, limits, bucket }: Destination, options: TransferOptions) {
+  constructor(session: WritingSession, { draft, files, limits, bucket }: Destination, options: TransferOptions) {
     super(session, options);
     this.draft = draft;
     this.files = files;
     this.limits = limits;
     this.#bucket = bucket;
     if (bucket) limits.noteBucketRoute();
-    this.unverified = new UnverifiedFiles(session.state, draft.id);
+    this.notes = new UploadNoteKeeper(session.state, draft.id);
     this.fileSlot = pLimit(options.concurrency ?? Number.POSITIVE_INFINITY);
     this.partQueueSlot = pLimit(options.concurrency ?? 1);
   }
@@ -164,10 +167,13 @@ export class UploadRun extends Batch {
     await job.journal.discard();
   }
 
-  /** Gives up a file that can never be stored under its key, so that the draft can be published without it. */
+  /**
+   * Gives up a file that can never be stored under its key, so that the draft can be published without it.
+   * If it was to replace a file, publishing still stops until the user accepts that loss.
+   */
   async abandon(job: Job): Promise<void> {
     await this.discard(job);
-    await this.unverified.clear(job.key);
+    await this.notes.forgetUpload(job.key);
   }
 
   /**
@@ -181,7 +187,12 @@ export class UploadRun extends Batch {
       const entry = find(job.key);
       job.entry = entry;
       job.checksum = entry && (await checksumIfSame(this.session, this.draft, entry, job.file, options));
-      if (entry && !job.checksum && !(await this.#canFinish(job, entry))) await this.discard(job);
+      if (!entry || job.checksum || (await this.#canFinish(job, entry))) continue;
+      // Any other whole file under this key is what the job itself has sent, and found to be damaged.
+      const replacesFile = isCompleted(entry) && !job.started;
+      if (replacesFile) await this.notes.noteHeld([job.key]);
+      await this.discard(job);
+      job.removedOldFile ||= replacesFile;
     }
   }
 

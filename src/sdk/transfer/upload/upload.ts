@@ -2,20 +2,20 @@ import { findBucket } from "../../endpoints/file-bucket.js";
 import { deleteEntry, listEntries } from "../../endpoints/file-entries.js";
 import { readSide } from "../../endpoints/locate.js";
 import { patchDraft } from "../../endpoints/save.js";
-import { InputError } from "../../errors.js";
+import { InputError, RepoError } from "../../errors.js";
 import { refuse } from "../../rules/reasons.js";
 import { enforce } from "../../rules/refusal.js";
-import type { CallOptions, Session } from "../../session.js";
+import type { CallOptions, Session, WritingSession } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { wholesAmong } from "../sources/split.js";
 import type { LocalFile, TransferOptions, UploadedFile } from "../types.js";
-import { UnverifiedFiles } from "../verify/unverified-files.js";
+import { UploadNoteKeeper } from "../verify/upload-notes.js";
 import { deliver } from "./deliver.js";
 import { withDraftFiles } from "./draft-lock.js";
 import { Journal } from "./journal.js";
 import { ServerLimits } from "./limits.js";
-import { lockedFilesRefusal } from "./locked-files.js";
+import { beginFileChange } from "./locked-files.js";
 import { type Job, UploadRun } from "./upload-run.js";
 
 export const TRANSFER_MODES = ["auto", "single", "multipart"] as const;
@@ -43,12 +43,19 @@ function lacksAll(draft: RepoRecord, keys: readonly string[]): boolean {
 }
 
 /** A file that broke off as one stream, and now goes as pieces, is no longer missed under its own key. */
-async function forgetWholeFiles({ draft, files, unverified }: UploadRun): Promise<void> {
-  for (const key of wholesAmong(files).keys()) if (lacksAll(draft, [key])) await unverified.clear(key);
+async function forgetWholeFiles({ draft, files, notes }: UploadRun): Promise<void> {
+  for (const key of wholesAmong(files).keys()) if (lacksAll(draft, [key])) await notes.forgetFile(key);
+}
+
+/** The server has no way to replace a file in one step, so a replacement that fails leaves the draft without either. */
+function withLossOfOldFile(error: unknown, key: string): unknown {
+  if (!(error instanceof RepoError)) return error;
+  error.message += ` The draft's earlier ${key} was removed to make way for it, so the draft now lacks that file.`;
+  return error;
 }
 
 async function uploadWhileLocked(
-  session: Session,
+  session: WritingSession,
   draft: RepoRecord,
   files: readonly LocalFile[],
   options: TransferOptions,
@@ -61,12 +68,14 @@ async function uploadWhileLocked(
   const run = new UploadRun(session, { draft, files, limits, bucket }, options);
   const jobs = files.map((file) => run.jobFor(file));
   run.emit({ type: "planned", direction: "upload", files: files.map(({ key, size }) => ({ key, size })) });
-  await run.unverified.add(keys);
+  await run.notes.noteBegun(keys);
   await forgetWholeFiles(run);
   await run.open(jobs, { look: !lacksAll(draft, keys) });
   const uploaded = run.each(jobs, async (job): Promise<UploadedFile> => {
     const { key, size } = job;
-    const checksum = await deliver(run, job);
+    const checksum = await deliver(run, job).catch((error) => {
+      throw job.removedOldFile ? withLossOfOldFile(error, key) : error;
+    });
     run.emit({ type: "completed", key, size, checksum, kept: !job.started });
     return { key, size, checksum, action: job.started ? "uploaded" : "kept" };
   });
@@ -78,7 +87,7 @@ async function uploadWhileLocked(
  * begun here, and otherwise replaced. A failure is thrown once the other files have finished.
  */
 export async function uploadFiles(
-  session: Session,
+  session: WritingSession,
   draft: RepoRecord,
   files: readonly LocalFile[],
   options: TransferOptions = {},
@@ -87,7 +96,7 @@ export async function uploadFiles(
     throw new InputError("usage", `\`transfer\` is one of ${TRANSFER_MODES.join(", ")}.`);
   }
   if (files.length === 0) return [];
-  enforce(await lockedFilesRefusal(session, draft, options));
+  await beginFileChange(session, draft, options);
   if (!draft.files.enabled) {
     enforce({ ...refuse("files_disabled"), hint: "Turn its files on first: `files: {enabled: true}` in the record." });
   }
@@ -99,20 +108,20 @@ export async function uploadFiles(
 
 /** Deletes these files from a draft. A key that it does not have is no error. */
 export async function removeFiles(
-  session: Session,
+  session: WritingSession,
   draft: RepoRecord,
   keys: readonly string[],
   options: CallOptions = {},
 ): Promise<void> {
   if (keys.length === 0) return;
-  enforce(await lockedFilesRefusal(session, draft, options));
+  await beginFileChange(session, draft, options);
   await withDraftFiles(session, draft, keys, options.signal, async (signal) => {
     const find = byKey(await listEntries(session, draft, { signal }));
-    const unverified = new UnverifiedFiles(session.state, draft.id);
+    const notes = new UploadNoteKeeper(session.state, draft.id);
     for (const key of new Set(keys)) {
       const entry = find(key);
       if (entry) await deleteEntry(session, entry, { signal });
-      await Promise.all([unverified.clear(key), new Journal(session, draft.id, key).discard()]);
+      await Promise.all([notes.forgetFile(key), new Journal(session, draft.id, key).discard()]);
     }
   });
 }

@@ -1,6 +1,6 @@
 import { type FileEntry, isCompleted, listEntries } from "../../endpoints/file-entries.js";
 import type { Refusal } from "../../rules/refusal.js";
-import type { CallOptions, Session } from "../../session.js";
+import type { CallOptions, Session, WritingSession } from "../../session.js";
 import { listSome } from "../../text.js";
 import { byKey, inKeyOrder } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
@@ -9,7 +9,7 @@ import { filesUnlocked } from "../upload/locked-files.js";
 import { SMALLEST_PART } from "../upload/parts.js";
 import { type DigestOptions, digestsOf, matches } from "./digests.js";
 import { comparableChecksum, knownChecksum, serverChecksum } from "./server-digest.js";
-import { UnverifiedFiles } from "./unverified-files.js";
+import { type MissingFiles, UploadNoteKeeper, UploadNotes } from "./upload-notes.js";
 
 /**
  * Whether the record's own summary of a file shows it to be committed and hashed. A summary has no status. An MD5
@@ -47,25 +47,17 @@ export async function checksumIfSame(
   return matches(ours, theirs) ? ours.md5 : undefined;
 }
 
-/**
- * Compares a record with `local`, which is all that it is meant to get. So an earlier upload that broke off and left
- * nothing on the server is forgotten, unless it is among them.
- */
+/** Compares local files with a record's, in key order. */
 export async function compareFiles(
   session: Session,
   local: readonly LocalFile[],
   record: RepoRecord,
   options: DigestOptions = {},
 ): Promise<FileComparison[]> {
-  const stored = await storedFiles(session, record, options);
-  if (local.length > 0) {
-    const unverified = new UnverifiedFiles(session.state, record.id);
-    for (const key of await unverified.besides([...stored, ...local])) await unverified.clear(key);
-  }
-  return compareStored(session, local, record, stored, options);
+  return compareStored(session, local, record, await storedFiles(session, record, options), options);
 }
 
-/** Compares local files with `stored`, in key order. A file found to be the same counts as verified from then on. */
+/** The same, for a caller that has listed the record's files already. */
 export async function compareStored(
   session: Session,
   local: readonly LocalFile[],
@@ -74,14 +66,12 @@ export async function compareStored(
   options: DigestOptions,
 ): Promise<FileComparison[]> {
   const find = byKey(stored);
-  const unverified = new UnverifiedFiles(session.state, record.id);
-  await clearCommittedElsewhere(unverified, stored);
-  const isUnverified = await unverified.read();
+  const unverified = new Set(await new UploadNotes(session.state, record.id).unverifiedAmong(stored));
   const describe = (entry: FileEntry) => ({
     key: entry.key,
     size: entry.size ?? 0,
     checksum: entry.checksum ?? undefined,
-    unfinished: !isCompleted(entry) || isUnverified(entry.key),
+    unfinished: !isCompleted(entry) || unverified.has(entry),
   });
   const extra = new Set(stored);
   const compared: FileComparison[] = [];
@@ -94,7 +84,6 @@ export async function compareStored(
     }
     extra.delete(entry);
     const checksum = await checksumIfSame(session, record, entry, file, options);
-    if (checksum && isUnverified(key)) await unverified.clear(key);
     compared.push(
       checksum
         ? { key: entry.key, size, state: "same", local: file, checksum }
@@ -105,12 +94,21 @@ export async function compareStored(
   return compared.sort(inKeyOrder);
 }
 
-/** Verifies the files whose content was sent from here and that another client has committed. */
-async function clearCommittedElsewhere(unverified: UnverifiedFiles, entries: readonly FileEntry[]): Promise<void> {
-  const isUnverified = await unverified.read();
-  for (const { key, checksum } of entries.filter((entry) => isCompleted(entry) && isUnverified(entry.key))) {
-    if (checksum && checksum === (await unverified.sentChecksum(key))) await unverified.clear(key);
-  }
+/** Notes that the files which a comparison found to be the same count as verified from now on. */
+export async function noteSameFiles(session: WritingSession, record: RepoRecord, compared: readonly FileComparison[]) {
+  const notes = new UploadNoteKeeper(session.state, record.id);
+  const same = compared.filter(({ state }) => state === "same");
+  for (const { key } of await notes.unverifiedAmong(same)) await notes.noteVerified(key);
+}
+
+/**
+ * The same, where the local files are all that the draft is meant to get. So an earlier upload that broke off and left
+ * nothing on the server is given up, unless it is among them.
+ */
+export async function noteWholeInput(session: WritingSession, draft: RepoRecord, compared: readonly FileComparison[]) {
+  const notes = new UploadNoteKeeper(session.state, draft.id);
+  for (const key of (await notes.missingFrom(compared)).unfinished) await notes.forgetUpload(key);
+  await noteSameFiles(session, draft, compared);
 }
 
 /** Once a record's files are locked, it no longer matters what became of an upload from here. */
@@ -125,26 +123,48 @@ export async function unverifiedKeys(
   entries: readonly FileEntry[],
   options: CallOptions = {},
 ): Promise<string[]> {
-  const unverified = new UnverifiedFiles(session.state, draft.id);
-  await clearCommittedElsewhere(unverified, entries);
-  const isUnverified = await unverified.read();
+  const unverified = new Set(await new UploadNotes(session.state, draft.id).unverifiedAmong(entries));
   const keys: string[] = [];
   for (const entry of entries.filter(isCompleted)) {
     const hasChecksum = Boolean(entry.checksum || (await knownChecksum(session, entry)));
-    if (isUnverified(entry.key) || !hasChecksum) keys.push(entry.key);
+    if (unverified.has(entry) || !hasChecksum) keys.push(entry.key);
   }
   return keys.length > 0 && (await uploadsMatter(session, draft, options)) ? keys : [];
 }
 
-/** The draft's entries, and one with the status `missing` for each upload from here that left none. */
+/** The files that this machine has put into the draft, or began to, and that are not among `present`. */
+export async function missingFiles(
+  session: Session,
+  draft: RepoRecord,
+  present: readonly { key: string }[],
+  options: CallOptions = {},
+): Promise<MissingFiles> {
+  const missing = await new UploadNotes(session.state, draft.id).missingFrom(present);
+  const hasAny = missing.lost.length + missing.unfinished.length > 0;
+  return hasAny && (await uploadsMatter(session, draft, options)) ? missing : { lost: [], unfinished: [] };
+}
+
+/** Refuses to publish a draft without these files, which it once held. */
+export function lostFilesRefusal({ id }: RepoRecord, lost: readonly string[]): Refusal | undefined {
+  if (lost.length === 0) return undefined;
+  const keys = listSome(lost);
+  return {
+    code: "files_missing",
+    reason: `Draft ${id} held ${keys}, which the server no longer has.`,
+    hint: "Upload what is missing again. To publish without it, remove its key with `files.delete`.",
+    params: { keys, id },
+  };
+}
+
+/** The draft's entries, and one with the status `missing` for each file from here that has none. */
 export async function withMissing(
   session: Session,
   draft: RepoRecord,
   entries: readonly FileEntry[],
   options: CallOptions = {},
 ): Promise<FileEntry[]> {
-  const keys = await new UnverifiedFiles(session.state, draft.id).besides(entries);
-  const missing = keys.length > 0 && (await uploadsMatter(session, draft, options)) ? keys : [];
+  const { lost, unfinished } = await missingFiles(session, draft, entries, options);
+  const missing = [...lost, ...unfinished];
   return [...entries, ...missing.map((key): FileEntry => ({ key, status: "missing", links: {} }))].sort(inKeyOrder);
 }
 
@@ -154,8 +174,10 @@ export async function filesRefusal(
   draft: RepoRecord,
   options: CallOptions = {},
 ): Promise<Refusal | undefined> {
-  const stored = await withMissing(session, draft, await storedFiles(session, draft, options), options);
-  const pending = listSome(stored.filter((entry) => !isCompleted(entry)).map(({ key }) => key));
+  const stored = await storedFiles(session, draft, options);
+  const { lost, unfinished } = await missingFiles(session, draft, stored, options);
+  if (lost.length > 0) return lostFilesRefusal(draft, lost);
+  const pending = listSome([...stored.filter((entry) => !isCompleted(entry)).map(({ key }) => key), ...unfinished]);
   if (pending) {
     return {
       code: "files_pending",

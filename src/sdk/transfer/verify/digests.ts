@@ -94,20 +94,24 @@ function stampVouchesFor({ changedAt }: SourceFile, readAt: number): boolean {
   return readAt - changedAt > tickMs;
 }
 
-/** Keeps the digests of a file that was read from `readAt` on, so that the next run need not read it. */
+/** The digests of content that is not on disk. Nothing vouches for them beyond this run. */
+const digestsInMemory = new WeakMap<LocalFile, Digests>();
+
+/** Keeps the digests of a file that was read from `readAt` on, so that it need not be read again. */
 export async function rememberDigests(session: Session, file: LocalFile, digests: Digests, readAt: number) {
   const isOnDisk = file.sources.length > 0;
+  if (!isOnDisk) digestsInMemory.set(file, digests);
   if (!isOnDisk || !file.sources.every((source) => stampVouchesFor(source, readAt))) return;
   // It is only a cache, so a state folder that cannot be written must not fail a comparison.
-  await session.state.write("digests", cacheKey(file), { ...digests, stamp: file.stamp }).catch(() => {});
+  await session.state.writeCache("digests", cacheKey(file), { ...digests, stamp: file.stamp }).catch(() => {});
 }
 
 /** The remembered digests of a file that has not changed, if they include the one for this part size. */
 async function recallDigests(session: Session, file: LocalFile, partSize: number | undefined) {
-  if (file.sources.length === 0) return undefined;
-  const cached = await session.state.read("digests", cacheKey(file), Cached).catch(() => undefined);
-  if (cached?.stamp !== file.stamp) return undefined;
-  return !partSize || partSizeIn(cached.multipart) === partSize ? cached : undefined;
+  const isOnDisk = file.sources.length > 0;
+  const cached = isOnDisk ? await session.state.read("digests", cacheKey(file), Cached).catch(() => {}) : undefined;
+  const known = cached?.stamp === file.stamp ? cached : digestsInMemory.get(file);
+  return !partSize || partSizeIn(known?.multipart) === partSize ? known : undefined;
 }
 
 export interface DigestOptions extends ProgressOptions {

@@ -51,7 +51,7 @@ export async function readBack(session: Session, entry: FileEntry, options: Call
   };
   await session.http.retry(attempt, options.signal, () => furthest);
   const { md5 } = hasher.digests();
-  if (entry.file_id) await ifStateUsable(session.state.write("read-back", [entry.file_id], { md5 }));
+  if (entry.file_id) await ifStateUsable(session.state.writeCache("read-back", [entry.file_id], { md5 }));
   return md5;
 }
 

@@ -1,11 +1,11 @@
 import type { FileEntry } from "../../endpoints/file-entries.js";
-import type { Session } from "../../session.js";
+import type { Session, WritingSession } from "../../session.js";
 import { byKey, normalKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { findFiles, zipKeyOf } from "../sources/scan.js";
 import { splitFile, wholesAmong } from "../sources/split.js";
 import type { FileComparison, LocalFile, ScanOptions } from "../types.js";
-import { compareStored, storedFiles } from "./compare.js";
+import { compareStored, noteSameFiles, storedFiles } from "./compare.js";
 import type { DigestOptions } from "./digests.js";
 
 export interface VerifyOptions extends ScanOptions, Omit<DigestOptions, "rehash"> {
@@ -47,8 +47,9 @@ async function findFilesLike(session: Session, stored: FileEntry[], paths: reado
   });
 }
 
+/** Compares local files with a record's. An upload from here that is found to be whole no longer holds up publishing. */
 export async function verifyFiles(
-  session: Session,
+  session: WritingSession,
   record: RepoRecord,
   paths: readonly string[],
   options: VerifyOptions = {},
@@ -56,6 +57,7 @@ export async function verifyFiles(
   const stored = await storedFiles(session, record, options);
   const local = await findFilesLike(session, stored, paths, options);
   const compared = await compareStored(session, local, record, stored, { ...options, rehash: !options.quick });
+  await noteSameFiles(session, record, compared);
   const find = byKey(stored);
   const files = compared.map(({ key, size, checksum, state }): VerifiedFile => {
     return { key, size, checksum, state: find(key)?.status === "pending" ? "unfinished" : STATES[state] };

@@ -1,0 +1,51 @@
+import { droppedFrom } from "../../endpoints/dropped-fields.js";
+import { locate, type RecordRef } from "../../endpoints/locate.js";
+import { StateError } from "../../errors.js";
+import { toBody } from "../../metadata/index.js";
+import { doiRefusal, enforce, isSupersededDraft, refuse } from "../../rules/index.js";
+import type { CallOptions, Session } from "../../session.js";
+import { filesRefusal } from "../../transfer/verify/compare.js";
+import type { RepoRecord } from "../../wire/record.js";
+import { assertValid, missingFields } from "../inspect/validity.js";
+import { type PublicSummary, summarize } from "../plan/summary.js";
+
+/** A draft that has passed the pre-publish check. */
+export interface CheckedDraft {
+  /** The draft as the server had it during the check. */
+  draft: RepoRecord;
+  summary: PublicSummary;
+}
+
+/** The one check before anything is published or submitted. It reads the draft afresh and returns it. */
+export async function checkDraft(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<RepoRecord> {
+  const { profile } = session;
+  const draft = await locate(session, ref, ["draft", "published"], { signal });
+  if (!draft.is_draft) enforce(refuse("already_published"));
+  if (isSupersededDraft(draft)) {
+    throw new StateError(
+      "superseded_draft",
+      `Draft ${draft.id} is not its record's next version: another was started at the same time.`,
+      {
+        hint: "Continue with the one that `versions.create` returns.",
+        params: { id: draft.id, concept: draft.parent.id },
+      },
+    );
+  }
+  const problems = await droppedFrom(session, draft.id);
+  if (problems.length > 0) {
+    throw new StateError("fields_dropped", "The server left out part of this draft's metadata when it was saved.", {
+      problems,
+      hint: "Save those fields correctly, or clear them with null, and try again.",
+    });
+  }
+  assertValid(missingFields(toBody(draft), { profile, existing: draft }));
+  enforce(await filesRefusal(session, draft, { signal }));
+  if (draft.files.enabled && draft.files.count === 0) enforce(refuse("no_files"));
+  if (!draft.is_published) enforce(doiRefusal(draft, { profile, action: draft.parent.review ? "submit" : "publish" }));
+  return draft;
+}
+
+export async function checkAndSummarize(session: Session, ref: RecordRef, options: CallOptions): Promise<CheckedDraft> {
+  const draft = await checkDraft(session, ref, options);
+  return { draft, summary: summarize(draft) };
+}

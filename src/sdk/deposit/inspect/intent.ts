@@ -1,0 +1,117 @@
+import { realpath } from "node:fs/promises";
+import { InputError } from "../../errors.js";
+import { applyPatch, assignmentsOf, type RecordInput, readRecord, withDefaults } from "../../metadata/index.js";
+import type { Profile } from "../../profile.js";
+import type { Session } from "../../session.js";
+import { type LocalFile, namesOfInputs, type OpenSources, openSources } from "../../transfer/index.js";
+import type { RecordBody } from "../../wire/metadata.js";
+import type { DepositChoices, DepositOptions } from "../types.js";
+import { inputProblems } from "./check-record.js";
+import { type IdFile, isAmongFiles, recordFileFor } from "./id-file.js";
+import { type OtherRecordFile, readOtherRecordFiles } from "./other-record-files.js";
+import { assertValid, missingFields, newProblems } from "./validity.js";
+
+/** The local side of a deposit: all that is known before the server is asked. */
+export interface Intent extends DepositChoices, Pick<DepositOptions, "message"> {
+  profile: Profile;
+  input: RecordInput;
+  /** The record that an option or the file names. */
+  record?: string;
+  /** Empty only where no path was given. */
+  files: LocalFile[];
+  /** Where `files` come from. It has to be closed if a stream was among them. */
+  sources: OpenSources;
+  /** The real paths of the data and of the record files, by which local state knows this deposit. */
+  places: { data: string[]; meta: string[] };
+  /** Names the file or table that the metadata was read from. It is empty where a program gave an object. */
+  origin: string;
+  /** The record files that lie in the data folders and are not in use, with the access that each asks for. */
+  otherRecordFiles: OtherRecordFile[];
+  idFile?: IdFile;
+  /** True for an update, which changes the fields of the very version that is named, or makes a draft with no files. */
+  inPlace?: boolean;
+}
+
+export function blankBody(profile: Profile): RecordBody {
+  return withDefaults({ metadata: {} }, profile);
+}
+
+/** The fields that the input sets, and no others. */
+export function namedBody({ input }: Pick<Intent, "input">): RecordBody {
+  return applyPatch({ metadata: {} }, input.patch);
+}
+
+/** `situation` lets the command line give the same advice with its flags. */
+function usageError(situation: string, message: string, hint: string): InputError {
+  return new InputError("usage", message, { hint, params: { situation } });
+}
+
+function assertCompatible(options: DepositOptions): void {
+  const contradiction = "These options contradict each other.";
+  if (options.prune && options.keep)
+    throw usageError("prune_and_keep", contradiction, "Pass either `prune` or `keep`.");
+  if (options.new && options.record)
+    throw usageError("new_and_record", contradiction, "Pass either `new` or `record`.");
+  if (options.new && options.newVersion) {
+    throw usageError("new_and_new_version", contradiction, "Pass either `new` or `newVersion`.");
+  }
+  // An unset variable in a pipeline must not quietly turn a new version into a new record.
+  if (options.record?.trim() === "") {
+    throw usageError("empty_record", "The record to continue is given as an empty text.", "Set `record` to its id.");
+  }
+}
+
+/** Throws for what is wrong whichever record the input turns out to belong to. */
+function assertReadable(input: RecordInput, profile: Profile, mustBeComplete: boolean): void {
+  const blank = blankBody(profile);
+  const body = applyPatch(blank, input.patch);
+  const unreadable = [...input.problems, ...inputProblems(input, profile)];
+  const found = [...unreadable, ...newProblems(body, blank, { profile })];
+  // What the access may be, and which fields are missing, can depend on a record that is still to be found.
+  const isCertainlyWrong = found.some(({ field, severity }) => severity === "error" && !field.startsWith("access"));
+  if (isCertainlyWrong) assertValid([...found, ...(mustBeComplete ? missingFields(body, { profile }) : [])], input);
+  assertValid(unreadable, input);
+}
+
+export async function realPaths(paths: readonly string[]): Promise<string[]> {
+  // A pipe, such as /dev/stdin, has no real path.
+  const resolved = await Promise.all(paths.map((path) => realpath(path).catch(() => path)));
+  return [...new Set(resolved)].sort();
+}
+
+/** The inspect step reads and checks the metadata and the files. It sends no request to the repository. */
+export async function inspect(session: Session, options: DepositOptions & Pick<Intent, "inPlace">): Promise<Intent> {
+  assertCompatible(options);
+  const { profile } = session;
+  const [paths, meta] = [[options.paths ?? []].flat(), [options.meta ?? []].flat()];
+  const names = namesOfInputs(paths);
+  const input = await readRecord(meta, { set: assignmentsOf(options), profile });
+  const record = options.new ? undefined : (options.record ?? input.record);
+  assertReadable(input, profile, record === undefined && !options.inPlace);
+
+  const metadataOnly = input.patch.files?.enabled === false;
+  if (metadataOnly && paths.length > 0) {
+    throw new InputError("usage", "The record is metadata-only, yet files were given.", {
+      hint: "Drop one of the two.",
+    });
+  }
+  if (options.prune && paths.length === 0 && !metadataOnly) {
+    throw usageError("prune_everything", "Pruning with no path would remove every file.", "Name the files to keep.");
+  }
+  const metaFiles = meta.filter((source) => typeof source === "string");
+  const places = {
+    data: [...(await realPaths(names.paths)), ...names.addresses.sort()],
+    meta: await realPaths(metaFiles),
+  };
+  const [origin = ""] = await realPaths(metaFiles.slice(-1));
+  const otherRecordFiles = await readOtherRecordFiles(names.paths, places.meta, profile);
+  const fileNamesRecord = record !== undefined && record === input.record;
+  const idFile: IdFile | undefined =
+    options.writeId && !fileNamesRecord ? { path: await recordFileFor(metaFiles) } : undefined;
+  const sources = await openSources(session, paths, options);
+  const { files } = sources;
+  if (idFile && (await isAmongFiles(idFile.path, files))) {
+    idFile.inspectAgain = (id) => inspect(session, { ...options, new: false, record: id, writeId: false });
+  }
+  return { ...options, profile, input, record, files, sources, places, origin, otherRecordFiles, idFile };
+}

@@ -1,0 +1,106 @@
+import { withKnownOrganizations } from "../../endpoints/check-vocabularies.js";
+import { fitToRelease } from "../../endpoints/release-fields.js";
+import type { RepoError } from "../../errors.js";
+import { inParallel, isAboutInput } from "../../in-parallel.js";
+import { inputForRecord } from "../../metadata/formats/release.js";
+import { enforce } from "../../rules/index.js";
+import type { CallOptions, Session } from "../../session.js";
+import { assertTransferable, quotaRefusalFor, type TransferOptions } from "../../transfer/index.js";
+import { assertValid } from "../inspect/validity.js";
+import { type Resolution, resolve } from "../resolve/resolve.js";
+import { readCurrent } from "../resolve/search.js";
+import type { Input, ResolveOptions } from "../resolve/types.js";
+import { Lookups } from "./lookups.js";
+import { assertNoOpenVersions } from "./other-versions.js";
+import { type Plan, plan } from "./plan.js";
+import { type Remote, survey } from "./survey.js";
+
+export interface PrepareOptions extends ResolveOptions, TransferOptions {
+  lookups?: Lookups;
+  /** Called each time that one more input is planned or refused. */
+  onAdvanced?(): void;
+}
+
+/** An input with all that applying it needs. */
+export type Planned<Given extends Input = Input> = Given & { remote: Remote; plan: Plan };
+
+export interface Prepared<Given extends Input = Input> {
+  planned: Planned<Given>[];
+  /** The inputs that are wrong, whose record is in doubt, or whose record cannot be changed as it stands. */
+  refused: (Given & { error: RepoError })[];
+  resolution: Resolution<Given>;
+}
+
+/**
+ * Runs the resolve and plan steps, and makes every check that can be made beforehand. Its session cannot change local
+ * state, and it sends only GET requests. A dry run ends here.
+ */
+export async function prepare<Given extends Input>(
+  session: Session,
+  given: readonly Given[],
+  { lookups = new Lookups(session), ...options }: PrepareOptions,
+): Promise<Prepared<Given>> {
+  const resolution = await resolve(session, given, options);
+  const plans = new Map<Input, Planned<Given>>();
+  await inParallel(resolution.inputs, options, async (input) => {
+    try {
+      if (!input.error) plans.set(input, await planFromRecord(session, input, { ...options, lookups }));
+    } catch (error) {
+      if (!isAboutInput(error)) throw error;
+      input.error = error;
+    }
+    if (input.error) input.error.recordId ??= input.found?.record.id;
+    options.onAdvanced?.();
+  });
+  return {
+    planned: resolution.inputs.flatMap((input) => plans.get(input) ?? []),
+    refused: resolution.inputs.flatMap((input) => (input.error ? [{ ...input, error: input.error }] : [])),
+    resolution,
+  };
+}
+
+/** For a caller whose inputs stand or fall together: their plans, or the first refusal. */
+export function allPlanned({ planned, refused: [refusal] }: Prepared): [Planned, ...Planned[]] {
+  if (refusal) throw refusal.error;
+  return planned as [Planned, ...Planned[]];
+}
+
+type PlanOptions = TransferOptions & { lookups: Lookups };
+
+/** A search hit is enough to see that there is nothing to do. Any write is planned from the record itself. */
+async function planFromRecord<Given extends Input>(session: Session, input: Given, options: PlanOptions) {
+  const { found } = input;
+  if (!found?.isHit) return planInput(session, input, options);
+  const fromHit = await planInput(session, input, options).catch((error) => {
+    if (!isAboutInput(error)) throw error;
+  });
+  if (fromHit?.plan.steps.length === 0) return fromHit;
+  const record = await readCurrent(session, found.record.id, options);
+  return planInput(session, { ...input, found: { ...found, record } }, options);
+}
+
+async function planInput<Given extends Input>(session: Session, given: Given, options: PlanOptions) {
+  const { lookups, signal } = options;
+  const [remote, input] = await Promise.all([
+    survey(session, given.intent, { ...options, found: given.found, nextVersionId: given.nextVersionId }),
+    withKnownOrganizations(session, given.intent.input, { signal, answers: lookups.terms }),
+  ]);
+  const records = { draft: remote.draft?.record, latest: remote.latest?.record };
+  const intent = { ...given.intent, input: inputForRecord(input, records) };
+  const planned = plan(intent, remote);
+  const [termProblems, fitted] = await Promise.all([
+    lookups.vocabularies(planned.body, planned.target.base, options),
+    fitToRelease(session, planned.body, options),
+    assertWithinQuota(session, planned, options),
+    assertTransferable(session, planned.uploads, options),
+    assertNoOpenVersions(session, intent, planned, options),
+  ]);
+  planned.warnings.push(...assertValid([...termProblems, ...fitted.problems], intent.input));
+  return { ...given, intent, remote, plan: { ...planned, body: fitted.body } };
+}
+
+async function assertWithinQuota(session: Session, { target, files, uploads }: Plan, options: CallOptions) {
+  if (uploads.length === 0) return;
+  const held = files.filter(({ action }) => action !== "removed");
+  enforce(await quotaRefusalFor(session, target.record, held, options));
+}

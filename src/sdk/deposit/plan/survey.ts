@@ -1,0 +1,236 @@
+import { locate, publishedSide, readSide } from "../../endpoints/locate.js";
+import { indexLagOf, searchOwn, untilIndexed } from "../../endpoints/own-records.js";
+import { findOpenRequest } from "../../endpoints/request-parts.js";
+import { listVersions } from "../../endpoints/versions.js";
+import { AuthError, ifFound, NotFoundError } from "../../errors.js";
+import { canPublishDirectly, communityRefusal, isSupersededDraft, statusOf } from "../../rules/index.js";
+import { isInCommunity } from "../../rules/record-details.js";
+import type { CallOptions, Session } from "../../session.js";
+import { compareFiles, type FileComparison, filesUnlocked, type ProgressOptions } from "../../transfer/index.js";
+import { missingFiles } from "../../transfer/verify/compare.js";
+import { phrase, type RepoRecord } from "../../wire/record.js";
+import type { Community } from "../../wire/schemas.js";
+import { type Intent, namedBody } from "../inspect/intent.js";
+import { type Applied, type LastSeen, readApplied, seenBy, seenByLastDeposit } from "../memory.js";
+import type { Found } from "../resolve/types.js";
+import type { FoundBy } from "../types.js";
+import { isSameVersion, versionOf } from "./fields.js";
+import type { Lookups } from "./lookups.js";
+import type { ShareStep } from "./shares.js";
+
+/** A record with the local files set against its own. */
+export interface Seen {
+  record: RepoRecord;
+  files: FileComparison[];
+  /** The files that this machine put into this draft, and that neither the draft nor the input has now. */
+  lost?: string[];
+}
+
+/** The drafts and published versions of one record that bear on a deposit. */
+interface Versions {
+  /** The unpublished draft: a first one, or the next version's. */
+  draft?: Seen;
+  /** Whether it was that draft, and not a published version, that was named or found. */
+  draftMeant?: boolean;
+  /** The newest published version. */
+  latest?: Seen;
+  /** The draft of a correction to `latest`. */
+  correction?: RepoRecord;
+  /** The same draft, if its files have been unlocked. */
+  unlocked?: Seen;
+  /** An earlier published version that has the input's `version`. */
+  sameVersion?: Seen;
+  /** The version that an update names: its draft, or the published record if it has none. */
+  named?: Seen;
+}
+
+/** The other side of a deposit: what the server holds, and what this machine remembers of it. */
+export interface Remote extends Versions {
+  foundBy?: FoundBy;
+  /** The input's community or, failing that, the one that the draft is about to go to. */
+  community?: Community;
+  /** Set if publishing does not wait for that community, which is only asked afterwards. */
+  communityIsOptional?: boolean;
+  /** Whether that community has been asked to include `latest`, and has not decided. */
+  inclusionOpen?: boolean;
+  shares: ShareStep[];
+  applied?: Applied;
+  /** What the input's own file or table has last seen of the record. */
+  seen?: LastSeen;
+  notes?: string[];
+}
+
+export interface SurveyOptions extends ProgressOptions {
+  found?: Found;
+  lookups: Lookups;
+  /** The id of the next version's draft, where an earlier attempt has come across it. */
+  nextVersionId?: string;
+}
+
+/** Reads all that the plan needs. It sends only GET requests. */
+export async function survey(session: Session, intent: Intent, options: SurveyOptions): Promise<Remote> {
+  const { found, lookups, signal } = options;
+  const applied = found && (await readApplied(session, found.record.parent.id));
+  if (intent.input.community) lookups.community(intent.input.community, { signal });
+  const read = intent.inPlace ? readNamedVersion : readVersions;
+  const versions = found ? await read(session, intent, found.record, { ...options, lastId: applied?.id }) : {};
+
+  const { share } = intent.input;
+  const willBePublished = Boolean(versions.latest || intent.publish);
+  const sharing = { willBePublished, linksMade: applied?.links ?? [], signal };
+  const [community, shares] = await Promise.all([
+    readCommunity(session, intent, versions, options),
+    share ? lookups.shares((versions.latest ?? versions.draft)?.record, share, sharing) : [],
+  ]);
+  const seenRecords = [versions.draft?.record, versions.correction, versions.latest?.record].filter(
+    (record) => record !== undefined,
+  );
+  // Values that are typed into an update are meant as they are, and so is a file that is new to this record.
+  const ownSeen = intent.inPlace && !intent.origin ? undefined : seenBy(applied, intent.origin);
+  const seen = ownSeen ?? (intent.inPlace ? undefined : seenByLastDeposit(applied, seenRecords));
+  return { ...versions, ...community, shares, foundBy: found?.by, applied, seen };
+}
+
+async function readCommunity(
+  session: Session,
+  intent: Intent,
+  { draft, latest }: Versions,
+  options: SurveyOptions,
+): Promise<Partial<Remote>> {
+  const { signal, lookups } = options;
+  const { input, publish, submit } = intent;
+  const leavesFirstTime = (publish || submit) && !latest;
+  const chosenBefore = leavesFirstTime ? draft?.record.parent.review?.receiver?.community : undefined;
+  const name = input.community === undefined ? chosenBefore : input.community;
+  if (!name) return {};
+  const isOptional = Boolean(input.foreign?.communityIsOptional && publish && !submit);
+  const found = isOptional
+    ? await readOptionalCommunity(intent, name, options)
+    : { community: await lookups.community(name, { signal }) };
+  const { community } = found;
+  if (!latest || !community || isInCommunity(latest.record, community)) return found;
+  const request = { type: "community-inclusion", record: latest.record.id, community: community.id };
+  return { ...found, inclusionOpen: (await findOpenRequest(session, request, { signal })) !== undefined };
+}
+
+/** Zenodo publishes a release whatever its `.zenodo.json` says about communities, and only then asks them. */
+async function readOptionalCommunity(
+  intent: Intent,
+  name: string,
+  { lookups, signal }: SurveyOptions,
+): Promise<Partial<Remote>> {
+  const community = await lookups.community(name, { signal }).catch((error) => {
+    if (!(error instanceof NotFoundError || error instanceof AuthError)) throw error;
+  });
+  const access = namedBody(intent).access ?? { record: "public" };
+  const obstacle = community ? communityRefusal(community, { access })?.reason : `There is no community ${name}.`;
+  if (obstacle) return { communityIsOptional: true, notes: [`${obstacle} The record is published without it.`] };
+  return { community: community ?? undefined, communityIsOptional: !canPublishDirectly(community ?? undefined) };
+}
+
+async function compareWith(
+  session: Session,
+  intent: Intent,
+  record: RepoRecord,
+  options: ProgressOptions,
+): Promise<Seen> {
+  const files = await compareFiles(session, intent.files, record, options);
+  return { record, files, lost: record.is_draft ? (await missingFiles(session, record, files, options)).lost : [] };
+}
+
+async function readNamedVersion(
+  session: Session,
+  intent: Intent,
+  record: RepoRecord,
+  options: SurveyOptions,
+): Promise<Versions> {
+  const named = await compareWith(session, intent, record, options);
+  const published = await publishedSide(session, record, options);
+  const latest = published && (published === record ? named : await compareWith(session, intent, published, options));
+  return { named, latest, draft: record.is_published ? undefined : named };
+}
+
+/** `lastId` is the version that the last deposit worked on. */
+async function readVersions(
+  session: Session,
+  intent: Intent,
+  record: RepoRecord,
+  options: SurveyOptions & { lastId?: string },
+): Promise<Versions> {
+  const { signal } = options;
+  const see = (side: RepoRecord) => compareWith(session, intent, side, options);
+  const versions: Versions = { draftMeant: isOpenDraft(record) };
+  if (isOpenDraft(record)) versions.draft = await see(record);
+  if (!record.is_published && statusOf(record) !== "new_version_draft") return versions;
+
+  // The concept id leads to the newest version with no search, whose index could be behind.
+  const isLatest = record.is_published && record.versions.is_latest;
+  const newest = isLatest ? record : await locate(session, record.parent.id, ["draft", "published"], { signal });
+  const latest = newest.is_draft ? await readSide(session, newest.id, "published", { signal }) : newest;
+  const lacksNextDraft = !versions.draft && latest.versions.is_latest_draft === false;
+  const knownIds = [options.nextVersionId, options.lastId].filter((id) => id !== undefined);
+  // The local files are hashed while the server answers these.
+  const [seenLatest, next, published] = await Promise.all([
+    see(latest),
+    lacksNextDraft ? findNextVersion(session, latest, knownIds, { signal }) : undefined,
+    mayNameEarlierVersion(intent, latest) ? listPublished(session, latest, { signal }) : [],
+  ]);
+  versions.latest = seenLatest;
+  if (next) versions.draft = await see(next);
+  if (newest.is_draft) {
+    versions.correction = newest;
+    if (await filesUnlocked(session, newest, { published: latest, signal })) versions.unlocked = await see(newest);
+  }
+  const earlier = published.find((version) => isSameVersion(intent.input.patch, version));
+  if (earlier) versions.sameVersion = await see(await readSide(session, earlier.id, "published", { signal }));
+  return versions;
+}
+
+/** Whether this is a first draft, or the draft that the server counts as the next version. */
+function isOpenDraft(record: RepoRecord): boolean {
+  return !record.is_published && !isSupersededDraft(record);
+}
+
+function mayNameEarlierVersion({ input: { patch } }: Intent, latest: RepoRecord): boolean {
+  return latest.versions.index !== 1 && versionOf(patch) !== undefined && !isSameVersion(patch, latest);
+}
+
+/**
+ * The draft of the next version, which is known to exist. Asking the server for a new version would return it, but
+ * would make one if it had just been deleted. If no search shows it, the deposit meets it when it starts the version.
+ */
+export async function findNextVersion(
+  session: Session,
+  latest: RepoRecord,
+  knownIds: string[],
+  { signal }: CallOptions,
+) {
+  const firstUnpublished = async (ids: string[]) => {
+    for (const id of ids.filter((other) => other !== latest.id)) {
+      // The index lags: a hit may have been published or deleted since.
+      const draft = await ifFound(readSide(session, id, "draft", { signal }));
+      if (draft && isOpenDraft(draft)) return draft;
+    }
+    return undefined;
+  };
+  const search = async () => {
+    const hits = await searchOwn(session, `parent.id:${phrase(latest.parent.id)}`, { signal });
+    return firstUnpublished(hits.filter((hit) => !hit.is_published).map(({ id }) => id));
+  };
+  return (await firstUnpublished(knownIds)) ?? untilIndexed(Date.now(), search, { signal, lagMs: indexLagOf(session) });
+}
+
+/** The list comes from the index, which is given time to take in the newest version. */
+export async function listPublished(
+  session: Session,
+  latest: RepoRecord,
+  { signal }: CallOptions,
+): Promise<RepoRecord[]> {
+  let versions: RepoRecord[] = [];
+  const list = async () => {
+    versions = await listVersions(session, latest, { signal });
+    return versions.find(({ id }) => id === latest.id);
+  };
+  await untilIndexed(Date.now(), list, { signal });
+  return versions;
+}

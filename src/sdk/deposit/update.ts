@@ -1,0 +1,109 @@
+// Making a draft, changing its fields and changing its access. Each builds an input for the engine.
+import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import type { Problem } from "../errors.js";
+import {
+  type FieldChanges,
+  type RecordSource,
+  type RemovedEntries,
+  removedEntries,
+  unmatchedRemovals,
+} from "../metadata/index.js";
+import type { CallOptions, Session, WritingSession } from "../session.js";
+import type { RepoRecord } from "../wire/record.js";
+import { apply } from "./apply/apply.js";
+import { diffFields, type FieldChange } from "./diff.js";
+import { inspect } from "./inspect/intent.js";
+import { allPlanned, type Planned, prepare } from "./plan/prepare.js";
+import { readCurrent } from "./resolve/search.js";
+import type { Input } from "./resolve/types.js";
+import type { DepositChoices } from "./types.js";
+
+/** `set`, `add` and `remove` are applied last, over the record files and objects. */
+export interface DraftOptions extends FieldChanges, CallOptions {}
+
+export interface UpdateOptions extends DraftOptions, Pick<DepositChoices, "openAccess" | "overwrite" | "thisVersion"> {
+  /** Publishes the correction of a published record. A draft that was never published stays a draft. */
+  publish?: boolean;
+  /** With `publish`, also publishes what a pending correction already holds. */
+  adopt?: boolean;
+  /** Makes every check and calls `onPlan`, but writes nothing. The record is returned as it is. */
+  dryRun?: boolean;
+  /** Called before the first write. Throw to stop. */
+  onPlan?(plan: UpdatePlan): void | Promise<void>;
+}
+
+/** What an update is about to do. */
+export interface UpdatePlan {
+  /** The record's draft, or the published record if it has none. */
+  record: RepoRecord;
+  changes: FieldChange[];
+  /** The entries that the record has in a list, and will lose. */
+  removes: RemovedEntries[];
+  /** The removals, as they were given, that match no entry. */
+  unmatched: string[];
+  publishes: boolean;
+  warnings: Problem[];
+}
+
+type Sources = RecordSource | RecordSource[];
+
+export async function createDraft(session: WritingSession, meta: Sources, options: DraftOptions): Promise<RepoRecord> {
+  const intent = await inspect(session, { ...options, meta, inPlace: true });
+  return (await runUpdates(session, [{ intent }], options))[0];
+}
+
+export async function updateDraft(client: WritingSession, ref: RecordRef, meta: Sources, options: UpdateOptions) {
+  const session = sessionFor(client, ref);
+  const record = await locate(session, ref, ["draft", "published"], options);
+  return (await runUpdates(session, [await updateInput(session, record, meta, options)], options))[0];
+}
+
+/** The input that changes these fields of this very version. */
+export async function updateInput(
+  session: Session,
+  record: RepoRecord,
+  meta: Sources,
+  options: UpdateOptions,
+): Promise<Input> {
+  const { onPlan: _onPlan, ...choices } = options;
+  // Whoever names a draft that is in review means to change it there.
+  const consent = record.is_published ? {} : { publish: false, adopt: true };
+  const intent = await inspect(session, { ...choices, ...consent, meta, inPlace: true });
+  // Once a record is published, these would take effect at once, while an update promises to change only a draft.
+  const isOut = record.is_published || record.status === "new_version_draft";
+  const unused = (["community", "share", "doi"] as const).filter((key) => isOut && intent.input[key] !== undefined);
+  for (const key of unused) intent.input[key] = undefined;
+  const message = `Once a record is published, only a deposit applies ${unused.join(" and ")}.`;
+  if (unused.length > 0) session.notify({ code: "unused", message });
+  return { intent, found: { record, by: "name" } };
+}
+
+/** Plans all inputs, and applies them only if none is refused. It returns their records, in the same order. */
+export async function runUpdates(session: WritingSession, inputs: readonly Input[], options: UpdateOptions) {
+  const prepared = await prepare(session, inputs, options);
+  const planned = allPlanned(prepared);
+  for (const each of planned) {
+    for (const message of each.plan.notes) session.notify({ code: "note", message });
+    if (each.found) await options.onPlan?.(await describeUpdate(session, each, each.found.record));
+  }
+  const records = options.dryRun ? planned.flatMap(({ found }) => found?.record ?? []) : [];
+  for (const { run, error } of options.dryRun ? [] : await apply(session, prepared, options)) {
+    if (error) throw error;
+    // Sharing changes the record's parent, which the answers to those calls do not show.
+    const wasShared = run.plan.steps.some(({ type }) => type === "share");
+    records.push(wasShared ? await readCurrent(session, run.current.id, options) : run.current);
+  }
+  return records as [RepoRecord, ...RepoRecord[]];
+}
+
+async function describeUpdate(session: Session, { intent, plan }: Planned, record: RepoRecord): Promise<UpdatePlan> {
+  const { target, body, steps, warnings } = plan;
+  return {
+    record,
+    changes: await diffFields(session, record, body),
+    removes: removedEntries(target.base, body, session.profile),
+    unmatched: unmatchedRemovals(target.base, intent.input.patch, session.profile),
+    publishes: steps.some(({ type }) => type === "publish"),
+    warnings,
+  };
+}
