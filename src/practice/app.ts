@@ -41,6 +41,8 @@ export function createApp(site: Site): (request: Request) => Promise<Response> {
     for (const [name, value] of Object.entries({ ...limits, "retry-after": 60, date: new Date().toUTCString() })) {
       response.headers.set(name, String(value));
     }
+    // A real server does not say how far its index lags, so clients wait for seconds. Here they need not.
+    response.headers.set("x-index-lag-ms", String(site.indexLagMs * 2));
     return response;
   };
 }

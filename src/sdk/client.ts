@@ -1,7 +1,6 @@
 import type { CopyOptions, MirrorOptions, MirrorResult } from "./batch/mirror/index.js";
 import type { BatchOptions, BatchResult } from "./batch/types.js";
 import { checkClientCalls } from "./client-signatures.js";
-import { deposit } from "./deposit/deposit.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
 import type { RecordRef } from "./endpoints/locate.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
@@ -25,8 +24,8 @@ import { Versions } from "./resources/versions.js";
 import { Vocabularies } from "./resources/vocabularies.js";
 import type { ServerRelease } from "./rules/releases.js";
 import { type CallOptions, type ClientOptions, openSession, type WritingSession } from "./session.js";
-
 import type { StateStore } from "./state/store.js";
+import { namesOfInputs } from "./transfer/sources/inputs.js";
 
 export interface ConnectionInfo {
   hasToken: boolean;
@@ -112,8 +111,11 @@ export class RepoClient {
   deposit(options: DepositOptions & { dryRun: true }): Promise<DepositPreview>;
   deposit(options: DepositOptions & { dryRun?: false }): Promise<DepositResult>;
   deposit(options: DepositOptions): Promise<DepositResult | DepositPreview>;
-  deposit(options: DepositOptions): Promise<DepositResult | DepositPreview> {
-    return deposit(this.session, options);
+  async deposit(options: DepositOptions): Promise<DepositResult | DepositPreview> {
+    // This comes before the first wait, because it keeps a stream that fails meanwhile from ending the process.
+    namesOfInputs([options.paths ?? []].flat());
+    const { runDeposit } = await import("./deposit/attempt.js");
+    return runDeposit(this.session, options);
   }
 
   /** Deposits one record for each row of a table. Every row is checked before the first write. */

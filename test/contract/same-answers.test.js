@@ -43,9 +43,6 @@ const ONLY_REAL = [
   /^files\.entries\.a\.txt\.(access\.hidden|ext|links\.\w+|storage_class)$/,
 ];
 
-/** The practice repository states the lag of its index, so that clients need not wait for seconds. */
-const ONLY_PRACTICE = [/^index_lag_ms$/];
-
 /** Every plain value of an answer by its dotted path. `null` and an empty container count as no value. */
 function fieldsOf(value, path = []) {
   if (value === null || value === undefined) return [];
@@ -89,7 +86,7 @@ eachServer(
         const real = await answersFor(wire(server), STATES[state], body);
         const practice = await answersFor(wire(await openPractice({ dir: folder() })), STATES[state], body);
         for (const answer of ["read", "hit"]) {
-          expect.soft(comparable(practice[answer], ONLY_PRACTICE), answer).toEqual(comparable(real[answer], ONLY_REAL));
+          expect.soft(comparable(practice[answer], []), answer).toEqual(comparable(real[answer], ONLY_REAL));
         }
       },
     );

@@ -2,9 +2,9 @@
 import { describe, expect, test } from "vitest";
 import { rivalryOf } from "../../src/sdk/deposit/apply/duplicates.js";
 import { CASES, classify } from "../../src/sdk/deposit/plan/classify.js";
-import { chooseAmong } from "../../src/sdk/deposit/resolve/fit.js";
 import { judge, VERDICTS } from "../../src/sdk/deposit/resolve/judge.js";
-import { readHits } from "../../src/sdk/deposit/resolve/search.js";
+import { chooseAmong } from "../../src/sdk/deposit/resolve/likeness.js";
+import { readHits } from "../../src/sdk/deposit/resolve/records.js";
 import { identityQuery } from "../../src/sdk/endpoints/own-records.js";
 
 describe("what happens to a published record", () => {

@@ -135,6 +135,15 @@ eachServer(
       expect(stdout + stderr + readFileSync(table.resultsFile, "utf8")).not.toContain(token);
     });
 
+    test("report only a batch's own kinds of event to a program", async () => {
+      const table = await backlog(server, 2);
+      table.save();
+      const types = new Set();
+      const files = { table: path.join(table.dir, "records.csv"), meta: path.join(table.dir, "shared.yaml") };
+      await server.client().batch({ ...files, onEvent: ({ type }) => types.add(type) });
+      expect([...types].sort()).toEqual(["advanced", "phase", "row", "transfer"]);
+    });
+
     test("take at most eleven requests each", async () => {
       const table = await backlog(server, 8, { filesEach: 3 });
       const { code, requests } = await table.batch("--publish");

@@ -99,7 +99,9 @@ function membersOf({ file, kind, name, text }) {
   const own = [...text.matchAll(/^ {4}(?:readonly |get |static )?"?([\w-]+)"?\??[:(<]/gm)].map(([, member]) => member);
   const quoted = [...head.matchAll(/"([\w-]+)"/g)].map(([, word]) => word);
   // `keyof typeof TABLE` has the table's keys as its choices.
-  const bases = mentionedIn(file, head.replace("keyof typeof", "").replace(/\bPick<.*?>/g, "")).filter((base) => base.name !== name);
+  const bases = mentionedIn(file, head.replace("keyof typeof", "").replace(/\bPick<.*?>/g, "")).filter(
+    (base) => base.name !== name,
+  );
   const inherited = bases.flatMap(membersOf);
   if (/\bPick</.test(head)) return [...own, ...quoted, ...inherited];
   if (/\bOmit</.test(head)) return [...own, ...inherited.filter((member) => !quoted.includes(member))];

@@ -81,9 +81,7 @@ function search(c: Context, site: Site, candidates: Found[], defaultOrder = "new
     .filter(({ side }) => site.indexLagMs === 0 || Date.parse(side.created) <= indexedUntil)
     .filter((found) => matches(indexed(c, site, found)))
     .sort(order);
-  // A real server does not say how far its index lags, so clients wait for seconds. Here they need not.
-  const view = (found: Found) => ({ ...hitView(c, site, found), index_lag_ms: site.indexLagMs * 2 });
-  return answer({ ...pageOf(c, site, hits, view), sortBy });
+  return answer({ ...pageOf(c, site, hits, (found) => hitView(c, site, found)), sortBy });
 }
 
 function published(c: Context, works: Work[], allVersions = flag(c, "allversions")): Found[] {

@@ -1,5 +1,6 @@
 // A table is a list of inputs for the engine. What is particular to it is here: rows, their mistakes and their results.
-import { apply, type Hooks } from "../deposit/apply/apply.js";
+import { apply } from "../deposit/apply/apply.js";
+import type { Hooks } from "../deposit/apply/job.js";
 import { shownPart } from "../deposit/plan/plan.js";
 import { type Prepared, prepare } from "../deposit/plan/prepare.js";
 import { previewOf } from "../deposit/result.js";
@@ -56,7 +57,7 @@ export async function depositBatch(session: WritingSession, options: BatchOption
       results.push(result);
       onEvent?.({ type: "row", result });
     };
-    for (const row of inDoubt) report({ ...nameOf(row), error: forRow(row.error) });
+    for (const { error, ...row } of inDoubt) if (error) report({ ...nameOf(row), error: forRow(error) });
     const plans = prepared.planned.map((row) => ({ ...nameOf(row), ...shownPart(row.plan) }));
     await options.onPlan?.({ rows: plans, warnings: problems.list() });
     if (options.dryRun) for (const row of prepared.planned) report({ ...nameOf(row), ...previewOf(row.plan) });
@@ -107,7 +108,7 @@ function applyRows(
     onProgress: (transfer) => onEvent?.({ type: "transfer", ...nameOf(row), transfer }),
     onRecord: (record) => memory.remember(session, row, record),
     onWithdrawn: () => memory.forget(session, row),
-    onEnd({ run, error }) {
+    onEnd({ run, stop: { error } = {} }) {
       const result = { ...nameOf(row), ...(error ? { error: forRow(error) } : run.result()) };
       memory.finish(result);
       report(result);

@@ -29,16 +29,17 @@ export function forRow(error: RepoError): RepoError {
  * Adds the mistakes that the engine has found to the table's. It returns the rows that are right in themselves, but whose
  * record is in doubt or cannot be changed as it stands. Those fail, and do not stop the others.
  */
-export function reportMistakes({ planned, refused, resolution }: Prepared<Row>, problems: TableProblems) {
+export function reportMistakes({ planned, inputs }: Prepared<Row>, problems: TableProblems) {
   for (const { source, plan } of planned) problems.add(source, plan.warnings);
-  const named = resolution.inputs.filter(({ found }) => found?.by === "name");
+  const named = inputs.filter(({ found }) => found?.by === "name");
   for (const [first, ...later] of groupBy(named, ({ found }) => found?.record.parent.id).values()) {
     const message = `Row ${first?.source.number} names the same record, or another version of it. Keep one of the two.`;
     for (const { source } of later) problems.addMessage(source, message);
   }
-  return refused.filter((row) => {
-    const isAboutItsRecord = row.error instanceof StateError && (row.found || row.error.code in ROW_DOUBTS);
-    if (!isAboutItsRecord) problems.addError(row.source, row.error, causeOf(row.error, row));
+  return inputs.filter((row) => {
+    const { error, found, source } = row;
+    const isAboutItsRecord = error instanceof StateError && (found || error.code in ROW_DOUBTS);
+    if (error && !isAboutItsRecord) problems.addError(source, error, causeOf(error, row));
     return isAboutItsRecord;
   });
 }

@@ -66,11 +66,9 @@ export class RowMemory {
   }
 
   /** Writes the results file for the first time. A row that has `failed` already keeps the line that it had. */
-  async begin({ planned, resolution }: Prepared<Row>, failed: readonly BatchRow[]): Promise<void> {
+  async begin({ planned, inputs }: Prepared<Row>, failed: readonly BatchRow[]): Promise<void> {
     const lines = new Map(planned.map((row) => [row.key, lineFor(row, row.plan.target.record ?? row.found?.record)]));
-    await this.results?.begin(
-      resolution.inputs.map(({ key }) => lines.get(key) ?? this.results?.lines.get(key) ?? { key }),
-    );
+    await this.results?.begin(inputs.map(({ key }) => lines.get(key) ?? this.results?.lines.get(key) ?? { key }));
     for (const row of failed) this.finish(row);
   }
 

@@ -8,7 +8,8 @@ import { recordUrl } from "../rules/index.js";
 import type { CallOptions, Session, WritingSession } from "../session.js";
 import { withLock } from "../state/lock.js";
 import { hashFirstParts } from "../transfer/index.js";
-import { apply, type Ending, type Hooks } from "./apply/apply.js";
+import { apply } from "./apply/apply.js";
+import type { Hooks, Job } from "./apply/job.js";
 import { outdatedError } from "./apply/run.js";
 import { bookmarkKeys } from "./bookmarks.js";
 import { blankBody, type Intent, inspect } from "./inspect/intent.js";
@@ -47,9 +48,9 @@ export async function depositInput(
   /** Set if the user has agreed to a plan that is made again only because the id was written into one of its files. */
   let agreedOutcome: DepositOutcome | undefined;
   for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
-    const ending = await attempt(session, input, options, agreedOutcome !== undefined);
-    if ("dry_run" in ending) return ending;
-    const { run, error, planAgain } = ending;
+    const job = await attempt(session, input, options, agreedOutcome !== undefined);
+    if ("dry_run" in job) return job;
+    const { run, stop: { error, planAgain } = {} } = job;
     if (planAgain) {
       // A superseded draft is not deleted, because the server would then forget the other one as well.
       const code = error?.code === "superseded_draft" ? "draft_left_behind" : "duplicate_deleted";
@@ -60,7 +61,7 @@ export async function depositInput(
     }
     if (!error && !run.goesOut) await noteChangedSources(session, input.intent, options);
     const leftRecord = !(error instanceof NetworkError) && error?.code !== "duplicate_record";
-    if (leftRecord && input.intent.record === undefined) await waitUntilFindable(session, ending, options);
+    if (leftRecord && input.intent.record === undefined) await waitUntilFindable(session, job, options);
     if (error) throw error;
     return { ...run.result(), outcome: agreedOutcome ?? run.plan.outcome };
   }
@@ -91,17 +92,18 @@ async function attempt(session: WritingSession, input: Input, options: AttemptOp
       return options.onRecord?.(record);
     },
   };
-  let ending: Ending | undefined;
+  let hasSucceeded = false;
   try {
     const prepared = await prepare(session, [input], { ...options, lookups, onSearch, onProgress: hooks.onProgress });
     const [{ plan }] = allPlanned(prepared);
     if (!isAgreed) await options.onPlan?.(shownPart(plan));
     if (options.dryRun) return previewOf(plan);
-    [ending] = await apply(session, prepared, { ...options, hooksFor: () => hooks });
-    return ending as Ending;
+    const [job] = (await apply(session, prepared, { ...options, hooksFor: () => hooks })) as [Job];
+    hasSucceeded = !job.stop?.error;
+    return job;
   } finally {
     hashing.abort();
-    if (intent.new && recordId && (!ending || ending.error)) {
+    if (intent.new && recordId && !hasSucceeded) {
       const hint = "To continue it, name it with `record` in place of `new`, which would start another record.";
       session.notify({ code: "new_once", message: `Draft ${recordId} was made.`, hint, params: { id: recordId } });
     }
@@ -118,22 +120,17 @@ async function noteChangedSources(session: Session, { sources }: Intent, options
 }
 
 /** The next run may have no local state, and must find this record by searching. So a quick run waits until it can. */
-async function waitUntilFindable(session: Session, { run, wasIndexed }: Ending, options: CallOptions): Promise<void> {
-  const { record, indexedWriteAt } = run;
+async function waitUntilFindable(session: Session, job: Job, options: CallOptions): Promise<void> {
+  const { record, indexedWriteAt } = job.run;
   const lagMs = indexLagOf(session);
   if (!record || Date.now() - indexedWriteAt >= lagMs) return;
   const signal = eitherSignal(AbortSignal.timeout(2 * lagMs), options.signal);
   const search = async () => {
     const hits = await searchOwn(session, storedIdentityQuery(record), { signal });
-    return hits.find(
-      (hit) =>
-        hit.id === record.id &&
-        hit.is_published === record.is_published &&
-        hit.metadata.title === record.metadata.title,
-    );
+    return hits.find((hit) => hit.id === record.id && hit.is_published === record.is_published);
   };
   try {
-    if (!wasIndexed) await untilIndexed(indexedWriteAt, search, { signal, lagMs });
+    if (!job.hasLookedForDuplicates) await untilIndexed(session, indexedWriteAt, search, { signal });
     // The draft was findable already. Publishing takes it out of the index only until the next refresh.
     else if (record.is_published) await sleep(lagMs / 2, signal);
   } catch {

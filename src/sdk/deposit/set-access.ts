@@ -12,7 +12,7 @@ import {
 import type { Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { otherVersionsOf } from "./plan/other-versions.js";
-import { readCurrent } from "./resolve/search.js";
+import { readCurrent } from "./resolve/records.js";
 import type { Input } from "./resolve/types.js";
 import { runUpdates, type UpdateOptions, updateInput } from "./update.js";
 

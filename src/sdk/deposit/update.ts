@@ -14,7 +14,7 @@ import { apply } from "./apply/apply.js";
 import { diffFields, type FieldChange } from "./diff.js";
 import { inspect } from "./inspect/intent.js";
 import { allPlanned, type Planned, prepare } from "./plan/prepare.js";
-import { readCurrent } from "./resolve/search.js";
+import { readCurrent } from "./resolve/records.js";
 import type { Input } from "./resolve/types.js";
 import type { DepositChoices } from "./types.js";
 
@@ -87,8 +87,8 @@ export async function runUpdates(session: WritingSession, inputs: readonly Input
     if (each.found) await options.onPlan?.(await describeUpdate(session, each, each.found.record));
   }
   const records = options.dryRun ? planned.flatMap(({ found }) => found?.record ?? []) : [];
-  for (const { run, error } of options.dryRun ? [] : await apply(session, prepared, options)) {
-    if (error) throw error;
+  for (const { run, stop } of options.dryRun ? [] : await apply(session, prepared, options)) {
+    if (stop?.error) throw stop.error;
     // Sharing changes the record's parent, which the answers to those calls do not show.
     const wasShared = run.plan.steps.some(({ type }) => type === "share");
     records.push(wasShared ? await readCurrent(session, run.current.id, options) : run.current);

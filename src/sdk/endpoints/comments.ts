@@ -114,7 +114,7 @@ export async function getComment(
     const matches = (await readTimeline(session, request, options)).filter(({ id }) => start && id.startsWith(start));
     return matches.length > 0 ? matches : undefined;
   };
-  const [match, ...others] = (await untilIndexed(Date.now(), findInTimeline, options)) ?? [];
+  const [match, ...others] = (await untilIndexed(session, Date.now(), findInTimeline, options)) ?? [];
   const params = { request: request.id };
   const hint = "`requests.timeline` lists the comments with their ids.";
   if (others.length > 0) {
@@ -147,7 +147,7 @@ async function postComment(
     // A newer server names a request's last comment at once, however far behind its search index is.
     const lastId = LastReply.safeParse(await getRequest(session, request, { signal })).data?.last_reply.id;
     const last = lastId && (await readEntry(session, request, lastId, { signal }));
-    return last && isOurs(last) ? last : untilIndexed(Date.now(), findInTimeline, { signal });
+    return last && isOurs(last) ? last : untilIndexed(session, Date.now(), findInTimeline, { signal });
   };
   const post = async () => entryOf(await http.json({ method: "POST", url, query: { expand: 1 }, json, signal }, Event));
   return http.once(post, findPosted, signal);

@@ -228,7 +228,7 @@ export async function joinCommunity(
   const { id } = await whoAmI(session, { signal });
   // An invitation that was sent a moment ago may not be in the search index yet.
   const findPending = () =>
-    untilIndexed(Date.now(), () => findOwnPending(session, community, id, { signal }), { signal });
+    untilIndexed(session, Date.now(), () => findOwnPending(session, community, id, { signal }), { signal });
   const pending = await findPending();
   if (pending?.type === "community-invitation") {
     return { community, joined: true, request: await acceptRequest(session, pending, { message, signal }) };

@@ -1,6 +1,4 @@
 import pLimit from "p-limit";
-import { z } from "zod";
-import type { Http } from "../http/http.js";
 import { sleep } from "../http/retry.js";
 import { fieldValues, partyName, toBody } from "../metadata/index.js";
 import { textKey } from "../metadata/values/unicode.js";
@@ -10,24 +8,17 @@ import { phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { allOf, fetchPage, fitsInAddress, type Page, type PageOptions } from "./paging.js";
 
 /** A search shows a write about a second late. This much covers a busy server too. */
-export const INDEX_LAG_MS = 2500;
+const INDEX_LAG_MS = 2500;
 export const POLL_MS = 400;
-
-/** What a server has said about its own index. Only the practice repository says anything. */
-const statedLags = new WeakMap<Http, number>();
-const Hit = RecordSchema.extend({ index_lag_ms: z.number().optional() });
 
 /** How long after a write every search of this server can be expected to show it. */
 export function indexLagOf(session: Session): number {
-  return statedLags.get(session.http) ?? INDEX_LAG_MS;
+  return session.http.rateLimit.indexLagMs ?? INDEX_LAG_MS;
 }
 
-async function ownPage(session: Session, q: string | undefined, options: PageOptions): Promise<Page<RepoRecord>> {
+function ownPage(session: Session, q: string | undefined, options: PageOptions): Promise<Page<RepoRecord>> {
   const request = { url: "/api/user/records", query: { q, allversions: true, sort: "newest" } };
-  const page = await fetchPage(session, request, Hit, options);
-  const statedLag = page.hits[0]?.index_lag_ms;
-  if (statedLag !== undefined) statedLags.set(session.http, statedLag);
-  return page;
+  return fetchPage(session, request, RecordSchema, options);
 }
 
 /** All of the user's drafts and versions that a query finds, newest first, however many they are. */
@@ -74,10 +65,8 @@ export async function searchAny(session: Session, queries: readonly (string | un
 
 /** Waits until every search can be expected to show what was written at `writtenAt`. */
 export async function awaitIndex(session: Session, writtenAt: number, { signal }: CallOptions): Promise<void> {
-  const msLeft = () => Math.min(writtenAt - Date.now(), 0) + indexLagOf(session);
-  // Any search tells whether the server states a shorter lag.
-  if (msLeft() > 0 && !statedLags.has(session.http)) await countOwnRecords(session, { signal });
-  if (msLeft() > 0) await sleep(msLeft(), signal);
+  const msLeft = Math.min(writtenAt - Date.now(), 0) + indexLagOf(session);
+  if (msLeft > 0) await sleep(msLeft, signal);
 }
 
 /** The creators' names as a text that is the same before and after the server's rewriting. */
@@ -158,10 +147,12 @@ export function isUnusedDraft(record: RepoRecord): boolean {
 
 /** Repeats a search until it finds something, or until the index must have caught up with a write at `writtenAt`. */
 export async function untilIndexed<T>(
+  session: Session,
   writtenAt: number,
   search: () => Promise<T | undefined>,
-  { signal, lagMs = INDEX_LAG_MS }: CallOptions & { lagMs?: number },
+  { signal }: CallOptions,
 ): Promise<T | undefined> {
+  const lagMs = indexLagOf(session);
   for (;;) {
     const caughtUp = Math.abs(Date.now() - writtenAt) >= lagMs;
     const found = await search();

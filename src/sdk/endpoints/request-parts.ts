@@ -34,7 +34,7 @@ export async function findOpenRequest(
 
 /** Looks for a request whose creation got no answer, and gives the search index time to show it. */
 export function madeRequest(session: Session, wanted: Wanted, options: CallOptions): Promise<RepoRequest | undefined> {
-  return untilIndexed(Date.now(), () => findOpenRequest(session, wanted, options), options);
+  return untilIndexed(session, Date.now(), () => findOpenRequest(session, wanted, options), options);
 }
 
 /** Opens a request at most once. If the server refuses because one is open already, `look` finds and returns that one. */

@@ -17,7 +17,7 @@ import type { RecordBody } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { noteDropped, within } from "./dropped-fields.js";
 import { readSide } from "./locate.js";
-import { findByIdentity, indexLagOf, isUnusedDraft, untilIndexed } from "./own-records.js";
+import { findByIdentity, isUnusedDraft, untilIndexed } from "./own-records.js";
 
 export interface SaveResult {
   draft: RepoRecord;
@@ -102,7 +102,7 @@ async function create(session: Session, body: RecordBody, { signal, isTaken }: S
     return undefined;
   };
   const recover = async () => {
-    const lost = await untilIndexed(Date.now(), findLost, { signal, lagMs: indexLagOf(session) });
+    const lost = await untilIndexed(session, Date.now(), findLost, { signal });
     // Only the answer to a save tells what was dropped, and that answer is lost.
     return lost && replace(session, lost, body, { signal });
   };

@@ -18,6 +18,8 @@ function withinReason(ms: number): number {
 export class RateLimit {
   /** The server's clock minus ours. */
   clockSkewMs = 0;
+  /** How far the search index can be behind. Only the practice repository says so. */
+  indexLagMs: number | undefined;
   limit: number | undefined;
   /** How many more requests the server takes before the limit resets. */
   remaining: number | undefined;
@@ -29,6 +31,7 @@ export class RateLimit {
   observe(headers: Headers): void {
     const serverTime = Date.parse(headers.date ?? "");
     if (!Number.isNaN(serverTime)) this.clockSkewMs = serverTime - Date.now();
+    this.indexLagMs = numberIn(headers, "x-index-lag-ms") ?? this.indexLagMs;
     const remaining = numberIn(headers, "x-ratelimit-remaining");
     const period = numberIn(headers, "x-ratelimit-reset");
     const limit = numberIn(headers, "x-ratelimit-limit");

@@ -16,8 +16,8 @@ import { sleep } from "../../http/retry.js";
 import type { CallOptions, Session } from "../../session.js";
 import { phrase, type RepoRecord } from "../../wire/record.js";
 import { readApplied } from "../memory.js";
-import { noteUnusedDrafts } from "../resolve/by-title.js";
-import { identityOfRecord, isOwnedBy, oldestFirst, readCurrent, readHits } from "../resolve/search.js";
+import { noteUnusedDrafts } from "../resolve/likeness.js";
+import { identityOfRecord, isOwnedBy, oldestFirst, readCurrent, readHits } from "../resolve/records.js";
 
 /** How long a run that is about to publish waits for a search index that has fallen behind. */
 const MAX_INDEX_WAIT_MS = 60_000;
@@ -44,7 +44,7 @@ export async function searchNamesakes(session: Session, drafts: readonly RepoRec
   };
   // A rival that was made just before ours can reach the index just after it.
   if (thorough) await awaitIndex(session, madeAt, options);
-  await untilIndexed(madeAt, showsAllDrafts, { signal, lagMs: indexLagOf(session) });
+  await untilIndexed(session, madeAt, showsAllDrafts, { signal });
   return groupBy(hits, identityOfRecord);
 }
 

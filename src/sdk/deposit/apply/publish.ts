@@ -99,7 +99,7 @@ export class CheckedRequest {
     if (changes.length === 0) return;
     // Without an attempt of ours, someone else has published, submitted or discarded the draft.
     if (this.#attempts === 0) assertNoChanges(changes);
-    throw record.is_draft ? submittedDifferently(record, changes) : publishedDifferently(record, changes);
+    throw differsError(record, changes);
   }
 }
 
@@ -122,32 +122,17 @@ function spamError({ http }: Session, cause: InputError): RepoError {
   });
 }
 
-function publishedDifferently(record: RepoRecord, changes: string[]): RepoError {
+function differsError(record: RepoRecord, changes: string[]): RepoError {
   const params = { id: record.id, doi: doiOf(record) ?? "", changes: listSome(changes, 20) };
+  const differs = `differs from what was checked, in: ${params.changes}.`;
   const name = params.doi ? `${record.id} (DOI ${params.doi})` : record.id;
-  const error = new ChecksumError(
-    "published_differently",
-    `The public record ${name} differs from what was checked, in: ${params.changes}.`,
-    {
-      params,
-      hint: "Someone changed or discarded the draft at the last moment. Look at the record now. Its fields and access can be corrected, and other files need a new version.",
-    },
-  );
+  const error = record.is_draft
+    ? new ChecksumError("submitted_differently", `Draft ${record.id} is with the curators, but ${differs}`, { params })
+    : new ChecksumError("published_differently", `The public record ${name} ${differs}`, { params });
+  error.hint = record.is_draft
+    ? "Someone changed it at the last moment. Take it back with `reviews.cancel` before it is accepted."
+    : "Someone changed or discarded the draft at the last moment. Look at the record now. Its fields and access can be corrected, and other files need a new version.";
   error.recordId = record.id;
-  return error;
-}
-
-function submittedDifferently({ id }: RepoRecord, changes: string[]): RepoError {
-  const params = { id, changes: listSome(changes, 20) };
-  const error = new ChecksumError(
-    "submitted_differently",
-    `Draft ${id} is with the curators, but differs from what was checked, in: ${params.changes}.`,
-    {
-      params,
-      hint: "Someone changed it at the last moment. Take it back with `reviews.cancel` before it is accepted.",
-    },
-  );
-  error.recordId = id;
   return error;
 }
 

@@ -31,9 +31,7 @@ import { openNextVersion } from "./new-version.js";
 import { type Approval, publishApproved } from "./publish.js";
 import { submitApproved } from "./submit.js";
 
-export type RunHooks = Pick<DepositOptions, "onEvent" | "onProgress">;
-
-interface RunOptions extends TransferOptions, RunHooks {
+export interface RunOptions extends TransferOptions, Pick<DepositOptions, "onEvent"> {
   /** Tells the drafts that belong to other work, which a create whose answer was lost must not be taken for. */
   isTaken?(id: string): boolean;
   /** Awaited before every further attempt to publish or submit. Throw to stop. */

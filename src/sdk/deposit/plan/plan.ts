@@ -2,7 +2,9 @@ import { StateError } from "../../errors.js";
 import { applyPatch, differingFields, removedEntries } from "../../metadata/index.js";
 import {
   accessInCommunity,
+  accessRefusal,
   communityName,
+  communityOf,
   communityWarning,
   enforce,
   hasMintedDoi,
@@ -188,8 +190,13 @@ function planFiles(intent: Intent, { kind, record, files, lost = [] }: Target, n
 }
 
 /** The body that the input asks for, made to fit the community and the files. */
-function planBody(intent: Intent, remote: Remote, { base }: Target, held: DepositFile[], notes: string[]) {
+function planBody(intent: Intent, remote: Remote, { record, base }: Target, held: DepositFile[], notes: string[]) {
   const community = owningCommunity(intent, remote);
+  // A deposit's access gives way to a restricted community. An update asks for nothing else, so it is refused.
+  const asked = intent.inPlace && intent.input.patch.access && wantedBody(intent, base).access;
+  if (asked && record && isRestrictedCommunity(communityOf(record))) {
+    enforce(accessRefusal(asked, { profile: intent.profile, record, community }));
+  }
   const body = wantedBody(intent, base, community);
   if (community && isRestrictedCommunity(community) && differingFields(body, wantedBody(intent, base)).length > 0) {
     notes.push(

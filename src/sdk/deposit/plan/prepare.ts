@@ -1,15 +1,15 @@
 import { withKnownOrganizations } from "../../endpoints/check-vocabularies.js";
 import { fitToRelease } from "../../endpoints/release-fields.js";
-import type { RepoError } from "../../errors.js";
 import { inParallel, isAboutInput } from "../../in-parallel.js";
 import { inputForRecord } from "../../metadata/formats/release.js";
 import { enforce } from "../../rules/index.js";
 import type { CallOptions, Session } from "../../session.js";
 import { assertTransferable, quotaRefusalFor, type TransferOptions } from "../../transfer/index.js";
+import type { RepoRecord } from "../../wire/record.js";
 import { assertValid } from "../inspect/validity.js";
-import { type Resolution, resolve } from "../resolve/resolve.js";
-import { readCurrent } from "../resolve/search.js";
-import type { Input, ResolveOptions } from "../resolve/types.js";
+import { readCurrent } from "../resolve/records.js";
+import { resolve } from "../resolve/resolve.js";
+import type { Input, Inquiry, ResolveOptions } from "../resolve/types.js";
 import { Lookups } from "./lookups.js";
 import { assertNoOpenVersions } from "./other-versions.js";
 import { type Plan, plan } from "./plan.js";
@@ -17,7 +17,7 @@ import { type Remote, survey } from "./survey.js";
 
 export interface PrepareOptions extends ResolveOptions, TransferOptions {
   lookups?: Lookups;
-  /** Called each time that one more input is planned or refused. */
+  /** Called each time that one more input has come through a step. */
   onAdvanced?(): void;
 }
 
@@ -26,9 +26,9 @@ export type Planned<Given extends Input = Input> = Given & { remote: Remote; pla
 
 export interface Prepared<Given extends Input = Input> {
   planned: Planned<Given>[];
-  /** The inputs that are wrong, whose record is in doubt, or whose record cannot be changed as it stands. */
-  refused: (Given & { error: RepoError })[];
-  resolution: Resolution<Given>;
+  /** All inputs. One has an `error` if it is wrong, or if its record is in doubt or cannot be changed as it stands. */
+  inputs: (Given & Inquiry)[];
+  hits: RepoRecord[];
 }
 
 /**
@@ -40,9 +40,9 @@ export async function prepare<Given extends Input>(
   given: readonly Given[],
   { lookups = new Lookups(session), ...options }: PrepareOptions,
 ): Promise<Prepared<Given>> {
-  const resolution = await resolve(session, given, options);
+  const { inputs, hits } = await resolve(session, given, options);
   const plans = new Map<Input, Planned<Given>>();
-  await inParallel(resolution.inputs, options, async (input) => {
+  await inParallel(inputs, options, async (input) => {
     try {
       if (!input.error) plans.set(input, await planFromRecord(session, input, { ...options, lookups }));
     } catch (error) {
@@ -52,16 +52,12 @@ export async function prepare<Given extends Input>(
     if (input.error) input.error.recordId ??= input.found?.record.id;
     options.onAdvanced?.();
   });
-  return {
-    planned: resolution.inputs.flatMap((input) => plans.get(input) ?? []),
-    refused: resolution.inputs.flatMap((input) => (input.error ? [{ ...input, error: input.error }] : [])),
-    resolution,
-  };
+  return { inputs, hits, planned: inputs.flatMap((input) => plans.get(input) ?? []) };
 }
 
 /** For a caller whose inputs stand or fall together: their plans, or the first refusal. */
-export function allPlanned({ planned, refused: [refusal] }: Prepared): [Planned, ...Planned[]] {
-  if (refusal) throw refusal.error;
+export function allPlanned({ planned, inputs }: Prepared): [Planned, ...Planned[]] {
+  for (const { error } of inputs) if (error) throw error;
   return planned as [Planned, ...Planned[]];
 }
 

@@ -1,5 +1,5 @@
 import { locate, publishedSide, readSide } from "../../endpoints/locate.js";
-import { indexLagOf, searchOwn, untilIndexed } from "../../endpoints/own-records.js";
+import { searchOwn, untilIndexed } from "../../endpoints/own-records.js";
 import { findOpenRequest } from "../../endpoints/request-parts.js";
 import { listVersions } from "../../endpoints/versions.js";
 import { AuthError, ifFound, NotFoundError } from "../../errors.js";
@@ -217,7 +217,7 @@ export async function findNextVersion(
     const hits = await searchOwn(session, `parent.id:${phrase(latest.parent.id)}`, { signal });
     return firstUnpublished(hits.filter((hit) => !hit.is_published).map(({ id }) => id));
   };
-  return (await firstUnpublished(knownIds)) ?? untilIndexed(Date.now(), search, { signal, lagMs: indexLagOf(session) });
+  return (await firstUnpublished(knownIds)) ?? untilIndexed(session, Date.now(), search, { signal });
 }
 
 /** The list comes from the index, which is given time to take in the newest version. */
@@ -231,6 +231,6 @@ export async function listPublished(
     versions = await listVersions(session, latest, { signal });
     return versions.find(({ id }) => id === latest.id);
   };
-  await untilIndexed(Date.now(), list, { signal });
+  await untilIndexed(session, Date.now(), list, { signal });
   return versions;
 }

@@ -4,11 +4,27 @@ import { differingFields, toBody } from "../../metadata/index.js";
 import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { compareFiles, type FileComparison, type ProgressOptions } from "../../transfer/index.js";
+import type { RepoRecord } from "../../wire/record.js";
 import { fingerprint } from "../bookmarks.js";
 import { type Intent, namedBody } from "../inspect/intent.js";
 import { readApplied } from "../memory.js";
-import type { Doubt, Evidence } from "./judge.js";
-import type { Found } from "./types.js";
+import type { FoundBy } from "../types.js";
+import { type Doubt, type Evidence, isDoubt, judge, VERDICTS } from "./judge.js";
+import type { Found, Inquiry } from "./types.js";
+
+export const isOpen = ({ found, error }: Inquiry) => !found && !error;
+
+export function claim(inquiry: Inquiry, record: RepoRecord, by: FoundBy): void {
+  const bookmark = inquiry.leads.find((lead) => lead.bookmark?.conceptId === record.parent.id)?.bookmark;
+  inquiry.found = { record, by, bookmark };
+}
+
+/** Has the evidence judged, and acts on the verdict. `ids` name the records that it is about. */
+export function decide(inquiry: Inquiry, evidence: Evidence, ids: readonly string[]): void {
+  const verdict = judge({ ...evidence, wantsOwnRecord: inquiry.wantsOwnRecord });
+  if (isDoubt(verdict)) inquiry.error ??= doubtError(verdict, evidence, ids);
+  else if (VERDICTS[verdict] === "pass-over") inquiry.found = undefined;
+}
 
 export const hasOtherContent = ({ state, unfinished }: FileComparison) => state === "changed" && !unfinished;
 
@@ -34,7 +50,7 @@ export async function gatherEvidence(session: Session, intent: Intent, found: Fo
     filledFromElsewhere: hasOtherPaths && !record.is_published && Boolean(record.files.count),
   };
   // Reading the files can take long, and by themselves they raise no doubt.
-  const filesMatter = evidence.hasFiles && (evidence.otherTitle || evidence.filledFromElsewhere);
+  const filesMatter = by !== "name" && evidence.hasFiles && (evidence.otherTitle || evidence.filledFromElsewhere);
   if (!filesMatter) return evidence;
 
   const files = await compareFiles(session, intent.files, record, options);
@@ -45,8 +61,7 @@ export async function gatherEvidence(session: Session, intent: Intent, found: Fo
   return { ...evidence, otherFiles: hasOtherList || files.some(hasOtherContent) };
 }
 
-/** The error that stops an input. `ids` are the records in doubt. */
-export function doubtError(doubt: Doubt, { foundBy }: Evidence, ids: readonly string[]): StateError {
+function doubtError(doubt: Doubt, { foundBy }: Evidence, ids: readonly string[]): StateError {
   const [id = ""] = ids;
   const wentTo = `${foundBy === "key" ? "This key" : "These paths"} last went to record ${id}`;
   const messages: Record<Doubt, string> = {
@@ -55,7 +70,7 @@ export function doubtError(doubt: Doubt, { foundBy }: Evidence, ids: readonly st
       foundBy === "title"
         ? `You have records with this title and these creators, and nothing tells which is meant: ${listSome(ids)}.`
         : `The results file and this machine's memory name different records for this key: ${listSome(ids)}.`,
-    "fits-another-record": `By its files, paths or title, this is the dataset of another record than its key says. The keys may have shifted.`,
+    "fits-another-record": `By its files, paths or title, this is the dataset of another record than the one that its key or paths went to. The keys may have shifted.`,
     "fits-another-input": `Another row fits record ${id} too, or fits it better than this one. The keys may have shifted.`,
     "filled-from-elsewhere": `Your draft ${id} has this title and these creators, but was filled with other files, from other paths.`,
     "title-without-files": `Record ${id} has another title, and with no files nothing tells a new title from a new dataset.`,

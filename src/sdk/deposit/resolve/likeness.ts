@@ -1,0 +1,104 @@
+// Finds records for the inputs that no earlier run leads anywhere: by their title and creators, and by their content.
+import { creatorsOf, isUnusedDraft } from "../../endpoints/own-records.js";
+import { groupBy } from "../../group-by.js";
+import { applyPatch, differingFields, toBody } from "../../metadata/index.js";
+import type { Session } from "../../session.js";
+import type { RepoRecord } from "../../wire/record.js";
+import { namedBody } from "../inspect/intent.js";
+import { claim, decide, isOpen } from "./evidence.js";
+import { type Checksums, checksumsOf, localChecksums } from "./fit.js";
+import { identityOfRecord, type KnownRecords } from "./records.js";
+import type { Inquiry } from "./types.js";
+
+export async function claimByLikeness(known: KnownRecords, inquiries: readonly Inquiry[], unclaimed: RepoRecord[]) {
+  const leftBehind = new Set(known.options.leftBehind);
+  // A record counts under the title by which it was found, even while a pending correction gives it another.
+  const hitsById = new Map(known.hits?.map((hit) => [hit.id, hit]));
+  const byIdentity = groupBy(unclaimed, (record) => identityOfRecord(hitsById.get(record.id) ?? record));
+  for (const [identity, twins] of groupBy(inquiries, (inquiry) => inquiry.identity)) {
+    const records = byIdentity.get(identity) ?? [];
+    const [[first], [only, another]] = [twins.filter(isOpen), chooseAmong(records)];
+    if (!first || !only) continue;
+    const isObvious = !another && twins.length === 1 && !first.wantsOwnRecord;
+    const mayShareTitle = twins.filter((twin) => isOpen(twin) && (twin.hasKey || twin.wantsOwnRecord));
+    const pairs = isObvious ? new Map([[only, first]]) : await pairByContent(known, mayShareTitle, records);
+    // An input with no key is known by its paths, so editing those leaves its record behind under the old ones.
+    for (const [record, twin] of pairs)
+      claim(twin, record, !twin.hasKey && leftBehind.has(record.id) ? "moved" : "title");
+
+    const unpaired = records.filter((record) => !pairs.has(record));
+    const unexplained = unpaired.filter((record) => !isUnusedDraft(record)).map(({ id }) => id);
+    const unsure = unexplained.length > 0 ? twins.filter((twin) => isOpen(twin) && !twin.wantsOwnRecord) : [];
+    for (const twin of unsure) decide(twin, { foundBy: "title", hasAlternative: true }, unexplained);
+    if (isObvious) noteUnusedDrafts(known.session, unpaired);
+  }
+
+  // An input that still seems new may be one that has left the list, under another title and with another key or path.
+  const claimed = known.claimedConcepts();
+  const left = new Set(unclaimed.filter(({ id, parent }) => leftBehind.has(id) && !claimed.has(parent.id)));
+  const withoutFiles = [...left].filter(({ files }) => !files.count);
+  const byCreators = groupBy(withoutFiles, (record) => creatorsOf(toBody(record)));
+  for (const inquiry of inquiries.filter((each) => isOpen(each) && !each.wantsOwnRecord)) {
+    const { intent, hasKey, withSameContent } = inquiry;
+    const hasOnlyTitle = !hasKey && intent.files.length === 0;
+    const alike = hasOnlyTitle ? byCreators.get(creatorsOf(namedBody(intent))) : withSameContent;
+    const record = alike?.find((each) => left.has(each));
+    if (record) claim(inquiry, record, "moved");
+  }
+}
+
+/** The candidates among records with one title, given oldest first. A draft that was never used is the last resort. */
+export function chooseAmong(records: readonly RepoRecord[]): RepoRecord[] {
+  const used = records.filter((record) => !isUnusedDraft(record));
+  return used.length > 0 ? used : records.slice(0, 1);
+}
+
+/**
+ * Pairs inputs with records that all have the same title and creators, by their files and their other fields. The
+ * surest pairs are made first. Where two records fit equally well, a published one is taken, and then the earlier one.
+ */
+async function pairByContent(known: KnownRecords, inquiries: readonly Inquiry[], records: readonly RepoRecord[]) {
+  const open = new Map<Inquiry, Checksums>();
+  for (const inquiry of inquiries) open.set(inquiry, await localChecksums(known, inquiry));
+  const publishedFirst = records.toSorted((a, b) => Number(b.is_published) - Number(a.is_published));
+  const held = new Map(publishedFirst.map((record) => [record, [...checksumsOf(record)]]));
+
+  type Fits = (inquiry: Inquiry, record: RepoRecord) => boolean;
+  const holdsNoOtherFile: Fits = (inquiry, record) =>
+    Boolean(
+      held
+        .get(record)
+        ?.every(([key, md5]) => (md5 ? open.get(inquiry)?.get(key) === md5 : open.get(inquiry)?.has(key))),
+    );
+  const hasAllFiles: Fits = (inquiry, record) =>
+    inquiry.withSameContent.includes(record) || (inquiry.intent.files.length === 0 && !record.files.count);
+  const isInterrupted: Fits = (inquiry, record) => !record.is_published && holdsNoOtherFile(inquiry, record);
+  // A draft with no finished file fits any input, so it comes last.
+  const hasSomeFiles: Fits = (inquiry, record) =>
+    isInterrupted(inquiry, record) && Boolean(held.get(record)?.some(([, md5]) => md5));
+  const hasSameFields: Fits = ({ intent }, record) =>
+    differingFields(applyPatch(toBody(record), intent.input.patch), toBody(record)).length === 0;
+  const bringsFiles: Fits = ({ intent }) => intent.files.length > 0;
+
+  const pairs = new Map<RepoRecord, Inquiry>();
+  for (const filesFit of [hasAllFiles, hasSomeFiles, isInterrupted]) {
+    for (const restFits of [hasSameFields, bringsFiles]) {
+      for (const inquiry of open.keys()) {
+        const record = publishedFirst.find(
+          (each) => !pairs.has(each) && filesFit(inquiry, each) && restFits(inquiry, each),
+        );
+        if (!record) continue;
+        pairs.set(record, inquiry);
+        open.delete(inquiry);
+      }
+    }
+  }
+  return pairs;
+}
+
+export function noteUnusedDrafts(session: Session, drafts: readonly RepoRecord[]): void {
+  for (const { id } of drafts) {
+    const message = `Draft ${id} has the same title and creators, but is empty and was never saved. A lost request probably left it behind.`;
+    session.notify({ code: "unused_draft", message, hint: "Remove it with `drafts.delete`.", params: { id } });
+  }
+}
