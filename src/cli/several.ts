@@ -1,5 +1,5 @@
 import { text as readAll } from "node:stream/consumers";
-import { count, InputError, inParallel, plainLine, type RepoClient } from "../sdk/index.js";
+import { count, groupBy, InputError, inParallel, plainLine, type RepoClient } from "../sdk/index.js";
 import type { Context } from "./context.js";
 import { describeFailure } from "./output/report.js";
 
@@ -43,6 +43,10 @@ export interface SeveralOptions {
   noun?: string;
   /** The one question, where this many wait for an answer. */
   question?(waiting: number): string;
+  /** Set by a command that only reads, so that all its items can be worked on side by side. */
+  onlyReads?: boolean;
+  /** Names what an item changes on the server. Default: its record, with all versions. */
+  subjectOf?(ref: string): Promise<string | undefined>;
 }
 
 /**
@@ -126,10 +130,15 @@ class ListRun {
     const { noun = "record" } = this.options;
     for (const ref of refs) this.#unprinted.set(ref, undefined);
     try {
-      await inParallel(refs, context, (ref) => this.#startTurn(ref));
+      const groups = await this.#groupBySubject(refs);
+      const forEach = (step: (ref: string) => Promise<void> | undefined) =>
+        inParallel(groups, context, async (group) => {
+          for (const ref of group) if (!context.signal.aborted) await step(ref);
+        });
+      await forEach((ref) => this.#startTurn(ref));
       const waiting = refs.flatMap((ref) => this.#waiting.get(ref) ?? []);
       if (waiting.length > 0) await this.#askOnce(waiting);
-      await inParallel(waiting, context, ({ resume }) => resume());
+      await forEach((ref) => this.#waiting.get(ref)?.resume());
     } finally {
       // After an interruption, the records that have ended are still reported.
       for (const [ref, lines] of this.#unprinted) if (!lines) this.#unprinted.delete(ref);
@@ -141,6 +150,25 @@ class ListRun {
     else context.out.note(`${count(refs.length, noun)}: ${refs.length - failed} succeeded, ${failed} failed.`);
     context.out.result({ rows: refs.map((ref) => this.#rows.get(ref)), failed });
     context.exitCode = Math.max(0, ...this.#exitCodes);
+  }
+
+  /** The server fails when two requests change the same record, even in different versions. So those take turns. */
+  async #groupBySubject(refs: string[]): Promise<string[][]> {
+    const { context } = this;
+    const conceptOf = async (ref: string) =>
+      (await (await this.#client(ref)).records.current(ref, { signal: context.signal })).parent.id;
+    const { onlyReads, subjectOf = conceptOf } = this.options;
+    const subjects = new Map<string, string | undefined>();
+    await inParallel(onlyReads || refs.length === 1 ? [] : refs, context, async (ref) => {
+      // The item's own work meets the same failure, and reports it.
+      subjects.set(ref, await subjectOf(ref).catch(() => undefined));
+    });
+    return [...groupBy(refs, (ref) => subjects.get(ref) ?? ref).values()];
+  }
+
+  async #client(ref: string): Promise<RepoClient> {
+    const { context } = this;
+    return context.sharedClient((await context.server(ref))?.url, () => context.client(ref));
   }
 
   /** Returns when the record's work has ended, or has stopped at its question. */
@@ -162,7 +190,7 @@ class ListRun {
       const ended = this.#finishTurn({
         ref,
         several: true,
-        client: async () => context.sharedClient((await context.server(ref))?.url, () => context.client(ref)),
+        client: () => this.#client(ref),
         note: (text) => context.out.note(`${shownName(ref)}: ${text}`),
         warn: (text) => context.out.warn(`${shownName(ref)}: ${text}`),
         confirm,

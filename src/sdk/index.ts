@@ -10,6 +10,7 @@ export * from "./endpoints/index.js";
 export type { ApiBody, StreamedApiAnswer } from "./endpoints/raw.js";
 export * from "./errors.js";
 export * from "./folders.js";
+export { groupBy } from "./group-by.js";
 export { redact, serverUrl } from "./http/address.js";
 export type { Notice, RequestLog } from "./http/http.js";
 export { sleep } from "./http/retry.js";

@@ -141,6 +141,20 @@ eachServer(
       });
     });
 
+    test("the versions of one record take turns in a list, so that their writes do not collide", async () => {
+      const p = await project(server);
+      const ids = [];
+      for (const version of ["1", "2", "3"])
+        ids.push((await p.deposited("--publish", "--set", `version=${version}`)).id);
+      for (const command of [
+        ["share", "add", ids.join(), "colleague"],
+        ["draft", "update", ...ids, "--add", "keywords=tides", "--publish"],
+      ]) {
+        const { json, writes } = await p.run(command);
+        expect([json.failed, writes.filter(({ status }) => status >= 400)]).toEqual([0, []]);
+      }
+    });
+
     describe("when files are restricted", () => {
       async function twoVersions(secondFiles = { "new.txt": "three" }, ...flags) {
         const p = await project(server);

@@ -39,11 +39,17 @@ function summaryOf(files: DownloadedFile[], dryRun: boolean | undefined): string
 /** The records are downloaded side by side, and share one display of progress. */
 function downloadAll(context: Context, refs: string, dir: string, options: DownloadOptions): Promise<void> {
   return withProgress(context, ({ onProgress }) =>
-    forEachRecord(context, refs, (turn) => {
-      const prefix = turn.several ? `${shownName(turn.ref)}/` : "";
-      const show = (event: TransferEvent) => onProgress("key" in event ? { ...event, key: prefix + event.key } : event);
-      return download(context, turn, dir, { ...options, onProgress: show });
-    }),
+    forEachRecord(
+      context,
+      refs,
+      (turn) => {
+        const prefix = turn.several ? `${shownName(turn.ref)}/` : "";
+        const show = (event: TransferEvent) =>
+          onProgress("key" in event ? { ...event, key: prefix + event.key } : event);
+        return download(context, turn, dir, { ...options, onProgress: show });
+      },
+      { onlyReads: true },
+    ),
   );
 }
 
@@ -99,7 +105,8 @@ export const define: Define = (command, context) => {
     .option("--checksums", "print the files' checksums for `md5sum --check`");
   paceFlags(command).action(async (ref: string, dir: string, { recordVersion, ...flags }: Flags) => {
     const options = { ...flags, version: recordVersion, signal: context.signal };
-    if (flags.urls || flags.checksums) return forEachRecord(context, ref, (turn) => list(context, turn, options));
+    if (flags.urls || flags.checksums)
+      return forEachRecord(context, ref, (turn) => list(context, turn, options), { onlyReads: true });
     if (dir !== "-") return downloadAll(context, ref, dir, options);
     if (flags.dryRun) throw new InputError("usage", "--dry-run needs a folder to compare with, and - is stdout.");
     return print(context, ref, options);

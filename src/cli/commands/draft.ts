@@ -34,6 +34,7 @@ export const define: Define = (command, context) => {
         throw new InputError("usage", "Nothing to change.", { hint: "Give --meta, --set, --add or --remove." });
       }
       return forEachRecord(context, refs, (turn) => updateOne(context, turn, flags), {
+        onlyReads: flags.dryRun,
         question: (waiting) => `Publish the corrections of ${count(waiting, "record")}?`,
       });
     });

@@ -11,6 +11,7 @@ export const define: Define = (command, context) => {
     .option("-n, --dry-run", "check each draft and show what would become public, but publish nothing")
     .action((refs: string[], { dryRun = false }: { dryRun?: boolean }) =>
       forEachRecord(context, refs, (turn) => publish(context, turn, dryRun), {
+        onlyReads: dryRun,
         question: (waiting) => `Publish ${count(waiting, "draft")}? This cannot be undone.`,
       }),
     );

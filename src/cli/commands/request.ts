@@ -199,6 +199,10 @@ async function decide(context: Context, action: RequestAction, refs: string[], f
   const { message, dryRun } = flags;
   const { signal } = context;
   const { requests } = await context.client();
+  const subjectOf = async (ref: string) => {
+    const { topic } = await requests.get(ref, { signal });
+    return topic?.record ?? topic?.community;
+  };
   await forEachRecord(
     context,
     refs,
@@ -217,7 +221,7 @@ async function decide(context: Context, action: RequestAction, refs: string[], f
       const decided = await requests[action](request, { message, signal });
       return { data: requestBrief(decided), lines: `${name} is ${decided.status}.` };
     },
-    { noun: "request" },
+    { noun: "request", onlyReads: dryRun, subjectOf },
   );
 }
 

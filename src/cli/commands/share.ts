@@ -44,21 +44,26 @@ function expiryText({ expires, expired }: LinkSummary): string {
 }
 
 function listSharing(context: Context, refs: string | string[]): Promise<void> {
-  return forEachRecord(context, refs, async ({ ref, client }) => {
-    const sharing = await (await client()).access.sharing(ref, { signal: context.signal });
-    const { record, owner, people, groups, links, settings } = sharing;
-    const rows = [
-      ...(owner ? [["person", owner.username ?? owner.id, "owner", fullName(owner)]] : []),
-      ...people.map((grant) => ["person", granteeName(grant), grant.permission, fullName(grant)]),
-      ...groups.map((grant) => ["group", grant.name, grant.permission, grant.description]),
-      ...links.map((link) => ["link", link.name || link.id, link.permission, expiryText(link)]),
-    ];
-    return {
-      data: { id: record.id, owner: owner ?? null, people, groups, links: links.map(withoutSecret), settings },
-      lines: [...table(rows), "", ...settingsLines(settings)],
-      summary: rows.map(([kind, name, level]) => `${kind} ${name} (${level})`).join(", "),
-    };
-  });
+  return forEachRecord(
+    context,
+    refs,
+    async ({ ref, client }) => {
+      const sharing = await (await client()).access.sharing(ref, { signal: context.signal });
+      const { record, owner, people, groups, links, settings } = sharing;
+      const rows = [
+        ...(owner ? [["person", owner.username ?? owner.id, "owner", fullName(owner)]] : []),
+        ...people.map((grant) => ["person", granteeName(grant), grant.permission, fullName(grant)]),
+        ...groups.map((grant) => ["group", grant.name, grant.permission, grant.description]),
+        ...links.map((link) => ["link", link.name || link.id, link.permission, expiryText(link)]),
+      ];
+      return {
+        data: { id: record.id, owner: owner ?? null, people, groups, links: links.map(withoutSecret), settings },
+        lines: [...table(rows), "", ...settingsLines(settings)],
+        summary: rows.map(([kind, name, level]) => `${kind} ${name} (${level})`).join(", "),
+      };
+    },
+    { onlyReads: true },
+  );
 }
 
 function parseDays(value: string): number {

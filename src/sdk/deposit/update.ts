@@ -87,7 +87,9 @@ export async function runUpdates(session: WritingSession, inputs: readonly Input
     if (each.found) await options.onPlan?.(await describeUpdate(session, each, each.found.record));
   }
   const records = options.dryRun ? planned.flatMap(({ found }) => found?.record ?? []) : [];
-  for (const { run, stop } of options.dryRun ? [] : await apply(session, prepared, options)) {
+  // Several inputs are the versions of one record, and the server fails when those are written side by side.
+  const jobs = options.dryRun ? [] : await apply(session, prepared, { ...options, atOnce: 1 });
+  for (const { run, stop } of jobs) {
     if (stop?.error) throw stop.error;
     // Sharing changes the record's parent, which the answers to those calls do not show.
     const wasShared = run.plan.steps.some(({ type }) => type === "share");
