@@ -60,7 +60,7 @@ export function chooseTarget(intent: Intent, remote: Remote): Target {
 function namedVersion(intent: Intent, { latest, seen }: Remote, named: Seen): Target {
   const { record } = named;
   const base = toBody(record);
-  const target = { ...named, base, baseline: lastSeen(seen, record) };
+  const target = { ...named, base, baseline: lastSeen(seen, record) && lastSeenInAnyVersion(seen, record) };
   if (!latest) return { ...target, kind: "draft" };
   if (!record.is_published) return { ...target, kind: "new-version" };
 

@@ -70,7 +70,7 @@ function doubtError(doubt: Doubt, { foundBy }: Evidence, ids: readonly string[])
       foundBy === "title"
         ? `You have records with this title and these creators, and nothing tells which is meant: ${listSome(ids)}.`
         : `The results file and this machine's memory name different records for this key: ${listSome(ids)}.`,
-    "fits-another-record": `By its files, paths or title, this is the dataset of another record than the one that its key or paths went to. The keys may have shifted.`,
+    "fits-another-record": `By its files, title or paths this is record ${ids.at(-1)}, but its key does not lead there. The keys may have shifted.`,
     "fits-another-input": `Another row fits record ${id} too, or fits it better than this one. The keys may have shifted.`,
     "filled-from-elsewhere": `Your draft ${id} has this title and these creators, but was filled with other files, from other paths.`,
     "title-without-files": `Record ${id} has another title, and with no files nothing tells a new title from a new dataset.`,

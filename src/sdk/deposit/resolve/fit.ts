@@ -43,11 +43,11 @@ export function findSameContent(known: KnownRecords, records: readonly RepoRecor
 /** Each sign outweighs all the weaker ones together. */
 const WEIGHTS = { content: 4, identity: 2, paths: 1 };
 
-type Contest = Pick<Evidence, "fitsAnotherRecord" | "fitsAnotherInput" | "isShared"> & { record: RepoRecord };
+type Contest = Pick<Evidence, "fitsAnotherRecord" | "fitsAnotherInput" | "isShared"> & { ids: string[] };
 
 /**
  * Finds the inputs whose record is contested: another input leads to it too, or an input and a record fit each other
- * better than either fits its own partner. `record` is the input's own, or else the one that it fits.
+ * better than either fits its own partner. `ids` name the input's own record, and then those that it fits better.
  */
 export function contestsAmong(inquiries: readonly Inquiry[], records: readonly RepoRecord[]): Map<Inquiry, Contest> {
   const identities = new Map(records.map((record) => [record, identityOfRecord(record)]));
@@ -64,8 +64,10 @@ export function contestsAmong(inquiries: readonly Inquiry[], records: readonly R
   const ownFit = (inquiry: Inquiry) => fit(inquiry, inquiry.found?.record);
 
   const contests = new Map<Inquiry, Contest>();
-  const note = (inquiry: Inquiry, record: RepoRecord, sign: Omit<Contest, "record">) =>
-    contests.set(inquiry, { record: inquiry.found?.record ?? record, ...contests.get(inquiry), ...sign });
+  const note = (inquiry: Inquiry, record: RepoRecord, sign: Omit<Contest, "ids">) => {
+    const earlier = contests.get(inquiry) ?? { ids: [inquiry.found?.record.id ?? record.id] };
+    contests.set(inquiry, { ...earlier, ...sign, ids: [...new Set([...earlier.ids, record.id])] });
+  };
   for (const inquiry of inquiries) {
     const namesakes = ownFit(inquiry) < WEIGHTS.identity ? (byIdentity.get(inquiry.identity) ?? []) : [];
     for (const record of [...inquiry.withSameContent, ...inquiry.withSamePaths, ...namesakes]) {

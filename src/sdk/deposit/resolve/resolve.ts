@@ -54,10 +54,10 @@ export async function resolve<Given extends Input>(session: Session, given: read
   const contests = contestsAmong(unnamed, records);
   await each(sought, async (inquiry) => {
     const { found, intent } = inquiry;
-    const { record, ...contest } = contests.get(inquiry) ?? { record: found?.record };
+    const { ids, ...contest } = contests.get(inquiry) ?? { ids: found && [found.record.id] };
     const evidence = found ? await gatherEvidence(session, intent, found, options) : { foundBy: "title" as const };
     if (found) found.isHit = known.isHit(found.record);
-    if (record) decide(inquiry, { ...evidence, ...contest }, [record.id]);
+    if (ids) decide(inquiry, { ...evidence, ...contest }, ids);
   });
   return { inputs, hits: known.hits ?? [] };
 }
