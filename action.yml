@@ -17,6 +17,9 @@ inputs:
   paths:
     description: Files, folders or patterns, one a line. If empty, a zip of the commit that is checked out.
     default: ""
+  assets:
+    description: Files, folders, patterns or addresses to deposit beside that zip, one a line.
+    default: ""
   meta:
     description: >-
       Metadata files, one a line, layered in order. If empty, the repository's record.yaml, .zenodo.json, CITATION.cff or
@@ -32,7 +35,7 @@ inputs:
     description: true publishes, which cannot be undone. false leaves a draft.
     default: "false"
   flags:
-    description: More flags of `repo deposit`, one a line, such as --zip or --exclude=*.tmp.
+    description: More flags of `repo release`, one a line, such as --zip or --exclude=*.tmp.
     default: ""
 
 outputs:
@@ -73,6 +76,7 @@ runs:
         INVENIO_TOKEN: ${{ inputs.token }}
         RECORD: ${{ inputs.record }}
         PATHS: ${{ inputs.paths }}
+        ASSETS: ${{ inputs.assets }}
         META: ${{ inputs.meta }}
         VERSION: ${{ inputs.version }}
         SET: ${{ inputs.set }}

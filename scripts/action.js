@@ -1,7 +1,7 @@
-// The deposit step of action.yml: turns its inputs into arguments, and the result into outputs. No shell is involved.
-import { execFileSync, spawn } from "node:child_process";
+// The deposit step of action.yml: turns its inputs into arguments of `repo release`, and the result into outputs. No shell is involved.
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, existsSync, mkdtempSync, readdirSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
@@ -48,19 +48,6 @@ function expand(pattern) {
   return found.length > 0 ? found.sort().map((name) => path.join(base, name)) : [pattern];
 }
 
-/** Zips the commit that is checked out. The same commit gives the same bytes, so a repeated run finds nothing to do. */
-function archiveOfCommit(version) {
-  const name = `${path.basename(env.GITHUB_REPOSITORY)}-${version}`.replace(/[^\w.+-]+/g, "-");
-  const zip = path.join(mkdtempSync(path.join(env.RUNNER_TEMP, "archive-")), `${name}.zip`);
-  try {
-    const args = ["archive", "--format=zip", `--prefix=${name}/`, `--output=${zip}`, "HEAD"];
-    execFileSync("git", args, { stdio: "inherit", env: { ...env, TZ: "UTC" } });
-  } catch {
-    fail("There is no commit to archive. Check the repository out first, or give `paths`.");
-  }
-  return zip;
-}
-
 // A secret that is not set reaches the action as an empty input, `required` or not.
 if (!env.INVENIO_URL?.trim()) fail("The input `url` is empty.");
 if (!env.INVENIO_TOKEN?.trim()) fail("The input `token` is empty. Is the secret set?", 3);
@@ -70,37 +57,38 @@ if (!["true", "false"].includes(env.PUBLISH)) fail("The input `publish` takes tr
 const version = env.VERSION.trim();
 const record = env.RECORD?.trim();
 const paths = lines(env.PATHS).flatMap(expand);
-const flags = lines(env.FLAGS);
-// A DOI needs a publisher. Where the metadata names none, it is the server, as in the server's own form.
-const [serverName] = env.INVENIO_URL.trim()
-  .replace(/^\w+:\/\/([^/]*@)?/, "")
-  .split(/[:/]/);
+const assets = lines(env.ASSETS).flatMap(expand);
 const args = [
+  "--checked-out",
   ...lines(env.META).map((file) => `--meta=${file}`),
-  ...[`version=${version}`, `publisher?=${serverName}`, ...lines(env.SET)].map((pair) => `--set=${pair}`),
+  ...lines(env.SET).map((pair) => `--set=${pair}`),
   ...(record ? [`--record=${record}`] : []),
   ...(env.PUBLISH === "true" ? ["--publish"] : []),
-  // A release holds its own files, not those of the one before as well.
-  ...(flags.includes("--keep") ? [] : ["--prune"]),
-  ...flags,
-  "--",
-  ...(paths.length > 0 ? paths : [archiveOfCommit(version)]),
+  ...(paths.length > 0 ? ["--no-archive"] : []),
+  ...lines(env.FLAGS),
+  ...["--", version, ...paths, ...assets],
 ];
 
-const child = spawn(process.execPath, [BIN, "deposit", "--json", ...args], { stdio: ["ignore", "pipe", "inherit"] });
+const child = spawn(process.execPath, [BIN, "release", "--json", ...args], { stdio: ["ignore", "pipe", "inherit"] });
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
 const [printed, [code]] = await Promise.all([text(child.stdout), once(child, "close")]);
-if (!printed.startsWith("{")) fail("`repo deposit` ended without a result.", code || 1);
+if (!printed.startsWith("{")) fail("`repo release` ended without a result.", code || 1);
 const result = JSON.parse(printed);
 if (result.error) {
   const { message, hint = "", problems = [] } = result.error;
   for (const problem of problems)
-    annotate(problem.note ? "notice" : problem.severity, `${problem.field}: ${problem.message}`, problem);
+    annotate(
+      problem.note ? "notice" : problem.severity,
+      [problem.field, problem.message].filter(Boolean).join(": "),
+      problem,
+    );
   fail(`${message} ${hint}`.trim(), code);
 }
 
 const oneLine = (value) => String(value ?? "").replace(/[\r\n]/g, " ");
 appendFileSync(env.GITHUB_OUTPUT, OUTPUTS.map((name) => `${name}=${oneLine(result[name])}\n`).join(""));
-console.log(`${result.outcome}, ${result.status}: ${oneLine(result.url)}`);
+if (result.dry_run)
+  console.log(`This was a dry run, whose outcome would be ${result.outcome}. The job's summary has the plan.`);
+else console.log(`${result.outcome}, ${result.status}: ${oneLine(result.url)}`);
 if (!record && result.id)
   annotate("notice", `Set the input \`record\` to ${result.id}, so that later releases become its versions.`);

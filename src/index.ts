@@ -20,10 +20,11 @@ export type { ErrorCode } from "./sdk/codes/index.js";
 export type { RefusalCode } from "./sdk/codes/refusals.js";
 export type { CustomFieldDefinition } from "./sdk/custom-fields.js";
 export type { NewVersionOptions } from "./sdk/deposit/apply/new-version.js";
-export type { CheckedDraft } from "./sdk/deposit/apply/pre-publish.js";
+export type { CheckedDraft, VersionOrderOptions } from "./sdk/deposit/apply/pre-publish.js";
 export type { PublishOptions } from "./sdk/deposit/apply/publish.js";
 export type { SubmitReviewOptions } from "./sdk/deposit/apply/submit.js";
-export type { DiffOptions, FieldChange, RecordDiff } from "./sdk/deposit/diff.js";
+export type { ChangedField, FieldChange } from "./sdk/deposit/changes.js";
+export type { DiffOptions, RecordDiff } from "./sdk/deposit/diff.js";
 export type { CheckOptions, CheckResult } from "./sdk/deposit/inspect/check-record.js";
 export type { ShareStep } from "./sdk/deposit/plan/share-steps.js";
 export type { PublicSummary } from "./sdk/deposit/plan/summary.js";
@@ -45,6 +46,7 @@ export type { DraftOptions, UpdateOptions, UpdatePlan } from "./sdk/deposit/upda
 export type { AccessRequestOptions, AccessSettings, SettingsChange, Sharing } from "./sdk/endpoints/access.js";
 export type { TimelineEntry } from "./sdk/endpoints/comments.js";
 export type { CommunityQuery, CommunityRef, Inclusion, SubmitOptions } from "./sdk/endpoints/communities.js";
+export type { RuleOptions } from "./sdk/endpoints/community-rules.js";
 export type { CommunitySettings, NewCommunity } from "./sdk/endpoints/community-settings.js";
 export type { DeletionResult } from "./sdk/endpoints/deletion.js";
 export { type DoiLookupOptions, serverOfDoi } from "./sdk/endpoints/doi-resolver.js";
@@ -113,6 +115,14 @@ export type {
 export type { RemovedEntries } from "./sdk/metadata/removed-entries.js";
 export type { RecordSource } from "./sdk/metadata/types.js";
 export type { Profile } from "./sdk/profile.js";
+export type {
+  AllTagsOptions,
+  PreparedRelease,
+  PrepareReleaseOptions,
+  RepositoryOptions,
+  TagOptions,
+  TagResult,
+} from "./sdk/release/types.js";
 export type { RecordAccess } from "./sdk/resources/access.js";
 export type { Communities } from "./sdk/resources/communities.js";
 export type { Deletion } from "./sdk/resources/deletion.js";
@@ -141,6 +151,7 @@ export type { FileAddress } from "./sdk/transfer/download/addresses.js";
 export type { DownloadedFile, DownloadOptions } from "./sdk/transfer/download/download.js";
 export type { FileReadOptions } from "./sdk/transfer/download/read.js";
 export type { SelectOptions } from "./sdk/transfer/download/select.js";
+export type { Archive } from "./sdk/transfer/sources/open.js";
 export type {
   FileData,
   FileInput,

@@ -21,6 +21,8 @@ jobs:
         with:
           # With the whole history, a .zenodo.json that names no creators gets the authors of the commits.
           fetch-depth: 0
+          submodules: recursive
+          lfs: true
       - uses: actions/setup-node@v4
         with:
           node-version: 22

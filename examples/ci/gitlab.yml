@@ -15,17 +15,14 @@ archive:
   variables:
     # With the whole history, a .zenodo.json that names no creators gets the authors of the commits.
     GIT_DEPTH: "0"
+    GIT_SUBMODULE_STRATEGY: recursive
   script:
     - work=$(mktemp -d)
     # npm 12 installs from a git URL or a tarball's address only where that is allowed.
     - npm install --prefix "$work" --allow-git=root --allow-remote=root --no-audit --no-fund "${RDM_REPO_PACKAGE:?}"
-    - name=$(printf '%s-%s' "$CI_PROJECT_NAME" "$CI_COMMIT_TAG" | tr -c 'A-Za-z0-9._+-' -)
-    - TZ=UTC git archive --format=zip --prefix="$name/" --output="$work/$name.zip" HEAD
-    # A DOI needs a publisher. Where the metadata names none, it is the server.
-    - server=$(node -p 'new URL(process.env.INVENIO_URL.replace(/^(?!https?:)/, "https://")).hostname')
     - |
-      "$work/node_modules/.bin/repo" deposit "$work/$name.zip" --set "version=$CI_COMMIT_TAG" --set "publisher?=$server" \
-        ${INVENIO_RECORD:+"--record=$INVENIO_RECORD"} --prune --publish --json | tee "$work/result.json"
+      "$work/node_modules/.bin/repo" release --checked-out ${INVENIO_RECORD:+"--record=$INVENIO_RECORD"} \
+        --publish --json | tee "$work/result.json"
     - |
       node -e '
         const result = JSON.parse(fs.readFileSync(0, "utf8"));

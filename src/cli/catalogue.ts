@@ -3,6 +3,7 @@ export const CATALOGUE: Record<string, Record<string, string>> = {
   "Deposit:": {
     deposit: "upload files and metadata as a draft, and publish it if asked",
     batch: "deposit one record for each row of a table",
+    release: "archive a git tag as a version of a record",
     edit: "open a record or a record file in the terminal editor",
     publish: "publish a draft; this cannot be undone",
     draft: "create, update or delete a draft",

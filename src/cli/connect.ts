@@ -25,6 +25,7 @@ export function connect(context: Context, server: Server, overrides: Partial<Cli
     fetch: server.fetch,
     profile: server.profile,
     locale: locale?.replace(/[.@].*/, "").replace(/[^a-z0-9]/gi, "-"),
+    configDir: userFolders(context.io.env).config,
     stateDir: userFolders(context.io.env).state,
     timeoutMs: timeout === undefined ? undefined : Number(timeout) * 1000,
     retryForMs: retryFor === undefined ? undefined : durationMs("--retry-for", retryFor),

@@ -27,7 +27,7 @@ const keyAndSize: Kind = {
 
 const PACE = ["concurrency", "connections", "limitRate"] as const;
 const TRANSFER = [...PACE, "transfer", "onProgress"] as const;
-const SCAN = ["exclude", "followLinks", "skipEmpty", "split", "zip"] as const;
+const SCAN = ["exclude", "followLinks", "gitIgnored", "skipEmpty", "split", "zip"] as const;
 const FIELD_CHANGES = ["set", "add", "remove"] as const;
 const CONSENTS = ["publish", "adopt", "overwrite", "openAccess", "thisVersion", "dryRun", "onPlan"] as const;
 const DEPOSIT = [
@@ -40,8 +40,11 @@ const DEPOSIT = [
   "prune",
   "keep",
   "newVersion",
+  "olderVersion",
   "onEvent",
 ] as const;
+const ONE_RECORD = [...DEPOSIT, ...TRANSFER, ...FIELD_CHANGES, "record", "new"] as const;
+const ONE_TAG = ["tag", "notes", "archive", "archiveName", "checkedOut"] as const;
 const COMMUNITY = ["title", "description", "type", "website", "about", "curationPolicy"] as const;
 const COMMUNITY_POLICIES = ["visibility", "submissions", "review", "membershipRequests"] as const;
 
@@ -60,7 +63,10 @@ export function checkClientCalls(client: RepoClient): void {
   checkCalls("", client, {
     serverRelease: [options],
     me: [options],
-    deposit: [only(requiredOptions, ...DEPOSIT, ...TRANSFER, ...FIELD_CHANGES, "paths", "record", "new", "writeId")],
+    deposit: [only(requiredOptions, ...ONE_RECORD, "paths", "writeId")],
+    release: [only(options, ...ONE_RECORD, ...ONE_TAG, "paths", "writeId", "dir", "project")],
+    releaseAll: [only(requiredOptions, ...ONE_RECORD, "dir", "project", "match", "onReleased")],
+    prepareRelease: [text, only(options, ...ONE_RECORD, "writeId", "dir")],
     batch: [only(requiredOptions, ...DEPOSIT, ...PACE, "transfer", "set", "table", "rows", "sheet", "rowsAtOnce")],
     mirror: [
       text,
@@ -109,16 +115,17 @@ export function checkClientCalls(client: RepoClient): void {
     export: [recordRef, text, options],
   });
   checkCalls("drafts.", client.drafts, {
-    create: [oneOrMore(recordSource), only(options, ...FIELD_CHANGES)],
+    create: [oneOrMore(recordSource), only(options, ...FIELD_CHANGES, "onFindings")],
     diff: [oneOrMore(recordSource), options],
     checkRecord: [oneOrMore(recordSource), options],
     get: [recordRef, options],
     edit: [recordRef, signalOnly],
     droppedFields: [recordRef, options],
     check: [recordRef, options],
-    publish: [recordRef, only(options, "ifUnchanged")],
+    publish: [recordRef, only(options, "ifUnchanged", "olderVersion", "onFindings")],
+    checkStored: [recordRef, options],
     delete: [recordRef, signalOnly],
-    update: [recordRef, oneOrMore(recordSource), only(options, ...FIELD_CHANGES, ...CONSENTS)],
+    update: [recordRef, oneOrMore(recordSource), only(options, ...FIELD_CHANGES, ...CONSENTS, "onFindings")],
     save: [optional(record), object, signalOnly],
     markSeen: [record, only(options, "file")],
     checkVocabularies: [object, options],
@@ -250,7 +257,7 @@ export function checkClientCalls(client: RepoClient): void {
   checkCalls("reviews.", client.reviews, {
     get: [recordRef, options],
     remove: [recordRef, signalOnly],
-    submit: [recordRef, only(options, "message", "publish", "ifUnchanged")],
+    submit: [recordRef, only(options, "message", "publish", "ifUnchanged", "onFindings")],
     cancel: [recordRef, decisionOptions],
     wait: [recordRef, options],
     set: [recordRef, communityRef, signalOnly],

@@ -7,6 +7,7 @@ import { type Me, whoAmI } from "./endpoints/me.js";
 import { type ApiAnswer, type ApiOptions, callApi, type StreamedApiAnswer, streamApi } from "./endpoints/raw.js";
 import { type ReleaseOptions, serverRelease } from "./endpoints/release.js";
 import type { Profile } from "./profile.js";
+import type { AllTagsOptions, PreparedRelease, PrepareReleaseOptions, TagOptions, TagResult } from "./release/types.js";
 import { RecordAccess } from "./resources/access.js";
 import { checkArguments, requiredOptions } from "./resources/arguments/check.js";
 import { Communities } from "./resources/communities.js";
@@ -122,6 +123,28 @@ export class RepoClient {
   async batch(options: BatchOptions): Promise<BatchResult> {
     const { depositBatch } = await import("./batch/deposit-batch.js");
     return depositBatch(this.session, options);
+  }
+
+  /** Archives a git tag as a version of a record, with its submodules, its LFS content and its own metadata. */
+  release(options: TagOptions & { dryRun: true }): Promise<DepositPreview>;
+  release(options?: TagOptions & { dryRun?: false }): Promise<DepositResult>;
+  release(options?: TagOptions): Promise<DepositResult | DepositPreview>;
+  async release(options: TagOptions = {}): Promise<DepositResult | DepositPreview> {
+    namesOfInputs([options.paths ?? []].flat());
+    const { releaseTag } = await import("./release/release.js");
+    return releaseTag(this.session, options);
+  }
+
+  /** Archives a repository's tags, oldest first. All are checked before the first is published. */
+  async releaseAll(options: AllTagsOptions): Promise<TagResult[]> {
+    const { releaseAllTags } = await import("./release/all-tags.js");
+    return releaseAllTags(this.session, options);
+  }
+
+  /** Reserves the DOI of a version that is still to be tagged, and writes it into `CITATION.cff`. */
+  async prepareRelease(version: string, options: PrepareReleaseOptions = {}): Promise<PreparedRelease> {
+    const { prepareRelease } = await import("./release/prepare.js");
+    return prepareRelease(this.session, version, options);
   }
 
   /** Copies records to disk, each with its metadata and its verified files. A second call fetches only what changed. */

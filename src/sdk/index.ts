@@ -17,6 +17,7 @@ export { sleep } from "./http/retry.js";
 export { inParallel } from "./in-parallel.js";
 export * from "./metadata/index.js";
 export * from "./profile.js";
+export type * from "./release/types.js";
 export * from "./resources/index.js";
 export * from "./rules/index.js";
 export type { CallOptions, ClientOptions, Session } from "./session.js";

@@ -8,6 +8,8 @@ export interface ClientOptions extends HttpOptions {
   profile?: Partial<Profile>;
   /** Where resume state is kept. Default: the user's state folder. */
   stateDir?: string;
+  /** Where `repo login` keeps its tokens. No file that holds one of them is uploaded. Default: the user's config folder. */
+  configDir?: string;
 }
 
 export interface CallOptions {
@@ -19,6 +21,7 @@ export interface Session {
   http: Http;
   profile: Profile;
   state: StateView;
+  configDir: string;
   notify(notice: Notice): void;
   /** Records may come with only the ids of their owner and community. Looking those up costs the server a sixth more. */
   idsSuffice?: boolean;
@@ -41,6 +44,7 @@ export function openSession(options: ClientOptions): WritingSession {
     http,
     profile: profileFor(http.url, options.profile),
     state: new StateStore(options.stateDir ?? userFolders(process.env).state, http.url, notify),
+    configDir: options.configDir ?? userFolders(process.env).config,
     notify,
   };
 }

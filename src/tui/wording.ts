@@ -21,7 +21,10 @@ export function errorText(error: unknown): string {
   // Some other errors share a refusal's code, but say more than the refusal's text would.
   const asRefusal = isRefusalError(error) ? textByCode(`refusal.${code}`, withCount(params)) : undefined;
   const text = asRefusal ?? textByCode(`error.${code}`, { ...params, detail: message });
-  const fields = (error.problems ?? []).map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  const fields = (error.problems ?? []).map(({ field, file, line, message }) => {
+    const place = field || [file, line].filter(Boolean).join(":");
+    return place ? `${place}: ${message}` : message;
+  });
   return plainLine([text ?? error.message, ...new Set(fields)].join(" "));
 }
 

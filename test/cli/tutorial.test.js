@@ -11,6 +11,7 @@ const blocks = (language) =>
 const linesOf = (text) =>
   text
     .replace(/\b[a-z\d]{5}-[a-z\d]{5}\b/g, "ID")
+    .replace(/^\+ date: \d{4}-\d\d-\d\d$/m, "+ date: TODAY")
     .split("\n")
     .sort();
 

@@ -24,6 +24,8 @@ test("a dry run says which record it chose and why, what it replaces, and which 
     `Plan for record ${id}:`,
     "1. Save metadata.subjects, and remove from metadata.subjects: waves",
     "2. Upload 2 files, 8 B: replace a.txt; add c.txt",
+    ...["", "Fields:", "- keywords: [tides, waves]", "+ keywords: [tides]"],
+    ...["", "Files:", "upload  a.txt (3 B)", "upload  c.txt (5 B)", "keep    sub/b.txt (3 B)"],
     "",
   ]);
 });

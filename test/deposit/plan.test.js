@@ -11,6 +11,7 @@ async function intent(data, choices = {}) {
     profile: STOCK_PROFILE,
     input: await readRecord([{ ...DATA, ...data }]),
     files: [local],
+    sources: { archives: [] },
     otherRecordFiles: [],
     places: { data: [], meta: [] },
     ...choices,

@@ -32,7 +32,7 @@ eachServer(
           return { answer: tooManyRequests(0) };
         });
         const { code, json, writes } = await release(p, id);
-        expect([code, json.error.code, writes.length]).toEqual([5, "changed_meanwhile", 1]);
+        expect([code, json.error.code, writes.filter(releases).length]).toEqual([5, "changed_meanwhile", 1]);
         expect(json.error.message).toMatch(/metadata.title.*access.files.*stray.txt/);
         expect((await draftOf(id)).status).toMatch(/^draft/);
       });

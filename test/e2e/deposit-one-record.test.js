@@ -149,7 +149,7 @@ eachServer(
 
     test("gets the record file with its id, where that file is part of the data", async () => {
       const p = await project(server);
-      const args = ["deposit", ".", "--write-id", "--publish"];
+      const args = ["deposit", ".", "--exclude=!record.yaml", "--write-id", "--publish"];
       const { json } = await p.run(args);
       const checksum = md5(readFileSync(path.join(p.dir, "record.yaml")));
       expect(json).toMatchObject({ outcome: "created", status: "published" });

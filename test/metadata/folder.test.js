@@ -196,12 +196,15 @@ describe("for a record that exists", () => {
     expect(patch.metadata.publication_date).toBe(isKept ? "2021-03-04" : undefined);
   });
 
-  test("defaults replace nothing, and the record's own DOI needs no remark", async () => {
+  test("defaults replace nothing, and a published version's DOI is a warning for the next", async () => {
     const input = await read("doi: 10.1234/ABC\n", ["publisher?=example.org", "title?=Other"]);
     expect(input.patch.metadata).toMatchObject({ title: "From CFF", publisher: "example.org" });
     expect(input.problems.map(({ field }) => field)).toEqual(["doi", "metadata.publisher"]);
     const latest = published({ resource_type: { id: "dataset" }, publisher: "Sample Press" });
     const { patch, problems } = inputForRecord(input, { latest });
-    expect([Object.keys(patch.metadata), problems]).toEqual([["title", "creators"], []]);
+    expect([Object.keys(patch.metadata), problems]).toMatchObject([
+      ["title", "creators"],
+      [{ code: "earlier_versions_doi", line: 4 }],
+    ]);
   });
 });

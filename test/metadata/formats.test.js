@@ -101,7 +101,6 @@ describe(".zenodo.json", () => {
         "thesis:thesis": { university: "Brown University" },
       },
       access: { record: "public", files: "restricted", embargo: { active: true, until: "2091-01-01" } },
-      pids: { doi: { provider: "external", identifier: "10.1234/own" } },
     });
     expect(input.community).toBe("open-science");
     expect(input.problems.map(({ field }) => field).sort()).toEqual([
@@ -109,6 +108,7 @@ describe(".zenodo.json", () => {
       "colour",
       "communities",
       "creators.name",
+      "doi",
     ]);
   });
 

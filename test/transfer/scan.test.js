@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { assertUnchanged, createClient, scanFiles } from "../../src/sdk/index.js";
+import { assertUnchanged, createClient, openSources } from "../../src/sdk/index.js";
 import { folder } from "../support/folder.js";
 import { bytesOf, failure } from "../support/transfers.js";
 
@@ -19,7 +19,7 @@ async function scan(paths, options, profile) {
   const notices = {};
   const onNotice = ({ code, params }) => Object.assign(notices, { [code]: params.names });
   const { session } = createClient({ url: "https://repo.test", fetch: expect.unreachable, profile, onNotice });
-  const files = await scanFiles(session, [paths].flat(), options);
+  const files = (await openSources(session, [paths].flat(), options)).files;
   return { files, keys: files.map(({ key }) => key), notices };
 }
 const named = (...names) => folder(Object.fromEntries(names.map((name) => [name, "x"])));
@@ -85,14 +85,14 @@ describe("what is left out", () => {
     expect(await scan(dir)).toMatchObject({ keys: [".gitignore", "a/b"], notices: {} });
   });
 
-  test("secrets, by name or by content, with a notice", async () => {
+  test("what has the name of a secret, with a notice", async () => {
     const dir = folder({
-      ...{ ".env": "A=1", "sub/.env.local": "A=1", id_rsa: "x", ".ssh/config": "x", "host.pem": PRIVATE_KEY },
-      ...{ deploy: PRIVATE_KEY, ".env.example": "A=", "id_rsa.pub": "x", "talk.key": "slides ".repeat(20) },
+      ...{ ".env": "A=1", "sub/.env.local": "A=1", id_rsa: "x", ".ssh/config": "x" },
+      ...{ ".env.example": "A=", "id_rsa.pub": "x", "talk.key": "slides ".repeat(20) },
     });
     const { keys, notices } = await scan(dir);
     expect(keys).toEqual([".env.example", "id_rsa.pub", "talk.key"]);
-    expect(notices).toEqual({ left_out_secret: ".env, .ssh/, deploy, host.pem, id_rsa, sub/.env.local" });
+    expect(notices).toEqual({ left_out_secret: ".env, .ssh/, id_rsa, sub/.env.local" });
   });
 
   test("a secret is taken only where a `!` line spells out its name", async () => {
@@ -127,22 +127,22 @@ describe("what is left out", () => {
     const dir = named("sub/a", ".env");
     const links = { in: "sub/a", out: named("b"), "sub/up": "..", dead: "none", "plain.txt": ".env" };
     for (const [name, target] of Object.entries(links)) symlinkSync(target, path.join(dir, name));
-    expect(await scan(dir)).toMatchObject({
-      keys: ["in", "sub/a"],
-      notices: {
-        left_out_outside_link: "out",
-        left_out_broken_link: "dead, sub/up",
-        left_out_secret: ".env, plain.txt",
-      },
+    const { problems } = await failure(scan(dir));
+    expect(problems.map(({ code, file }) => [code, path.basename(file)]).sort()).toEqual([
+      ["broken_link", "dead"],
+      ["outside_link", "out"],
+    ]);
+    expect(await scan(dir, { followLinks: true, exclude: ["dead"] })).toMatchObject({
+      keys: ["in", "out/b", "sub/a"],
+      notices: { left_out_broken_link: "sub/up", left_out_secret: ".env, plain.txt" },
     });
-    expect((await scan(dir, { followLinks: true })).keys).toEqual(["in", "out/b", "sub/a"]);
   });
 
   test("a neighbour whose name starts like the folder's is outside it", async () => {
     const dir = named("data/a", "data-private/b");
     mkdirSync(path.join(dir, "data/..dots"));
     symlinkSync("../data-private/b", path.join(dir, "data/b"));
-    expect((await scan(path.join(dir, "data"))).keys).toEqual(["a"]);
+    expect((await failure(scan(path.join(dir, "data")))).problems).toMatchObject([{ code: "outside_link" }]);
   });
 });
 

@@ -7,7 +7,7 @@ import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import yauzl from "yauzl";
-import { createClient, scanFiles } from "../../src/sdk/index.js";
+import { createClient, openSources } from "../../src/sdk/index.js";
 import { wholesAmong } from "../../src/sdk/transfer/sources/split.js";
 import { zipFolder } from "../../src/sdk/transfer/sources/zip.js";
 import { folder } from "../support/folder.js";
@@ -16,6 +16,7 @@ import { bytesOf, failure, md5, noise } from "../support/transfers.js";
 const { session } = createClient({ url: "https://repo.test", fetch: expect.unreachable });
 const CONTENT = { "a.txt": "alpha", empty: "", "sub/ü #1.bin": noise(1_200_000), "sub/z.bin": noise(3000, 2) };
 const dataFolder = (files) => path.join(folder(Object.fromEntries(files.map(([k, v]) => [`data/${k}`, v]))), "data");
+const scanFiles = async (...args) => (await openSources(...args)).files;
 const zipOf = async (dir) => (await scanFiles(session, [dir], { zip: true }))[0];
 
 /** Opens an archive with another's reader, which asks only for the ranges that it needs. */

@@ -6,6 +6,7 @@ const USAGE_ADVICE: Record<string, string> = {
   new_and_new_version: "Give either --new or --new-version.",
   empty_record: "Give the record's id after --record.",
   prune_everything: "Name the files to keep, or drop --prune.",
+  all_tags_unpublished: "Add --publish, or --dry-run to see the plan.",
   own_doi: "Drop --reserve-doi.",
   no_file_for_id: "Name one with --meta, or drop --write-id.",
 };
@@ -32,7 +33,9 @@ export const DEPOSIT_ADVICE: AdviceTable = {
   unused_draft: ({ id }) => `\`repo draft delete ${id}\` removes it.`,
   new_once: ({ id }) => `To continue, give --record ${id} in place of --new, which would start another record.`,
   superseded_draft: ({ concept }) => `Continue with the one that \`repo version new ${concept}\` names.`,
-  version_exists: "Give these files a new version, in the record file or with --set version=…",
+  version_exists: ({ situation }) =>
+    situation ? undefined : "Give these files a new version, in the record file or with --set version=…",
+  version_older: "Add --older-version if that is meant.",
   foreign_draft: ({ id }) => `Add --adopt to continue it, or discard it with \`repo draft delete ${id}\`.`,
   files_unlocked: ({ id }) =>
     `Add --adopt to change them under the same DOI. To make a new version instead, discard the correction with \`repo draft delete ${id}\`.`,

@@ -4,7 +4,7 @@ import type { AdviceTable } from "./table.js";
 export const DOWNLOAD_ADVICE: AdviceTable = {
   unreadable: ({ path }) => (path ? "Check its permissions, or leave it out with --exclude." : undefined),
   left_out_secret: "To take one, put !NAME in .repoignore or in --exclude.",
-  left_out_outside_link: "--follow-links takes them.",
+  unfit_files: "--exclude takes the same lines as .repoignore.",
   no_files: ({ names }) =>
     names ? "It is empty, or all of it is left out: see .repoignore, --exclude and --skip-empty." : undefined,
   bad_key: ({ count }) =>

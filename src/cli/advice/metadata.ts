@@ -17,8 +17,16 @@ export const METADATA_ADVICE: AdviceTable = {
   foreign_format: "Write to record.yaml instead. `repo init` makes one from this file.",
 };
 
-/** A problem about an id that the server lacks, with the command that lists the ids that it has. */
-export function withVocabularyCommand(problem: Problem): Problem {
+const FLAGS_FOR_FILES: Record<string, string> = {
+  outside_link: "--follow-links takes what such links lead to.",
+  git_ignored: "--git-ignored include, or --git-ignored exclude, answers for all such files.",
+  git_failed: "--git-ignored include takes them all.",
+};
+
+/** A problem with the command or the flag that helps with it, where there is one. */
+export function withCommandFix(problem: Problem): Problem {
+  const flag = FLAGS_FOR_FILES[problem.code ?? ""];
+  if (flag) return { ...problem, message: `${problem.message} ${flag}` };
   const vocabulary = problem.code === "term_refused" ? problem.params?.listedIn : undefined;
   return vocabulary ? withFix(problem, `\`repo vocab ${vocabulary}\` lists what it has.`) : problem;
 }

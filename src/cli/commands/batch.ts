@@ -5,14 +5,17 @@ import {
   type BatchOptions,
   type BatchPlan,
   type BatchResult,
+  type BatchRow,
   batchTemplate,
   count,
   InputError,
   plainLine,
   systemCode,
 } from "../../sdk/index.js";
+import { withFlags } from "../advice/deposit.js";
+import { writeJobSummary } from "../ci.js";
 import type { Context } from "../context.js";
-import { type MetaFlags, metaFlags, THIS_VERSION_HELP } from "../flags/meta.js";
+import { type MetaFlags, metaFlags, OLDER_VERSION_HELP, THIS_VERSION_HELP } from "../flags/meta.js";
 import { type TransferFlags, transferFlags } from "../flags/transfer.js";
 import { positiveInteger } from "../flags/values.js";
 import { BatchProgress } from "../output/batch-progress.js";
@@ -24,8 +27,10 @@ import {
   publishesAny,
   resultCells,
   resultTotals,
+  rowDetails,
 } from "../output/batch-text.js";
 import { headedTable } from "../output/columns.js";
+import { problemJson, problemLine } from "../output/problems.js";
 import { describeRowFailure, withCommandAdvice } from "../output/row-failure.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
@@ -49,6 +54,7 @@ export const define: Define = (command, context) => {
     .option("--prune", "remove the files that only the server has")
     .option("--keep", "keep the files that only the server has")
     .option("--new-version", "make a new version where a correction would do")
+    .option("--older-version", OLDER_VERSION_HELP)
     .option("--adopt", "continue drafts that hold other work, or that are in review")
     .option("--overwrite", "overwrite fields that were changed on the server")
     .option("--open-access", "allow opening what is restricted on a published record")
@@ -106,6 +112,7 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
       onEvent(event) {
         progress.add(event);
         if (event.type === "row" && "error" in event.result) printFailure(context, event.result);
+        else if (event.type === "row") printFindings(context, event.result);
       },
     })
     .catch((error) => Promise.reject(withCommandAdvice(error)))
@@ -116,10 +123,13 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
 async function present(context: Context, plan: BatchPlan, { dryRun }: Flags): Promise<void> {
   const { out } = context;
   out.problems(plan.warnings);
-  for (const note of planNotes(plan)) out.note(note);
-  if (dryRun) return;
   const leaving = plan.rows.filter(goesOut);
-  if (leaving.length === 0 || !out.interactive || context.options.yes) return out.note(planTotals(plan));
+  const asks = !dryRun && leaving.length > 0 && out.interactive && !context.options.yes;
+  const detailed = asks ? leaving.slice(0, ROWS_SHOWN) : dryRun && !context.options.json ? plan.rows : [];
+  for (const details of await rowDetails(detailed, context.options.verbose)) out.note(details);
+  for (const note of planNotes(plan)) out.note(withFlags(note));
+  if (dryRun) return summarizeInCi(context, plan);
+  if (!asks) return out.note(planTotals(plan));
 
   // The question comes before the uploads, so that nobody has to wait for them to answer it.
   const hidden = leaving.length - ROWS_SHOWN;
@@ -132,12 +142,23 @@ async function present(context: Context, plan: BatchPlan, { dryRun }: Flags): Pr
   );
 }
 
+async function summarizeInCi({ io, options }: Context, plan: BatchPlan): Promise<void> {
+  if (!io.env.GITHUB_STEP_SUMMARY) return;
+  const details = await rowDetails(plan.rows, options.verbose);
+  await writeJobSummary(io.env, [planTotals(plan), ...table(plan.rows.map(planCells)), ...planNotes(plan), ...details]);
+}
+
 function printFailure(context: Context, { row, key, error: thrown }: BatchFailure): void {
   const { out } = context;
   const { error, problems } = describeRowFailure(thrown, context);
   out.problems(problems);
   out.error(plainLine(`Row ${row} (${key}): ${error.message}`));
   if (error.hint) out.note(error.hint);
+}
+
+function printFindings({ out }: Context, row: BatchRow): void {
+  for (const problem of "problems" in row ? (row.problems ?? []) : [])
+    out.note(`Row ${row.row}: ${problemLine({ ...problem, file: undefined })}`);
 }
 
 function printResult(
@@ -147,7 +168,7 @@ function printResult(
 ): void {
   const { out } = context;
   const jsonRows = rows.map((row) => {
-    if (!("error" in row)) return row;
+    if (!("error" in row)) return "problems" in row ? { ...row, problems: row.problems?.map(problemJson) } : row;
     const { error, exitCode } = describeRowFailure(row.error, context);
     context.exitCode = Math.max(context.exitCode, exitCode);
     return { ...row, error };

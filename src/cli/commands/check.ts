@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Option } from "commander";
 import {
+  assignmentsOf,
   type CheckResult,
   checkRecord,
   count,
@@ -11,6 +13,7 @@ import {
   type Problem,
   profileFor,
   readRecord,
+  redact,
 } from "../../sdk/index.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, requiredMeta } from "../flags/meta.js";
@@ -30,6 +33,8 @@ interface Target {
   path: string;
   /** The files that are layered to make the record. There are none where a folder has no record file. */
   files: string[];
+  /** True if `path` names a record on the server. */
+  isOnServer?: boolean;
 }
 
 type Checker = (files: string[]) => Promise<CheckResult>;
@@ -38,9 +43,22 @@ async function isFolder(path: string): Promise<boolean> {
   return Boolean((await stat(path).catch(() => undefined))?.isDirectory());
 }
 
+/** An id such as `abcde-12345` or `1234567`, a DOI or an address, unless there is a file of that name. */
+function namesRecord(argument: string): boolean {
+  return /^([a-z0-9]{5}-[a-z0-9]{5}$|\d+$|(doi:|10\.\d{4,}\/|https?:\/\/))/i.test(argument) && !existsSync(argument);
+}
+
 /** Each folder is a record. Files are layered into one more, or with `--each` are one each. */
 async function targetsOf(context: Context, paths: string[], flags: Flags): Promise<Target[]> {
   const { meta = [], each } = flags;
+  if (paths.some(namesRecord)) {
+    if (paths.every(namesRecord) && meta.length === 0 && !flags.offline && assignmentsOf(flags).length === 0) {
+      return paths.map((path) => ({ path, files: [], isOnServer: true }));
+    }
+    throw new InputError("usage", "A record on the server is checked as it is there, with no files or changes.", {
+      hint: "Name only records, or only files and folders. `repo diff` compares the two.",
+    });
+  }
   if (each && paths.length === 0 && meta.length > 0) return meta.map((file) => ({ path: file, files: [file] }));
   const folders: string[] = [];
   const files: string[] = [];
@@ -116,6 +134,11 @@ async function checkTarget(check: Checker, { path, files }: Target, flags: Flags
   }
 }
 
+async function checkOnServer(context: Context, ref: string): Promise<CheckResult> {
+  const { clientForReading } = await import("../reading.js");
+  return (await clientForReading(context, ref)).drafts.checkStored(ref, { signal: context.signal });
+}
+
 /** Such as `valid: 1 warning and 2 notes`. */
 function verdict(valid: boolean, problems: Problem[]): string {
   const kinds = problems.map(({ severity, note }) => (note ? "note" : severity));
@@ -128,17 +151,20 @@ function verdict(valid: boolean, problems: Problem[]): string {
 
 async function run(context: Context, paths: string[], flags: Flags): Promise<void> {
   const targets = await targetsOf(context, paths, flags);
-  const check = await checkerFor(context, flags);
+  const check = targets.some(({ isOnServer }) => isOnServer) ? undefined : await checkerFor(context, flags);
   const isList = targets.length > 1 || Boolean(flags.each);
   const results = [];
   const lines = [];
   for (const target of targets) {
-    const { record, problems } = await checkTarget(check, target, flags, isList);
+    const { record, problems } = await (check
+      ? checkTarget(check, target, flags, isList)
+      : checkOnServer(context, target.path));
     const valid = flags.strict ? problems.every(({ note }) => note) : !hasErrors(problems);
     // Annotations are wanted beside the JSON too.
     if (!context.options.json || context.io.env.GITHUB_ACTIONS === "true") context.out.problems(problems);
-    results.push({ path: target.path, valid, record, problems: problems.map(problemJson) });
-    lines.push(`${isList ? `${target.path} is` : "The metadata is"} ${verdict(valid, problems)}.`);
+    const name = target.isOnServer ? redact(target.path) : target.path;
+    results.push({ path: name, valid, record, problems: problems.map(problemJson) });
+    lines.push(`${isList || target.isOnServer ? `${name} is` : "The metadata is"} ${verdict(valid, problems)}.`);
   }
   const valid = results.every((result) => result.valid);
   const problems = results.flatMap((result) => result.problems);
@@ -148,7 +174,10 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
 
 export const define: Define = (command, context) => {
   metaFlags(command)
-    .argument("[path...]", "folders to check, or metadata files to lay over each other (default: this folder)")
+    .argument(
+      "[path...]",
+      "folders, metadata files to lay over each other, or records on the server (default: this folder)",
+    )
     .option("--each", "check each file as a record of its own")
     .option("--online", "also ask the server about every vocabulary id (default with --url and --practice)")
     .addOption(new Option("--offline", "make no request").conflicts("online"))
@@ -160,5 +189,6 @@ export const define: Define = (command, context) => {
     "repo check CITATION.cff --set version=2.1 --profile zenodo",
     "repo check --each records/*.yaml --strict",
     "repo check --meta record.yaml --practice",
+    "repo check abcde-12345",
   );
 };

@@ -3,6 +3,7 @@ import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources, THIS_VERSION_HELP } from "../flags/meta.js";
 import { deleteDraft } from "../interactive/delete-draft.js";
 import { removalText } from "../output/plan-text.js";
+import { findingsTo } from "../output/problems.js";
 import { printRecord, RECORD_ARGUMENT, recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
 import { forEachRecord, RECORDS_ARGUMENT, type Result, type Turn } from "../several.js";
@@ -17,7 +18,7 @@ export const define: Define = (command, context) => {
   create.action(async (flags: MetaFlags) => {
     const repo = await context.client();
     const { meta, set } = await metaSources(context, flags, []);
-    printRecord(context, await repo.drafts.create(meta, { set, signal }));
+    printRecord(context, await repo.drafts.create(meta, { set, onFindings: findingsTo(context.out), signal }));
   });
   examples(create, "repo draft create --meta record.yaml");
 
@@ -64,7 +65,12 @@ async function updateOne(context: Context, turn: Turn, flags: UpdateFlags): Prom
     plan = planned;
     return present(context, turn, planned, flags);
   };
-  const record = await repo.drafts.update(turn.ref, meta, { ...options, onPlan, signal: context.signal });
+  const record = await repo.drafts.update(turn.ref, meta, {
+    ...options,
+    onPlan,
+    onFindings: findingsTo(turn),
+    signal: context.signal,
+  });
   const changed = plan?.changes.map(({ field }) => field) ?? [];
   if (flags.dryRun && plan) return previewResult(turn, plan);
   if (plan?.publishes) {

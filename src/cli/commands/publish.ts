@@ -1,24 +1,30 @@
 import { count, enforce, publishRefusal } from "../../sdk/index.js";
 import type { Context } from "../context.js";
+import { OLDER_VERSION_HELP } from "../flags/meta.js";
 import { summaryLine, summaryLines } from "../output/plan-text.js";
+import { findingsTo } from "../output/problems.js";
 import { recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
 import { forEachRecord, RECORDS_ARGUMENT, type Result, type Turn } from "../several.js";
+
+type Flags = { dryRun?: boolean; olderVersion?: boolean };
 
 export const define: Define = (command, context) => {
   command
     .argument("<records...>", RECORDS_ARGUMENT)
     .option("-n, --dry-run", "check each draft and show what would become public, but publish nothing")
-    .action((refs: string[], { dryRun = false }: { dryRun?: boolean }) =>
-      forEachRecord(context, refs, (turn) => publish(context, turn, dryRun), {
-        onlyReads: dryRun,
+    .option("--older-version", OLDER_VERSION_HELP)
+    .action((refs: string[], flags: Flags) =>
+      forEachRecord(context, refs, (turn) => publish(context, turn, flags), {
+        onlyReads: flags.dryRun,
         question: (waiting) => `Publish ${count(waiting, "draft")}? This cannot be undone.`,
       }),
     );
   examples(command, "repo publish abcde-12345", "repo ls --status draft --ids | repo publish - --dry-run");
 };
 
-async function publish({ out, options, signal }: Context, turn: Turn, dryRun: boolean): Promise<Result> {
+async function publish({ out, options, signal }: Context, turn: Turn, flags: Flags): Promise<Result> {
+  const { dryRun, olderVersion } = flags;
   const repo = await turn.client();
   const record = await repo.records.current(turn.ref, { signal });
   // This is no error, so that a pipeline whose last run lost the answer can simply run again.
@@ -30,14 +36,19 @@ async function publish({ out, options, signal }: Context, turn: Turn, dryRun: bo
     return recordResult(record, "published already");
   }
   enforce(publishRefusal(record));
-  const { draft, summary } = await repo.drafts.check(record, { signal });
+  const { draft, summary } = await repo.drafts.check(record, { olderVersion, signal });
   if (dryRun) {
     const lines = [...summaryLines(summary), "This was a dry run: nothing was published."];
     return { data: { id: draft.id, dry_run: true, summary }, lines, summary: `would publish  ${summaryLine(summary)}` };
   }
   if (out.interactive && !options.yes && !turn.several) turn.note(summaryLines(summary).join("\n"));
   await turn.confirm("Publishing cannot be undone. Go on?", { listed: summaryLine(summary) });
-  const published = await repo.drafts.publish(draft, { ifUnchanged: draft, signal });
+  const published = await repo.drafts.publish(draft, {
+    ifUnchanged: draft,
+    olderVersion,
+    onFindings: findingsTo(turn),
+    signal,
+  });
   if (!turn.several) turn.note("Published.");
   return recordResult(published, "published");
 }

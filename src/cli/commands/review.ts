@@ -23,6 +23,7 @@ import type { Context } from "../context.js";
 import { positiveInteger } from "../flags/values.js";
 import { recordBrief, recordName } from "../output/listing.js";
 import { summaryLines } from "../output/plan-text.js";
+import { findingsTo } from "../output/problems.js";
 import { labelledLines, RECORD_ARGUMENT } from "../output/record-text.js";
 import { requestBrief } from "../output/request-brief.js";
 import { type Define, examples } from "../program.js";
@@ -112,7 +113,8 @@ async function submit(context: Context, ref: string, flags: SubmitFlags): Promis
     // Choosing the community changes the review and may restrict the access. All else must still be what was shown.
     approved = { ...draft, access: { ...access }, parent: record.parent, expanded: record.expanded };
   }
-  print(context, await repo.reviews.submit(draft, { message, publish, ifUnchanged: approved, signal }));
+  const onFindings = findingsTo(out);
+  print(context, await repo.reviews.submit(draft, { message, publish, ifUnchanged: approved, onFindings, signal }));
 }
 
 export const define: Define = (command, context) => {

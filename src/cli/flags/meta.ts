@@ -12,6 +12,8 @@ export interface MetaFlags {
 
 export const THIS_VERSION_HELP = "restrict this version's files although other versions go on serving the same";
 
+export const OLDER_VERSION_HELP = "publish a version that is older than the newest; it then counts as the newest";
+
 export function metaFlags(command: Command): Command {
   return command
     .option(

@@ -1,5 +1,6 @@
+import { statSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { parseSize, type ScanOptions, TRANSFER_MODES, type TransferOptions } from "../../sdk/index.js";
+import { isWebAddress, parseSize, type ScanOptions, TRANSFER_MODES, type TransferOptions } from "../../sdk/index.js";
 import { collect, positiveInteger } from "./values.js";
 
 export type TransferFlags = Omit<ScanOptions & TransferOptions, "signal" | "onProgress">;
@@ -17,6 +18,12 @@ export function scanFlags(command: Command): Command {
   return command
     .option("--exclude <pattern>", "leave out what matches, as in .gitignore (repeatable)", collect)
     .option("--follow-links", "follow links that lead out of their folder")
+    .addOption(
+      new Option("--git-ignored <choice>", "what to do with the files that git ignores").choices([
+        "include",
+        "exclude",
+      ]),
+    )
     .option("--skip-empty", "leave out empty files")
     .option("--zip", "pack each folder into one reproducible archive")
     .option("--split <size>", "store files above this size as numbered pieces", size);
@@ -39,6 +46,12 @@ export function transferFlags(command: Command): Command {
 
 /** The SDK's options among a command's flags. */
 export function transferOptions(flags: TransferFlags): ScanOptions & TransferOptions {
-  const { exclude, followLinks, skipEmpty, zip, split, concurrency, connections, transfer, limitRate } = flags;
-  return { exclude, followLinks, skipEmpty, zip, split, concurrency, connections, transfer, limitRate };
+  const { exclude, followLinks, gitIgnored, skipEmpty, zip, split, concurrency, connections, transfer, limitRate } =
+    flags;
+  return { exclude, followLinks, gitIgnored, skipEmpty, zip, split, concurrency, connections, transfer, limitRate };
+}
+
+export function foldersAmong(paths: readonly string[]): string[] {
+  const isFolder = (path: string) => !isWebAddress(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  return paths.filter(isFolder);
 }

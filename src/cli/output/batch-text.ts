@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   type BatchPlan,
   type BatchRow,
@@ -6,8 +7,10 @@ import {
   type DepositStep,
   formatSize,
   listSome,
+  plainLine,
   totalSize,
 } from "../../sdk/index.js";
+import { planDetails } from "./plan-text.js";
 
 type PlannedRow = BatchPlan["rows"][number];
 
@@ -67,6 +70,29 @@ export function planNotes({ rows }: BatchPlan): string[] {
   return [...rowsWith].map(
     ([note, numbers]) => `${numbers.length === 1 ? "Row" : "Rows"} ${listSome(numbers)}: ${note}`,
   );
+}
+
+/** The values and files of each row that has work to do, one text for each. A change that all share is shown once. */
+export async function rowDetails(rows: readonly PlannedRow[], showsAll?: boolean): Promise<string[]> {
+  const [first, ...others] = rows.filter(({ steps }) => steps.length > 0);
+  if (!first) return [];
+  const has = ({ changes }: { changes: readonly object[] }, change: object) =>
+    changes.some((each) => isDeepStrictEqual(each, change));
+  const changes = others.length > 0 ? first.changes.filter((change) => others.every((row) => has(row, change))) : [];
+  const sections = [
+    { heading: "All rows that change", changes, files: [], archives: [] },
+    ...[first, ...others].map((row) => ({
+      ...row,
+      heading: `Row ${row.row} (${plainLine(row.key)})`,
+      changes: row.changes.filter((change) => !has({ changes }, change)),
+    })),
+  ];
+  const texts: string[] = [];
+  for (const section of sections) {
+    const lines = (await planDetails(section, showsAll)).filter(Boolean);
+    if (lines.length > 0) texts.push([`${section.heading}:`, ...lines].join("\n  "));
+  }
+  return texts;
 }
 
 /** A row's plan as the cells of one line. */

@@ -4,6 +4,7 @@ import {
   accessMessage,
   accessStatus,
   count,
+  type DepositPlan,
   type DepositStep,
   describeShare,
   formatSize,
@@ -12,7 +13,9 @@ import {
   plainLine,
   type RemovedEntries,
   totalSize,
+  withLines,
 } from "../../sdk/index.js";
+import { fileLines } from "./plan-files.js";
 import { labelledLines } from "./record-text.js";
 
 const MOST_ENTRIES = 20;
@@ -77,19 +80,27 @@ export function stepText(step: DepositStep): string {
   }
 }
 
+/** The values that a plan changes, and its files. */
+export async function planDetails(plan: Pick<DepositPlan, "changes" | "files" | "archives">, showsAll?: boolean) {
+  const fields = (await withLines(plan.changes)).flatMap(({ lines }) => lines);
+  const section = (heading: string, lines: string[]) => (lines.length > 0 ? ["", heading, ...lines] : []);
+  return [...section("Fields:", fields), ...section("Files:", fileLines(plan, showsAll))];
+}
+
 export function partiesText(names: readonly string[]): string {
   const shown = names.slice(0, 3).join("; ");
   return names.length > 3 ? `${shown} and ${count(names.length - 3, "other")}` : shown;
 }
 
 /** What publishing makes public, to read before saying yes. */
-export function summaryLines({ title, creators, version, doi, licences, access, files }: PublicSummary): string[] {
+export function summaryLines(summary: PublicSummary): string[] {
+  const { title, creators, version, doi, licences, access, files } = summary;
   const size = formatSize(totalSize(files));
   return labelledLines([
     ["Title", title],
     ["Creators", partiesText(creators)],
     ["Version", version],
-    ["DOI", doi],
+    ["DOI", summary.outside_doi ? `${doi}, an outside DOI; this server gives it none` : doi],
     ["Licence", licences.join(", ") || "none"],
     ["Access", accessMessage(access)],
     ["Files", files.length > 0 ? `${files.length}, ${size}: ${listSome(files.map(({ key }) => key))}` : "none"],

@@ -1,10 +1,10 @@
 import type { Problem } from "../../sdk/index.js";
 import { withSetFlag } from "../advice/formats.js";
-import { withVocabularyCommand } from "../advice/metadata.js";
+import { withCommandFix } from "../advice/metadata.js";
 
 /** The problem's message, with flags and commands in its advice. */
 function messageOf(problem: Problem): string {
-  return withSetFlag(withVocabularyCommand(problem)).message;
+  return withSetFlag(withCommandFix(problem)).message;
 }
 
 /** A problem as `--json` promises it. A note is a warning that also has `note: true`. */
@@ -28,4 +28,11 @@ export function problemAnnotation(problem: Problem): string {
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${escaped(String(value)).replace(/[:,]/g, encodeURIComponent)}`);
   return `::${note ? "notice" : severity} ${properties.join(",")}::${escaped(messageOf(problem))}`;
+}
+
+/** A listener that prints what a community's rules have found. */
+export function findingsTo(listener: { note(text: string): void }): (problems: Problem[]) => void {
+  return (problems) => {
+    for (const problem of problems) listener.note(problemLine(problem));
+  };
 }

@@ -1,6 +1,6 @@
 import { type Problem, RepoError } from "../../sdk/index.js";
 import { adviceFor } from "../advice/index.js";
-import { withVocabularyCommand } from "../advice/metadata.js";
+import { withCommandFix } from "../advice/metadata.js";
 import type { Context } from "../context.js";
 import { describeFailure } from "./report.js";
 
@@ -24,7 +24,7 @@ export function withCommandAdvice(error: unknown): unknown {
 function readvised(problem: Problem): Problem {
   const { code = "", params = {} } = problem;
   const where = String(params.where ?? "");
-  const { message } = withVocabularyCommand({ ...problem, message: problem.message.slice(where.length) });
+  const { message } = withCommandFix({ ...problem, message: problem.message.slice(where.length) });
   const hint = typeof params.hint === "string" && message.endsWith(params.hint) ? params.hint : undefined;
   const advised = hint ? message.slice(0, -hint.length) + forTable(adviceFor({ code, hint, params })) : message;
   // With its code, the problem would be worded afresh when it is printed, and lose its row and column.

@@ -28,7 +28,10 @@ export interface AttemptOptions extends DepositOptions, Pick<Hooks, "onRecord"> 
 
 /** Inspects the input, checks the token, and deposits. */
 export async function runDeposit(session: WritingSession, options: DepositOptions) {
-  const intent = await inspect(session, options);
+  return depositInspected(session, await inspect(session, options), options);
+}
+
+export async function depositInspected(session: WritingSession, intent: Intent, options: DepositOptions) {
   try {
     const { id: user } = await whoAmI(session, options);
     const work = (signal?: AbortSignal) => depositInput(session, { intent }, { ...options, user, signal });

@@ -17,8 +17,23 @@ export function resultOf(record: RepoRecord, outcome: DepositOutcome, files: Dep
   };
 }
 
-export function previewOf({ target, outcome, summary, files, steps, choice }: Plan): DepositPreview {
+export function previewOf({
+  target,
+  outcome,
+  summary,
+  files,
+  steps,
+  choice,
+  changes,
+  archives,
+  notes,
+}: Plan): DepositPreview {
   const nothingYet = { id: null, concept_id: null, status: null, doi: null, concept_doi: null, url: null };
   const current = target.record ? resultOf(target.record, outcome, files) : nothingYet;
-  return { ...current, outcome, version: summary.version ?? null, files, dry_run: true, plan: steps, choice };
+  const listed = archives.map(({ key, members }) => ({
+    key,
+    members: Array.from(members, ({ key, size }) => ({ key, size })),
+  }));
+  const details = { plan: steps, choice, changes, archives: listed, notes };
+  return { ...current, outcome, version: summary.version ?? null, files, dry_run: true, ...details };
 }

@@ -1,7 +1,8 @@
 import type { Problem } from "../errors.js";
 import type { FieldChanges, RecordSource, RemovedEntries } from "../metadata/index.js";
-import type { FileInput, ScanOptions, TransferOptions } from "../transfer/index.js";
+import type { Archive, FileInput, ScanOptions, TransferOptions } from "../transfer/index.js";
 import type { Access } from "../wire/metadata.js";
+import type { ChangedField } from "./changes.js";
 import type { ShareStep } from "./plan/shares.js";
 import type { PublicSummary } from "./plan/summary.js";
 
@@ -28,6 +29,8 @@ export interface DepositChoices {
   openAccess?: boolean;
   /** Allows restricting a published version's files while other versions go on serving the same files. */
   thisVersion?: boolean;
+  /** Allows publishing a version whose number is below that of the newest. It then counts as the newest for good. */
+  olderVersion?: boolean;
 }
 
 export interface DepositOptions extends DepositChoices, FieldChanges, ScanOptions, TransferOptions {
@@ -99,7 +102,11 @@ export interface DepositPlan {
   outcome: DepositOutcome;
   choice: DepositChoice;
   steps: DepositStep[];
+  /** The fields that change, with their values. A plan that publishes is compared with what is public now. */
+  changes: ChangedField[];
   files: DepositFile[];
+  /** What each zip holds that is packed for this deposit. */
+  archives: Archive[];
   /** The record as it will be. */
   summary: PublicSummary;
   /** What it leaves as it is, and other things worth knowing. */
@@ -118,9 +125,18 @@ export interface DepositResult {
   concept_doi: string | null;
   url: string;
   files: DepositFile[];
+  /** What the rules of the record's communities found. It is left out where they found nothing. */
+  problems?: Problem[];
 }
 
 /** A dry run's answer: the record as it stands, with nulls where there is none yet, and the steps that would follow. */
 export type DepositPreview = Pick<DepositResult, "outcome" | "files"> & {
-  [Key in Exclude<keyof DepositResult, "outcome" | "files">]: DepositResult[Key] | null;
-} & { dry_run: true; plan: DepositStep[]; choice: DepositChoice };
+  [Key in Exclude<keyof DepositResult, "outcome" | "files" | "problems">]: DepositResult[Key] | null;
+} & {
+  dry_run: true;
+  plan: DepositStep[];
+  choice: DepositChoice;
+  changes: ChangedField[];
+  archives: Archive[];
+  notes: string[];
+};

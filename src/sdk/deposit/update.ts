@@ -1,4 +1,6 @@
 // Making a draft, changing its fields and changing its access. Each builds an input for the engine.
+
+import type { RuleOptions } from "../endpoints/community-rules.js";
 import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
 import type { Problem } from "../errors.js";
 import {
@@ -6,12 +8,13 @@ import {
   type RecordSource,
   type RemovedEntries,
   removedEntries,
+  toBody,
   unmatchedRemovals,
 } from "../metadata/index.js";
-import type { CallOptions, Session, WritingSession } from "../session.js";
+import type { Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { apply } from "./apply/apply.js";
-import { diffFields, type FieldChange } from "./diff.js";
+import { changedFields, type FieldChange, withLines } from "./changes.js";
 import { inspect } from "./inspect/intent.js";
 import { allPlanned, type Planned, prepare } from "./plan/prepare.js";
 import { readCurrent } from "./resolve/records.js";
@@ -19,7 +22,7 @@ import type { Input } from "./resolve/types.js";
 import type { DepositChoices } from "./types.js";
 
 /** `set`, `add` and `remove` are applied last, over the record files and objects. */
-export interface DraftOptions extends FieldChanges, CallOptions {}
+export interface DraftOptions extends FieldChanges, RuleOptions {}
 
 export interface UpdateOptions extends DraftOptions, Pick<DepositChoices, "openAccess" | "overwrite" | "thisVersion"> {
   /** Publishes the correction of a published record. A draft that was never published stays a draft. */
@@ -91,6 +94,7 @@ export async function runUpdates(session: WritingSession, inputs: readonly Input
   const jobs = options.dryRun ? [] : await apply(session, prepared, { ...options, atOnce: 1 });
   for (const { run, stop } of jobs) {
     if (stop?.error) throw stop.error;
+    if (run.findings.length > 0) options.onFindings?.(run.findings);
     // Sharing changes the record's parent, which the answers to those calls do not show.
     const wasShared = run.plan.steps.some(({ type }) => type === "share");
     records.push(wasShared ? await readCurrent(session, run.current.id, options) : run.current);
@@ -102,7 +106,7 @@ async function describeUpdate(session: Session, { intent, plan }: Planned, recor
   const { target, body, steps, warnings } = plan;
   return {
     record,
-    changes: await diffFields(session, record, body),
+    changes: await withLines(changedFields(toBody(record), body, session.profile)),
     removes: removedEntries(target.base, body, session.profile),
     unmatched: unmatchedRemovals(target.base, intent.input.patch, session.profile),
     publishes: steps.some(({ type }) => type === "publish"),

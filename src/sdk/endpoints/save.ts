@@ -1,5 +1,5 @@
 import { InputError, ifFound, type Problem, StateError } from "../errors.js";
-import { serverProblems } from "../http/failure.js";
+import { isCommunityRule, serverProblems } from "../http/failure.js";
 import type { Http } from "../http/http.js";
 import {
   applyPatch,
@@ -41,7 +41,7 @@ export async function saveDraft(
   body: RecordBody,
   options: SaveOptions = {},
 ): Promise<SaveResult> {
-  const draft = await (existing ? replace(session, existing, body, options) : create(session, body, options));
+  const draft = await (existing ? replaceDraft(session, existing, body, options) : create(session, body, options));
   const remarks = serverProblems(draft.errors);
   const dropped = droppedBy(session, body, toBody(draft), remarks);
   await noteDropped(session, draft.id, dropped, options.fields);
@@ -65,7 +65,7 @@ function droppedBy({ profile }: Session, sent: RecordBody, saved: RecordBody, re
   // Every draft without files gets a remark on `files.enabled`.
   const isAboutWhatWasSent = (field: string) => field !== "files.enabled" && wasSent(field);
   const isAboutWhatWasLost = (field: string) => lost.some((name) => within(field, name));
-  const errors = remarks.filter(({ severity }) => severity === "error");
+  const errors = remarks.filter((remark) => remark.severity === "error" && !isCommunityRule(remark));
   const refused = errors.filter(({ field }) => isAboutWhatWasLost(field) || isAboutWhatWasSent(field));
   const unexplained = lost.filter((name) => !refused.some(({ field }) => within(field, name)));
   const message = "The server did not keep this as it was sent, and gave no reason.";
@@ -104,7 +104,7 @@ async function create(session: Session, body: RecordBody, { signal, isTaken }: S
   const recover = async () => {
     const lost = await untilIndexed(session, Date.now(), findLost, { signal });
     // Only the answer to a save tells what was dropped, and that answer is lost.
-    return lost && replace(session, lost, body, { signal });
+    return lost && replaceDraft(session, lost, body, { signal });
   };
   const request = { method: "POST", url: "/api/records", query: expansionFor(session), json: body, signal };
   const draft = await http.once(() => http.json(request, RecordSchema), recover, signal);
@@ -112,7 +112,12 @@ async function create(session: Session, body: RecordBody, { signal, isTaken }: S
   return draft;
 }
 
-function replace(session: Session, draft: RepoRecord, body: RecordBody, { signal }: CallOptions): Promise<RepoRecord> {
+export function replaceDraft(
+  session: Session,
+  draft: RepoRecord,
+  body: RecordBody,
+  { signal }: CallOptions,
+): Promise<RepoRecord> {
   // A save without `files` would turn them back on.
   const json = { files: toBody(draft).files, ...body };
   const put = (revision: number) => {

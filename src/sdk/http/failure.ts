@@ -16,8 +16,24 @@ const FieldErrors = z.array(
     messages: z.array(z.unknown()).optional(),
     message: z.string().optional(),
     severity: z.string().nullish(),
+    description: z.string().nullish().catch(undefined),
+    context: z.looseObject({ community: z.unknown() }).nullish().catch(undefined),
   }),
 );
+
+const COMMUNITY_RULE = "community_rule";
+
+/** True for what a community's own rule has found. That does not keep a value from being saved. */
+export function isCommunityRule({ code }: Problem): boolean {
+  return code === COMMUNITY_RULE;
+}
+
+/** Curators write a rule's description in HTML. The addresses of its links are worth keeping. */
+function withoutMarkup(html: string): string {
+  return html
+    .replace(/<a\s[^<>]*?href=["']([^"'<>]*)["'][^<>]*>([^<]*)<\/a>/g, "$2 ($1)")
+    .replace(/<\/?[a-z][^<>]*>/g, "");
+}
 
 /** The server's `errors` list as problems, with repeats merged. Anything else yields none. */
 export function serverProblems(errors: unknown): Problem[] {
@@ -25,8 +41,10 @@ export function serverProblems(errors: unknown): Problem[] {
     const texts = (entry.messages ?? [entry.message]).map((m) => (typeof m === "string" ? m : JSON.stringify(m)));
     return {
       field: entry.field ?? "",
-      message: plainLine([...new Set(texts)].join(" ")),
+      message: plainLine([...new Set(texts), withoutMarkup(entry.description ?? "")].join(" ").trim()),
       severity: (entry.severity ?? "error") === "error" ? "error" : "warning",
+      ...(entry.severity === "info" && { note: true }),
+      ...(entry.context?.community !== undefined && { code: COMMUNITY_RULE }),
     };
   });
   return [...new Map(problems.map((problem) => [`${problem.field} ${problem.message}`, problem])).values()];

@@ -135,6 +135,11 @@ export class Http {
     this.#connection = connection;
   }
 
+  /** The tokens that this client sends. */
+  get secrets(): (string | undefined)[] {
+    return [this.#options.token, this.#options.linkToken];
+  }
+
   get hasToken(): boolean {
     return this.#options.token !== undefined;
   }

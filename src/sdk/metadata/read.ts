@@ -21,11 +21,11 @@ export async function readRecord(
   return readLayers(sources, set, profile);
 }
 
+export const OWN_RECORD_FILE_NAMES = ["record.yaml", "record.yml", "record.json"];
+
 /** The usual names of metadata files, in the order in which they are preferred. */
 export const RECORD_FILE_NAMES = [
-  "record.yaml",
-  "record.yml",
-  "record.json",
+  ...OWN_RECORD_FILE_NAMES,
   ".zenodo.json",
   "CITATION.cff",
   "codemeta.json",

@@ -61,6 +61,8 @@ export interface RecordInput {
   locate(field: string): Place;
   /** @internal What is known about the files of other tools among the sources. */
   foreign?: ForeignSources;
+  /** @internal The sources that are files in our own format. */
+  ownFiles?: string[];
 }
 
 export type { RecordData };

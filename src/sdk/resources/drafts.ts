@@ -1,5 +1,5 @@
 import { realpath } from "node:fs/promises";
-import type { CheckedDraft } from "../deposit/apply/pre-publish.js";
+import type { CheckedDraft, VersionOrderOptions } from "../deposit/apply/pre-publish.js";
 import type { PublishOptions } from "../deposit/apply/publish.js";
 import type { DiffOptions, RecordDiff } from "../deposit/diff.js";
 import type { CheckOptions, CheckResult } from "../deposit/inspect/check-record.js";
@@ -80,6 +80,15 @@ export class Drafts {
     return checkRecord([data].flat(), { ...options, session: this.#session });
   }
 
+  /**
+   * Checks a record that is on the server: its draft, or else what is published. A draft in a community is saved as it
+   * is, because only then does the server run that community's rules.
+   */
+  async checkStored(ref: RecordRef, options: CallOptions = {}): Promise<CheckResult & { id: string }> {
+    const { checkStored } = await import("../deposit/check-stored.js");
+    return checkStored(this.#session, ref, options);
+  }
+
   /** Names the vocabulary ids in `body` that the server lacks. Those in `known`, an accepted body, are not asked about. */
   async checkVocabularies(body: RecordBody, options: CallOptions & { known?: RecordBody } = {}): Promise<Problem[]> {
     const { checkVocabularies } = await import("../endpoints/check-vocabularies.js");
@@ -95,7 +104,7 @@ export class Drafts {
    * Runs the pre-publish check, and returns the draft with a summary of what would become public. It throws for a
    * missing field, a pending or unverified file, or a field that the server dropped.
    */
-  async check(ref: RecordRef, options: CallOptions = {}): Promise<CheckedDraft> {
+  async check(ref: RecordRef, options: VersionOrderOptions = {}): Promise<CheckedDraft> {
     const { checkAndSummarize } = await import("../deposit/apply/pre-publish.js");
     return checkAndSummarize(this.#session, ref, options);
   }

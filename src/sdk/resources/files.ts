@@ -4,8 +4,7 @@ import { StateError } from "../errors.js";
 import { enforce } from "../rules/refusal.js";
 import type { CallOptions, WritingSession } from "../session.js";
 import { listSome } from "../text.js";
-import { withSources } from "../transfer/sources/open.js";
-import { scanFiles } from "../transfer/sources/scan.js";
+import { openSources, withSources } from "../transfer/sources/open.js";
 import type { FileInput } from "../transfer/sources/types.js";
 import type { LocalFile, ScanOptions, TransferOptions, UploadedFile } from "../transfer/types.js";
 import { readChangeableDraft } from "../transfer/upload/draft-lock.js";
@@ -80,9 +79,9 @@ export class Files extends FileReading {
     });
   }
 
-  /** Lists what `upload` would send for these paths, and refuses what the server would refuse. It makes no request. */
-  scan(paths: string | readonly string[], options: ScanOptions = {}): Promise<LocalFile[]> {
-    return scanFiles(this.#session, [paths].flat(), options);
+  /** Lists what `upload` would send for these paths, and refuses what `upload` would. It asks the server nothing. */
+  async scan(paths: string | readonly string[], options: ScanOptions = {}): Promise<LocalFile[]> {
+    return (await openSources(this.#session, [paths].flat(), options)).files;
   }
 
   /**

@@ -2,9 +2,10 @@ import path from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { Parser } from "htmlparser2";
 import { InputError } from "../../errors.js";
+import { filledRows, hiddenRows } from "../../transfer/sources/hidden-rows.js";
 
 // read-excel-file gives a workbook's values. This file reads what it leaves out and a person sees all the same: which
-// sheets are hidden, how each number is formatted, which cells are merged, and which formulas have no result.
+// sheets and rows are hidden, how each number is formatted, which cells are merged, and which formulas have no result.
 
 const MOST_UNPACKED_BYTES = 400_000_000;
 
@@ -23,6 +24,7 @@ export interface SheetLayout {
 export interface WorkbookLayout {
   visibleSheets: string[];
   sheet(name: string): SheetLayout;
+  hiddenRows(name: string): number[];
   /** How many of a sheet's rows hold a value. This is much quicker than reading them. */
   countRows(name: string): number;
 }
@@ -79,15 +81,9 @@ export function readLayout(bytes: Uint8Array, file: string): WorkbookLayout | un
   return {
     visibleSheets,
     sheet: (name) => readSheetLayout(xmlOf(name), formats),
-    countRows: (name) => countRows(xmlOf(name)),
+    hiddenRows: (name) => hiddenRows(xmlOf(name) ?? new Uint8Array()),
+    countRows: (name) => filledRows(xmlOf(name) ?? new Uint8Array()).length,
   };
-}
-
-function countRows(xml: Uint8Array = new Uint8Array()): number {
-  const rows = Buffer.from(xml)
-    .toString("latin1")
-    .split(/<\/(?:\w+:)?row>/);
-  return rows.filter((row) => /<(?:\w+:)?(?:v|t)(?: [^>]*)?>[^<]/.test(row)).length;
 }
 
 /** The number format of each cell style, in the order that cells refer to them. */

@@ -1,5 +1,6 @@
 import { readSheet } from "read-excel-file/node";
 import { InputError, RepoError } from "../../errors.js";
+import { listSome } from "../../text.js";
 import type { CountHeadings } from "./delimited.js";
 import { columnLetter, HEADER_SEARCH_ROWS } from "./header.js";
 import { type Cell, MOST_ROWS, type SheetRow, tooManyRows, unreadableTable } from "./types.js";
@@ -31,6 +32,11 @@ export async function readWorkbook(
     });
   }
   if (sheet && !sheet.rows) throw tooManyRows(file);
+  if (sheet?.hiddenRows.length) {
+    throw new InputError("hidden_rows", `${file} has hidden rows: ${listSome(sheet.hiddenRows.map(String))}.`, {
+      hint: "Show them, or clear the filter, to deposit them too. To leave them out, delete them.",
+    });
+  }
   return { rows: sheet?.rows ?? [], sheetName: tables.length > 1 ? sheet?.name : undefined };
 }
 
@@ -38,6 +44,7 @@ interface Sheet {
   name: string;
   /** A sheet that is too long to be a table is not read. It may be data that stands beside the table. */
   rows?: SheetRow[];
+  hiddenRows: number[];
 }
 
 /** A sheet of instructions may well have one cell that reads like a heading, so it takes two. */
@@ -53,7 +60,8 @@ async function readSheets(bytes: Buffer, file: string): Promise<Sheet[]> {
     const sheets: Sheet[] = [];
     for (const name of layout.visibleSheets) {
       const isTooLong = layout.countRows(name) > MOST_ROWS + HEADER_SEARCH_ROWS;
-      sheets.push({ name, rows: isTooLong ? undefined : await readRows(bytes, name, layout) });
+      const rows = isTooLong ? undefined : await readRows(bytes, name, layout);
+      sheets.push({ name, rows, hiddenRows: layout.hiddenRows(name) });
     }
     return sheets;
   } catch (error) {

@@ -1,13 +1,15 @@
 import { droppedFrom } from "../../endpoints/dropped-fields.js";
-import { locate, type RecordRef } from "../../endpoints/locate.js";
-import { StateError } from "../../errors.js";
+import { locate, type RecordRef, readSide } from "../../endpoints/locate.js";
+import { ifFound, StateError } from "../../errors.js";
 import { toBody } from "../../metadata/index.js";
-import { doiRefusal, enforce, isSupersededDraft, refuse } from "../../rules/index.js";
+import { doiRefusal, enforce, isSupersededDraft, refuse, statusOf } from "../../rules/index.js";
 import type { CallOptions, Session } from "../../session.js";
 import { filesRefusal } from "../../transfer/verify/compare.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { assertValid, missingFields } from "../inspect/validity.js";
+import { olderVersionError } from "../plan/remarks.js";
 import { type PublicSummary, summarize } from "../plan/summary.js";
+import type { DepositChoices } from "../types.js";
 
 /** A draft that has passed the pre-publish check. */
 export interface CheckedDraft {
@@ -45,7 +47,22 @@ export async function checkDraft(session: Session, ref: RecordRef, { signal }: C
   return draft;
 }
 
-export async function checkAndSummarize(session: Session, ref: RecordRef, options: CallOptions): Promise<CheckedDraft> {
+export interface VersionOrderOptions extends CallOptions, Pick<DepositChoices, "olderVersion"> {}
+
+/** A deposit's plan has made this check already. A draft that is published by itself has had no plan. */
+export async function assertVersionOrder(session: Session, draft: RepoRecord, options: VersionOrderOptions) {
+  if (options.olderVersion || statusOf(draft) !== "new_version_draft" || !draft.metadata.version) return;
+  const latest = await ifFound(readSide(session, draft.parent.id, "published", options));
+  const error = latest && olderVersionError(toBody(draft), latest);
+  if (error) throw error;
+}
+
+export async function checkAndSummarize(
+  session: Session,
+  ref: RecordRef,
+  options: VersionOrderOptions,
+): Promise<CheckedDraft> {
   const draft = await checkDraft(session, ref, options);
+  await assertVersionOrder(session, draft, options);
   return { draft, summary: summarize(draft) };
 }

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { heedCommunityRules, type RuleOptions } from "../../endpoints/community-rules.js";
 import { listEntries } from "../../endpoints/file-entries.js";
 import { type RecordRef, readSide } from "../../endpoints/locate.js";
 import { ChecksumError, InputError, ifFound, NotFoundError, type RepoError, StateError } from "../../errors.js";
@@ -9,9 +10,9 @@ import { listSome } from "../../text.js";
 import { UploadNoteKeeper } from "../../transfer/verify/upload-notes.js";
 import { link, RecordSchema, type RepoRecord } from "../../wire/record.js";
 import { assertNoChanges, type Contents, contentsOf, differences } from "../contents.js";
-import { checkDraft } from "./pre-publish.js";
+import { assertVersionOrder, checkDraft, type VersionOrderOptions } from "./pre-publish.js";
 
-export interface PublishOptions extends CallOptions {
+export interface PublishOptions extends VersionOrderOptions, RuleOptions {
   /** The draft as it was shown to the user. If its fields, access or files differ by now, nothing is sent. */
   ifUnchanged?: RepoRecord;
 }
@@ -140,9 +141,12 @@ function differsError(record: RepoRecord, changes: string[]): RepoError {
 export async function publishDraft(
   session: WritingSession,
   ref: RecordRef,
-  { ifUnchanged, signal }: PublishOptions = {},
+  { ifUnchanged, olderVersion, onFindings, signal }: PublishOptions = {},
 ): Promise<RepoRecord> {
   const draft = await checkDraft(session, ref, { signal });
+  await assertVersionOrder(session, draft, { olderVersion, signal });
+  enforce(publishRefusal(draft));
+  await heedCommunityRules(session, draft, { onFindings, signal });
   return publishApproved(session, draft, approvalOf(ifUnchanged ?? draft, { signal }));
 }
 

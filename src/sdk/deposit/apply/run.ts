@@ -1,4 +1,5 @@
 import { addToCommunity } from "../../endpoints/communities.js";
+import { assertRulesKept, mayHaveRules, runCommunityRules } from "../../endpoints/community-rules.js";
 import { reserveDoi } from "../../endpoints/dois.js";
 import { deleteDraft, editRecord } from "../../endpoints/drafts.js";
 import { noteDropped, within } from "../../endpoints/dropped-fields.js";
@@ -7,6 +8,7 @@ import { neverEdited } from "../../endpoints/own-records.js";
 import { removeReview, setReview } from "../../endpoints/reviews.js";
 import { droppedError, patchDraft, saveDraft } from "../../endpoints/save.js";
 import { type Problem, type RepoError, StateError } from "../../errors.js";
+import { isCommunityRule } from "../../http/failure.js";
 import { differingFields, namedFields, toBody, withDefaults } from "../../metadata/index.js";
 import type { CallOptions, WritingSession } from "../../session.js";
 import { compareFiles, removeFiles, type TransferOptions, uploadFiles } from "../../transfer/index.js";
@@ -53,6 +55,14 @@ export function outdatedError(): StateError {
 
 const OPENING_STEPS: readonly DepositStep["type"][] = ["create", "correct", "new-version"];
 const RELEASING_STEPS: readonly DepositStep["type"][] = ["publish", "submit", "add-to-community"];
+const STEPS_THAT_RULES_MISS: readonly DepositStep["type"][] = [
+  "set-community",
+  "remove-community",
+  "reserve-doi",
+  "import-files",
+  "remove-files",
+  "upload",
+];
 
 function isReleasing({ type }: DepositStep): boolean {
   return RELEASING_STEPS.includes(type);
@@ -68,6 +78,10 @@ export class DepositRun {
   private readonly intent: Intent;
   private readonly remote: Remote;
   readonly plan: Plan;
+  /** What the rules of the draft's communities found when they were last run. */
+  findings: Problem[] = [];
+  /** True while the draft may hold something that those rules have not seen. */
+  #rulesAreDue: boolean;
   readonly #files: DepositFile[];
   /** The fields as this run found or saved them, to notice an edit that comes between that and publishing. */
   #expected: RecordBody;
@@ -80,6 +94,7 @@ export class DepositRun {
     [this.intent, this.remote, this.plan] = [intent, remote, plan];
     const { record, base } = plan.target;
     this.record = record;
+    this.#rulesAreDue = this.goesOut;
     this.#files = plan.files.map((file) => ({ ...file }));
     this.#expected = record ? toBody(record) : base;
   }
@@ -106,6 +121,7 @@ export class DepositRun {
     this.#assertNothingDropped();
     const firstRelease = this.plan.steps.findIndex(isReleasing);
     await this.#runUntil(firstRelease < 0 ? this.plan.steps.length : firstRelease, options);
+    await this.#heedCommunityRules(options);
   }
 
   /** Does the steps that are left. It may be called much later, since it checks everything again. */
@@ -117,7 +133,8 @@ export class DepositRun {
   }
 
   result(): DepositResult {
-    return resultOf(this.current, this.plan.outcome, this.#files);
+    const result = resultOf(this.current, this.plan.outcome, this.#files);
+    return this.findings.length > 0 ? { ...result, problems: this.findings } : result;
   }
 
   /** Notes what the plan has found out, which looking alone was not allowed to. */
@@ -164,6 +181,8 @@ export class DepositRun {
 
   async #runUntil(end: number, options: RunOptions): Promise<Stop | undefined> {
     for (const step of this.plan.steps.slice(this.#stepsDone, end)) {
+      if (step.type === "upload" && this.goesOut) await this.#heedCommunityRules(options, { beforeUpload: true });
+      if (STEPS_THAT_RULES_MISS.includes(step.type)) this.#rulesAreDue = true;
       options.onEvent?.({ type: "step", step });
       if (step.type === "new-version") {
         const stop = await this.#startVersion(options);
@@ -223,9 +242,34 @@ export class DepositRun {
 
   async #save({ signal, isTaken }: RunOptions): Promise<void> {
     const saving = { fields: namedFields(this.intent.input.patch), isTaken, signal };
-    const { draft, dropped } = await saveDraft(this.session, this.record, this.plan.body, saving);
+    const { draft, dropped, problems } = await saveDraft(this.session, this.record, this.plan.body, saving);
     this.#dropped = dropped;
+    this.#takeFindings(problems.filter(isCommunityRule));
     await this.#remember(draft);
+  }
+
+  #takeFindings(findings: Problem[]): void {
+    const { input } = this.intent;
+    this.findings = findings.map((finding) => ({ ...finding, ...input.locate(finding.field) }));
+    this.#rulesAreDue = false;
+  }
+
+  /** Learns what the communities' rules find, and stops a run that the server would refuse at its end. */
+  async #heedCommunityRules({ signal }: CallOptions, { beforeUpload = false } = {}): Promise<void> {
+    if (!mayHaveRules(this.current)) this.findings = [];
+    else if (this.#rulesAreDue) {
+      const current = await this.#reread({ signal });
+      assertNoChanges(this.#editedFields(current));
+      const { draft, findings } = await runCommunityRules(this.session, current, { signal });
+      this.#takeFindings(findings);
+      await this.#remember(draft);
+    }
+    const mayBeMendedByUpload = ({ field }: Problem) => beforeUpload && within(field, "files");
+    if (this.goesOut)
+      assertRulesKept(
+        this.current,
+        this.findings.filter((finding) => !mayBeMendedByUpload(finding)),
+      );
   }
 
   /** It is better to stop now than after hours of uploading. */

@@ -1,5 +1,6 @@
 import { freshAllowedRecord } from "../../endpoints/allowed.js";
 import { getCommunity, type SubmitOptions } from "../../endpoints/communities.js";
+import { heedCommunityRules } from "../../endpoints/community-rules.js";
 import { locate, type RecordRef } from "../../endpoints/locate.js";
 import { markdownComment } from "../../endpoints/request-parts.js";
 import { getRequest } from "../../endpoints/requests.js";
@@ -14,18 +15,19 @@ import { assertNoChanges } from "../contents.js";
 import { checkDraft } from "./pre-publish.js";
 import { type Approval, approvalOf, CheckedRequest, type PublishOptions } from "./publish.js";
 
-export interface SubmitReviewOptions extends SubmitOptions, PublishOptions {}
+export interface SubmitReviewOptions extends SubmitOptions, Omit<PublishOptions, "olderVersion"> {}
 
 /** Hands the draft to the curators, who may publish it at any time from then on. With `publish`, publishes it now. */
 export async function submitReview(
   session: Session,
   ref: RecordRef,
-  { message, publish, ifUnchanged, signal }: SubmitReviewOptions = {},
+  { message, publish, ifUnchanged, onFindings, signal }: SubmitReviewOptions = {},
 ): Promise<Review> {
   const { id } = await freshAllowedRecord(session, ref, submitRefusal, { signal });
   const draft = await checkDraft(session, id, { signal });
   const communityId = (ifUnchanged && communityOf(ifUnchanged)?.id) ?? communityOf(draft)?.id ?? "";
   const community = await getCommunity(session, communityId, { signal });
+  await heedCommunityRules(session, draft, { onFindings, signal });
   return submitApproved(session, draft, { community, message, publish }, approvalOf(ifUnchanged ?? draft, { signal }));
 }
 

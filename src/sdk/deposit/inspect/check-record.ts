@@ -1,5 +1,6 @@
 import { hasErrors, type Problem } from "../../errors.js";
 import { applyPatch, withDefaults } from "../../metadata/body.js";
+import { tagProblems } from "../../metadata/folder/git.js";
 import { assignmentsOf, type FieldChanges } from "../../metadata/list-edits.js";
 import { wordFault } from "../../metadata/messages.js";
 import { placeProblems, type ReadOptions, readRecord } from "../../metadata/read.js";
@@ -55,6 +56,7 @@ async function serverProblems(session: Session, record: RecordBody, options: Cal
 async function readInput(sources: readonly RecordSource[], options: CheckOptions): Promise<RecordInput> {
   const { session, signal, ...readOptions } = options;
   const input = await readRecord(sources, { ...readOptions, set: assignmentsOf(options) });
+  input.problems.push(...(await tagProblems(input, signal)));
   if (!session) return input;
   const { withKnownOrganizations } = await import("../../endpoints/check-vocabularies.js");
   return withKnownOrganizations(session, input, { signal });

@@ -1,10 +1,12 @@
 import { realpath } from "node:fs/promises";
 import { InputError } from "../../errors.js";
+import { tagProblems } from "../../metadata/folder/git.js";
 import { applyPatch, assignmentsOf, type RecordInput, readRecord, withDefaults } from "../../metadata/index.js";
 import type { Profile } from "../../profile.js";
 import type { Session } from "../../session.js";
 import { type LocalFile, namesOfInputs, type OpenSources, openSources } from "../../transfer/index.js";
 import type { RecordBody } from "../../wire/metadata.js";
+import type { RepoRecord } from "../../wire/record.js";
 import type { DepositChoices, DepositOptions } from "../types.js";
 import { inputProblems } from "./check-record.js";
 import { type IdFile, isAmongFiles, recordFileFor } from "./id-file.js";
@@ -30,6 +32,11 @@ export interface Intent extends DepositChoices, Pick<DepositOptions, "message"> 
   idFile?: IdFile;
   /** True for an update, which changes the fields of the very version that is named, or makes a draft with no files. */
   inPlace?: boolean;
+  /**
+   * Adds the fields that depend on the record, once that is known. `published` is the version that has the input's
+   * `version`, and `current` the draft or else the newest version.
+   */
+  completeInput?(input: RecordInput, records: { published?: RepoRecord; current?: RepoRecord }): RecordInput;
 }
 
 export function blankBody(profile: Profile): RecordBody {
@@ -86,6 +93,7 @@ export async function inspect(session: Session, options: DepositOptions & Pick<I
   const [paths, meta] = [[options.paths ?? []].flat(), [options.meta ?? []].flat()];
   const names = namesOfInputs(paths);
   const input = await readRecord(meta, { set: assignmentsOf(options), profile });
+  input.problems.push(...(await tagProblems(input, options.signal)));
   const record = options.new ? undefined : (options.record ?? input.record);
   assertReadable(input, profile, record === undefined && !options.inPlace);
 
@@ -108,7 +116,7 @@ export async function inspect(session: Session, options: DepositOptions & Pick<I
   const fileNamesRecord = record !== undefined && record === input.record;
   const idFile: IdFile | undefined =
     options.writeId && !fileNamesRecord ? { path: await recordFileFor(metaFiles) } : undefined;
-  const sources = await openSources(session, paths, options);
+  const sources = await openSources(session, paths, { ...options, recordFiles: await realPaths(input.ownFiles ?? []) });
   const { files } = sources;
   if (idFile && (await isAmongFiles(idFile.path, files))) {
     idFile.inspectAgain = (id) => inspect(session, { ...options, new: false, record: id, writeId: false });

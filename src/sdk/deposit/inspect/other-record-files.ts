@@ -3,12 +3,13 @@ import { realpath } from "node:fs/promises";
 import { InputError } from "../../errors.js";
 import { filesNamed } from "../../metadata/folder/files-named.js";
 import { applyPatch, readRecord } from "../../metadata/index.js";
+import { OWN_RECORD_FILE_NAMES } from "../../metadata/read.js";
 import type { Profile } from "../../profile.js";
 import { opensAccess } from "../../rules/index.js";
 import type { Access, RecordBody } from "../../wire/metadata.js";
 
 /** The kinds of metadata file that can restrict a record. */
-const NAMES = ["record.yaml", "record.yml", "record.json", ".zenodo.json"];
+const NAMES = [...OWN_RECORD_FILE_NAMES, ".zenodo.json"];
 
 export interface OtherRecordFile {
   file: string;

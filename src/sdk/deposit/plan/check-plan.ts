@@ -6,12 +6,9 @@ import type { Intent } from "../inspect/intent.js";
 import { assertNothingOpenedUnseen } from "../inspect/other-record-files.js";
 import { assertValid, missingFields, newProblems } from "../inspect/validity.js";
 import type { DepositFile } from "../types.js";
+import { externalDoiOf } from "./fields.js";
 import type { Remote } from "./survey.js";
 import type { Target } from "./target.js";
-
-function externalDoiOf({ pids }: Pick<RecordBody, "pids">): string | undefined {
-  return pids?.doi?.provider === "external" ? pids.doi.identifier?.toLowerCase() : undefined;
-}
 
 /** Checks the record as it will be, and throws for all that would fail later. Returns the warnings. */
 export function checkOutcome(

@@ -1,6 +1,6 @@
 import { StateError } from "../../errors.js";
-import { sameVersion } from "../../metadata/formats/release.js";
-import { applyPatch, placeProblems, toBody, withDefaults } from "../../metadata/index.js";
+import { applyPatch, placeProblems, type RecordPatch, toBody, withDefaults } from "../../metadata/index.js";
+import { sameVersion } from "../../metadata/values/versions.js";
 import type { Profile } from "../../profile.js";
 import {
   accessInCommunity,
@@ -97,4 +97,14 @@ export function versionOf(body: Versioned): string | undefined {
 /** Whether both name a version, and the same one. The tag `v1.1` is the release of version `1.1`. */
 export function isSameVersion(a: Versioned, b: Versioned): boolean {
   return sameVersion(versionOf(a), versionOf(b));
+}
+
+/** The patch with the version as `body` spells it, if the two differ by no more than a tag's `v`. */
+export function withSpellingOf(body: Versioned, patch: RecordPatch): RecordPatch {
+  if (!isSameVersion(body, patch)) return patch;
+  return { ...patch, metadata: { ...patch.metadata, version: body.metadata?.version } };
+}
+
+export function externalDoiOf({ pids }: Pick<RecordBody, "pids">): string | undefined {
+  return pids?.doi?.provider === "external" ? pids.doi.identifier?.toLowerCase() : undefined;
 }

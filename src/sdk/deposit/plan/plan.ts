@@ -1,5 +1,6 @@
 import { StateError } from "../../errors.js";
-import { applyPatch, differingFields, removedEntries } from "../../metadata/index.js";
+import { EARLIER_VERSIONS_DOI } from "../../metadata/formats/release.js";
+import { applyPatch, differingFields, removedEntries, toBody } from "../../metadata/index.js";
 import {
   accessInCommunity,
   accessRefusal,
@@ -13,16 +14,19 @@ import {
   refuse,
 } from "../../rules/index.js";
 import { count, listSome } from "../../text.js";
-import { type FileComparison, type LocalFile, totalSize } from "../../transfer/index.js";
+import { type LocalFile, totalSize } from "../../transfer/index.js";
 import { lostFilesRefusal } from "../../transfer/verify/compare.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RecordBody } from "../../wire/metadata.js";
+import { changedFields } from "../changes.js";
+import type { ComparedFile } from "../compare-input.js";
 import type { Intent } from "../inspect/intent.js";
 import { assertValid } from "../inspect/validity.js";
 import type { DepositChoice, DepositFile, DepositOutcome, DepositPlan, DepositStep, FoundBy } from "../types.js";
 import { checkOutcome } from "./check-plan.js";
 import { assertNoEdits, owningCommunity, PREVIEW, wantedBody } from "./fields.js";
 import { planRelease } from "./release.js";
+import { remarksOn } from "./remarks.js";
 import { describeShare } from "./shares.js";
 import { summarizeBody } from "./summary.js";
 import type { Remote } from "./survey.js";
@@ -68,14 +72,23 @@ export function plan(intent: Intent, remote: Remote): Plan {
     outcome: outcomeOf(target, work),
     choice: describeChoice(intent, remote, target),
     steps: work.length > 0 ? [...planOpening(intent, remote, target, wanted), ...work] : [],
+    changes: changedFields(bodyBefore(intent, remote, target), wanted, intent.profile),
     files,
+    archives: intent.sources.archives,
     summary: summarizeBody(wanted, held),
-    notes: [...notes, ...release.notes],
-    warnings,
+    notes: [...notes, ...release.notes, ...(work.length > 0 ? remarksOn(intent, remote, target, wanted) : [])],
+    warnings: warnings.filter(({ code }) => code !== EARLIER_VERSIONS_DOI || target.kind === "new-version"),
     target,
     body: transfer.latePreview ? applyPatch(wanted, { files: { default_preview: null } }) : wanted,
     uploads: transfer.uploads,
   };
+}
+
+/** What the changes are measured against. A draft that is about to go out is set against what the public sees now. */
+function bodyBefore({ publish }: Intent, { latest }: Remote, { kind, record }: Target): RecordBody | undefined {
+  const goesOut = publish && kind !== "published";
+  const before = (goesOut ? latest?.record : undefined) ?? record ?? latest?.record;
+  return before && toBody(before);
 }
 
 function outcomeOf({ kind, record }: Target, work: DepositStep[]): DepositOutcome {
@@ -165,13 +178,18 @@ function planTransfer({ prune }: Intent, target: Target, files: DepositFile[], w
   return { importing, removing, uploading, uploads, latePreview };
 }
 
-function actionFor({ state }: FileComparison, { prune }: Intent): DepositFile["action"] {
+function actionFor(
+  { state, isRecordFile }: ComparedFile,
+  { prune }: Intent,
+  kind: Target["kind"],
+): DepositFile["action"] {
   if (state === "new" || state === "changed") return "uploaded";
-  return state === "extra" && prune ? "removed" : "kept";
+  const staysPublished = isRecordFile && (kind === "published" || kind === "correction");
+  return state === "extra" && prune && !staysPublished ? "removed" : "kept";
 }
 
 function planFiles(intent: Intent, { kind, record, files, lost = [] }: Target, notes: string[]): DepositFile[] {
-  const extra = files.filter(({ state }) => state === "extra").map(({ key }) => key);
+  const extra = files.filter(({ state, isRecordFile }) => state === "extra" && !isRecordFile).map(({ key }) => key);
   const releases = intent.publish || intent.submit;
   const releasesFiles = releases && (kind === "draft" || kind === "new-version");
   if (record && releases && kind !== "published" && !intent.prune) enforce(lostFilesRefusal(record, lost));
@@ -184,7 +202,7 @@ function planFiles(intent: Intent, { kind, record, files, lost = [] }: Target, n
     notes.push(`${message} ${hint}`);
   }
   return files.map((file) => {
-    const action = actionFor(file, intent);
+    const action = actionFor(file, intent, kind);
     return { key: file.key, size: file.size, checksum: action === "uploaded" ? null : (file.checksum ?? null), action };
   });
 }

@@ -2,14 +2,17 @@ import { withKnownOrganizations } from "../../endpoints/check-vocabularies.js";
 import { fitToRelease } from "../../endpoints/release-fields.js";
 import { inParallel, isAboutInput } from "../../in-parallel.js";
 import { inputForRecord } from "../../metadata/formats/release.js";
+import type { RecordInput } from "../../metadata/index.js";
 import { enforce } from "../../rules/index.js";
 import type { CallOptions, Session } from "../../session.js";
 import { assertTransferable, quotaRefusalFor, type TransferOptions } from "../../transfer/index.js";
 import type { RepoRecord } from "../../wire/record.js";
+import type { Intent } from "../inspect/intent.js";
 import { assertValid } from "../inspect/validity.js";
 import { readCurrent } from "../resolve/records.js";
 import { resolve } from "../resolve/resolve.js";
 import type { Input, Inquiry, ResolveOptions } from "../resolve/types.js";
+import { isSameVersion, withSpellingOf } from "./fields.js";
 import { Lookups } from "./lookups.js";
 import { assertNoOpenVersions } from "./other-versions.js";
 import { type Plan, plan } from "./plan.js";
@@ -81,8 +84,7 @@ async function planInput<Given extends Input>(session: Session, given: Given, op
     survey(session, given.intent, { ...options, found: given.found, nextVersionId: given.nextVersionId }),
     withKnownOrganizations(session, given.intent.input, { signal, answers: lookups.terms }),
   ]);
-  const records = { draft: remote.draft?.record, latest: remote.latest?.record };
-  const intent = { ...given.intent, input: inputForRecord(input, records) };
+  const intent = { ...given.intent, input: inputFor(given.intent, input, remote) };
   const planned = plan(intent, remote);
   const [termProblems, fitted] = await Promise.all([
     lookups.vocabularies(planned.body, planned.target.base, options),
@@ -93,6 +95,16 @@ async function planInput<Given extends Input>(session: Session, given: Given, op
   ]);
   planned.warnings.push(...assertValid([...termProblems, ...fitted.problems], intent.input));
   return { ...given, intent, remote, plan: { ...planned, body: fitted.body } };
+}
+
+/** The input as it applies to the record that was found. */
+function inputFor({ inPlace, completeInput }: Intent, read: RecordInput, remote: Remote): RecordInput {
+  const [draft, latest] = [remote.draft?.record, remote.latest?.record];
+  const input = inputForRecord(read, { draft, latest, published: remote.published });
+  if (inPlace) return input;
+  const published = [remote.sameVersion?.record, latest].find((record) => record && isSameVersion(record, input.patch));
+  const spelt = published ? { ...input, patch: withSpellingOf(published, input.patch) } : input;
+  return completeInput?.(spelt, { published, current: draft ?? latest }) ?? spelt;
 }
 
 async function assertWithinQuota(session: Session, { target, files, uploads }: Plan, options: CallOptions) {

@@ -10,6 +10,8 @@ export interface PublicSummary {
   version?: string;
   /** Left out where none is reserved yet. */
   doi?: string;
+  /** True if that DOI comes from elsewhere, so that the server gives the record none. */
+  outside_doi?: boolean;
   licences: string[];
   access: Access;
   files: { key: string; size: number }[];
@@ -21,6 +23,7 @@ export function summarizeBody({ metadata, access, pids }: RecordBody, files: Pub
     creators: (metadata.creators ?? []).map(({ person_or_org }) => partyName(person_or_org)),
     version: metadata.version,
     doi: pids?.doi?.identifier,
+    ...(pids?.doi?.provider === "external" && { outside_doi: true }),
     licences: (metadata.rights ?? []).map(({ id, title }) => id ?? Object.values(title ?? {})[0] ?? ""),
     access: access ?? { record: "public", files: "public" },
     files: files.map(({ key, size }) => ({ key, size })).sort(inKeyOrder),

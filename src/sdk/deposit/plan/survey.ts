@@ -3,13 +3,15 @@ import { searchOwn, untilIndexed } from "../../endpoints/own-records.js";
 import { findOpenRequest } from "../../endpoints/request-parts.js";
 import { listVersions } from "../../endpoints/versions.js";
 import { AuthError, ifFound, NotFoundError } from "../../errors.js";
+import { isAboutDoiOf, leftOutDoi } from "../../metadata/formats/release.js";
 import { canPublishDirectly, communityRefusal, isSupersededDraft, statusOf } from "../../rules/index.js";
 import { isInCommunity } from "../../rules/record-details.js";
 import type { CallOptions, Session } from "../../session.js";
-import { compareFiles, type FileComparison, filesUnlocked, type ProgressOptions } from "../../transfer/index.js";
+import { filesUnlocked, type ProgressOptions } from "../../transfer/index.js";
 import { missingFiles } from "../../transfer/verify/compare.js";
 import { phrase, type RepoRecord } from "../../wire/record.js";
 import type { Community } from "../../wire/schemas.js";
+import { type ComparedFile, compareInput } from "../compare-input.js";
 import { type Intent, namedBody } from "../inspect/intent.js";
 import { type Applied, type LastSeen, readApplied, seenBy, seenByLastDeposit } from "../memory.js";
 import type { Found } from "../resolve/types.js";
@@ -21,7 +23,7 @@ import type { ShareStep } from "./shares.js";
 /** A record with the local files set against its own. */
 export interface Seen {
   record: RepoRecord;
-  files: FileComparison[];
+  files: ComparedFile[];
   /** The files that this machine put into this draft, and that neither the draft nor the input has now. */
   lost?: string[];
 }
@@ -40,6 +42,8 @@ interface Versions {
   unlocked?: Seen;
   /** An earlier published version that has the input's `version`. */
   sameVersion?: Seen;
+  /** All published versions, where the input may speak of one besides the newest. */
+  published?: RepoRecord[];
   /** The version that an update names: its draft, or the published record if it has none. */
   named?: Seen;
 }
@@ -134,7 +138,7 @@ async function compareWith(
   record: RepoRecord,
   options: ProgressOptions,
 ): Promise<Seen> {
-  const files = await compareFiles(session, intent.files, record, options);
+  const files = await compareInput(session, intent, record, options);
   return { record, files, lost: record.is_draft ? (await missingFiles(session, record, files, options)).lost : [] };
 }
 
@@ -176,12 +180,14 @@ async function readVersions(
     mayNameEarlierVersion(intent, latest) ? listPublished(session, latest, { signal }) : [],
   ]);
   versions.latest = seenLatest;
+  versions.published = published;
   if (next) versions.draft = await see(next);
   if (newest.is_draft) {
     versions.correction = newest;
     if (await filesUnlocked(session, newest, { published: latest, signal })) versions.unlocked = await see(newest);
   }
-  const earlier = published.find((version) => isSameVersion(intent.input.patch, version));
+  const others = isSameVersion(intent.input.patch, latest) ? [] : published;
+  const earlier = others.find((version) => isSameVersion(intent.input.patch, version));
   if (earlier) versions.sameVersion = await see(await readSide(session, earlier.id, "published", { signal }));
   return versions;
 }
@@ -191,8 +197,10 @@ function isOpenDraft(record: RepoRecord): boolean {
   return !record.is_published && !isSupersededDraft(record);
 }
 
-function mayNameEarlierVersion({ input: { patch } }: Intent, latest: RepoRecord): boolean {
-  return latest.versions.index !== 1 && versionOf(patch) !== undefined && !isSameVersion(patch, latest);
+function mayNameEarlierVersion({ input }: Intent, latest: RepoRecord): boolean {
+  const hasOtherVersion = versionOf(input.patch) !== undefined && !isSameVersion(input.patch, latest);
+  const hasOtherDoi = input.problems.some((problem) => leftOutDoi(problem) && !isAboutDoiOf(problem, latest));
+  return latest.versions.index !== 1 && (hasOtherVersion || hasOtherDoi);
 }
 
 /**

@@ -3,10 +3,10 @@ import { StateError } from "../../errors.js";
 import { differingFields, namedFields, toBody, withDefaults } from "../../metadata/index.js";
 import { enforce, newVersionRefusal } from "../../rules/index.js";
 import { listSome } from "../../text.js";
-import type { FileComparison } from "../../transfer/index.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
+import type { ComparedFile } from "../compare-input.js";
 import { contentsOf, differences } from "../contents.js";
 import { blankBody, type Intent } from "../inspect/intent.js";
 import { fieldDigests, type LastSeen } from "../memory.js";
@@ -30,7 +30,7 @@ export interface Target {
   record?: RepoRecord;
   base: RecordBody;
   /** The local files against those that the target has, or will have once it has imported them. */
-  files: FileComparison[];
+  files: ComparedFile[];
   lost?: string[];
   imports?: boolean;
   baseline?: Baseline;
@@ -45,7 +45,7 @@ export function chooseTarget(intent: Intent, remote: Remote): Target {
   if (latest) return afterPublishing(intent, remote, latest);
   if (!draft) {
     const files = intent.files.map(
-      (local): FileComparison => ({ key: local.key, size: local.size, state: "new", local }),
+      (local): ComparedFile => ({ key: local.key, size: local.size, state: "new", local }),
     );
     return { kind: "draft", base: blankBody(intent.profile), files };
   }
@@ -96,7 +96,9 @@ function lastSeenInAnyVersion(seen: LastSeen | undefined, record: RepoRecord, ex
 }
 
 function differingFiles(intent: Intent, { files }: Seen): string[] {
-  return files.filter(({ state }) => (state === "extra" ? intent.prune : state !== "same")).map(({ key }) => key);
+  const differs = ({ state, isRecordFile }: ComparedFile) =>
+    state === "extra" ? intent.prune && !isRecordFile : state !== "same";
+  return files.filter(differs).map(({ key }) => key);
 }
 
 function versionStanding({ input }: Intent, { sameVersion }: Remote, latest: Seen): Situation["version"] {

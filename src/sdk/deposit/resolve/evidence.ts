@@ -3,9 +3,10 @@ import { StateError } from "../../errors.js";
 import { differingFields, toBody } from "../../metadata/index.js";
 import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
-import { compareFiles, type FileComparison, type ProgressOptions } from "../../transfer/index.js";
+import type { FileComparison, ProgressOptions } from "../../transfer/index.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { fingerprint } from "../bookmarks.js";
+import { compareInput } from "../compare-input.js";
 import { type Intent, namedBody } from "../inspect/intent.js";
 import { readApplied } from "../memory.js";
 import type { FoundBy } from "../types.js";
@@ -53,8 +54,10 @@ export async function gatherEvidence(session: Session, intent: Intent, found: Fo
   const filesMatter = by !== "name" && evidence.hasFiles && (evidence.otherTitle || evidence.filledFromElsewhere);
   if (!filesMatter) return evidence;
 
-  const files = await compareFiles(session, intent.files, record, options);
-  const listBefore = (filledFrom ?? bookmark)?.files;
+  const compared = await compareInput(session, intent, record, options);
+  const files = compared.filter(({ isRecordFile }) => !isRecordFile);
+  // A list of files that counted the record file cannot be set against one that does not.
+  const listBefore = files.length < compared.length ? undefined : (filledFrom ?? bookmark)?.files;
   // A draft may lack files only because its upload was interrupted.
   const isAddedOrGone = ({ state }: FileComparison) => state === "extra" || (state === "new" && record.is_published);
   const hasOtherList = listBefore === undefined ? files.some(isAddedOrGone) : listBefore !== now.files;

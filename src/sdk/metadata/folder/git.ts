@@ -1,5 +1,9 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import type { Problem } from "../../errors.js";
+import { askGit } from "../../git.js";
+import type { RecordInput } from "../types.js";
+import { sameVersion } from "../values/versions.js";
 
 /** A remote as a web address, without the user and password that it may hold. */
 function webAddress(remote: string): string | undefined {
@@ -48,9 +52,26 @@ export class GitRepository {
   }
 
   #run(...args: string[]): Promise<string | undefined> {
-    return promisify(execFile)("git", args, { cwd: this.dir, signal: this.signal, timeout: 5000 }).then(
-      ({ stdout }) => stdout.trim() || undefined,
-      () => undefined,
-    );
+    return askGit(this.dir, args, { signal: this.signal });
   }
+}
+
+const VERSION = "metadata.version";
+
+/** Warns if the version that a file gives is that of none of these tags. */
+export function tagDisagreement(input: RecordInput, tags: readonly string[]): Problem[] {
+  const version = input.patch.metadata?.version;
+  const numbered = tags.filter((tag) => /\d/.test(tag));
+  const agrees = (tag: string) => sameVersion(tag, version) || sameVersion(tag.replace(/^\D+/, ""), version);
+  if (!version || numbered.length === 0 || numbered.some(agrees)) return [];
+  const message = `This says ${version}, but the tag is ${numbered.join(" and ")}. Correct the file if it is out of date.`;
+  return [{ field: VERSION, message, severity: "warning", code: "tag_differs", ...input.locate(VERSION) }];
+}
+
+/** The same for a file at the top of a repository, and the tags that are checked out there. */
+export async function tagProblems(input: RecordInput, signal?: AbortSignal): Promise<Problem[]> {
+  const { file = "" } = (input.patch.metadata?.version && input.locate(VERSION)) || {};
+  const dir = path.dirname(file);
+  if (!existsSync(file) || !existsSync(path.join(dir, ".git"))) return [];
+  return tagDisagreement(input, (await askGit(dir, ["tag", "--points-at", "HEAD"], { signal }))?.split("\n") ?? []);
 }

@@ -2,11 +2,11 @@ import type { Problem } from "../../errors.js";
 import type { Profile } from "../../profile.js";
 import { fillIn } from "../folder/fill-in.js";
 import { type Branch, placeOf } from "../read/tree.js";
+import { sameVersion } from "../values/versions.js";
 import { adviseIn } from "./advice.js";
 import type { ForeignFile } from "./convert.js";
 import { type ForeignFormat, formatOf } from "./detect.js";
 import { fieldOf, setField, textAt } from "./layer-fields.js";
-import { sameVersion } from "./release.js";
 import { problemAt, setOption } from "./report.js";
 import type { ForeignSources } from "./sources.js";
 

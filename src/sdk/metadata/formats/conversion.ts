@@ -35,8 +35,8 @@ export function licencesIn(typed: Leaf): Leaf[] {
 }
 
 /**
- * A DOI in another tool's file is one that a server gave out: to an earlier release, to all versions, or in advance to
- * this one. Sending it as the record's own would make it an outside DOI, which ends the record's versions.
+ * A DOI in another tool's file is the paper's, or one that a server gave out: to an earlier release, to all versions, or in
+ * advance to this one. Sending it as the record's own would make it an outside DOI, which ends the record's versions.
  */
 export function leaveOutDoi(map: MapReader, key: string, typed: Leaf): void {
   const doi = normalIdentifier("doi", typed.text);

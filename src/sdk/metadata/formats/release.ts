@@ -2,20 +2,17 @@ import type { Problem } from "../../errors.js";
 import type { Metadata } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { RecordInput } from "../types.js";
+import { sameVersion } from "../values/versions.js";
 import { problemAt } from "./report.js";
 
 // A file such as CITATION.cff stays in a project from one release to the next, so parts of it can be out of date.
-
-/** Whether two texts name one version. A tag such as `v1.1` is the version `1.1`. */
-export function sameVersion(a: string | null | undefined, b: string | null | undefined): boolean {
-  const bare = (version: string) => version.trim().replace(/^v(?=\d)/i, "");
-  return Boolean(a && b && bare(a) === bare(b));
-}
 
 /** The record that a deposit continues: its unpublished draft and its newest published version, where it has them. */
 export interface ExistingRecord {
   draft?: RepoRecord;
   latest?: RepoRecord;
+  /** Its published versions, where they have been read. */
+  published?: RepoRecord[];
 }
 
 /** Whether the input's release date was left in the file from a version that is already published. */
@@ -31,24 +28,46 @@ function hasEarlierVersionsDate({ patch }: RecordInput, latest: RepoRecord): boo
   return (latest.versions.index ?? 1) > 1;
 }
 
-function isAboutOwnDoi({ code, params }: Problem, records: RepoRecord[]): boolean {
-  if (code !== "not_carried" || params?.doi === undefined) return false;
-  const ownDois = records.flatMap(({ pids, parent }) => [pids.doi?.identifier, parent.pids?.doi?.identifier]);
-  return ownDois.some((doi) => doi?.toLowerCase() === String(params.doi).toLowerCase());
+/** The DOI that a file gave and that was not taken over, if that is what the problem is about. */
+export function leftOutDoi({ code, params }: Problem): string | undefined {
+  return code === "not_carried" && params?.doi !== undefined ? String(params.doi).toLowerCase() : undefined;
+}
+
+/** True if the DOI that was left out is this version's, or that of all versions. */
+export function isAboutDoiOf(problem: Problem, { pids, parent }: RepoRecord): boolean {
+  return [pids.doi, parent.pids?.doi].some(
+    (doi) => doi?.identifier && doi.identifier.toLowerCase() === leftOutDoi(problem),
+  );
+}
+
+export const EARLIER_VERSIONS_DOI = "earlier_versions_doi";
+
+/** A new version whose files name an earlier version's DOI would tell its readers to cite that one. */
+function earlierDoiWarnings(problem: Problem, published: readonly RepoRecord[]): Problem[] {
+  const doi = leftOutDoi(problem);
+  const earlier = doi && published.find(({ pids }) => pids.doi?.identifier?.toLowerCase() === doi);
+  if (!earlier) return [];
+  const name = earlier.metadata.version ? `version ${earlier.metadata.version}` : `record ${earlier.id}`;
+  const forAll = earlier.parent.pids?.doi?.identifier;
+  const message = `${doi} is the DOI of ${name}, so people would cite that in place of this version. Give this version's DOI${forAll ? `, or ${forAll} for all versions` : ""}.`;
+  return [{ ...problem, message, code: EARLIER_VERSIONS_DOI, note: undefined }];
 }
 
 /**
  * The input as it applies to a record that exists. A default does not replace a value that the record has, a new
  * version does not get an earlier version's release date, and the record's own DOI in a file needs no remark.
  */
-export function inputForRecord(input: RecordInput, { draft, latest }: ExistingRecord): RecordInput {
+export function inputForRecord(input: RecordInput, { draft, latest, published = [] }: ExistingRecord): RecordInput {
   const { foreign } = input;
   const existing = draft ?? latest;
   if (!foreign || !existing) return input;
   const ignored = foreign.defaults.filter((key) => existing.metadata[key as keyof Metadata] !== undefined);
-  const records = [draft, latest].filter((record) => record !== undefined);
-  const isAboutIgnored = ({ params }: Problem) => ignored.includes(String(params?.defaultFor));
-  const problems = input.problems.filter((problem) => !isAboutOwnDoi(problem, records) && !isAboutIgnored(problem));
+  const released = latest ? [latest, ...published] : [];
+  const problems = input.problems.flatMap((problem) => {
+    if (ignored.includes(String(problem.params?.defaultFor))) return [];
+    const isOwnDoi = [existing, ...released].some((record) => isAboutDoiOf(problem, record));
+    return isOwnDoi ? earlierDoiWarnings(problem, released) : problem;
+  });
 
   if (foreign.hasReleaseDate && latest && hasEarlierVersionsDate(input, latest)) {
     const field = "metadata.publication_date";

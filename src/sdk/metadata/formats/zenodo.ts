@@ -1,5 +1,5 @@
 import { type Branch, isBranch, Leaf, type Tree } from "../read/tree.js";
-import { normalIdentifier, organisationId } from "../values/identifiers.js";
+import { organisationId } from "../values/identifiers.js";
 import { looksLikeOrganization, takeOrcid } from "../values/names.js";
 import { lookUp, squash } from "../values/nearest.js";
 import { ZENODO_LICENCES } from "../values/stock.js";
@@ -13,8 +13,6 @@ import { OLD_LICENCE_NAMES } from "./zenodo-licences.js";
 const UNUSED_KEYS =
   /^(conceptdoi|conceptrecid|recid|relations|access_right_category|_?comment|(creators|contributors)\.(type|email)|grants\.\w+)$/;
 const EUROPEAN_COMMISSION = "00k4n6c32";
-/** The DOIs that Zenodo and its sandbox give out. */
-const ZENODO_DOI = /^10\.(5281|5072)\//;
 const ACCESS_RIGHTS = ["open", "embargoed", "restricted", "closed"];
 
 /** Zenodo splits a name at its comma if it has exactly one. It takes any other name whole as a family name. */
@@ -152,7 +150,6 @@ function group(zenodo: MapReader, prefix: string, keys: string[]): Branch | unde
 function doi(zenodo: MapReader): Tree {
   const reserve = zenodo.take("prereserve_doi");
   const own = zenodo.text("doi");
-  if (own && !ZENODO_DOI.test(normalIdentifier("doi", own.text))) return own;
   if (own) leaveOutDoi(zenodo, "doi", own);
   const declined = reserve instanceof Leaf && reserve.value === false;
   return reserve === undefined || declined ? undefined : "managed";

@@ -73,10 +73,12 @@ export async function readLayers(
     for (const problem of problems) findings.problems.push(problem);
   };
   const foreignFiles: ForeignFile[] = [];
+  const ownFiles: string[] = [];
   let merged: Branch = {};
   for (const source of sources) {
     const { tree, file, format } = await loadSource(source, findings);
     if (!format) {
+      if (typeof source === "string") ownFiles.push(source);
       merged = withLayer(merged, await readShortForm(tree, findings, path.dirname(file ?? "."), profile));
       continue;
     }
@@ -118,6 +120,7 @@ export async function readLayers(
     ...(doi && { doi }),
     ...(record && { record }),
     ...(foreign && { foreign }),
+    ...(ownFiles.length > 0 && { ownFiles }),
     problems: findings.problems,
     locate: (field) => locate(merged, field) ?? whole,
   };

@@ -9,18 +9,19 @@ const { callback, flag, listOf, number, object, oneOrMore, text } = kinds;
 const OPTIONS_BY_KIND: [Kind, string][] = [
   [
     flag,
-    `adopt allowLower allVersions dryRun folderPerRecord followLinks importFiles join keep membershipRequests
-    metadataOnly mine new newVersion notify open openAccess overwrite prune publish published quick refresh rehash
+    `adopt allowLower allVersions archive checkedOut dryRun folderPerRecord followLinks importFiles join keep membershipRequests
+    metadataOnly mine new newVersion notify olderVersion open openAccess overwrite prune publish published quick refresh rehash
     replace reserveDoi roles shared skipEmpty submit thisVersion writeId zip`,
   ],
   [number, `concurrency connections intervalMs limitRate maxWaitMs page retryForMs rowsAtOnce size split timeoutMs`],
   [
     text,
-    `about comment conditions curationPolicy description email expires file fullName funder linkToken locale member
+    `about archiveName dir match notes project tag
+    comment conditions configDir curationPolicy description email expires file fullName funder linkToken locale member
     message messageHtml name permission q reason role sheet slug sort stateDir status style tags text title token
     transfer type version visibility website`,
   ],
-  [callback, "confirm fetch onEvent onNotice onPlan onProgress onRecord onRequest"],
+  [callback, "confirm fetch onEvent onFindings onNotice onPlan onProgress onRecord onReleased onRequest"],
   [object, "checklist headers profile query"],
   [listOf(text), "add exclude include records remove set"],
   [listOf(number), "retryDelaysMs"],
@@ -28,6 +29,7 @@ const OPTIONS_BY_KIND: [Kind, string][] = [
   [oneOrMore(text), "table"],
   [oneOrMore(kinds.fileInput), "paths"],
   [oneOrMore(kinds.recordSource), "meta"],
+  [{ name: '"include" or "exclude"', accepts: (value) => value === "include" || value === "exclude" }, "gitIgnored"],
   [kinds.signal, "signal"],
   [kinds.record, "ifUnchanged"],
   [kinds.recordRef, "record"],

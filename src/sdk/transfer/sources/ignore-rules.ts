@@ -34,3 +34,8 @@ export function isAskedFor(key: string, rules: readonly IgnoreRules[]): boolean 
     ({ prefix, matcher, spelledOut }) => spelledOut.has(name) && matcher.test(key.slice(prefix.length)).unignored,
   );
 }
+
+/** True if any `!` line takes the key. Unlike a secret, what git ignores can be taken with a wildcard. */
+export function isTakenBack(key: string, rules: readonly IgnoreRules[]): boolean {
+  return rules.some(({ prefix, matcher }) => matcher.test(key.slice(prefix.length)).unignored);
+}

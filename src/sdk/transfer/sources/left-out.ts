@@ -1,6 +1,3 @@
-import { readFileSync } from "node:fs";
-import path from "node:path";
-
 export const IGNORE_FILE = ".repoignore";
 export const PARTIAL_SUFFIX = ".repo-part";
 
@@ -10,9 +7,12 @@ const CLUTTER = new Set([
   ...["Thumbs.db", "ehthumbs.db", "desktop.ini", "$RECYCLE.BIN", "System Volume Information", "lost+found"],
 ]);
 
-/** Whether a tool or a system left this behind. That includes macOS's `._` files, Office's locks and partial downloads. */
+/** The `._` files of macOS, the locks of Office, LibreOffice and Emacs, and the swap files of Emacs, Vim and Kate. */
+const LEFT_BY_PROGRAMS = /^(\._|~\$|\.~lock\.|\.#)|^#.+#$|^\..+\.(sw[g-p]|kate-swp)$/;
+
+/** True if a tool or a system left this behind. */
 export function isClutter(name: string): boolean {
-  return CLUTTER.has(name) || /^(\._|~\$|\.~lock\.)/.test(name) || name.endsWith(PARTIAL_SUFFIX);
+  return CLUTTER.has(name) || LEFT_BY_PROGRAMS.test(name) || name.endsWith(PARTIAL_SUFFIX);
 }
 
 const SECRET_NAMES = [
@@ -24,13 +24,4 @@ const SECRET_NAMES = [
 
 export function hasSecretName(name: string): boolean {
   return SECRET_NAMES.some((pattern) => pattern.test(name)) && !/\.(example|sample|template)$/i.test(name);
-}
-
-const KEY_EXTENSIONS = new Set(["", ".pem", ".key", ".asc", ".p8", ".priv", ".json", ".txt"]);
-
-/** This looks at the content, because a `.pem` may be a certificate and a `.key` a slide show. */
-export function holdsPrivateKey(file: string, size: number): boolean {
-  const hasSizeOfKey = size >= 50 && size <= 16_384;
-  if (!hasSizeOfKey || !KEY_EXTENSIONS.has(path.extname(file).toLowerCase())) return false;
-  return /-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----/.test(readFileSync(file, "latin1"));
 }

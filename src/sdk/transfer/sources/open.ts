@@ -4,18 +4,29 @@ import type { CallOptions, Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { assertCounts } from "../size.js";
 import { fileOfBlob, fileOfBytes } from "./data.js";
-import type { FileTable } from "./file-table.js";
+import { assertNoFindings, contentInspector, type Finding, MAX_INSPECTED_BYTES } from "./findings.js";
 import { type ParsedInput, type PathInput, parseInputs } from "./inputs.js";
 import { assertKeysUsable, assertSendable, distinctFiles, recordFiles } from "./keys.js";
-import { filesUnder, noFiles, noticeOfOmission, type Root, walkRoot } from "./scan.js";
+import { filesUnder, noFiles, noticeOfOmission, type ScannedPath, walkRoot } from "./scan.js";
 import { assertUnchanged } from "./source.js";
 import { bytesOfStream, Spool } from "./spool.js";
-import type { FileInput, LocalFile, ScanOptions } from "./types.js";
+import type { FileInput, LocalFile, ScanOptions, WalkOptions } from "./types.js";
+
+export interface Archive {
+  key: string;
+  members: Iterable<{ key: string; size: number }>;
+}
 
 /** The files of some inputs, ready to be read. */
 export interface OpenSources {
   /** In key order, and checked for all that the server would refuse, except for its quota. */
   files: LocalFile[];
+  /** The zips that were packed from folders, whether or not they are then split into pieces. */
+  archives: Archive[];
+  /** The keys that the record files in use would have had, if they had not been left out. */
+  recordFileKeys: string[];
+  /** The files of the folders as they would be with those record files. */
+  withRecordFiles(): Promise<LocalFile[]>;
   /**
    * Scans the folders again. It throws `file_changed` if a file was changed or removed since they were opened, and
    * `files_added` if they now hold one more. It makes no request.
@@ -23,12 +34,6 @@ export interface OpenSources {
   assertCurrent(options?: CallOptions): Promise<void>;
   /** Removes the temporary copies. The files cannot be read afterwards. */
   close(): Promise<void>;
-}
-
-interface ScannedPath {
-  input: PathInput;
-  root: Root;
-  found: FileTable;
 }
 
 type ContentInput = Exclude<ParsedInput, PathInput>;
@@ -48,7 +53,16 @@ async function openContent(session: Session, input: ContentInput, spool: Spool, 
   }
 }
 
-async function keysAddedTo({ root, found }: ScannedPath, options: ScanOptions): Promise<string[]> {
+/** Content that is not on disk is inspected too, unless that would mean fetching it a second time. */
+async function inspectData(session: Session, file: LocalFile, { exclude = [] }: ScanOptions): Promise<Finding[]> {
+  if (file.remote || file.size > MAX_INSPECTED_BYTES || exclude.includes(`!${file.key}`)) return [];
+  const chunks: Buffer[] = [];
+  for await (const chunk of file.read(0, file.size)) chunks.push(Buffer.from(chunk));
+  const finding = await contentInspector(session)(file.key, Buffer.concat(chunks));
+  return finding ? [finding] : [];
+}
+
+async function keysAddedTo(session: Session, { root, found }: ScannedPath, options: WalkOptions): Promise<string[]> {
   const added: string[] = [];
   let nextRow = 0;
   let allKeys: Set<string> | undefined;
@@ -61,14 +75,18 @@ async function keysAddedTo({ root, found }: ScannedPath, options: ScanOptions): 
     allKeys ??= new Set(found.map((file) => file.key));
     if (!allKeys.has(key)) added.push(key);
   };
-  await walkRoot(root, options, { take, omit() {} });
+  await walkRoot(session, root, options, { take });
   return added;
 }
 
-async function assertNothingAdded(scanned: readonly ScannedPath[], options: ScanOptions): Promise<void> {
+async function assertNothingAdded(
+  session: Session,
+  scanned: readonly ScannedPath[],
+  options: WalkOptions,
+): Promise<void> {
   for (const each of scanned) {
     const { input } = each;
-    const added = await keysAddedTo(each, options);
+    const added = await keysAddedTo(session, each, options);
     if (added.length === 0) continue;
     const names = listSome(added.sort());
     throw new InputError("files_added", `${input.path} has gained ${names} since this run began.`, {
@@ -82,7 +100,7 @@ async function assertNothingAdded(scanned: readonly ScannedPath[], options: Scan
 export async function openSources(
   session: Session,
   inputs: readonly FileInput[],
-  options: ScanOptions = {},
+  options: WalkOptions = {},
 ): Promise<OpenSources> {
   const parsed = parseInputs(inputs);
   const contents = parsed.filter((input) => input.kind !== "path");
@@ -92,10 +110,13 @@ export async function openSources(
     const scanned: ScannedPath[] = [];
     let wholes: LocalFile[] = [];
     for (const input of parsed.filter((input) => input.kind === "path")) {
-      const { root, found, files } = await filesUnder(session, input, options);
-      scanned.push({ input, root, found });
-      wholes = wholes.concat(files);
+      const each = await filesUnder(session, input, options);
+      scanned.push(each);
+      wholes = wholes.concat(each.files);
     }
+    const findings: Finding[][] = [];
+    for (const each of scanned) findings.push(await each.inspect());
+    assertNoFindings(findings.flat());
     // A stream can take hours to read, so its name is checked first.
     assertKeysUsable(contents);
     if (contents.length > 0) {
@@ -105,6 +126,7 @@ export async function openSources(
       const file = await openContent(session, input, spool, options);
       if (file.size === 0 && options.skipEmpty) session.notify(noticeOfOmission("empty", [file.key]));
       else wholes.push(file);
+      assertNoFindings(await inspectData(session, file, options));
     }
     if (parsed.length > 0 && wholes.length === 0) {
       throw noFiles(parsed.map((input) => (input.kind === "path" ? input.path : input.key)));
@@ -113,9 +135,22 @@ export async function openSources(
     assertSendable(session, files);
     return {
       files,
+      archives: wholes.flatMap(({ key, members }) => (members ? { key, members } : [])),
+      recordFileKeys: scanned.flatMap((each) => each.recordFileKeys),
+      async withRecordFiles() {
+        const [quiet, keepingAll] = [
+          { ...session, notify() {} },
+          { ...options, recordFiles: [] },
+        ];
+        const again = await Promise.all(scanned.map(({ input }) => filesUnder(quiet, input, keepingAll)));
+        return recordFiles(
+          again.flatMap((each) => each.files),
+          options.split,
+        );
+      },
       async assertCurrent({ signal } = {}) {
         await assertUnchanged(files, { signal });
-        await assertNothingAdded(scanned, { ...options, signal });
+        await assertNothingAdded(session, scanned, { ...options, signal });
       },
       close: () => spool.close(),
     };

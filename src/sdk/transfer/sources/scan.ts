@@ -1,19 +1,21 @@
 import type { Stats } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import path from "node:path";
-import { InputError, systemCode } from "../../errors.js";
+import { setImmediate } from "node:timers/promises";
+import { InputError, systemCode, throwIfAborted } from "../../errors.js";
 import type { Notice } from "../../http/http.js";
 import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { normalKey } from "../../wire/file-keys.js";
-import { assertCounts, MiB } from "../size.js";
+import { assertCounts } from "../size.js";
 import { unreadable } from "./disk-file.js";
 import { FileTable } from "./file-table.js";
+import { contentInspector, type Finding, MAX_INSPECTED_BYTES } from "./findings.js";
 import type { PathInput } from "./inputs.js";
-import { assertNoClashes, assertSendable, recordFiles } from "./keys.js";
+import { assertNoClashes, recordFiles } from "./keys.js";
 import { mirroredFilesAt } from "./mirrored.js";
 import { plainFile } from "./source.js";
-import type { LocalFile, ScanOptions } from "./types.js";
+import type { LocalFile, WalkOptions } from "./types.js";
 import type { Omission, WalkListener } from "./walk.js";
 import { zipFolder } from "./zip.js";
 
@@ -25,13 +27,11 @@ export function noticeOfOmission(why: Omission, keys: string[]): Notice {
       const hint = "To take one, put !NAME in .repoignore or in `exclude`.";
       return { code: "left_out_secret", message: `Left out, as likely secrets: ${names}.`, hint, params };
     }
-    case "outside_link": {
-      const message = `Left out, as links that lead out of the folder: ${names}.`;
-      return { code: "left_out_outside_link", message, hint: "`followLinks` takes them.", params };
-    }
-    case "broken_link": {
-      const message = `Left out, as links that lead nowhere or in a circle: ${names}.`;
-      return { code: "left_out_broken_link", message, params };
+    case "circular_link":
+      return { code: "left_out_broken_link", message: `Left out, as links that lead in a circle: ${names}.`, params };
+    case "record_file": {
+      const hint = "To publish it with the data, put !NAME in .repoignore.";
+      return { code: "left_out_record_file", message: `Left out, as the record file in use: ${names}.`, hint, params };
     }
     case "special":
       return { code: "left_out_special", message: `Left out, as pipes, sockets or devices: ${names}.`, params };
@@ -73,76 +73,83 @@ async function resolveRoot(given: string): Promise<Root> {
 }
 
 /** Tells the listener of each file under a root, and of each that is left out. */
-export async function walkRoot(root: Root, options: ScanOptions, listener: WalkListener): Promise<void> {
+export async function walkRoot(session: Session, root: Root, options: WalkOptions, listener: WalkListener) {
   const { Walk } = await import("./walk.js");
-  const walk = new Walk(root.path, options, listener, root.recordKeys);
+  const realPaths = [session.configDir, session.state.dir].map((dir) => realpath(dir).catch(() => dir));
+  const ownFolders = await Promise.all(realPaths);
+  const walk = new Walk(root.path, { ...options, ownFolders }, listener, root.recordKeys);
   if (root.stats.isDirectory()) await walk.folder();
   else walk.file(root.name, root.stats);
 }
 
-const EARLY_READ_BYTES = 8 * MiB;
-const EARLY_READ_FILES = 500;
-
-/**
- * Reads as many small files as costs next to nothing. A change that restores the modification time can only be told
- * from a change of attributes by comparing with an earlier read, and this gives them one from the start.
- */
-function readEarly(files: FileTable): void {
-  let bytesLeft = EARLY_READ_BYTES;
-  for (let row = 0; row < Math.min(files.length, EARLY_READ_FILES); row++) {
-    const file = files.at(row);
-    if (file.size > bytesLeft) continue;
-    bytesLeft -= file.size;
-    file.readAll();
-  }
+/** What one path holds. */
+export interface ScannedPath {
+  input: PathInput;
+  root: Root;
+  /** The files on disk. */
+  found: FileTable;
+  /** The files of a record that they make. */
+  files: LocalFile[];
+  /** The keys that the record files in use would have had, if they had not been left out. */
+  recordFileKeys: string[];
+  /** Reads the files that are small enough, and returns all that the user has to decide about. */
+  inspect(): Promise<Finding[]>;
 }
 
-/** What one path holds: the files that were `found` on disk, and the `files` of a record that they make. */
-export async function filesUnder(
-  session: Session,
-  { path: given, key }: PathInput,
-  options: ScanOptions,
-): Promise<{ root: Root; found: FileTable; files: LocalFile[] }> {
+/** The reads are synchronous. After so many, other work gets a turn. */
+const READS_PER_TURN = 200;
+
+export async function filesUnder(session: Session, input: PathInput, options: WalkOptions): Promise<ScannedPath> {
+  const { path: given, key } = input;
   const root = await resolveRoot(given);
+  const isFolder = root.stats.isDirectory();
   const found = new FileTable(root.path + path.sep);
   const omitted = new Map<Omission, string[]>();
-  await walkRoot(root, options, {
-    take: (name, file, stats) => found.add(name, file, stats),
+  const doubts = new Map<string, Finding>();
+  const allowed = new Set<string>();
+  const shownPath = (name: string) => (isFolder ? path.join(given, name) : given);
+  await walkRoot(session, root, options, {
+    take(name, file, stats, isAllowed) {
+      found.add(name, file, stats);
+      if (isAllowed) allowed.add(name);
+    },
     omit: (why, name) => omitted.get(why)?.push(name) ?? omitted.set(why, [name]),
+    doubt: (kind, name, detail) => doubts.set(name, { kind, file: shownPath(name), detail }),
   });
   for (const [why, names] of omitted) session.notify(noticeOfOmission(why, names));
   // A shell's `*` also names empty and excluded files, and the user has asked to leave those out.
-  const leftOutOnRequest = root.stats.isFile() && !omitted.has("secret");
-  if (found.length === 0 && !leftOutOnRequest) throw noFiles([given]);
-  readEarly(found);
+  const leftOutOnRequest = !isFolder && root.stats.isFile() && !omitted.has("secret");
+  if (found.length === 0 && doubts.size === 0 && !leftOutOnRequest) throw noFiles([given]);
 
-  if (!root.stats.isDirectory()) return { root, found, files: found.map((file) => plainFile(file, key)) };
-  if (options.zip) {
-    const members = found.sorted();
-    assertNoClashes(members);
-    return { root, found, files: [zipFolder(key ?? zipKeyOf(given), root.path, members, found)] };
-  }
+  // This read has a second use. A change that restores a file's modification time shows only against an earlier read.
+  const inspect = async () => {
+    const inspectContent = contentInspector(session);
+    const findings = [...doubts.values()];
+    for (let row = 0; row < found.length; row++) {
+      if (row % READS_PER_TURN === 0) await setImmediate().then(() => throwIfAborted(options.signal));
+      const file = found.at(row);
+      if (file.size > MAX_INSPECTED_BYTES || allowed.has(file.key)) continue;
+      const finding = await inspectContent(shownPath(file.key), file.readAll().content);
+      if (finding) findings.push(finding);
+    }
+    return findings;
+  };
   const prefix = key === undefined ? "" : key.replace(/\/?$/, "/");
-  return { root, found, files: found.map((file) => plainFile(file, prefix + file.key)) };
+  const recordFileKeys = (omitted.get("record_file") ?? []).map((name) => prefix + name);
+  const scanned = { input, root, found, recordFileKeys, inspect };
+  if (!isFolder) return { ...scanned, files: found.map((file) => plainFile(file, key)) };
+  if (!options.zip) return { ...scanned, files: found.map((file) => plainFile(file, prefix + file.key)) };
+  const members = found.sorted();
+  assertNoClashes(members);
+  return { ...scanned, files: [zipFolder(key ?? zipKeyOf(given), root.path, members, found)] };
 }
 
-/** What these paths hold, keyed as a record would hold it. */
-export async function findFiles(session: Session, paths: readonly string[], options: ScanOptions = {}) {
+/** What these paths hold, keyed as a record would hold it. This is for comparing, so it objects to no content. */
+export async function findFiles(session: Session, paths: readonly string[], options: WalkOptions = {}) {
   assertCounts({ split: options.split });
   const wholes: LocalFile[][] = [];
   for (const given of paths) wholes.push((await filesUnder(session, { kind: "path", path: given }, options)).files);
   const files = recordFiles(wholes.flat(), options.split);
   if (paths.length > 0 && files.length === 0) throw noFiles(paths);
-  return files;
-}
-
-/** `findFiles`, checked for all that the server would refuse, except for its quota. It makes no request. */
-export async function scanFiles(
-  session: Session,
-  paths: readonly string[],
-  options: ScanOptions = {},
-): Promise<LocalFile[]> {
-  const files = await findFiles(session, paths, options);
-  assertSendable(session, files);
   return files;
 }

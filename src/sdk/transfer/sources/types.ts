@@ -36,6 +36,8 @@ export interface LocalFile {
   stamp: string;
   /** The files on disk that it is made of. There are none for a URL or for data. */
   sources: SourceList;
+  /** What a zip holds. */
+  members?: Iterable<{ key: string; size: number }>;
   /** Each read goes over the network, so it is worth reading the content only once. */
   remote?: boolean;
   /** The bytes from `start` up to `end`. A chunk is overwritten once the next is asked for. */
@@ -52,11 +54,19 @@ export interface ScanOptions extends CallOptions {
   exclude?: readonly string[];
   /** Follow symbolic links that lead out of their folder. */
   followLinks?: boolean;
+  /** What to do with the files that git ignores in a folder that it tracks. Without it, such a file is an error. */
+  gitIgnored?: "include" | "exclude";
   skipEmpty?: boolean;
   /** Pack each folder into one archive, `FOLDER.zip`. */
   zip?: boolean;
   /** Store a file of more than this many bytes as numbered pieces. */
   split?: number;
+}
+
+/** What the engine adds to the user's choices. */
+export interface WalkOptions extends ScanOptions {
+  /** The real paths of the record files in use. They describe the data, and are no part of it. */
+  recordFiles?: readonly string[];
 }
 
 /** A file's content: text, bytes, a Blob, a Node or web stream, or a `URL` object to fetch it from. */

@@ -188,6 +188,7 @@ export function zipFolder(key: string, path: string, members: SortedFiles, sourc
     path,
     stamp: stamp.digest("hex"),
     sources,
+    members,
     read: (start, end) => joinSmallChunks(archive.read({ start, end })),
     prepare: (start, end, signal) => archive.prepare({ start, end }, signal),
   };
