@@ -1,7 +1,7 @@
 /** The package's exports. Each is a promise to users: add to them, and never take one away. */
 
-export type { CopyOptions, PassedOn } from "./sdk/batch/copy.js";
 export type { MirroredRecord, MirrorOptions, MirrorResult } from "./sdk/batch/mirror/types.js";
+export type { PullTableOptions } from "./sdk/batch/pull-table.js";
 export { batchTemplate } from "./sdk/batch/template.js";
 export type {
   BatchEvent,
@@ -18,6 +18,15 @@ export { type ConnectionInfo, createClient, type RepoClient } from "./sdk/client
 export type { FailureCode } from "./sdk/codes/failures.js";
 export type { ErrorCode } from "./sdk/codes/index.js";
 export type { RefusalCode } from "./sdk/codes/refusals.js";
+export type {
+  CopiedRecord,
+  CopyManyOptions,
+  CopyNotes,
+  CopyOptions,
+  CopyResult,
+  CopyRow,
+  CopySource,
+} from "./sdk/copy/types.js";
 export type { CustomFieldDefinition } from "./sdk/custom-fields.js";
 export type { NewVersionOptions } from "./sdk/deposit/apply/new-version.js";
 export type { CheckedDraft, VersionOrderOptions } from "./sdk/deposit/apply/pre-publish.js";
@@ -52,7 +61,7 @@ export type { DeletionResult } from "./sdk/endpoints/deletion.js";
 export { type DoiLookupOptions, serverOfDoi } from "./sdk/endpoints/doi-resolver.js";
 export type { ExportFormat, ExportOptions } from "./sdk/endpoints/exports.js";
 export type { FileEntry } from "./sdk/endpoints/file-entries.js";
-export type { Grant, Grantee, GranteeRef, GrantOptions } from "./sdk/endpoints/grants.js";
+export type { Grant, Grantee, GranteeRef, GrantOptions, RevokeOptions } from "./sdk/endpoints/grants.js";
 export type { LinkOptions, LinkSummary, SecretLink } from "./sdk/endpoints/links.js";
 export type { RecordRef } from "./sdk/endpoints/locate.js";
 export type { Me } from "./sdk/endpoints/me.js";

@@ -80,7 +80,13 @@ const zenodo: Traits = {
   groups: false,
   externalDoiVersions: false,
   typeAliases: new Map([["publication-thesis", "publication-dissertation"]]),
-  extraTerms: new Map([["descriptiontypes", "Notes"]]),
+  extraTerms: new Map([
+    [
+      "licenses",
+      "other-open=Other (Open); other-closed=Other (Not Open); other-pd=Other (Public Domain); other-at=Other (Attribution); other-nc=Other (Non-Commercial)",
+    ],
+    ["descriptiontypes", "Notes"],
+  ]),
   extraFields: /^(legacy|dwc|ac|dc|openbiodiv|obo|gbif-dwc):/,
 };
 

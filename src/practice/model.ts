@@ -22,6 +22,8 @@ export interface StoredFile {
   multipart?: { parts: number; partSize: number };
   /** The file's own metadata. */
   metadata?: Json;
+  /** A record's page leaves a hidden file out. */
+  hidden?: boolean;
 }
 
 export interface Access {

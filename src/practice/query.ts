@@ -38,6 +38,16 @@ function timeRangeTest(token: string, field: string): Test {
   return (document) => valuesAt(document, [field]).some((value) => isInside(Date.parse(value)));
 }
 
+/** The same for a date of any precision or a range of two, which matches if it shares a day with the period. */
+function periodTest(token: string): Test {
+  const [from = "*", until = "*"] = token.slice(1, -1).split(" TO ");
+  return (document) =>
+    valuesAt(document, ["metadata", "publication_date"]).some((date) => {
+      const [start = "", end = start] = date.split("/");
+      return (until === "*" || start <= until) && (from === "*" || end >= from.slice(0, end.length));
+    });
+}
+
 function wholeValueTest(text: string, isPrefix: boolean): (value: string) => boolean {
   return (value) => (isPrefix ? value.startsWith(text) : value === text);
 }
@@ -52,6 +62,7 @@ function wordsTest(text: string, isPrefix: boolean): (value: string) => boolean 
 
 function termTest(token: string, field: string | undefined, defaults: readonly string[]): Test {
   if (token.startsWith("[") && (field === "created" || field === "updated")) return timeRangeTest(token, field);
+  if (token.startsWith("[") && field === "metadata.publication_date_range") return periodTest(token);
   const quoted = token.startsWith('"');
   if (!quoted && /(^|[^\\])\//.test(token)) throw new QuerySyntaxError();
   if (!quoted && /^[[{<>]|[^\\][~^]/.test(token)) throw notServed("A search by range, nearness or weight");

@@ -102,7 +102,8 @@ const GENERAL: Record<string, Vocabulary> = {
     terms: terms("Abandoned; Active; Concept; Inactive; Moved; Suspended; Unsupported; Wip"),
   },
   "code:programmingLanguages": { terms: terms("C; Julia; Python; R; TypeScript"), trusted: /^[a-z0-9][^\sA-Z]*$/ },
-  licenses: { terms: LICENCES, trusted: /^[a-z0-9][a-z0-9.+-]+$/ },
+  // The ids that start with `other-` are Zenodo's own.
+  licenses: { terms: LICENCES, trusted: /^(?!other-)[a-z0-9][a-z0-9.+-]+$/ },
   languages: { terms: LANGUAGES, trusted: /^[a-z]{3}$/ },
 };
 

@@ -106,11 +106,12 @@ function filesOf({ filesEnabled, defaultPreview, order, files }: Side): Json {
   if (!filesEnabled) return { enabled: false, order, count: 0, total_bytes: 0, entries: {} };
   // A file that comes as one stream does not count towards the total until it is committed.
   const shown = files.map((file) => (file.completed || file.multipart ? file : { ...file, received: undefined }));
-  const entries = shown.map(({ id, key, size, checksum, completed, multipart, metadata }) => [
+  const entries = shown.map(({ id, key, size, checksum, completed, multipart, metadata, hidden = false }) => [
     key,
     {
       key,
       metadata: completed ? wellKnownOf(metadata) : null,
+      access: { hidden },
       ...((completed || multipart) && { id, size, checksum, mimetype: "application/octet-stream" }),
     },
   ]);
@@ -212,6 +213,7 @@ export function fileView(site: Site, found: Found, file: StoredFile): Json {
     checksum: checksum ?? (multipart ? null : undefined),
     mimetype: completed || multipart ? "application/octet-stream" : undefined,
     metadata: file.metadata ?? (completed ? {} : null),
+    access: { hidden: file.hidden ?? false },
     transfer: inParts ? { type: "M", parts: multipart.parts, part_size: multipart.partSize } : { type: "L" },
     links: {
       self,

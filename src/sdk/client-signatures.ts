@@ -45,6 +45,23 @@ const DEPOSIT = [
 ] as const;
 const ONE_RECORD = [...DEPOSIT, ...TRANSFER, ...FIELD_CHANGES, "record", "new"] as const;
 const ONE_TAG = ["tag", "notes", "archive", "archiveName", "checkedOut"] as const;
+const COPY = [
+  ...TRANSFER,
+  "version",
+  "set",
+  "new",
+  "overwrite",
+  "adopt",
+  "openAccess",
+  "exclude",
+  "skipEmpty",
+  "publish",
+  "communities",
+  "shares",
+  "dryRun",
+  "onPlan",
+  "onEvent",
+] as const;
 const COMMUNITY = ["title", "description", "type", "website", "about", "curationPolicy"] as const;
 const COMMUNITY_POLICIES = ["visibility", "submissions", "review", "membershipRequests"] as const;
 
@@ -67,7 +84,9 @@ export function checkClientCalls(client: RepoClient): void {
     release: [only(options, ...ONE_RECORD, ...ONE_TAG, "paths", "writeId", "dir", "project")],
     releaseAll: [only(requiredOptions, ...ONE_RECORD, "dir", "project", "match", "onReleased")],
     prepareRelease: [text, only(options, ...ONE_RECORD, "writeId", "dir")],
-    batch: [only(requiredOptions, ...DEPOSIT, ...PACE, "transfer", "set", "table", "rows", "sheet", "rowsAtOnce")],
+    batch: [
+      only(requiredOptions, ...DEPOSIT, ...PACE, "transfer", "set", "table", "rows", "sheet", "columns", "rowsAtOnce"),
+    ],
     mirror: [
       text,
       only(
@@ -85,23 +104,10 @@ export function checkClientCalls(client: RepoClient): void {
         "onRecord",
       ),
     ],
-    copy: [
-      recordRef,
-      anotherClient,
-      only(
-        options,
-        ...TRANSFER,
-        "version",
-        "set",
-        "record",
-        "new",
-        "overwrite",
-        "adopt",
-        "dryRun",
-        "onPlan",
-        "onEvent",
-      ),
-    ],
+    copy: [recordRef, anotherClient, only(options, ...COPY, "record")],
+    copyMany: [listOf(recordRef), anotherClient, only(options, ...COPY, "allVersions", "onCopied")],
+    restore: [oneOrMore(text), only(options, ...COPY, "allVersions", "onCopied")],
+    pullTable: [listOf(recordRef), text, only(options, "published", "overwrite")],
     api: [text, text, apiOptions],
     apiStream: [text, text, apiOptions],
   });
@@ -187,7 +193,7 @@ export function checkClientCalls(client: RepoClient): void {
     list: [recordRef, options],
     add: [recordRef, oneOrMore(person), grantOptions],
     update: [recordRef, oneOrMore(person), grantOptions],
-    delete: [recordRef, oneOrMore(person), signalOnly],
+    delete: [recordRef, oneOrMore(person), only(options, "ifShared")],
     resolve: [person, optional(listOf(object)), options],
   });
   checkCalls("access.", client.access, {

@@ -1,6 +1,8 @@
-import type { CopyOptions, MirrorOptions, MirrorResult } from "./batch/mirror/index.js";
+import type { MirrorOptions, MirrorResult } from "./batch/mirror/index.js";
+import type { PullTableOptions } from "./batch/pull-table.js";
 import type { BatchOptions, BatchResult } from "./batch/types.js";
 import { checkClientCalls } from "./client-signatures.js";
+import type { CopiedRecord, CopyManyOptions, CopyNotes, CopyOptions, CopyResult } from "./copy/types.js";
 import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
 import type { RecordRef } from "./endpoints/locate.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
@@ -153,13 +155,35 @@ export class RepoClient {
     return mirror(this.session, dir, options);
   }
 
-  /** Makes a draft of a record on the server of the client `to`. Each token goes only to its own server. */
-  copy(ref: RecordRef, to: RepoClient, options: CopyOptions & { dryRun: true }): Promise<DepositPreview>;
-  copy(ref: RecordRef, to: RepoClient, options?: CopyOptions & { dryRun?: false }): Promise<DepositResult>;
-  copy(ref: RecordRef, to: RepoClient, options?: CopyOptions): Promise<DepositResult | DepositPreview>;
-  async copy(ref: RecordRef, to: RepoClient, options: CopyOptions = {}): Promise<DepositResult | DepositPreview> {
-    const { copyRecord } = await import("./batch/copy.js");
+  /** Copies one version of a record to the server of the client `to`. Each token goes only to its own server. */
+  copy(ref: RecordRef, to: RepoClient, options: CopyOptions & { dryRun: true }): Promise<CopyNotes & DepositPreview>;
+  copy(ref: RecordRef, to: RepoClient, options?: CopyOptions & { dryRun?: false }): Promise<CopyNotes & DepositResult>;
+  copy(ref: RecordRef, to: RepoClient, options?: CopyOptions): Promise<CopiedRecord>;
+  async copy(ref: RecordRef, to: RepoClient, options: CopyOptions = {}): Promise<CopiedRecord> {
+    const { copyRecord } = await import("./copy/copy.js");
     return copyRecord(this.session, ref, to.session, options);
+  }
+
+  /** The same for several records. Versions arrive in order as one record, and a failure does not stop the others. */
+  async copyMany(refs: readonly RecordRef[], to: RepoClient, options: CopyManyOptions = {}): Promise<CopyResult> {
+    const { copyRecords } = await import("./copy/copy.js");
+    return copyRecords(this.session, refs, to.session, options);
+  }
+
+  /** Copies all that a mirror holds to this server. */
+  async restore(dirs: string | readonly string[], options: CopyManyOptions = {}): Promise<CopyResult> {
+    const { restoreMirror } = await import("./copy/copy.js");
+    return restoreMirror(this.session, [dirs].flat(), options);
+  }
+
+  /** Writes records into a CSV, TSV or XLSX table, which `batch` reads back after it has been edited. */
+  async pullTable(
+    refs: readonly RecordRef[],
+    file: string,
+    options: PullTableOptions = {},
+  ): Promise<{ file: string; ids: string[] }> {
+    const { pullTable } = await import("./batch/pull-table.js");
+    return pullTable(this.session, refs, file, options);
   }
 
   /** Sends any request to a path under the server's `/api/`. None of the SDK's rules apply to it. */

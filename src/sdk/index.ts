@@ -3,6 +3,7 @@
 export * from "./batch/index.js";
 export * from "./batch/mirror/index.js";
 export * from "./client.js";
+export type * from "./copy/types.js";
 export type * from "./custom-fields.js";
 export * from "./deposit/index.js";
 export { describeShare, type ShareStep } from "./deposit/plan/shares.js";

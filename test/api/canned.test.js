@@ -55,12 +55,11 @@ describe("searching", () => {
     }
   });
 
-  test("paging stops at the 10,000th hit and says so", async () => {
-    const notices = [];
+  test("paging fails at the 10,000th hit", async () => {
     const full = () => ({ hits: { hits: [{ id: "x" }], total: 20_000 }, links: { next: "more" } });
-    const { asked, client } = canned(full, { onNotice: ({ code }) => notices.push(code) });
-    await takeHits(client.vocabularies.search("names"));
-    expect([asked.length, notices]).toEqual([100, ["result_window"]]);
+    const { asked, client } = canned(full);
+    await expect(takeHits(client.vocabularies.search("names"))).rejects.toMatchObject({ code: "too_deep" });
+    expect(asked).toHaveLength(100);
     await expect(client.records.searchPage({ page: 101 })).rejects.toMatchObject({ code: "too_deep" });
     await expect(client.records.searchPage({ page: 0 })).rejects.toMatchObject({ code: "bad_page" });
   });

@@ -1,8 +1,10 @@
 import path from "node:path";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
+import { parse as parseYaml } from "yaml";
 import { fromCsvCell } from "../../src/sdk/batch/csv.js";
 import { readTable } from "../../src/sdk/batch/table/read-table.js";
 import { batchTemplate, readRecord, STOCK_PROFILE, toCsv } from "../../src/sdk/index.js";
@@ -10,7 +12,7 @@ import { folder } from "../support/folder.js";
 
 /** Each row with the metadata that it stands for, and the messages of its problems. */
 async function read(table, options) {
-  const { rows } = await readTable({ table, ...options }, STOCK_PROFILE);
+  const { rows } = await readTable({ table, ...options }, { profile: STOCK_PROFILE, columns: options?.columns });
   const described = [];
   for (const { number, key, paths, source, problems } of rows) {
     const input = await readRecord([source]);
@@ -49,7 +51,6 @@ describe("a table as people save it", () => {
     ["with spaces after the commas", CLEAN.replace(/,(?! )/g, ", "), 2],
     ["from a data frame", `,${CLEAN.replace("\n", "\n0,")}`, 2],
     ["with a column of notes", CLEAN.replace("\n", ",# notes\n").replace("1.10", "1.10,ask Anna"), 2],
-    ["inside a Markdown code fence", `\`\`\`csv\n${CLEAN}\`\`\`\n`, 3],
     ["with its headings repeated", `${CLEAN}${CLEAN.split("\n")[0]}\n`, 2],
   ])("%s", async ([, content, number]) => {
     const rows = await read(saved(content));
@@ -89,6 +90,55 @@ describe("a table as people save it", () => {
   });
 });
 
+describe("other people's tables", () => {
+  const TALKS =
+    'pdf,title,authors,affiliations,pages,dwc:genus,room\np1.pdf,A talk,"Lee, Ann; Pugh, Bo",;Lake Institute,1-8,Myotis,B2\n';
+
+  test("the error gives a mapping that keeps each column's data, and with it the table is read as it is", async () => {
+    const file = saved(TALKS);
+    const { hint } = await read(file).catch((error) => error);
+    const { columns } = parseYaml(hint.slice(hint.indexOf("columns:")));
+    expect(columns).toEqual({
+      pdf: "paths",
+      affiliations: "creators.affiliation",
+      pages: "imprint.pages",
+      "dwc:genus": "custom_fields.dwc:genus",
+      room: "#",
+    });
+    const [row] = await read(file, { columns });
+    expect(row).toMatchObject({
+      paths: ["p1.pdf"],
+      custom_fields: { "imprint:imprint": { pages: "1-8" }, "dwc:genus": "Myotis" },
+      messages: [],
+    });
+    expect(row.metadata.creators.map(({ affiliations }) => affiliations)).toEqual([
+      undefined,
+      [{ name: "Lake Institute" }],
+    ]);
+  });
+
+  test("an empty line holds the place of a missing value", async () => {
+    const { metadata } = await readRow({
+      creators: "Lee, Ann\nPugh, Bo\nKim, Jo",
+      "creators.affiliation": "\nLake Institute\n",
+    });
+    expect(metadata.creators.map(({ affiliations }) => affiliations?.[0].name)).toEqual([
+      undefined,
+      "Lake Institute",
+      undefined,
+    ]);
+  });
+
+  test("rows with one key are one record, unless they contradict each other", async () => {
+    const rows = await read(saved("key,path,title\na,1.csv,Tides\nb,3.csv,Waves\na,2.csv,\nb,4.csv,Winds\n"));
+    expect(rows.map(({ key, paths }) => [key, ...paths].join())).toEqual(["a,1.csv,2.csv", "b,3.csv", "b,4.csv"]);
+  });
+
+  test("a block of Markdown is refused", async () => {
+    await expect(read(saved("```csv\ntitle\nTides\n```\n"))).rejects.toMatchObject({ code: "unreadable_table" });
+  });
+});
+
 describe("a workbook", () => {
   async function workbook(sheets) {
     const data = Object.entries(sheets).map(([sheet, rows]) => ({ sheet, data: rows }));
@@ -113,6 +163,51 @@ describe("a workbook", () => {
       { number: 4, key: "8", metadata: { publication_date: "2024-03", version: "1.10" }, messages: [] },
       { number: 5, key: "9", metadata: { publication_date: "2024", version: "2" }, messages: [] },
     ]);
+  });
+
+  /** A workbook as another program would have saved it. */
+  async function rewritten(rows, changes) {
+    const parts = unzipSync(await writeXlsx(rows).toBuffer());
+    for (const [name, change] of Object.entries(changes)) parts[name] = strToU8(change(strFromU8(parts[name])));
+    return saved(zipSync(parts), "records.xlsx");
+  }
+  const withDate = (cell) => [
+    ["title", "date"],
+    ["A", cell],
+  ];
+
+  test.each(["1", "true"])("counts days from 1904 where date1904 is %s", async (flag) => {
+    const from1904 = (xml) =>
+      xml.replace(/<workbookPr[^>]*>/, "").replace("<sheets>", `<workbookPr date1904="${flag}"/><sheets>`);
+    const [row] = await read(await rewritten(withDate(day("yyyy-mm-dd")), { "xl/workbook.xml": from1904 }));
+    expect(row.metadata.publication_date).toBe("2028-03-05");
+  });
+
+  test.each([[55, "2024-03"], [14, "2024-03-04"], [18], [21], [45], [47], [56]])(
+    "reads the built-in format %i as it shows",
+    async (id, date) => {
+      const builtIn = (xml) => xml.replace(/(<xf [^>]*numFmtId=")[1-9]\d\d/, `$1${id}`);
+      const [row] = await read(await rewritten(withDate(day("yyyy-mm-dd")), { "xl/styles.xml": builtIn }));
+      expect([row.metadata.publication_date, row.messages.length]).toEqual([date, date ? 0 : 1]);
+    },
+  );
+
+  test("does not take the year 2024 for a day of 1905", async () => {
+    const [row] = await read(await workbook({ Records: withDate(number(2024, "yyyy-mm-dd")) }));
+    expect([row.metadata.publication_date, row.messages]).toEqual([
+      undefined,
+      [expect.stringContaining("the year 2024")],
+    ]);
+  });
+
+  test("stops at a hidden row, and at a value far outside the table", async () => {
+    const withRow = (change) => rewritten(withDate("2024"), { "xl/worksheets/sheet1.xml": change });
+    await expect(
+      read(await withRow((xml) => xml.replace('<row r="2"', '<row r="2" hidden="1"'))),
+    ).rejects.toMatchObject({ code: "hidden_rows" });
+    await expect(read(await withRow((xml) => xml.replace('r="B2"', 'r="XFD2"')))).rejects.toMatchObject({
+      code: "file_too_large",
+    });
   });
 
   test("tells where the spreadsheet may have changed what was typed", async () => {

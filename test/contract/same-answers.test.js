@@ -40,7 +40,7 @@ const ONLY_REAL = [
   /^metadata\.resource_type\.title\.(?!en$)/,
   /^(deletion_status\.|media_files\.|expires_at$)/,
   /^links\.(archive|archive_media|communities-suggestions|media_files|\w+_doi_html|self_iiif_\w+)$/,
-  /^files\.entries\.a\.txt\.(access\.hidden|ext|links\.\w+|storage_class)$/,
+  /^files\.entries\.a\.txt\.(ext|links\.\w+|storage_class)$/,
 ];
 
 /** Every plain value of an answer by its dotted path. `null` and an empty container count as no value. */

@@ -49,7 +49,7 @@ eachServer(
 
       proxy.requests.length = 0;
       expect((await run("--json")).json).toMatchObject({ records: [{ id, outcome: "unchanged" }], failed: 0 });
-      expect(proxy.requests.filter(({ path }) => path.includes(id))).toEqual([]);
+      expect(proxy.requests.filter(({ path }) => path.includes(id))).toHaveLength(1);
 
       writeFileSync(inRecord("files/a.csv"), "9,9");
       rmSync(inRecord("files/raw/b.txt"));
@@ -92,10 +92,12 @@ eachServer(
       await repo.drafts.update(id, { version: "corrected" });
       expect((await repo.mirror(dir, { records: [id] })).records).toMatchObject([{ outcome: "updated" }]);
       expect(readFileSync(path.join(dir, id, "record.yaml"), "utf8")).toContain("corrected");
-      expect(readFileSync(path.join(dir, id, "files/a.csv"), "utf8")).toBe("1,2");
+      const [time] = readdirSync(path.join(dir, id, "earlier"));
+      expect(readFileSync(path.join(dir, id, "earlier", time, "files/a.csv"), "utf8")).toBe("1,2");
+      expect(existsSync(path.join(dir, id, "files/a.csv"))).toBe(false);
     });
 
-    test("a copy is a draft without the first DOI, and each token goes to its own server", async () => {
+    test("a copy is a draft that points to the first DOI, and each token goes to its own server", async () => {
       const original = await depositOn(elsewhere, metadata({ access: { files: "restricted" } }));
       const [from, to] = [await watched(elsewhere), await watched(server)];
       writeConfig({ profiles: { target: to.through, guest: { url: to.through.url } } });
@@ -112,7 +114,8 @@ eachServer(
       expect(copy).toMatchObject({ status: "draft", outcome: "created", doi: null });
       const draft = await server.client().drafts.get(copy.id);
       expect(draft).toMatchObject({ access: { files: "restricted" }, metadata: { publisher: "Observatory" } });
-      expect(JSON.stringify(draft)).not.toContain(original.doi);
+      expect([draft.pids, draft.metadata.related_identifiers]).toMatchObject([{}, [{ identifier: original.doi }]]);
+      expect(draft.pids.doi).toBeUndefined();
       const copied = (await server.client().files.list(copy.id)).map(({ key, checksum }) => [key, checksum]);
       expect(Object.fromEntries(copied)).toEqual(
         Object.fromEntries(Object.entries(FILES).map(([k, v]) => [k, md5(v)])),

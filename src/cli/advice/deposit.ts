@@ -7,6 +7,7 @@ const USAGE_ADVICE: Record<string, string> = {
   empty_record: "Give the record's id after --record.",
   prune_everything: "Name the files to keep, or drop --prune.",
   all_tags_unpublished: "Add --publish, or --dry-run to see the plan.",
+  copy_needs_publish: "Add --publish and --all-versions.",
   own_doi: "Drop --reserve-doi.",
   no_file_for_id: "Name one with --meta, or drop --write-id.",
 };
@@ -35,7 +36,13 @@ export const DEPOSIT_ADVICE: AdviceTable = {
   superseded_draft: ({ concept }) => `Continue with the one that \`repo version new ${concept}\` names.`,
   version_exists: ({ situation }) =>
     situation ? undefined : "Give these files a new version, in the record file or with --set version=…",
-  version_older: "Add --older-version if that is meant.",
+  version_older: ({ situation }) =>
+    situation
+      ? "Add --new to copy the versions, in order, to another record."
+      : "Add --older-version if that is meant.",
+  table_exists: "Choose another name, or add --force.",
+  row_loses_details: ({ id }) =>
+    `Edit a table from \`repo pull ${id} --table FILE\`, which has every part, or add --overwrite.`,
   foreign_draft: ({ id }) => `Add --adopt to continue it, or discard it with \`repo draft delete ${id}\`.`,
   files_unlocked: ({ id }) =>
     `Add --adopt to change them under the same DOI. To make a new version instead, discard the correction with \`repo draft delete ${id}\`.`,
@@ -57,5 +64,5 @@ export const DEPOSIT_ADVICE: AdviceTable = {
 
 /** A plan's note with flags in place of the SDK's options. */
 export function withFlags(note: string): string {
-  return note.replace(/\bPass (?=`)/g, "Add ").replace(/`(prune|keep|submit)`/g, "--$1");
+  return note.replace(/\bPass (?=`)/g, "Add ").replace(/`(prune|keep|submit|communities|shares)`/g, "--$1");
 }

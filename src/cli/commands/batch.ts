@@ -1,4 +1,5 @@
 import { writeFile } from "node:fs/promises";
+import { InvalidArgumentError } from "commander";
 import {
   assignmentsOf,
   type BatchFailure,
@@ -35,10 +36,18 @@ import { describeRowFailure, withCommandAdvice } from "../output/row-failure.js"
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
 
-type Flags = MetaFlags & TransferFlags & Omit<BatchOptions, "meta"> & { template?: boolean };
+type Flags = MetaFlags &
+  TransferFlags &
+  Omit<BatchOptions, "meta"> & { template?: boolean; column?: Record<string, string> };
 
 /** Before its question, a terminal is shown this many rows. `--dry-run` shows them all. */
 const ROWS_SHOWN = 15;
+
+function addColumn(typed: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, heading, key] = /^(.+)=([^=]*)$/s.exec(typed) ?? [];
+  if (heading === undefined) throw new InvalidArgumentError("Write it as HEADING=KEY, such as pdf=paths.");
+  return { ...earlier, [heading]: key || "#" };
+}
 
 export const define: Define = (command, context) => {
   metaFlags(
@@ -46,6 +55,11 @@ export const define: Define = (command, context) => {
   )
     .option("--template", "write a table to start from: to the file that is named, or to stdout")
     .option("--sheet <name>", "the sheet of a workbook, where several list records")
+    .option(
+      "--column <heading=key>",
+      "say what one of the table's own headings stands for; # leaves it out (repeatable)",
+      addColumn,
+    )
     .option("--publish", "publish every row, once all drafts are complete; this cannot be undone")
     .option("--submit", "submit every row to its community, once all drafts are complete")
     .option("--message <text>", "a message to the curators, with --submit")
@@ -94,13 +108,14 @@ async function writeTemplate({ out }: Context, [file, ...others]: string[]): Pro
 
 async function run(context: Context, paths: string[], flags: Flags): Promise<void> {
   const repo = await context.client();
-  const { add: _add, remove: _remove, ...choices } = flags;
+  const { add: _add, remove: _remove, column: columns, ...choices } = flags;
   const progress = new BatchProgress(context);
   let planned: BatchPlan = { rows: [], warnings: [] };
   const result = await repo
     .batch({
       ...choices,
       table: paths,
+      columns,
       set: assignmentsOf(flags),
       signal: context.signal,
       async onPlan(plan) {

@@ -1,27 +1,60 @@
 import { Option } from "commander";
-import { EXPORT_FORMAT_NAMES, EXPORT_FORMATS, type ExportFormat } from "../../sdk/index.js";
-import { RECORD_ARGUMENT } from "../output/record-text.js";
+import {
+  EXPORT_FORMAT_NAMES,
+  EXPORT_FORMATS,
+  type ExportFormat,
+  InputError,
+  inParallel,
+  joinCsv,
+} from "../../sdk/index.js";
+import type { Context } from "../context.js";
 import { type Define, examples } from "../program.js";
+import { clientForReading } from "../reading.js";
+import { RECORDS_ARGUMENT, readRecordList } from "../several.js";
 
 function isJsonFormat(format: ExportFormat): boolean {
   return Object.entries(EXPORT_FORMATS).some(([name, mediaType]) => name === format && mediaType.endsWith("json"));
 }
 
+type Flags = { format: ExportFormat; style?: string };
+
+/** The texts of several records as one document of that format. */
+async function joined(format: ExportFormat, texts: string[]): Promise<string> {
+  if (format.startsWith("csv")) return joinCsv(texts);
+  return texts.map((text) => text.trim()).join(format === "bibtex" ? "\n\n" : "\n");
+}
+
+async function run(context: Context, given: string[], { format, style }: Flags): Promise<void> {
+  const refs = await readRecordList(context, given);
+  const isList = refs.length !== 1 || given.includes("-");
+  if (isList && /xml|dublin-core|dcat/.test(format)) {
+    throw new InputError("usage", `An XML document holds one record, so ${format} takes no list.`);
+  }
+  const texts = new Map<string, string>();
+  await inParallel(refs, context, async (ref) => {
+    const repo = await clientForReading(context, ref);
+    texts.set(ref, await repo.records.export(ref, format, { style, signal: context.signal }));
+  });
+  const inOrder = refs.flatMap((ref) => texts.get(ref) ?? []);
+  if (isJsonFormat(format)) {
+    const documents = inOrder.map((text): unknown => JSON.parse(text));
+    const data = isList ? documents : documents[0];
+    return context.out.result(data, JSON.stringify(data, null, 2));
+  }
+  const text = isList ? await joined(format, inOrder) : (inOrder[0] ?? "");
+  context.out.result({ format, text }, text);
+}
+
 export const define: Define = (command, context) => {
   command
-    .argument("<record>", RECORD_ARGUMENT)
+    .argument("<records...>", RECORDS_ARGUMENT)
     .addOption(new Option("-f, --format <format>", "what to print").choices(EXPORT_FORMAT_NAMES).default("citation"))
     .option("--style <style>", "a citation's CSL style, such as ieee (default: apa)")
-    .action(async (ref: string, { format, style }: { format: ExportFormat; style?: string }) => {
-      const repo = await context.client(ref);
-      const text = await repo.records.export(ref, format, { style, signal: context.signal });
-      const data: unknown = isJsonFormat(format) ? JSON.parse(text) : undefined;
-      context.out.result(data ?? { format, text }, data ? JSON.stringify(data, null, 2) : text);
-    });
+    .action((refs: string[], flags: Flags) => run(context, refs, flags));
   examples(
     command,
     "repo export abcde-12345",
-    "repo export abcde-12345 --format bibtex",
+    "repo ls --status published --ids | repo export - --format bibtex",
     "repo export abcde-12345 --format datacite-json",
     "repo export abcde-12345 --format badge",
   );

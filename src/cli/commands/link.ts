@@ -1,5 +1,6 @@
 import { Option } from "commander";
 import {
+  count,
   InputError,
   LINK_PERMISSIONS,
   type LinkOptions,
@@ -10,6 +11,7 @@ import {
 import { printList } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
+import { forEachRecord, RECORD_LIST_ARGUMENT, type Result, type Turn } from "../several.js";
 
 const LINK_HELP = "its name or id";
 const EXPIRES_HELP = "the day on which it stops working, or a span such as 30d";
@@ -29,6 +31,20 @@ function describe({ id, name, permission, expires }: LinkSummary): string {
   const label = name ? `"${name}"` : id;
   const expiry = expires ? `expires on ${expires}` : "never expires";
   return `${permission} link ${label}, which ${expiry}`;
+}
+
+/** Revokes the link that is named, or else all. */
+async function revoke(turn: Turn, which: string | undefined, signal: AbortSignal): Promise<Result> {
+  const repo = await turn.client();
+  const record = await repo.records.current(turn.ref, { signal });
+  const links =
+    which === undefined ? await repo.links.list(record, { signal }) : [await repo.links.get(record, which, { signal })];
+  if (links.length === 0) return { data: [], lines: "It has no links." };
+  await turn.confirm(`Revoke the ${links.map(describe).join(", and the ")}?`, { needsYes: true });
+  const revoked = [];
+  for (const { id } of links) revoked.push(await repo.links.delete(record, id, { signal }));
+  const lines = links.map(({ id, name }) => `Revoked ${name ? `"${name}"` : id}.`);
+  return { data: which === undefined ? revoked : revoked[0], lines };
 }
 
 export const define: Define = (command, context) => {
@@ -100,19 +116,16 @@ export const define: Define = (command, context) => {
 
   const remove = command
     .command("rm")
-    .description("revoke a link, for good")
-    .argument("<record>", RECORD_ARGUMENT)
-    .argument("<link>", LINK_HELP)
-    .action(async (ref: string, which: string) => {
-      const repo = await context.client(ref);
-      const record = await repo.records.current(ref, { signal });
-      const link = await repo.links.get(record, which, { signal });
-      await context.confirm(`Revoke the ${describe(link)}?`, { needsYes: true });
-      out.result(
-        await repo.links.delete(record, link.id, { signal }),
-        `Revoked ${link.name ? `"${link.name}"` : link.id}.`,
-      );
+    .description("revoke a link, or all links of some records, for good")
+    .argument("<record>", RECORD_LIST_ARGUMENT)
+    .argument("[link]", LINK_HELP)
+    .option("--all", "revoke every link")
+    .action((records: string, which: string | undefined, { all = false }: { all?: boolean }) => {
+      if (all === (which !== undefined)) throw new InputError("usage", "Name one link, or add --all.");
+      return forEachRecord(context, records, (turn) => revoke(turn, which, signal), {
+        question: (waiting) => `Revoke these links of ${count(waiting, "record")}?`,
+      });
     });
-  examples(remove, "repo link rm abcde-12345 Reviewers --yes");
+  examples(remove, "repo link rm abcde-12345 Reviewers --yes", "repo ls --ids | repo link rm - --all");
   examples(command, "repo link create abcde-12345 --name Reviewers --expires 30d", "repo link ls abcde-12345");
 };

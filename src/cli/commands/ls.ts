@@ -1,12 +1,12 @@
 import { Option } from "commander";
 import { type MineOptions, STATUS_FILTERS } from "../../sdk/index.js";
-import { type ColumnFlags, columnFlags, printColumns } from "../output/columns.js";
 import { collectWords, gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
 import { recordListing } from "../output/record-columns.js";
+import { printReport, type ReportFlags, reportFlags } from "../output/record-report.js";
 import { type Define, examples } from "../program.js";
 
 type Filters = Pick<MineOptions, "status" | "type" | "community" | "shared" | "allVersions">;
-type Flags = ListFlags & ColumnFlags & Filters & { query?: string };
+type Flags = ListFlags & ReportFlags & Filters & { query?: string };
 
 const LISTING = recordListing(["id", "status", "updated", "version", "title"]);
 
@@ -19,12 +19,27 @@ export const define: Define = (command, context) => {
     .option("--type <type>", "only this resource type", notEmpty)
     .option("--shared", "only those that others shared with you")
     .option("--all-versions", "every version, not only the newest");
-  columnFlags(command, LISTING).action(async (words: string[] = [], flags: Flags) => {
-    const { limit, query: q, status, type, community, shared, allVersions } = flags;
+  reportFlags(command, LISTING).action(async (words: string[] = [], flags: Flags) => {
+    const { limit, query: q, status, type, community, shared, allVersions, since, until } = flags;
     const repo = await context.client();
-    const query = { q, status, type, community, shared, allVersions, text: words.join(" "), signal: context.signal };
+    const query = {
+      q,
+      status,
+      type,
+      community,
+      shared,
+      allVersions,
+      since,
+      until,
+      text: words.join(" "),
+      signal: context.signal,
+    };
     const records = await gather(context, { limit }, (size) => repo.records.mine({ ...query, size }));
-    await printColumns(context, records, LISTING, flags, "No records. A change takes a second or two to show here.");
+    await printReport(context, repo, records, {
+      listing: LISTING,
+      flags,
+      whenEmpty: "No records. A change takes a second or two to show here.",
+    });
   });
   examples(
     command,

@@ -1,11 +1,11 @@
 import type { SearchOptions } from "../../sdk/index.js";
-import { type ColumnFlags, columnFlags, printColumns } from "../output/columns.js";
 import { collectWords, gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
 import { recordListing } from "../output/record-columns.js";
+import { printReport, type ReportFlags, reportFlags } from "../output/record-report.js";
 import { type Define, examples } from "../program.js";
 
 type Filters = Pick<SearchOptions, "community" | "type" | "sort" | "allVersions">;
-type Flags = ListFlags & ColumnFlags & Filters & { query?: string };
+type Flags = ListFlags & ReportFlags & Filters & { query?: string };
 
 const LISTING = recordListing(["id", "date", "type", "title"]);
 
@@ -17,12 +17,22 @@ export const define: Define = (command, context) => {
     .option("--type <type>", "only this resource type", notEmpty)
     .option("--sort <order>", "bestmatch, newest, oldest, or another of the server's orders")
     .option("--all-versions", "every version, not only the newest");
-  columnFlags(command, LISTING).action(async (words: string[] = [], flags: Flags) => {
-    const { query: q, community, type, sort, allVersions } = flags;
+  reportFlags(command, LISTING).action(async (words: string[] = [], flags: Flags) => {
+    const { query: q, community, type, sort, allVersions, since, until } = flags;
     const repo = await context.client();
-    const query = { q, community, type, sort, allVersions, text: words.join(" "), signal: context.signal };
+    const query = {
+      q,
+      community,
+      type,
+      sort,
+      allVersions,
+      since,
+      until,
+      text: words.join(" "),
+      signal: context.signal,
+    };
     const records = await gather(context, flags, (size) => repo.records.search({ ...query, size }));
-    await printColumns(context, records, LISTING, flags, "No records match.");
+    await printReport(context, repo, records, { listing: LISTING, flags, whenEmpty: "No records match." });
   });
   examples(
     command,

@@ -1,14 +1,20 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   type AccessSettings,
+  accessStatus,
+  type CsvCell,
+  communitiesOf,
   GRANT_PERMISSIONS,
   type Grant,
   type GrantOptions,
   granteeName,
   htmlToText,
+  inParallel,
   LINK_EXPIRATIONS,
   type LinkSummary,
   PERMISSION_MEANINGS,
+  type RepoClient,
+  toCsv,
   type User,
   withoutSecret,
 } from "../../sdk/index.js";
@@ -16,7 +22,7 @@ import type { Context } from "../context.js";
 import { type GroupFlags, namedPeopleAndGroups, peopleAndGroups } from "../flags/people.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { forEachRecord, RECORD_LIST_ARGUMENT, RECORDS_ARGUMENT } from "../several.js";
+import { forEachRecord, RECORD_LIST_ARGUMENT, RECORDS_ARGUMENT, readRecordList } from "../several.js";
 
 const LEVELS_HELP = [
   "\nLevels:",
@@ -59,11 +65,36 @@ function listSharing(context: Context, refs: string | string[]): Promise<void> {
       return {
         data: { id: record.id, owner: owner ?? null, people, groups, links: links.map(withoutSecret), settings },
         lines: [...table(rows), "", ...settingsLines(settings)],
-        summary: rows.map(([kind, name, level]) => `${kind} ${name} (${level})`).join(", "),
+        summary: rows
+          .map(([kind, name, level, more]) => `${kind} ${name} (${level}${kind === "link" ? `, ${more}` : ""})`)
+          .join(", "),
       };
     },
     { onlyReads: true },
   );
+}
+
+/** One row for each way in which someone can reach each record. It is printed only if every record could be read. */
+async function printAudit(context: Context, given: string[]): Promise<void> {
+  const refs = await readRecordList(context, given);
+  const rows = new Map<string, CsvCell[][]>();
+  await inParallel(refs, context, async (ref) => {
+    const repo = await context.sharedClient((await context.server(ref))?.url, () => context.client(ref));
+    const { record, owner, people, groups, links } = await repo.access.sharing(ref, { signal: context.signal });
+    const ways = [
+      ...(owner ? [["person", owner.username ?? owner.id, "owner"]] : []),
+      ...[...people, ...groups].map((grant) => [grant.type, granteeName(grant), grant.permission]),
+      ...communitiesOf(record).map(({ slug }) => ["community", slug, "curate"]),
+      ...links.map((link) => ["link", link.name || link.id, link.permission, link.expires ?? "never"]),
+    ];
+    const about = [record.id, record.metadata.title, accessStatus(record.access)];
+    rows.set(
+      ref,
+      ways.map(([kind, name, level, expires]) => [...about, kind, name, level, expires]),
+    );
+  });
+  const headings = ["id", "title", "access", "kind", "name", "level", "expires"];
+  context.out.result(undefined, await toCsv([headings, ...refs.flatMap((ref) => rows.get(ref) ?? [])]));
 }
 
 function parseDays(value: string): number {
@@ -104,15 +135,21 @@ function defineGrants(command: Command, context: Context): void {
 
   const remove = recordsAndPeople(command.command("rm"))
     .description("take access away from people or groups")
-    .action((records: string, people: string[], flags: GroupFlags) => {
+    .action(async (records: string, people: string[], flags: GroupFlags) => {
       const who = namedPeopleAndGroups(people, flags);
-      return forEachRecord(context, records, async ({ ref, client }) => {
-        const grants = await (await client()).grants.delete(ref, who, { signal });
+      const revoked: Grant[] = [];
+      let repo: RepoClient | undefined;
+      await forEachRecord(context, records, async ({ ref, client, several }) => {
+        repo = await client();
+        const grants = await repo.grants.delete(ref, who, { ifShared: several, signal });
+        revoked.push(...grants);
         const lines = grants.map((grant) => `${nameOf(grant)} no longer has the level ${grant.permission}.`);
-        return { data: grants, lines };
+        return { data: grants, lines: grants.length > 0 ? lines : "It was not shared with them." };
       });
+      // A mistyped name is shared with on no record, and that must not pass for success.
+      for (const one of who) await repo?.grants.resolve(one, revoked, { signal });
     });
-  examples(remove, "repo share rm abcde-12345 colleague --group lab");
+  examples(remove, "repo share rm abcde-12345 colleague --group lab", "repo ls --ids | repo share rm - colleague");
 }
 
 interface SettingsFlags {
@@ -175,8 +212,13 @@ export const define: Define = (command, context) => {
     .command("ls")
     .description("list the owner, people, groups, links and settings")
     .argument("<record...>", RECORDS_ARGUMENT)
-    .action((records: string[]) => listSharing(context, records));
-  examples(ls, "repo share ls abcde-12345");
+    .addOption(
+      new Option("--format <format>", "a table to read, or CSV with a row for each way in").choices(["table", "csv"]),
+    )
+    .action((records: string[], { format }: { format?: string }) =>
+      format === "csv" && !context.options.json ? printAudit(context, records) : listSharing(context, records),
+    );
+  examples(ls, "repo share ls abcde-12345", "repo ls --ids | repo share ls - --format csv");
   defineGrants(command, context);
   defineSettings(command, context);
   examples(

@@ -9,6 +9,8 @@ export interface Column<T> {
   value(item: T): CsvCell | readonly string[];
   /** The value for a person, where that differs, such as `1.5 GB` for a number of bytes. */
   text?(item: T): CsvCell;
+  /** The sum for all items, where one makes sense. */
+  total?(items: readonly T[]): { value: number; text?: string };
 }
 
 /** How one kind of item is listed. */
@@ -27,6 +29,7 @@ export interface ColumnFlags {
   ids?: boolean;
   format?: "table" | "csv";
   columns?: string[];
+  totals?: boolean;
 }
 
 /** Adds `--ids`, `--format` and `--columns`. */
@@ -44,9 +47,19 @@ export function columnFlags<T>(command: Command, { columns }: Listing<T>): Comma
     return [...new Set([...earlier, ...known])];
   };
   return command
-    .addOption(new Option("--ids", "print only the ids, to pipe into another command").conflicts(["format", "columns"]))
+    .addOption(
+      new Option("--ids", "print only the ids, to pipe into another command").conflicts([
+        "format",
+        "columns",
+        "totals",
+      ]),
+    )
     .addOption(new Option("--format <format>", "a table to read, or CSV for a spreadsheet").choices(["table", "csv"]))
     .option("--columns <names>", `what to show, joined by commas: all, or any of ${names.join(", ")}`, parseColumns);
+}
+
+export function chosenColumns<T>(listing: Listing<T>, { format, columns }: ColumnFlags): readonly string[] {
+  return columns ?? (format === "csv" ? (listing.csvColumns ?? Object.keys(listing.columns)) : listing.tableColumns);
 }
 
 /** Prints a list in the form that the flags ask for. */
@@ -54,9 +67,10 @@ export async function printColumns<T extends { id: string }>(
   context: Context,
   items: readonly T[],
   listing: Listing<T>,
-  { ids, format, columns: chosen }: ColumnFlags,
+  flags: ColumnFlags,
   whenEmpty: string,
 ): Promise<void> {
+  const { ids, format, columns: chosen } = flags;
   const { out, options } = context;
   if (options.json && format === "csv") {
     throw new InputError("usage", "--json and --format csv contradict each other.", { hint: "Keep one." });
@@ -67,20 +81,29 @@ export async function printColumns<T extends { id: string }>(
     return out.result(list, list);
   }
 
-  const { columns, tableColumns, csvColumns = Object.keys(columns), json = (item) => item } = listing;
-  const names = chosen ?? (format === "csv" ? csvColumns : tableColumns);
+  const { columns, json = (item) => item } = listing;
+  const names = chosenColumns(listing, flags);
   const value = (item: T, name: string) => columns[name]?.value(item);
+  const sums = names.map((name) => (flags.totals ? columns[name]?.total?.(items) : undefined));
   if (options.json) {
     const picked = (item: T) => Object.fromEntries(names.map((name) => [name, value(item, name) ?? null]));
-    return out.result(items.map((item) => (chosen ? picked(item) : json(item))));
+    const records = items.map((item) => (chosen ? picked(item) : json(item)));
+    const totals = Object.fromEntries(names.map((name, index) => [name, sums[index]?.value]));
+    return out.result(flags.totals ? { records, totals: { records: items.length, ...totals } } : records);
   }
+  const labelled = sums.indexOf(undefined);
+  const lastRows = (cells: CsvCell[]) =>
+    flags.totals ? [cells.map((cell, index) => (index === labelled ? `Total of ${items.length}` : cell))] : [];
   if (format === "csv") {
     const rows = items.map((item) => names.map((name) => oneCell(value(item, name))));
-    return out.result(undefined, await toCsv([names, ...rows]));
+    return out.result(undefined, await toCsv([names, ...rows, ...lastRows(sums.map((sum) => sum?.value))]));
   }
   const text = (item: T, name: string) => String(columns[name]?.text?.(item) ?? oneCell(value(item, name)) ?? "");
   const rows = items.map((item) => names.map((name) => text(item, name) || "-"));
-  out.result(undefined, headedTable(context, names, rows));
+  out.result(
+    undefined,
+    headedTable(context, names, [...rows, ...lastRows(sums.map((sum) => sum?.text ?? sum?.value))]),
+  );
 }
 
 function oneCell(value: CsvCell | readonly string[]): CsvCell {

@@ -67,6 +67,8 @@ export function stepText(step: DepositStep): string {
       return `Remove ${count(step.keys.length, "file")}: ${listSome(step.keys)}`;
     case "upload":
       return uploadText(step);
+    case "describe-files":
+      return `Set the metadata of ${listSome(step.keys)}`;
     case "set-preview":
       return `Show ${step.key} as the preview`;
     case "share":

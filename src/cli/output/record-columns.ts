@@ -1,7 +1,6 @@
-import { formatSize, partyName, type RepoRecord } from "../../sdk/index.js";
+import { communitiesOf, formatSize, fundingText, ownerOf, partyName, type RepoRecord } from "../../sdk/index.js";
 import type { Column, Listing } from "./columns.js";
 import { recordBrief } from "./listing.js";
-import { communitiesOf, fundingText } from "./record-values.js";
 
 type Brief = ReturnType<typeof recordBrief>;
 
@@ -12,7 +11,26 @@ const fromBrief = (name: Exclude<keyof Brief, "is_draft">): Column<RepoRecord> =
 const creatorsOf = ({ metadata }: RepoRecord) => metadata.creators ?? [];
 const sizeOf = ({ files }: RepoRecord) => files.total_bytes;
 
-/** Every value comes from the search hit itself, so a report needs no request for each record. */
+type Counted = (record: RepoRecord) => number | undefined;
+
+const sumOf = (records: readonly RepoRecord[], value: Counted) =>
+  records.reduce((sum, record) => sum + (value(record) ?? 0), 0);
+const summed = (value: Counted): Column<RepoRecord> => ({
+  value,
+  total: (records) => ({ value: sumOf(records, value) }),
+});
+
+/** A figure for all versions together counts once, however many of them are listed. */
+const summedOncePerRecord = (value: Counted): Column<RepoRecord> => ({
+  value,
+  total(records) {
+    const oneOfEach = new Map(
+      records.filter((record) => value(record) !== undefined).map((record) => [record.parent.id, record]),
+    );
+    return { value: sumOf([...oneOfEach.values()], value) };
+  },
+});
+
 const COLUMNS: Record<string, Column<RepoRecord>> = {
   id: fromBrief("id"),
   concept_id: fromBrief("concept_id"),
@@ -38,19 +56,21 @@ const COLUMNS: Record<string, Column<RepoRecord>> = {
   community: { value: (record) => communitiesOf(record).map(({ slug }) => slug) },
   access: fromBrief("access"),
   embargo: { value: ({ access }) => (access.embargo?.active ? access.embargo.until : undefined) },
-  files: { value: ({ files }) => files.count },
+  owner: { value: (record) => ownerOf(record)?.username ?? ownerOf(record)?.id },
+  files: summed(({ files }) => files.count),
   size: {
     value: sizeOf,
+    total: (records) => ({ value: sumOf(records, sizeOf), text: formatSize(sumOf(records, sizeOf)) }),
     text: (record) => {
       const size = sizeOf(record);
       return size === undefined ? undefined : formatSize(size);
     },
   },
   // The record's web page shows these two counts: unique visits, to all versions together.
-  views: { value: ({ stats }) => stats?.all_versions?.unique_views },
-  downloads: { value: ({ stats }) => stats?.all_versions?.unique_downloads },
-  version_views: { value: ({ stats }) => stats?.this_version?.unique_views },
-  version_downloads: { value: ({ stats }) => stats?.this_version?.unique_downloads },
+  views: summedOncePerRecord(({ stats }) => stats?.all_versions?.unique_views),
+  downloads: summedOncePerRecord(({ stats }) => stats?.all_versions?.unique_downloads),
+  version_views: summed(({ stats }) => stats?.this_version?.unique_views),
+  version_downloads: summed(({ stats }) => stats?.this_version?.unique_downloads),
   doi: fromBrief("doi"),
   concept_doi: fromBrief("concept_doi"),
   url: fromBrief("url"),

@@ -1,10 +1,12 @@
 import {
   accessMessage,
+  communitiesOf,
   communityOf,
   conceptDoiOf,
   count,
   doiOf,
   formatSize,
+  fundingText,
   htmlToText,
   type Party,
   partyName,
@@ -17,7 +19,6 @@ import {
   type Term,
 } from "../../sdk/index.js";
 import { labelledLines } from "./record-text.js";
-import { communitiesOf, fundingText } from "./record-values.js";
 import { table } from "./table.js";
 
 type Row = readonly [string, string | null | undefined];

@@ -29,11 +29,12 @@ function requirePlainJson(c: Context): void {
 
 /** Replaces all of a file's own metadata. */
 async function putMetadata(c: Context, site: Site, key: string): Promise<Response> {
-  const { metadata } = await readObject(c);
+  const { metadata, access } = await readObject(c);
   return changing(c, site, "draft", (found) => {
     const file = fileIn(found, key);
     if (isObject(metadata)) file.metadata = metadata;
     else if (metadata !== undefined) throw invalid("metadata", "Not a valid mapping type.");
+    if (isObject(access)) file.hidden = access.hidden === true;
     return answer(fileView(site, found, file));
   });
 }

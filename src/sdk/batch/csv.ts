@@ -21,3 +21,15 @@ function withoutFormula(text: string): string {
 export function fromCsvCell(cell: string): string {
   return cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell;
 }
+
+/** Several CSV documents as one, with every column that any of them has. */
+export async function joinCsv(texts: readonly string[]): Promise<string> {
+  const [{ parse }, { stringify }] = await Promise.all([import("csv-parse/sync"), import("csv-stringify/sync")]);
+  const rows = texts.flatMap((text) => parse<Record<string, string>>(text, { columns: true }));
+  return stringify(rows, { header: true, columns: [...new Set(rows.flatMap(Object.keys))] });
+}
+
+/** Excel needs a byte-order mark to read anything beyond ASCII. Without such text, scripts are spared the mark. */
+export function forSpreadsheets(csv: string): string {
+  return /[^\p{ASCII}]/u.test(csv) ? `\ufeff${csv}` : csv;
+}

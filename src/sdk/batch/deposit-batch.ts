@@ -12,7 +12,7 @@ import type { Session, WritingSession } from "../session.js";
 import { withLock } from "../state/lock.js";
 import { forRow, reportMistakes } from "./row-errors.js";
 import { RowMemory } from "./row-memory.js";
-import { completeKeys, type Row, readRow, reportRepeats } from "./rows.js";
+import { completeKeys, type Row, readRow, reportRepeats, withPulledRecords } from "./rows.js";
 import { readTable } from "./table/read-table.js";
 import type { Table } from "./table/types.js";
 import { TableProblems } from "./table-problems.js";
@@ -30,9 +30,10 @@ export async function depositBatch(session: WritingSession, options: BatchOption
   if (!Number.isInteger(atOnce) || atOnce < 1 || atOnce > MAX_ROWS_AT_ONCE) {
     throw new InputError("usage", `The number of rows at a time is a whole number from 1 to ${MAX_ROWS_AT_ONCE}.`);
   }
-  const table = await readTable(options, session.profile);
+  const { profile } = session;
   // A shared file that cannot be read is one error, not one for each row.
-  await readRecord([options.meta ?? []].flat(), { set: options.set, profile: session.profile });
+  const { columns } = await readRecord([options.meta ?? []].flat(), { set: options.set, profile });
+  const table = await readTable(options, { profile, columns: { ...columns, ...options.columns } });
   onEvent?.({ type: "phase", phase: "checking", rows: table.rows.length });
   const problems = new TableProblems(table);
   const rows = await readRows(session, table, options, problems);
@@ -48,7 +49,10 @@ export async function depositBatch(session: WritingSession, options: BatchOption
     const memory = await RowMemory.open(session, user, table, { signal });
     const onAdvanced = () => onEvent?.({ type: "advanced" });
     const shared = { ...options, signal, user, atOnce, writtenAt, onAdvanced, leftBehind: memory.idsBesides(rows) };
-    const prepared = await prepare(session, await memory.withLeads(rows), shared).catch(preferMistakes);
+    const found = await withPulledRecords(session, await memory.withLeads(rows), problems, shared).catch(
+      preferMistakes,
+    );
+    const prepared = await prepare(session, found, shared).catch(preferMistakes);
     const inDoubt = reportMistakes(prepared, problems);
     problems.throwIfAny();
 

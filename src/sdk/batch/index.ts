@@ -1,3 +1,3 @@
-export { type CsvCell, toCsv } from "./csv.js";
+export { type CsvCell, forSpreadsheets, joinCsv, toCsv } from "./csv.js";
 export { batchTemplate } from "./template.js";
 export type * from "./types.js";

@@ -7,7 +7,7 @@ import { recordUrl } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { isWebAddress } from "../transfer/index.js";
 import { phrase } from "../wire/record.js";
-import { fromCsvCell, toCsv } from "./csv.js";
+import { forSpreadsheets, fromCsvCell, toCsv } from "./csv.js";
 import { readDelimited } from "./table/delimited.js";
 import type { SheetRow, Table } from "./table/types.js";
 
@@ -125,10 +125,8 @@ export class ResultsFile {
     // Where no row has a key of its own, the keys are the paths.
     const columns = COLUMNS.filter((name) => name !== "paths" || lines.some(({ paths }) => paths));
     const text = await toCsv([columns, ...lines.map((line) => columns.map((name) => line[name]))]);
-    // Excel needs the byte-order mark to read anything beyond ASCII. Without such text, scripts are spared the mark.
-    const mark = /[^\p{ASCII}]/u.test(text) ? "\ufeff" : "";
     const temporary = this.#asideFor("part");
-    await writeFile(temporary, mark + text, { flush: true });
+    await writeFile(temporary, forSpreadsheets(text), { flush: true });
     await rename(temporary, this.file);
   }
 

@@ -31,8 +31,10 @@ export function forRow(error: RepoError): RepoError {
  */
 export function reportMistakes({ planned, inputs }: Prepared<Row>, problems: TableProblems) {
   for (const { source, plan } of planned) problems.add(source, plan.warnings);
+  // Pulled rows can stand for several versions of one record.
+  const subjectOf = ({ found, intent }: Row) => (intent.inPlace ? found?.record.id : found?.record.parent.id);
   const named = inputs.filter(({ found }) => found?.by === "name");
-  for (const [first, ...later] of groupBy(named, ({ found }) => found?.record.parent.id).values()) {
+  for (const [first, ...later] of groupBy(named, subjectOf).values()) {
     const message = `Row ${first?.source.number} names the same record, or another version of it. Keep one of the two.`;
     for (const { source } of later) problems.addMessage(source, message);
   }

@@ -2,10 +2,13 @@ import { realpath } from "node:fs/promises";
 import path from "node:path";
 import { inspect, namedBody } from "../deposit/inspect/intent.js";
 import type { Input } from "../deposit/resolve/types.js";
+import { locate } from "../endpoints/locate.js";
 import { identityOf } from "../endpoints/own-records.js";
 import { groupBy } from "../group-by.js";
+import { inParallel, isAboutInput } from "../in-parallel.js";
 import { readRecord } from "../metadata/index.js";
-import type { Session } from "../session.js";
+import type { CallOptions, Session } from "../session.js";
+import { keepingDetails } from "./keep-details.js";
 import { resultsPatterns, withoutSecrets } from "./results-file.js";
 import { inFolder } from "./table/table-row.js";
 import type { Table, TableRow } from "./table/types.js";
@@ -41,9 +44,44 @@ export async function readRow(session: Session, table: Table, source: TableRow, 
   const hasOwnFile = typeof source.source === "string";
   intent.places.meta = hasOwnFile ? [intent.origin] : [];
   if (!hasOwnFile && table.name !== undefined) intent.origin = path.join(await realpath(table.folder), table.name);
+  intent.pulled = source.pulled;
+  if (!source.pulled) intent.completeInput = keepingDetails(options);
   const names = source.paths.map(withoutSecrets).sort().join("; ").normalize();
   const memory = { key: source.key ?? names, paths: names || undefined, hasKey: source.key !== undefined };
   return { ...memory, source, intent, identity: identityOf(namedBody(intent)), wantsOwnRecord: source.isNew };
+}
+
+/** A row that was pulled changes the very version that it came from, unless it has been given files. */
+export async function withPulledRecords(
+  session: Session,
+  rows: readonly Row[],
+  problems: TableProblems,
+  options: CallOptions & { atOnce: number },
+) {
+  const updates = new Map<Row, Row | undefined>();
+  await inParallel(rows, options, async (row) => {
+    const { intent, source } = row;
+    if (!source.pulled || intent.record === undefined || source.paths.length > 0) return;
+    try {
+      const record = await locate(session, intent.record, ["draft", "published"], options);
+      // Only a correction is published. A draft that is in the table may be far from ready.
+      const consent = record.is_published ? {} : { publish: false, submit: false };
+      const message = `${record.id} was never published, so it stays a draft.`;
+      if (!record.is_published && (intent.publish || intent.submit)) session.notify({ code: "note", message });
+      // The row names the access even if nobody has edited it.
+      const thisVersion = intent.thisVersion || record.access.files !== "public";
+      updates.set(row, {
+        ...row,
+        intent: { ...intent, ...consent, thisVersion, inPlace: true },
+        found: { record, by: "name" },
+      });
+    } catch (error) {
+      if (!isAboutInput(error)) throw error;
+      problems.addError(source, error, { field: "record", ...intent.input.locate("record") });
+      updates.set(row, undefined);
+    }
+  });
+  return rows.flatMap((row) => (updates.has(row) ? (updates.get(row) ?? []) : row));
 }
 
 /** Such a folder holds its record file, but nothing to upload. */
@@ -82,7 +120,7 @@ export function reportRepeats(rows: readonly Row[], problems: TableProblems): vo
   const named = rows.filter(({ source }) => source.key !== undefined);
   reportLater(
     groupBy(named, ({ key }) => key),
-    (first) => `Row ${first} has the same key. Give each row its own.`,
+    (first) => `Row ${first} has the same key, and says something else. Give each record its own key.`,
   );
 
   const guessed = rows.filter(({ intent }) => intent.record === undefined);

@@ -13,6 +13,8 @@ export interface BatchOptions extends Omit<DepositChoices, "new">, ScanOptions, 
   rows?: BatchInput[];
   /** The sheet of a workbook, where several list records. */
   sheet?: string;
+  /** The key that each of the table's own headings stands for. `#` leaves a column out. It is laid over `columns` in `meta`. */
+  columns?: Record<string, string>;
   /** What all rows share. A row's own values are laid over it. */
   meta?: RecordSource | RecordSource[];
   /** Overrides such as `version=2.1`, applied last to every row. */

@@ -66,6 +66,7 @@ export const INPUT_CODES = {
   no_such_file: "There is no local file of that name.",
   no_such_folder: "There is no local folder of that name.",
   no_such_path: "A path to upload does not exist.",
+  mirror_incomplete: "A mirrored record lacks some of its files.",
   no_such_tag: "The git repository has no such tag, or it is not clear which tag is meant.",
   no_such_sheet: "The workbook has no sheet of that name.",
   no_terminal: "A screen was asked for, and there is no terminal to draw it in.",
@@ -160,6 +161,8 @@ export const STATE_CODES = {
   taken_for_spam: "The server took the record for spam, and may have blocked the account.",
   unsupported: "The server does not implement the request.",
   version_exists: "That version is published already, with other files.",
+  table_exists: "The table to pull records into exists already.",
+  row_loses_details: "A row would replace a creator or a grant that has identifiers or other parts by a bare text.",
   version_older: "The version is older than the newest that is published, and would take its place as the newest.",
   zip_unreadable: "The server cannot look into the zip.",
 };
@@ -186,6 +189,7 @@ export const NETWORK_CODES = {
 
 export const CHECKSUM_CODES = {
   checksum_mismatch: "The server's copy of a file, or the downloaded one, has other bytes than it should.",
+  mirror_damaged: "A file of a mirror does not have the checksum that it had when it was mirrored.",
   published_differently: "The record is public, but differs from what was checked.",
   submitted_differently: "The draft is with the curators, but differs from what was checked.",
 };

@@ -106,7 +106,7 @@ async function attempt(session: WritingSession, input: Input, options: AttemptOp
     return job;
   } finally {
     hashing.abort();
-    if (intent.new && recordId && !hasSucceeded) {
+    if (options.new && recordId && !hasSucceeded) {
       const hint = "To continue it, name it with `record` in place of `new`, which would start another record.";
       session.notify({ code: "new_once", message: `Draft ${recordId} was made.`, hint, params: { id: recordId } });
     }

@@ -1,7 +1,7 @@
 import { conceptDoiOf, doiOf, recordUrl } from "../rules/index.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { Plan } from "./plan/plan.js";
-import type { DepositFile, DepositOutcome, DepositPreview, DepositResult } from "./types.js";
+import type { DepositFile, DepositOutcome, DepositPlan, DepositPreview, DepositResult } from "./types.js";
 
 export function resultOf(record: RepoRecord, outcome: DepositOutcome, files: DepositFile[]): DepositResult {
   return {
@@ -36,4 +36,13 @@ export function previewOf({
   }));
   const details = { plan: steps, choice, changes, archives: listed, notes };
   return { ...current, outcome, version: summary.version ?? null, files, dry_run: true, ...details };
+}
+
+/** A version that was planned before its record exists will find that record there, once the first is published. */
+export function asNextVersion<Planned extends DepositPlan | DepositPreview>(planned: Planned): Planned {
+  const key = "steps" in planned ? "steps" : "plan";
+  const steps = ("steps" in planned ? planned.steps : planned.plan).map((step) =>
+    step.type === "create" ? { type: "new-version" } : step,
+  );
+  return planned.outcome === "created" ? { ...planned, outcome: "new-version", [key]: steps } : planned;
 }

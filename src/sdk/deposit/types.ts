@@ -67,6 +67,8 @@ export type DepositStep =
   | { type: "remove-files"; keys: string[] }
   /** `replaces` names those of the `keys` under which the server has other content. */
   | { type: "upload"; keys: string[]; bytes: number; replaces?: string[] }
+  /** Gives files the metadata and the hidden flag that they have in the record that is copied. */
+  | { type: "describe-files"; keys: string[] }
   | { type: "set-preview"; key: string }
   | { type: "share"; share: ShareStep }
   | { type: "publish"; community?: string }

@@ -90,8 +90,7 @@ export async function runUpdates(session: WritingSession, inputs: readonly Input
     if (each.found) await options.onPlan?.(await describeUpdate(session, each, each.found.record));
   }
   const records = options.dryRun ? planned.flatMap(({ found }) => found?.record ?? []) : [];
-  // Several inputs are the versions of one record, and the server fails when those are written side by side.
-  const jobs = options.dryRun ? [] : await apply(session, prepared, { ...options, atOnce: 1 });
+  const jobs = options.dryRun ? [] : await apply(session, prepared, options);
   for (const { run, stop } of jobs) {
     if (stop?.error) throw stop.error;
     if (run.findings.length > 0) options.onFindings?.(run.findings);

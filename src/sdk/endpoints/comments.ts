@@ -81,7 +81,7 @@ export async function readTimeline(
 ): Promise<TimelineEntry[]> {
   const request = await asRequest(session, ref, { signal });
   const readAll = (url: string) =>
-    takeHits(everyHit(session, (page) => fetchPage(session, { url, query: { expand: 1 } }, Thread, { page, signal })));
+    takeHits(everyHit((page) => fetchPage(session, { url, query: { expand: 1 } }, Thread, { page, signal })));
   const entries: TimelineEntry[] = [];
   for (const thread of await readAll(link(request, "timeline"))) {
     // The timeline holds only the last few replies to each comment.

@@ -80,7 +80,7 @@ export function searchCommunities(
   options: Omit<CommunityQuery, "page"> = {},
 ): AsyncGenerator<Community, void, undefined> {
   const size = options.size ?? session.profile.maxPageSize;
-  return everyHit(session, (page) => searchCommunitiesPage(session, { ...options, size, page }));
+  return everyHit((page) => searchCommunitiesPage(session, { ...options, size, page }));
 }
 
 /** One page, of five unless `size` says otherwise, best match first. */

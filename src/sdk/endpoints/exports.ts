@@ -1,5 +1,5 @@
-import { InputError, StateError } from "../errors.js";
-import { BADGE_FORMATS, type BadgeFormat, doiBadge } from "../rules/index.js";
+import { InputError, NotFoundError, StateError } from "../errors.js";
+import { BADGE_FORMATS, type BadgeFormat, doiBadge, doiOf } from "../rules/index.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { locate, type RecordRef, sessionFor } from "./locate.js";
@@ -33,7 +33,7 @@ export interface ExportOptions extends CallOptions {
   locale?: string;
 }
 
-/** A published record as text in another format. */
+/** A published record, or a draft with a reserved DOI, as text in another format. */
 export async function exportRecord(
   session: Session,
   ref: RecordRef,
@@ -49,7 +49,13 @@ export async function exportRecord(
     // A draft with a reserved DOI has a badge too, so that a README can carry it before the record is published.
     return doiBadge(await locate(session, ref, ["published", "draft"], { signal }), format, session.http.url);
   }
-  const url = link(await locate(session, ref, ["published"], { signal }), "self");
+  const record = await locate(session, ref, ["published", "draft"], { signal });
+  if (!record.is_published && !doiOf(record)) {
+    throw new NotFoundError("not_found", `${record.id} is a draft with no DOI, so it cannot be cited yet.`, {
+      hint: "A draft has to be published first, or have its DOI reserved.",
+    });
+  }
+  const url = link(record, "self");
   const query = format === "citation" ? { style: style ?? "apa", locale } : undefined;
   const request = { url, query, headers: { accept: EXPORT_FORMATS[format] }, signal };
   const { text } = await sessionFor(session, ref)

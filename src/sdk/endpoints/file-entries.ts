@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { AuthError, InputError, ifFound, NetworkError } from "../errors.js";
 import type { Http, HttpRequest } from "../http/http.js";
+import { isObject, valueAt } from "../metadata/values/objects.js";
 import type { CallOptions, Session } from "../session.js";
 import { byKey, inKeyOrder } from "../wire/file-keys.js";
 import { Links, link, optionalLink, type RepoRecord } from "../wire/record.js";
@@ -72,15 +74,40 @@ export async function rereadEntry(session: Session, record: RepoRecord, entry: F
   return ifFound(session.http.json({ url: link(entry, "self"), signal: options.signal }, EntrySchema));
 }
 
-/** Replaces all of a file's own metadata. */
-export function putEntryMetadata(session: Session, entry: FileEntry, metadata: object, { signal }: CallOptions) {
+/** What a file has beside its name and its content. A record's page leaves a hidden file out. */
+export interface FileDetails {
+  metadata: Record<string, unknown>;
+  hidden: boolean;
+}
+
+export function fileDetailsOf({ metadata, access }: Record<string, unknown> = {}): FileDetails {
+  return { metadata: isObject(metadata) ? metadata : {}, hidden: valueAt(access, "hidden") === true };
+}
+
+/** The server measures an image by itself, so that does not count unless it is wanted otherwise. */
+export function hasOtherDetails(
+  wanted: FileDetails,
+  { metadata: { width, height, ...given }, hidden }: FileDetails,
+): boolean {
+  const measured = Object.entries({ width, height }).filter(([name]) => name in wanted.metadata);
+  return wanted.hidden !== hidden || !isDeepStrictEqual(wanted.metadata, { ...given, ...Object.fromEntries(measured) });
+}
+
+/** Replaces all of a file's own metadata. Whether it is hidden stays as it is, unless that is given. */
+export function putEntryMetadata(
+  session: Session,
+  entry: FileEntry,
+  metadata: object,
+  { hidden, signal }: CallOptions & { hidden?: boolean },
+) {
   // For a PUT, `a/content/1` is also the address of the first part of `a`.
   if (!hasOwnAddress(entry) || /\/content\/\d+$/.test(entry.key)) {
     throw new InputError("bad_key", `The server has no address for the metadata of ${entry.key}.`, {
       hint: "Upload the file under a name that does not end in `/content`.",
     });
   }
-  const request = { method: "PUT", url: link(entry, "self"), json: { metadata }, repeatable: true, signal };
+  const json = { metadata, ...(hidden !== undefined && { access: { hidden } }) };
+  const request = { method: "PUT", url: link(entry, "self"), json, repeatable: true, signal };
   return session.http.json(request, EntrySchema);
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ifFound, NotFoundError } from "../errors.js";
+import { isAboutInput } from "../in-parallel.js";
 import { textToHtml } from "../metadata/index.js";
 import { enforce, granteeRefusal, groupsRefusal, permissionRefusal, shareRefusal } from "../rules/index.js";
 import { ownerOf } from "../rules/record-details.js";
@@ -76,19 +77,33 @@ export function updateGrants(
   return giveGrants(session, ref, [who].flat(), options, { mustExist: true });
 }
 
+export interface RevokeOptions extends CallOptions {
+  /** Passes over those whom the record is not shared with. Without it, naming one of them is an error. */
+  ifShared?: boolean;
+}
+
 /** Takes access away, and returns what was taken. */
 export async function revokeGrants(
   session: Session,
   ref: RecordRef,
   who: GranteeRef | readonly GranteeRef[],
-  { signal }: CallOptions = {},
+  { ifShared, signal }: RevokeOptions = {},
 ): Promise<Grant[]> {
-  const { record, grantees, existing } = await prepareGrantChange(session, ref, [who].flat(), { signal });
-  const grants = grantees.map((grantee) => existingGrantOf(grantee, existing));
+  const { record, existing } = await prepareGrantChange(session, ref, [], { signal });
+  const grants = new Set<Grant>();
+  for (const one of [who].flat()) {
+    // Someone who has left may no longer be found by a search, and is then known only to the records shared with them.
+    const grantee = await resolveGrantee(session, one, existing, { signal }).catch((error) =>
+      ifShared && isAboutInput(error) ? undefined : Promise.reject(error),
+    );
+    if (!grantee || (ifShared && !existing.some((grant) => isSameGrantee(grant, grantee)))) continue;
+    if (grantee.type === "person") enforce(granteeRefusal(record, grantee.id));
+    grants.add(existingGrantOf(grantee, existing));
+  }
   for (const grant of grants) {
     await ifFound(session.http.text({ method: "DELETE", url: itemUrl(record, grant), repeatable: true, signal }));
   }
-  return grants;
+  return [...grants];
 }
 
 /** Whether `who` is a person or a group, and their name or the entry itself. */

@@ -98,7 +98,10 @@ export async function locate(
 ): Promise<RepoRecord> {
   const session = sessionFor(base, ref);
   const parsed = typeof ref === "string" ? parseRef(ref) : ref;
-  const id = "id" in parsed ? parsed.id : (await findByDoi(session, parsed.doi, options))?.id;
+  const named = "id" in parsed ? parsed.id : (await findByDoi(session, parsed.doi, options))?.id;
+  const version =
+    named && "wantsLatest" in parsed ? await readFirst(session, named, ["published"], options) : undefined;
+  const id = version ? version.parent.id : named;
   const record = id === undefined ? undefined : await readFirst(session, id, sides, options);
   if (record) return record;
   const name = "id" in parsed ? parsed.id : parsed.doi;

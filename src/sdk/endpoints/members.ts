@@ -68,7 +68,7 @@ export async function* listMembers(
   query: Omit<MemberQuery, "page"> = {},
 ): AsyncGenerator<Member, void, undefined> {
   const community = await getCommunity(session, ref, query);
-  yield* everyHit(session, (page) => fetchMembersPage(session, community, { ...query, page }));
+  yield* everyHit((page) => fetchMembersPage(session, community, { ...query, page }));
 }
 
 async function fetchMembersPage(
@@ -102,7 +102,7 @@ async function listPendingAt(
   { signal }: CallOptions,
 ): Promise<PendingMember[]> {
   const search = { url, query: { is_open: true } };
-  const hits = await takeHits(everyHit(session, (page) => fetchPage(session, search, WirePending, { page, signal })));
+  const hits = await takeHits(everyHit((page) => fetchPage(session, search, WirePending, { page, signal })));
   const open = hits.filter(({ request }) => request.status === "submitted");
   return open.map((hit) => ({ ...memberOf(hit), kind, requestId: hit.request.id }));
 }

@@ -198,7 +198,7 @@ export async function leaveCommunity(
 /** The user's open invitation to this community, or their open request to join it. */
 async function findOwnPending(session: Session, community: Community, userId: string, { signal }: CallOptions) {
   const search = { url: "/api/requests/", query: { topic: `community:${community.id}`, is_open: true } };
-  const requests = everyHit(session, (page) => fetchPage(session, search, RequestSchema, { page, signal }));
+  const requests = everyHit((page) => fetchPage(session, search, RequestSchema, { page, signal }));
   return (await takeHits(requests)).find(
     ({ type, receiver, created_by }) =>
       (type === "community-invitation" && receiver?.user === userId) ||

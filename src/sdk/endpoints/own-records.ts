@@ -5,7 +5,8 @@ import { textKey } from "../metadata/values/unicode.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
-import { allOf, fetchPage, fitsInAddress, type Page, type PageOptions } from "./paging.js";
+import { everyRecord, type RecordPages } from "./every-record.js";
+import { allOf, fetchPage, fitsInAddress, type Page, type PageOptions, takeHits } from "./paging.js";
 
 /** A search shows a write about a second late. This much covers a busy server too. */
 const INDEX_LAG_MS = 2500;
@@ -23,19 +24,9 @@ function ownPage(session: Session, q: string | undefined, options: PageOptions):
 
 /** All of the user's drafts and versions that a query finds, newest first, however many they are. */
 export async function searchOwn(session: Session, q: string | undefined, options: CallOptions): Promise<RepoRecord[]> {
-  const found = new Map<string, RepoRecord>();
-  let createdUntil: string | undefined;
-  for (let page = 1; ; page++) {
-    const range = createdUntil && `created:[* TO ${phrase(createdUntil)}]`;
-    const { hits, total, size, hasNext } = await ownPage(session, allOf(q, range), { page, signal: options.signal });
-    for (const hit of hits) if (!found.has(hit.id)) found.set(hit.id, hit);
-    if (hasNext) continue;
-    const oldest = hits.at(-1)?.created;
-    if (total <= page * size || oldest === undefined || oldest === createdUntil) return [...found.values()];
-    // One search gives at most 10,000 hits, so the next one starts where this one ended.
-    createdUntil = oldest;
-    page = 0;
-  }
+  const pageOf: RecordPages = ({ page, narrowedBy }) =>
+    ownPage(session, allOf(q, narrowedBy), { page, signal: options.signal });
+  return takeHits(everyRecord(pageOf, "newest"));
 }
 
 async function countOwnRecords(session: Session, { signal }: CallOptions = {}): Promise<number> {

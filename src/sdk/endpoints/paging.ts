@@ -111,22 +111,18 @@ function checkPage(page: number, size: number): void {
   }
 }
 
-/** Yields the hits of every page. Each page is fetched when it is needed. */
-export async function* everyHit<T>(
-  session: Session,
-  pageAt: (page: number) => Promise<Page<T>>,
-): AsyncGenerator<T, void, undefined> {
+/** Yields the hits of every page. Each page is fetched when it is needed. It throws if the server holds some back. */
+export async function* everyHit<T>(pageAt: (page: number) => Promise<Page<T>>): AsyncGenerator<T, void, undefined> {
   for (let number = 1; ; number++) {
     const { hits, total, size, hasNext } = await pageAt(number);
     yield* hits;
     if (hasNext) continue;
     const shown = number * size;
     const isCutOff = total > shown && shown + size > RESULT_WINDOW;
-    if (isCutOff) {
-      const message = `The server gives only the first ${shown} of ${total} hits. Narrow the search for the rest.`;
-      session.notify({ code: "result_window", message, params: { shown, total } });
-    }
-    return;
+    if (!isCutOff) return;
+    throw new InputError("too_deep", `The server gives only the first ${shown} of ${total} hits.`, {
+      hint: "Narrow the search.",
+    });
   }
 }
 

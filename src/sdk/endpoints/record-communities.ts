@@ -37,7 +37,7 @@ export async function listRecordCommunities(
 ): Promise<RecordCommunity[]> {
   const record = await readPublished(session, ref, { signal });
   const search = { url: link(record, "communities") };
-  const hits = everyHit(session, (page) => fetchPage(session, search, CommunitySchema, { page, signal }));
+  const hits = everyHit((page) => fetchPage(session, search, CommunitySchema, { page, signal }));
   return (await takeHits(hits)).map((hit) => ({ ...hit, isDefault: hit.id === record.parent.communities?.default }));
 }
 

@@ -2,7 +2,7 @@ import { InputError } from "../errors.js";
 import { redact } from "../http/address.js";
 import type { RecordRef } from "./locate.js";
 
-export type ParsedRef = { doi: string } | { id: string; server?: string; linkToken?: string };
+export type ParsedRef = { doi: string } | { id: string; server?: string; linkToken?: string; wantsLatest?: boolean };
 
 /** Undoes percent-encoding, and leaves a stray `%` as it is. */
 function decodePath(text: string): string {
@@ -16,7 +16,7 @@ function parseAddress(text: string): URL | null {
 
 /** A record's page or API address: what stands before it on the server, its id, and what follows. */
 const RECORD_PATH = /^(.*?)(?:\/api)?\/(?:records?|uploads|deposit)\/([\w-]+)(\/.*)?$/;
-const DOI_PATH = /^(?:\/doi)?\/(10\.\d{4,}(?:\/|%2F).+)$/i;
+const DOI_PATH = /^(?:(?:(?!\/records?\/).)*?\/doi)?\/(10\.\d{4,}(?:\/|%2F).+)$/i;
 
 export function parseRef(typed: string): ParsedRef {
   const text = typed.trim();
@@ -26,8 +26,10 @@ export function parseRef(typed: string): ParsedRef {
   const url = parseAddress(text);
   const encodedDoi = DOI_PATH.exec(url?.pathname ?? "")?.[1];
   if (encodedDoi) return { doi: decodePath(encodedDoi) };
-  const [, base, id] = RECORD_PATH.exec(url?.pathname ?? "") ?? [];
-  if (url && id) return { id, server: url.origin + base, linkToken: url.searchParams.get("token") ?? undefined };
+  const [, base, id, rest = ""] = RECORD_PATH.exec(url?.pathname ?? "") ?? [];
+  const latest = /^(\/versions)?\/latest\/?$/.test(rest) && { wantsLatest: true };
+  if (url && id)
+    return { id, server: url.origin + base, linkToken: url.searchParams.get("token") ?? undefined, ...latest };
   throw new InputError("bad_record", `"${redact(text)}" does not name a record.`, {
     hint: "Give its id, its DOI or the address of its page.",
   });

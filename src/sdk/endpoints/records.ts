@@ -4,9 +4,10 @@ import type { CallOptions, Session } from "../session.js";
 import { link, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { RequestSchema } from "../wire/schemas.js";
 import { getCommunity } from "./communities.js";
+import { everyRecord, type RecordPages } from "./every-record.js";
 import { locate } from "./locate.js";
 import { ownQuery } from "./own-query.js";
-import { allOf, everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
+import { allOf, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
 import { parseQuery } from "./query-syntax.js";
 import { noteMissingSharedRecords, requireFeature } from "./release.js";
 
@@ -21,6 +22,10 @@ export interface RecordQuery extends PageOptions {
   sort?: string;
   /** Every version, not only the newest. */
   allVersions?: boolean;
+  /** Only those whose publication date reaches into this year, month or day, or lies after it. */
+  since?: string;
+  /** The same for the end of a period. */
+  until?: string;
 }
 
 export interface SearchOptions extends RecordQuery {
@@ -33,7 +38,7 @@ export interface MineOptions extends RecordQuery {
   community?: string;
   /** `unpublished` is every status but `published`. */
   status?: RecordStatus | "unpublished";
-  /** Only those that others have shared with you. */
+  /** `true` takes only those that others have shared with you, and `false` only your own. */
   shared?: boolean;
 }
 
@@ -52,6 +57,9 @@ const STATUS_QUERIES: Record<NonNullable<MineOptions["status"]>, string> = {
   unpublished: "is_published:false",
 };
 
+/** Left to itself, the server shows the next version's draft in place of the version that is published. */
+const NEWEST = "versions.is_latest:true OR versions.is_latest_draft:true";
+
 /** What `mine` can filter by. */
 export const STATUS_FILTERS = Object.keys(STATUS_QUERIES) as (keyof typeof STATUS_QUERIES)[];
 
@@ -61,7 +69,9 @@ export async function* searchRecords(
   options: Omit<SearchOptions, "page"> = {},
 ): AsyncGenerator<RepoRecord, void, undefined> {
   const url = await searchUrl(session, options);
-  yield* everyHit(session, (page) => fetchRecordsPage(session, url, { ...options, page }));
+  const pageOf: RecordPages = ({ narrowedBy, ...part }) =>
+    fetchRecordsPage(session, url, { ...options, ...part, q: allOf(options.q, narrowedBy) });
+  yield* everyRecord(pageOf, options.sort);
 }
 
 export async function searchRecordsPage(session: Session, options: SearchOptions = {}): Promise<Page<RepoRecord>> {
@@ -74,15 +84,24 @@ export async function* listOwnRecords(
   options: Omit<MineOptions, "page"> = {},
 ): AsyncGenerator<RepoRecord, void, undefined> {
   const q = await ownRecordsQuery(session, options);
-  yield* everyHit(session, async (page) => {
-    const found = await fetchOwnPage(session, q, { ...options, page });
-    if (page === 1) await noteMissingSharedRecords(session, found.hits, options);
+  let isFirst = true;
+  const pageOf: RecordPages = async ({ narrowedBy, ...part }) => {
+    const found = await fetchOwnPage(session, allOf(q, narrowedBy), { ...options, ...part });
+    if (isFirst && options.shared !== false) await noteMissingSharedRecords(session, found.hits, options);
+    isFirst = false;
     return found;
-  });
+  };
+  for await (const hit of everyRecord(pageOf, options.sort)) if (hasStatus(hit, options)) yield hit;
+}
+
+function hasStatus(hit: RepoRecord, { status }: MineOptions): boolean {
+  return !status || status === "unpublished" || hit.status === status;
 }
 
 export async function listOwnRecordsPage(session: Session, options: MineOptions = {}): Promise<Page<RepoRecord>> {
-  return fetchOwnPage(session, await ownRecordsQuery(session, options), options);
+  const page = await fetchOwnPage(session, await ownRecordsQuery(session, options), options);
+  const hits = page.hits.filter((hit) => hasStatus(hit, options));
+  return { ...page, hits, total: page.total - (page.hits.length - hits.length) };
 }
 
 async function ownRecordsQuery(session: Session, options: MineOptions): Promise<string | undefined> {
@@ -97,24 +116,47 @@ async function ownRecordsQuery(session: Session, options: MineOptions): Promise<
   if (shared) await requireFeature(session, "sharedRecords", { signal });
   const id = community === undefined ? undefined : phrase((await getCommunity(session, community, { signal })).id);
   const inCommunity = id && `parent.communities.ids:${id} OR parent.review.receiver.community:${id}`;
-  return allOf(ownQuery(q, text), status && STATUS_QUERIES[status], inCommunity);
+  return allOf(
+    ownQuery(q, text),
+    status && STATUS_QUERIES[status],
+    inCommunity,
+    options.allVersions ? undefined : NEWEST,
+  );
 }
 
 async function fetchOwnPage(
   session: Session,
   q: string | undefined,
-  { status, shared, text, ...options }: MineOptions,
+  { shared, text, ...options }: MineOptions,
 ): Promise<Page<RepoRecord>> {
   const sort = options.sort ?? (text?.trim() ? "bestmatch" : "updated-desc");
   const page = await fetchRecordsPage(
     session,
     "/api/user/records",
-    { ...options, q, sort },
-    { shared_with_me: shared || undefined },
+    { ...options, q, sort, allVersions: true },
+    { shared_with_me: shared },
   );
-  const current = await withDecisions(session, page.hits, options);
-  const hits = current.filter((hit) => !status || status === "unpublished" || hit.status === status);
-  return { ...page, hits, total: page.total - (page.hits.length - hits.length) };
+  return { ...page, hits: await withDecisions(session, page.hits, options) };
+}
+
+/** The server keeps each date as the range of days that it stands for, so that 2025 falls in any period that touches it. */
+function periodQuery({ since, until }: RecordQuery): string | undefined {
+  if (since === undefined && until === undefined) return undefined;
+  const [from, to] = [since ? daysOf(since).first : "*", until ? daysOf(until).last : "*"];
+  if (since && until && from > to)
+    throw new InputError("usage", `${since} is later than ${until}, so no date lies between them.`);
+  return `metadata.publication_date_range:[${from} TO ${to}]`;
+}
+
+function daysOf(date: string): { first: string; last: string } {
+  const [year = 0, month, day] = date.split("-").map(Number);
+  const dayAt = (monthIndex: number, dayOfMonth: number) =>
+    new Date(new Date(0).setUTCFullYear(year, monthIndex, dayOfMonth)).toJSON()?.slice(0, 10);
+  const first = dayAt((month ?? 1) - 1, day ?? 1);
+  if (!/^\d{4}(-\d\d){0,2}$/.test(date) || !first?.startsWith(date)) {
+    throw new InputError("usage", `"${date}" is not a date.`, { hint: "Write it as 2025, 2025-03 or 2025-03-31." });
+  }
+  return { first, last: day === undefined ? dayAt(month ?? 12, 0) : first };
 }
 
 /** The query is checked by itself, since the brackets that join it to others could mend or hide a fault in it. */
@@ -138,7 +180,7 @@ function fetchRecordsPage(
   const ofType =
     type && `metadata.resource_type.id:${phrase(type)} OR metadata.resource_type.props.type:${phrase(type)}`;
   const query = {
-    q: allOf(options.q, wordsQuery(text), ofType),
+    q: allOf(options.q, wordsQuery(text), ofType, periodQuery(options)),
     sort,
     allversions: allVersions || undefined,
     ...more,

@@ -48,7 +48,7 @@ export async function* listRequests(
   options: Omit<RequestQuery, "page"> = {},
 ): AsyncGenerator<RepoRequest, void, undefined> {
   const request = await requestSearch(session, options);
-  yield* everyHit(session, (page) => fetchPage(session, request, RequestSchema, { ...options, page }));
+  yield* everyHit((page) => fetchPage(session, request, RequestSchema, { ...options, page }));
 }
 
 export async function listRequestsPage(session: Session, options: RequestQuery = {}): Promise<Page<RepoRequest>> {

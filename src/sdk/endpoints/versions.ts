@@ -15,8 +15,6 @@ export async function listVersions(
   const session = sessionFor(clientSession, ref);
   const record = await asRecord(session, ref, { signal });
   const request = { url: link(record, "versions"), query: { sort: "version" } };
-  const versions = await takeHits(
-    everyHit(session, (page) => fetchPage(session, request, RecordSchema, { page, signal })),
-  );
+  const versions = await takeHits(everyHit((page) => fetchPage(session, request, RecordSchema, { page, signal })));
   return versions.sort((a, b) => (b.versions.index ?? 0) - (a.versions.index ?? 0));
 }

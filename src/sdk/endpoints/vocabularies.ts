@@ -129,7 +129,7 @@ export function searchVocabulary(
   kind: VocabularyKind,
   options: Omit<VocabularyQuery, "page"> = {},
 ): AsyncGenerator<VocabularyEntry, void, undefined> {
-  return everyHit(session, (page) => searchVocabularyPage(session, kind, { ...options, page }));
+  return everyHit((page) => searchVocabularyPage(session, kind, { ...options, page }));
 }
 
 /** The ten best matches, for a typeahead. */

@@ -143,7 +143,9 @@ export type SettingsData = {
   embargo?: EmbargoData;
   metadata_only?: boolean;
   default_preview?: TextData | null;
-  community?: TextData | null;
+  community?: OneOrMany<TextData> | null;
+  /** For a table: the key that each of its own headings stands for. */
+  columns?: Record<string, TextData>;
   share?: {
     people?: Record<string, Permission | "none">;
     groups?: Record<string, Permission | "none">;

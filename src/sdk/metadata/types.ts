@@ -50,6 +50,10 @@ export interface RecordInput {
   record?: string;
   /** A slug or an id. `null` asks for no community. */
   community?: string | null;
+  /** The other communities of a list. They are asked once the record is published. */
+  furtherCommunities?: string[];
+  /** For a table: what each of its headings stands for. */
+  columns?: Record<string, string>;
   /** Whether to reserve a DOI or do without. The record's own DOI is `patch.pids.doi`. */
   doi?: "managed" | "not-needed";
   share?: ShareInput;

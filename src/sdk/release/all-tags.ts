@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
-import type { DepositPlan, DepositPreview } from "../deposit/types.js";
+import { asNextVersion } from "../deposit/result.js";
+import type { DepositPlan } from "../deposit/types.js";
 import { InputError, RepoError } from "../errors.js";
 import type { WritingSession } from "../session.js";
 import { listSome } from "../text.js";
@@ -25,15 +26,6 @@ async function release(session: WritingSession, options: TagOptions & { tag: str
     if (error instanceof RepoError) error.message = `${options.tag}: ${error.message}`;
     throw error;
   }
-}
-
-/** A tag that is planned before the record exists will find it there, once the first tag has been published. */
-function asNextVersion<Planned extends DepositPlan | DepositPreview>(planned: Planned): Planned {
-  const key = "steps" in planned ? "steps" : "plan";
-  const steps = ("steps" in planned ? planned.steps : planned.plan).map((step) =>
-    step.type === "create" ? { type: "new-version" } : step,
-  );
-  return planned.outcome === "created" ? { ...planned, outcome: "new-version", [key]: steps } : planned;
 }
 
 /** Archives the tags as the versions of one record, oldest first. All of them are checked before the first write. */

@@ -5,6 +5,7 @@ import {
   type GranteeRef,
   type GrantOptions,
   listGrants,
+  type RevokeOptions,
   resolveGrantee,
   revokeGrants,
   updateGrants,
@@ -36,7 +37,7 @@ export class Grants {
   }
 
   /** Takes access away, and returns what was taken. */
-  delete(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: CallOptions = {}): Promise<Grant[]> {
+  delete(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: RevokeOptions = {}): Promise<Grant[]> {
     return revokeGrants(this.#session, ref, who, options);
   }
 

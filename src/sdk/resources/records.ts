@@ -48,7 +48,7 @@ export class Records {
     return listOwnRecordsPage(this.#session, options);
   }
 
-  /** A published record as text in another format. */
+  /** A published record, or a draft with a reserved DOI, as text in another format. */
   export(ref: RecordRef, format: ExportFormat, options: ExportOptions = {}): Promise<string> {
     return exportRecord(this.#session, ref, format, options);
   }

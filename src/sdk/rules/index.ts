@@ -7,6 +7,7 @@ export * from "./deletion.js";
 export * from "./doi.js";
 export * from "./reasons.js";
 export * from "./record-details.js";
+export * from "./record-values.js";
 export * from "./refusal.js";
 export * from "./releases.js";
 export * from "./sharing.js";

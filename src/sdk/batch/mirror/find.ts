@@ -13,22 +13,22 @@ export interface Listed {
   id: string;
   title: string;
   isPublished: boolean;
-  /** Set where the record's revision says whether it has changed. */
-  revision?: number;
   /** Why a record that was named could not be found. */
   error?: RepoError;
 }
 
-function listed(session: Session, { id, metadata, is_draft, is_published, revision_id }: RepoRecord): Listed {
-  const revision = is_draft ? undefined : revision_id;
-  return { session, id, title: metadata.title ?? "", isPublished: is_published, revision };
+function listed(session: Session, { id, metadata, is_published }: RepoRecord): Listed {
+  return { session, id, title: metadata.title ?? "", isPublished: is_published };
 }
 
 async function findNamed(clientSession: Session, ref: string, options: MirrorOptions): Promise<Listed[]> {
   try {
     const session = sessionFor(clientSession, ref);
     const record = await locate(session, ref, ["published", "draft"], options);
-    const versions = options.allVersions ? await listVersions(session, record, options) : [];
+    const hasOthers = options.allVersions && (record.is_published || record.status === "new_version_draft");
+    // The list is a search, which can lack a version that was published a moment ago.
+    const newest = hasOthers ? [await locate(session, record.parent.id, ["published"], options)] : [];
+    const versions = hasOthers ? [...(await listVersions(session, record, options)), ...newest] : [];
     return [...versions, record].map((version) => listed(session, version));
   } catch (error) {
     throwIfAborted(options.signal);
@@ -44,10 +44,12 @@ async function search(session: Session, options: MirrorOptions): Promise<Listed[
     throw new InputError("usage", "The community or the search to mirror is empty.");
   }
   const isMine = options.mine || [community, q, text].every((filter) => filter === undefined);
-  // In this order, a record that is published meanwhile joins at the end and moves no other between pages.
+  // In this order the list is read by ranges of time, so that no change meanwhile can hide a record.
   const query = { community, q, text, allVersions, signal, sort: "oldest" };
   const found: Listed[] = [];
-  for await (const hit of isMine ? listOwnRecords(session, query) : searchRecords(session, query)) {
+  for await (const hit of isMine
+    ? listOwnRecords(session, { ...query, shared: false })
+    : searchRecords(session, query)) {
     found.push(listed(session, hit));
   }
   return found;

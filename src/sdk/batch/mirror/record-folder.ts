@@ -1,16 +1,21 @@
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { chmod, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { StateError, systemCode } from "../../errors.js";
 import { shortRecord } from "../../metadata/index.js";
 import { renameFile } from "../../state/rename.js";
 import { PARTIAL_SUFFIX } from "../../transfer/sources/left-out.js";
 import { FILES_FOLDER, MANIFEST_NAME, type Manifest, readManifest } from "../../transfer/sources/mirrored.js";
+import { normalKey } from "../../wire/file-keys.js";
 import { RecordSchema, type RepoRecord } from "../../wire/record.js";
+import { type Details, DetailsSchema } from "./details.js";
 import { portableBody } from "./portable.js";
 
 const RECORD_FILE = "record.yaml";
 const SERVER_JSON = "record.json";
+const DETAILS_JSON = "details.json";
 const EARLIER_FOLDER = "earlier";
+
+const asJson = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** The folder of one mirrored record. Nothing in it is ever deleted: what is replaced moves to `earlier/TIME/`. */
 export class RecordFolder {
@@ -25,40 +30,58 @@ export class RecordFolder {
     this.#earlier = path.join(dir, EARLIER_FOLDER, new Date().toISOString().replaceAll(":", "-"));
   }
 
-  /** The keys that earlier runs have seen. Two servers can use one id, so another server's folder is refused. */
-  async knownKeys(): Promise<string[]> {
+  /** Two servers can use one id, so another server's folder is refused. */
+  async manifest(): Promise<Manifest | undefined> {
     const manifest = await readManifest(this.dir);
-    if (!manifest || manifest.server === this.server) return manifest?.keys ?? [];
+    if (!manifest || manifest.server === this.server) return manifest;
     throw new StateError("other_mirror", `${this.dir} holds a record of ${manifest.server}, not of ${this.server}.`, {
       hint: "Give each server a folder of its own.",
     });
   }
 
   /** The record as the last run saved it. */
-  async savedRecord(): Promise<RepoRecord | undefined> {
-    const text = await this.#read(SERVER_JSON);
-    try {
-      return RecordSchema.parse(JSON.parse(text ?? ""));
-    } catch {
-      return undefined;
-    }
+  savedRecord(): Promise<RepoRecord | undefined> {
+    return this.#readJson(SERVER_JSON, RecordSchema);
+  }
+
+  savedDetails(): Promise<Details | undefined> {
+    return this.#readJson(DETAILS_JSON, DetailsSchema);
   }
 
   async hasRecordFile(): Promise<boolean> {
     return (await this.#read(RECORD_FILE)) !== undefined;
   }
 
-  async saveKeys(keys: string[]): Promise<void> {
-    const manifest: Manifest = { format: 1, server: this.server, keys };
+  /** Makes the folder. A private one is closed to the machine's other users, and stays so, since it keeps its past. */
+  async create({ isPrivate }: { isPrivate: boolean }): Promise<void> {
+    await mkdir(this.dir, { recursive: true, mode: isPrivate ? 0o700 : undefined });
+    if (isPrivate) await chmod(this.dir, 0o700);
     await mkdir(this.files, { recursive: true });
+  }
+
+  /** Notes which files the record has. Until it is `complete`, the folder cannot be deposited or restored. */
+  async saveKeys(keys: string[], { complete }: { complete: boolean }): Promise<void> {
+    const manifest: Manifest = { format: 1, server: this.server, keys, ...(!complete && { incomplete: true }) };
     await this.#write(MANIFEST_NAME, JSON.stringify(manifest));
   }
 
   /** The server's JSON is written last, because it is what tells the next run that the metadata is up to date. */
-  async saveMetadata(record: RepoRecord): Promise<void> {
+  async saveMetadata(record: RepoRecord, details: Details): Promise<void> {
     const { yaml } = await shortRecord(portableBody(record));
     await this.#replace(RECORD_FILE, yaml);
-    await this.#replace(SERVER_JSON, `${JSON.stringify(withoutSecrets(record), null, 2)}\n`);
+    await this.#replace(DETAILS_JSON, asJson(details));
+    await this.#replace(SERVER_JSON, asJson(withoutSecrets(record)));
+  }
+
+  /** The files in one of the record's folders that have none of these keys. */
+  async filesBesides(folder: string, keys: readonly string[]): Promise<string[]> {
+    const root = path.join(this.dir, folder);
+    const entries = await readdir(root, { recursive: true, withFileTypes: true }).catch(() => []);
+    const known = new Set(keys.map(normalKey));
+    return entries
+      .filter((entry) => entry.isFile() && !entry.name.endsWith(PARTIAL_SUFFIX))
+      .map((entry) => path.relative(root, path.join(entry.parentPath, entry.name)).split(path.sep).join("/"))
+      .filter((name) => !known.has(normalKey(name)));
   }
 
   /** Moves a file out of the way. `name` is relative to the record's folder. */
@@ -73,6 +96,15 @@ export class RecordFolder {
     if (before === text) return;
     if (before !== undefined) await this.setAside(name);
     await this.#write(name, text);
+  }
+
+  async #readJson<T>(name: string, schema: { parse(value: unknown): T }): Promise<T | undefined> {
+    const text = await this.#read(name);
+    try {
+      return schema.parse(JSON.parse(text ?? ""));
+    } catch {
+      return undefined;
+    }
   }
 
   #read(name: string): Promise<string | undefined> {

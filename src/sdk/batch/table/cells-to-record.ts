@@ -10,6 +10,8 @@ import type { Step } from "./header.js";
 export interface FilledCell {
   steps: readonly Step[];
   leaf: Leaf;
+  /** Its lines, if it has several. */
+  lines?: string[];
 }
 
 export type Complain = (place: Place, message: string) => void;
@@ -43,6 +45,7 @@ function singleValue(key: string, cells: readonly FilledCell[], complain: Compla
   const whole = cells.find(isWhole);
   const parts = cells.filter((cell) => !isWhole(cell));
   if (!whole) return recordOf(parts.map(stepIn), complain);
+  if (parts.length === 0 && whole.leaf.value === null) return whole.leaf;
   if (parts.length === 0) return key.includes(":") ? customValue(whole.leaf) : whole.leaf;
   const mainPart = whole.steps[0]?.mainPart;
   if (mainPart) return { [mainPart]: whole.leaf, ...recordOf(parts.map(stepIn), complain) };
@@ -77,7 +80,12 @@ function entryCount(cells: readonly FilledCell[]): number {
   const hasOwnSemicolons = ({ steps }: FilledCell) =>
     steps[1]?.isList || /^(description|title)$/.test(steps.at(-1)?.key ?? "");
   const counted = cells.some(isWhole) ? cells.filter(isWhole) : cells.filter((cell) => !hasOwnSemicolons(cell));
-  return Math.max(1, ...counted.map(({ leaf }) => splitEntries(leaf.text).length));
+  const lengths = counted.map(({ leaf }) => splitEntries(leaf.text).length);
+  // Where each column leaves some entry out, as with given names and organisations, only the lines tell.
+  const [first, second] = cells.some(isWhole) ? [] : counted;
+  const linesAgree = second && counted.every(({ lines }) => lines && lines.length === first?.lines?.length);
+  const lastFilledLine = linesAgree ? counted.map(({ lines = [] }) => lines.findLastIndex(Boolean) + 1) : [];
+  return Math.max(1, ...lengths, ...lastFilledLine);
 }
 
 interface Entry {
@@ -137,6 +145,8 @@ class ListBuilder {
   #valuesOf(cell: FilledCell, length: number): string[] {
     const { text, place } = cell.leaf;
     if (length === 1 && !isWhole(cell)) return [text];
+    // An empty line holds the place of an entry that has no such value.
+    if (cell.lines?.length === length && !/[;；]/.test(text)) return cell.lines;
     const values = splitEntries(text);
     const leavesRestEmpty = /[;；]$/.test(text) && values.length < length;
     if (values.length === length || leavesRestEmpty) return values;

@@ -1,7 +1,16 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { HEADER_SEARCH_ROWS } from "./header.js";
-import { MOST_ROWS, type SheetRow, tooManyRows, unreadableTable } from "./types.js";
+import {
+  assertSheetFits,
+  cellOfText,
+  MOST_ROWS,
+  SHEET_LIMITS,
+  type SheetRow,
+  tooManyRows,
+  unreadableTable,
+} from "./types.js";
 
+const EMPTY = { text: "" };
 const DELIMITERS = [",", ";", "\t", "|"];
 
 /** How many of a row's cells are headings that we know. */
@@ -14,29 +23,54 @@ export function readDelimited(
   countHeadings: CountHeadings,
   most = MOST_ROWS,
 ): SheetRow[] {
-  const text = withoutCodeFence(source.replace(/\r\n?/g, "\n"));
+  const text = withoutEmptyEnd(source).replaceAll("\r\n", "\n").replaceAll("\r", "\n");
+  if (text.trimStart().startsWith("```")) {
+    throw unreadableTable(
+      file,
+      "it starts with ```, as a block of code in Markdown does.",
+      "Delete that line and the one that closes it.",
+    );
+  }
   const score = (delimiter: string) => {
-    const top = parseRows(text.slice(0, 1 << 16), file, { delimiter, skip_records_with_error: true }, Infinity);
+    const top = parseRows(
+      text.slice(0, 1 << 16),
+      file,
+      { delimiter, to: 1000, skip_records_with_error: true },
+      Infinity,
+    );
     const rows = top.slice(0, HEADER_SEARCH_ROWS);
     // Where no heading is known, the widest first row gives the most useful complaint.
     return Math.max(0, ...rows.map(countHeadings)) + (rows[0]?.cells.length ?? 0) / 1e6;
   };
   const scores = DELIMITERS.map(score);
   const delimiter = DELIMITERS[scores.indexOf(Math.max(...scores))];
+  assertSheetFits(file, sizeOf(text, delimiter));
   return parseRows(text, file, { delimiter }, most);
 }
 
-/**
- * Removes a Markdown code fence from around the whole table. The fence's first line is left as an empty line, so that
- * the rows keep their numbers.
- */
-function withoutCodeFence(text: string): string {
-  const trimmed = text.trim();
-  const isFenced = trimmed.startsWith("```") && trimmed.endsWith("\n```");
-  if (!isFenced) return text;
-  const beforeClosingFence = text.slice(0, text.lastIndexOf("```"));
-  const openingFence = /```.*/;
-  return beforeClosingFence.replace(openingFence, "");
+/** A spreadsheet may save a million empty rows after the last one. */
+function withoutEmptyEnd(text: string): string {
+  let end = text.length;
+  while (end > 0 && "\r\n,;\t| ".includes(text.charAt(end - 1))) end--;
+  const lineEnd = text.slice(end).search(/[\r\n]/);
+  return lineEnd < 0 ? text : text.slice(0, end + lineEnd);
+}
+
+/** Counting is much quicker than parsing, and needs no memory. */
+function sizeOf(text: string, delimiter: string | undefined): typeof SHEET_LIMITS {
+  const size = { rows: 1, columns: 1, cells: 1 };
+  let [isQuoted, inRow] = [false, 1];
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index];
+    const startsCell = index === 0 || text[index - 1] === delimiter || '\n "'.includes(text.charAt(index - 1));
+    if (character === '"' && (isQuoted || startsCell)) isQuoted = !isQuoted;
+    if (isQuoted || (character !== "\n" && character !== delimiter)) continue;
+    inRow = character === "\n" ? 1 : inRow + 1;
+    if (character === "\n") size.rows++;
+    size.columns = Math.max(size.columns, inRow);
+    if (++size.cells > SHEET_LIMITS.cells) break;
+  }
+  return size;
 }
 
 /** Rows are numbered as a spreadsheet numbers them: an empty one counts, and a line break inside a cell does not. */
@@ -53,7 +87,7 @@ function parseRows(text: string, file: string, options: Options, most: number): 
       ltrim: options.delimiter !== "\t",
       on_record(record: string[]) {
         number++;
-        const cells = record.map((cell) => ({ text: cell.trim() }));
+        const cells = record.map((cell) => (cell ? cellOfText(cell) : EMPTY));
         if (cells.some((cell) => cell.text)) rows.push({ number, cells });
         if (rows.length > most + HEADER_SEARCH_ROWS) throw tooManyRows(file);
         return null;

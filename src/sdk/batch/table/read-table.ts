@@ -1,11 +1,11 @@
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import path from "node:path";
 import { InputError, systemCode } from "../../errors.js";
 import { Findings } from "../../metadata/messages.js";
 import { parseText, treeOf } from "../../metadata/read/parse.js";
 import { decodeText } from "../../metadata/read/text-file.js";
 import { isBranch, isNull, placeOf, type Tree } from "../../metadata/read/tree.js";
-import type { Profile } from "../../profile.js";
 import { isResultsFile } from "../results-file.js";
 import type { BatchOptions } from "../types.js";
 import { readDelimited } from "./delimited.js";
@@ -13,7 +13,7 @@ import { readFolders } from "./folders.js";
 import { countHeadings } from "./header.js";
 import { readSheetRows } from "./sheet-rows.js";
 import { tableRow } from "./table-row.js";
-import { MOST_ROWS, type SheetRow, type Table, tooManyRows, unreadableTable } from "./types.js";
+import { type HeadingRules, MOST_ROWS, type SheetRow, type Table, tooManyRows, unreadableTable } from "./types.js";
 
 const MOST_BYTES = 100_000_000;
 const ZIP_SIGNATURE = "504b0304";
@@ -23,15 +23,13 @@ const OLD_EXCEL_SIGNATURE = "d0cf11e0";
 /** Reads the rows to deposit. What is wrong with one row is noted in that row; the rest is thrown. */
 export async function readTable(
   options: Pick<BatchOptions, "table" | "rows" | "sheet">,
-  profile: Profile,
+  rules: HeadingRules,
 ): Promise<Table> {
   const given = [options.table ?? []].flat();
   if ((given.length === 0) === (options.rows === undefined)) {
     throw new InputError("usage", "A batch takes either `table` or `rows`.");
   }
-  const table = options.rows
-    ? readList(treeOf(options.rows), undefined)
-    : await readPaths(given, options.sheet, profile);
+  const table = options.rows ? readList(treeOf(options.rows), undefined) : await readPaths(given, options.sheet, rules);
   const name = given[0] ?? "The list";
   if (table.rows.length > MOST_ROWS) throw tooManyRows(name);
   if (table.rows.length > 0) return table;
@@ -40,7 +38,7 @@ export async function readTable(
   });
 }
 
-async function readPaths(given: readonly string[], sheet: string | undefined, profile: Profile): Promise<Table> {
+async function readPaths(given: readonly string[], sheet: string | undefined, rules: HeadingRules): Promise<Table> {
   // On a second run, a shell's * takes in the first run's results too.
   const paths = given.length > 1 ? given.filter((each) => !isResultsFile(each)) : given;
   const files: string[] = [];
@@ -50,14 +48,22 @@ async function readPaths(given: readonly string[], sheet: string | undefined, pr
   if (paths.length > 1) {
     throw new InputError("usage", `${file} is not a folder.`, { hint: "Name one table, or any number of folders." });
   }
-  return readTableFile(file, sheet, profile);
+  return readTableFile(file, sheet, rules);
 }
 
-async function examine(file: string) {
-  const stats = await stat(file).catch((error) => {
-    throw cannotOpen(file, error);
-  });
-  if (stats.size <= MOST_BYTES) return stats;
+function examine(file: string) {
+  return stat(file).catch((error) => Promise.reject(cannotOpen(file, error)));
+}
+
+/** The limit holds for what arrives, since a pipe or a device has no size to ask for. */
+async function readBytes(file: string): Promise<Buffer> {
+  const isSmall = (await examine(file)).size <= MOST_BYTES;
+  const chunks = isSmall
+    ? await createReadStream(file, { end: MOST_BYTES, highWaterMark: 1 << 20 })
+        .toArray()
+        .catch((error) => Promise.reject(cannotOpen(file, error)))
+    : [];
+  if (isSmall && chunks.reduce((size, chunk) => size + chunk.length, 0) <= MOST_BYTES) return Buffer.concat(chunks);
   throw new InputError("file_too_large", `${file} is over 100 MB, which is too large for a table.`, {
     hint: "Name the table that lists the records. The data files go into its `paths` column.",
   });
@@ -70,17 +76,15 @@ function cannotOpen(file: string, cause: unknown): InputError {
 }
 
 /** The content decides how a file is read, because a name such as `export.xls` often hides CSV. */
-async function readTableFile(file: string, sheet: string | undefined, profile: Profile): Promise<Table> {
-  const bytes = await readFile(file).catch((error) => {
-    throw cannotOpen(file, error);
-  });
+async function readTableFile(file: string, sheet: string | undefined, rules: HeadingRules): Promise<Table> {
+  const bytes = await readBytes(file);
   const { name } = path.parse(file);
-  const knownHeadings = (row: SheetRow) => countHeadings(row, profile);
+  const knownHeadings = (row: SheetRow) => countHeadings(row, rules);
   const signature = bytes.subarray(0, 4).toString("hex");
   if (signature === ZIP_SIGNATURE) {
     const { readWorkbook } = await import("./workbook.js");
     const { rows, sheetName } = await readWorkbook(bytes, file, sheet, knownHeadings);
-    return { ...readSheetRows(rows, file, profile), name: sheetName ? `${name}.${sheetName}` : name };
+    return { ...readSheetRows(rows, file, rules), name: sheetName ? `${name}.${sheetName}` : name };
   }
   if (signature === OLD_EXCEL_SIGNATURE) {
     throw unreadableTable(
@@ -99,7 +103,7 @@ async function readTableFile(file: string, sheet: string | undefined, profile: P
   if (isList && entriesIn(text) > MOST_ROWS) throw tooManyRows(file);
   const table = isList
     ? readList(await parseText(text, file, findings), file)
-    : readSheetRows(readDelimited(text, file, knownHeadings), file, profile);
+    : readSheetRows(readDelimited(text, file, knownHeadings), file, rules);
   return { ...table, name, warnings: findings.problems };
 }
 

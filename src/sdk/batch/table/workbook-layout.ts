@@ -3,6 +3,8 @@ import { strFromU8, unzipSync } from "fflate";
 import { Parser } from "htmlparser2";
 import { InputError } from "../../errors.js";
 import { filledRows, hiddenRows } from "../../transfer/sources/hidden-rows.js";
+import { columnNumber } from "./header.js";
+import type { SHEET_LIMITS } from "./types.js";
 
 // read-excel-file gives a workbook's values. This file reads what it leaves out and a person sees all the same: which
 // sheets and rows are hidden, how each number is formatted, which cells are merged, and which formulas have no result.
@@ -10,7 +12,12 @@ import { filledRows, hiddenRows } from "../../transfer/sources/hidden-rows.js";
 const MOST_UNPACKED_BYTES = 400_000_000;
 
 /** The built-in formats that matter here, by their id. The other built-in dates all show a day and a year. */
-const BUILT_IN_FORMATS: Record<string, string> = { 2: "0.00", 4: "#,##0.00", 16: "d-mmm", 17: "mmm-yy" };
+const BUILT_IN_FORMATS: Record<string, string> = {
+  ...{ 2: "0.00", 4: "#,##0.00", 16: "d-mmm", 17: "mmm-yy" },
+  ...Object.fromEntries([18, 19, 20, 21, 32, 33, 45, 46, 47].map((id) => [id, "h:mm"])),
+  // These differ between China, Japan and Korea. In Japan they show a month of a year, and a day of a month.
+  ...{ 34: "yyyy m", 52: "yyyy m", 55: "yyyy m", 35: "m d", 53: "m d", 56: "m d" },
+};
 
 export interface SheetLayout {
   /** Number formats, such as `0.00` or `mmm-yy`, by cell address. */
@@ -19,6 +26,11 @@ export interface SheetLayout {
   failed: Set<string>;
   /** Ranges such as `B2:B5`. */
   merged: string[];
+  /** The number that each formatted cell holds. For a date, it counts days. */
+  numbers: Map<string, number>;
+  countsFrom1904: boolean;
+  /** How far the cells with values reach. */
+  size: typeof SHEET_LIMITS;
 }
 
 export interface WorkbookLayout {
@@ -33,7 +45,7 @@ type Attributes = Record<string, string | undefined>;
 interface Handlers {
   open?(tag: string, attributes: Attributes): void;
   close?(tag: string): void;
-  text?(): void;
+  text?(text: string): void;
 }
 
 const withoutPrefix = (name: string) => name.slice(name.indexOf(":") + 1);
@@ -68,8 +80,10 @@ export function readLayout(bytes: Uint8Array, file: string): WorkbookLayout | un
   });
   const sheetParts = new Map<string, string>();
   const visibleSheets: string[] = [];
+  let countsFrom1904 = false;
   walk(parts["xl/workbook.xml"], {
-    open(tag, { name = "", state = "visible", ...others }) {
+    open(tag, { name = "", state = "visible", date1904, ...others }) {
+      if (date1904 === "1" || date1904 === "true") countsFrom1904 = true;
       if (tag !== "sheet") return;
       const id = Object.entries(others).find(([key]) => withoutPrefix(key) === "id")?.[1];
       sheetParts.set(name, targets.get(id) ?? "");
@@ -80,7 +94,7 @@ export function readLayout(bytes: Uint8Array, file: string): WorkbookLayout | un
   const xmlOf = (name: string) => parts[sheetParts.get(name) ?? ""];
   return {
     visibleSheets,
-    sheet: (name) => readSheetLayout(xmlOf(name), formats),
+    sheet: (name) => ({ ...readSheetLayout(xmlOf(name), formats), countsFrom1904 }),
     hiddenRows: (name) => hiddenRows(xmlOf(name) ?? new Uint8Array()),
     countRows: (name) => filledRows(xmlOf(name) ?? new Uint8Array()).length,
   };
@@ -104,8 +118,15 @@ function readFormats(xml: Uint8Array | undefined): (string | undefined)[] {
   return formats;
 }
 
-function readSheetLayout(xml: Uint8Array | undefined, formats: readonly (string | undefined)[]): SheetLayout {
-  const layout: SheetLayout = { formats: new Map(), failed: new Set(), merged: [] };
+function readSheetLayout(xml: Uint8Array | undefined, formats: readonly (string | undefined)[]) {
+  const size = { rows: 0, columns: 0, cells: 0 };
+  const layout: Omit<SheetLayout, "countsFrom1904"> = {
+    formats: new Map(),
+    failed: new Set(),
+    merged: [],
+    numbers: new Map(),
+    size,
+  };
   let cell: Attributes = {};
   let hasFormula = false;
   let hasValue = false;
@@ -117,12 +138,18 @@ function readSheetLayout(xml: Uint8Array | undefined, formats: readonly (string 
       if (tag === "mergeCell" && attributes.ref) layout.merged.push(attributes.ref);
       inValue = tag === "v";
     },
-    text() {
+    text(text) {
       hasValue ||= inValue;
+      if (inValue && cell.s && cell.r && (cell.t ?? "n") === "n") layout.numbers.set(cell.r, Number(text));
     },
     close(tag) {
       inValue = false;
       if (tag !== "c" || cell.r === undefined) return;
+      if (hasValue || cell.t === "inlineStr") {
+        size.rows = Math.max(size.rows, Number(cell.r.replace(/^\D+/, "")));
+        size.columns = Math.max(size.columns, columnNumber(cell.r.replace(/\d+$/, "")));
+        size.cells = size.rows * size.columns;
+      }
       const format = formats[Number(cell.s ?? 0)];
       if (format && hasValue) layout.formats.set(cell.r, format);
       const isUncalculated = hasFormula && !hasValue && cell.t !== "str";

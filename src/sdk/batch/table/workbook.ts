@@ -2,8 +2,16 @@ import { readSheet } from "read-excel-file/node";
 import { InputError, RepoError } from "../../errors.js";
 import { listSome } from "../../text.js";
 import type { CountHeadings } from "./delimited.js";
-import { columnLetter, HEADER_SEARCH_ROWS } from "./header.js";
-import { type Cell, MOST_ROWS, type SheetRow, tooManyRows, unreadableTable } from "./types.js";
+import { columnLetter, columnNumber, HEADER_SEARCH_ROWS } from "./header.js";
+import {
+  assertSheetFits,
+  type Cell,
+  cellOfText,
+  MOST_ROWS,
+  type SheetRow,
+  tooManyRows,
+  unreadableTable,
+} from "./types.js";
 import { readLayout, type SheetLayout, type WorkbookLayout } from "./workbook-layout.js";
 
 const SAVE_AGAIN = "Save it as XLSX or CSV.";
@@ -60,7 +68,7 @@ async function readSheets(bytes: Buffer, file: string): Promise<Sheet[]> {
     const sheets: Sheet[] = [];
     for (const name of layout.visibleSheets) {
       const isTooLong = layout.countRows(name) > MOST_ROWS + HEADER_SEARCH_ROWS;
-      const rows = isTooLong ? undefined : await readRows(bytes, name, layout);
+      const rows = isTooLong ? undefined : await readRows(bytes, file, name, layout);
       sheets.push({ name, rows, hiddenRows: layout.hiddenRows(name) });
     }
     return sheets;
@@ -75,9 +83,10 @@ async function readSheets(bytes: Buffer, file: string): Promise<Sheet[]> {
   }
 }
 
-async function readRows(bytes: Buffer, name: string, workbook: WorkbookLayout): Promise<SheetRow[]> {
+async function readRows(bytes: Buffer, file: string, name: string, workbook: WorkbookLayout): Promise<SheetRow[]> {
   const layout = workbook.sheet(name);
-  const values = await readSheet(bytes, name);
+  assertSheetFits(file, layout.size);
+  const values = await readSheet(bytes, name, { trim: false });
   const grid = values.map((row, rowIndex) =>
     row.map((value, columnIndex) => cellOf(value, `${columnLetter(columnIndex + 1)}${rowIndex + 1}`, layout)),
   );
@@ -90,29 +99,36 @@ async function readRows(bytes: Buffer, name: string, workbook: WorkbookLayout): 
 /** A cell that is merged over several rows is stored in the first, and is meant for all of them. */
 function copyDown(grid: Cell[][], range: string): void {
   const [, letters = "", top, bottom] = /^([A-Z]+)(\d+):[A-Z]+(\d+)$/.exec(range) ?? [];
-  const column = [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0) - 1;
+  const column = columnNumber(letters) - 1;
   const cell = grid[Number(top) - 1]?.[column];
   if (cell) for (const row of grid.slice(Number(top), Number(bottom))) row[column] = cell;
 }
 
-function cellOf(value: unknown, address: string, { formats, failed }: SheetLayout): Cell {
+function cellOf(value: unknown, address: string, { formats, failed, numbers, countsFrom1904 }: SheetLayout): Cell {
   if (failed.has(address)) {
     return { text: "", fault: "The cell's formula has no result. Open the workbook, correct it and save it again." };
   }
   // Quoted text, escaped characters and [colours or locales] say nothing about the number.
   const format = formats.get(address)?.replace(/"[^"]*"|\\.|\[[^\]]*\]|;.*/g, "");
-  if (value instanceof Date) return dateCell(value, format);
+  const days = numbers.get(address);
+  if (value instanceof Date)
+    return dateCell(countsFrom1904 && days !== undefined ? new Date(Date.UTC(1904, 0, 1 + days)) : value, days, format);
   if (typeof value === "number") return numberCell(value, format);
-  return {
-    text: String(value ?? "")
-      .replace(/\r\n?/g, "\n")
-      .trim(),
-  };
+  return cellOfText(String(value ?? "").replace(/\r\n?/g, "\n"));
 }
 
+/** A whole number in this range, in a cell that is formatted as a date, is far likelier to be a year than a day of 1905. */
+const LIKELY_YEARS = { first: 1800, last: 2100 };
+
 /** A date as precise as its format shows it, since a spreadsheet stores March 2024 as the first of that month. */
-function dateCell(date: Date, format = "ymd"): Cell {
+function dateCell(date: Date, days = 0, format = "ymd"): Cell {
   const text = date.toISOString().slice(0, 10);
+  if (Number.isInteger(days) && days >= LIKELY_YEARS.first && days <= LIKELY_YEARS.last) {
+    return {
+      text,
+      fault: `This is either the year ${days} or the day ${text}, which a spreadsheet stores alike. Format the cell as text, and type it again.`,
+    };
+  }
   if (!/[yeg]/i.test(format)) {
     const fault =
       "The spreadsheet shows a date or time with no year here, as it does when it takes 1.10 for a date. Format the cell as text, and type it again.";

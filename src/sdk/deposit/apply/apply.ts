@@ -1,6 +1,7 @@
 // The apply step is the only one that writes. It completes all drafts, then looks for duplicates, and only then does
 // what cannot be undone.
 import { AbortedError, AuthError, InputError, NetworkError, RepoError, systemCode } from "../../errors.js";
+import { groupBy } from "../../group-by.js";
 import { inParallel, isAboutInput } from "../../in-parallel.js";
 import type { WritingSession } from "../../session.js";
 import type { Planned, Prepared, PrepareOptions } from "../plan/prepare.js";
@@ -50,7 +51,7 @@ export async function apply<Given extends Input>(
 /** Does `work` for each job, side by side. A job ends if its work fails or returns a `Stop`. */
 async function advance(jobs: readonly Job[], options: PrepareOptions, work: (job: Job) => Promise<Stop | undefined>) {
   let failuresInARow: RepoError[] = [];
-  await inParallel(jobs, options, async (job) => {
+  const advanceOne = async (job: Job) => {
     const hasWork = job.planned.plan.steps.length > 0;
     const lastFailure = hasWork ? failuresInARow[MAX_FAILURES_IN_A_ROW - 1] : undefined;
     const putOff = `This was put off, because ${MAX_FAILURES_IN_A_ROW} before it failed: ${lastFailure?.message}`;
@@ -61,6 +62,11 @@ async function advance(jobs: readonly Job[], options: PrepareOptions, work: (job
     else if (hasWork && !error) failuresInARow = [];
     options.onAdvanced?.();
     if (job.stop) job.hooks.onEnd?.(job);
+  };
+  // The server fails when two versions of one record are written side by side.
+  const byRecord = groupBy(jobs, (job) => job.planned.found?.record.parent.id ?? job);
+  await inParallel([...byRecord.values()], options, async (versions) => {
+    for (const job of versions) await advanceOne(job);
   });
 }
 

@@ -12,6 +12,7 @@ import { isCommunityRule } from "../../http/failure.js";
 import { differingFields, namedFields, toBody, withDefaults } from "../../metadata/index.js";
 import type { CallOptions, WritingSession } from "../../session.js";
 import { compareFiles, removeFiles, type TransferOptions, uploadFiles } from "../../transfer/index.js";
+import { describeFiles } from "../../transfer/upload/file-metadata.js";
 import { importPreviousFiles } from "../../transfer/upload/import-files.js";
 import { noteWholeInput } from "../../transfer/verify/compare.js";
 import { byKey } from "../../wire/file-keys.js";
@@ -24,6 +25,7 @@ import { changeApplied, fieldDigests, seenNow, withSeenBy } from "../memory.js";
 import { PER_VERSION, PREVIEW } from "../plan/fields.js";
 import type { Plan } from "../plan/plan.js";
 import type { Planned } from "../plan/prepare.js";
+import { communityNamed } from "../plan/release.js";
 import { applyShare, type ShareStep } from "../plan/shares.js";
 import type { Remote } from "../plan/survey.js";
 import type { Input } from "../resolve/types.js";
@@ -225,6 +227,8 @@ export class DepositRun {
         return this.#reread(call);
       case "upload":
         return this.#upload(options);
+      case "describe-files":
+        return describeFiles(session, this.current, this.intent.fileDetails ?? new Map(), call);
       case "set-preview":
         return this.#setPreview(step.key, call);
       case "share":
@@ -235,7 +239,7 @@ export class DepositRun {
       case "add-to-community": {
         const record = this.plan.target.kind === "published" ? (remote.latest?.record ?? this.current) : this.current;
         const asking = { message: this.intent.message, publish: !step.review, ...call };
-        return addToCommunity(session, record, remote.community ?? step.community, asking);
+        return addToCommunity(session, record, communityNamed(remote, step.community) ?? step.community, asking);
       }
     }
   }

@@ -1,4 +1,5 @@
 import { realpath } from "node:fs/promises";
+import type { FileDetails } from "../../endpoints/file-entries.js";
 import { InputError } from "../../errors.js";
 import { tagProblems } from "../../metadata/folder/git.js";
 import { applyPatch, assignmentsOf, type RecordInput, readRecord, withDefaults } from "../../metadata/index.js";
@@ -32,6 +33,12 @@ export interface Intent extends DepositChoices, Pick<DepositOptions, "message"> 
   idFile?: IdFile;
   /** True for an update, which changes the fields of the very version that is named, or makes a draft with no files. */
   inPlace?: boolean;
+  /** Set for a copy, which may be as incomplete as its source, and whose versions are those of its source. */
+  copy?: { isNextVersion?: boolean };
+  /** The files that are to get metadata or be hidden. */
+  fileDetails?: ReadonlyMap<string, FileDetails>;
+  /** The digests of the record's fields at the time when they were pulled into the table that this input comes from. */
+  pulled?: Record<string, string>;
   /**
    * Adds the fields that depend on the record, once that is known. `published` is the version that has the input's
    * `version`, and `current` the draft or else the newest version.

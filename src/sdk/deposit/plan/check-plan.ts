@@ -24,7 +24,7 @@ export function checkOutcome(
   const { latest } = remote;
   // An update of a draft that was never published is checked against that draft alone.
   const existing = (intent.inPlace ? (remote.draft ?? latest) : latest)?.record ?? target.record;
-  const startsDeposit = !existing && !intent.inPlace;
+  const startsDeposit = !existing && !intent.inPlace && !intent.copy;
   const releases = Boolean(intent.publish || intent.submit);
   const problems = [...input.problems, ...newProblems(body, target.base, { profile, existing })];
   if (releases || startsDeposit) problems.push(...missingFields(body, { profile, existing }));

@@ -70,9 +70,11 @@ export function assertNoEdits(
 ): void {
   const current = fieldDigests(toBody(record));
   // Replacing the previewed file resets the preview, which is nobody's edit.
-  const edited = changed.filter(
-    (field) => field !== PREVIEW && !exempt.includes(field) && states.every((state) => state[field] !== current[field]),
-  );
+  const mayBeEdit = (field: string) => field !== PREVIEW && !exempt.includes(field);
+  // A pulled table holds only the start of each digest.
+  const isAsIn = (state: Baseline["states"][number], field: string) =>
+    state[field] === undefined ? current[field] === undefined : current[field]?.startsWith(state[field]);
+  const edited = changed.filter((field) => mayBeEdit(field) && !states.some((state) => isAsIn(state, field)));
   if (edited.length === 0 || intent.overwrite) return;
   const why = known
     ? "were changed on the server since the last run"

@@ -149,7 +149,7 @@ function planDoi({ reserveDoi, input }: Intent, { kind }: Target, wanted: Record
   return isAskedFor && kind !== "published" && !hasMintedDoi(wanted) ? [{ type: "reserve-doi" }] : [];
 }
 
-function planTransfer({ prune }: Intent, target: Target, files: DepositFile[], wanted: RecordBody) {
+function planTransfer({ prune, fileDetails }: Intent, target: Target, files: DepositFile[], wanted: RecordBody) {
   const keysOf = (action: DepositFile["action"]) =>
     files.filter((file) => file.action === action).map(({ key }) => key);
   const [kept, uploaded] = [keysOf("kept"), keysOf("uploaded")];
@@ -174,6 +174,7 @@ function planTransfer({ prune }: Intent, target: Target, files: DepositFile[], w
       ...(replaces.length > 0 && { replaces }),
     });
   }
+  if (fileDetails?.size) uploading.push({ type: "describe-files", keys: [...fileDetails.keys()] });
   if (latePreview) uploading.push({ type: "set-preview", key: latePreview });
   return { importing, removing, uploading, uploads, latePreview };
 }

@@ -98,12 +98,12 @@ async function planInput<Given extends Input>(session: Session, given: Given, op
 }
 
 /** The input as it applies to the record that was found. */
-function inputFor({ inPlace, completeInput }: Intent, read: RecordInput, remote: Remote): RecordInput {
+function inputFor({ inPlace, copy, completeInput }: Intent, read: RecordInput, remote: Remote): RecordInput {
   const [draft, latest] = [remote.draft?.record, remote.latest?.record];
   const input = inputForRecord(read, { draft, latest, published: remote.published });
-  if (inPlace) return input;
+  if (inPlace) return completeInput?.(input, { current: remote.named?.record }) ?? input;
   const published = [remote.sameVersion?.record, latest].find((record) => record && isSameVersion(record, input.patch));
-  const spelt = published ? { ...input, patch: withSpellingOf(published, input.patch) } : input;
+  const spelt = published && !copy ? { ...input, patch: withSpellingOf(published, input.patch) } : input;
   return completeInput?.(spelt, { published, current: draft ?? latest }) ?? spelt;
 }
 

@@ -37,20 +37,37 @@ interface Edits {
 
 const slugOf = ({ slug, id }: Community) => slug ?? id;
 
+/** The community that a step names. */
+export function communityNamed(
+  { community, communitiesToAsk = [] }: Remote,
+  name: string | undefined,
+): Community | undefined {
+  return [community, ...communitiesToAsk].find((each) => each && slugOf(each) === name);
+}
+
 /** Asked to both publish and submit, a deposit publishes where the community allows that, and submits elsewhere. */
 function goesToReview({ publish, submit }: Intent, community: Community): boolean {
   return Boolean(submit) && !(publish && canPublishDirectly(community));
 }
 
 export function planRelease(intent: Intent, remote: Remote, edits: Edits): Release {
-  const { community, latest } = remote;
+  const { latest, communitiesToAsk = [] } = remote;
   const release = latest ? laterRelease(intent, remote, edits) : firstRelease(intent, remote, edits);
+  const willBePublic = latest ? intent.publish || intent.submit : release.last.some(({ type }) => type === "publish");
+  for (const further of communitiesToAsk) {
+    const review = !(intent.publish && canPublishDirectly(further));
+    if (willBePublic) release.last.push({ type: "add-to-community", community: slugOf(further), review });
+    else
+      release.notes.push(
+        `${slugOf(further)} is asked by the run that publishes the record, or by the next one after that.`,
+      );
+  }
   const existing = latest?.record ?? edits.target.record;
   if (existing && release.last.length > 0) enforce(manageRefusal(existing));
   for (const step of [...release.early, ...release.last]) {
     const skipsReview = step.type === "publish" || (step.type === "add-to-community" && !step.review);
-    const involvesCommunity = "community" in step && step.community !== undefined;
-    if (community && involvesCommunity) {
+    const community = "community" in step ? communityNamed(remote, step.community) : undefined;
+    if (community) {
       enforce(communityRefusal(community, { access: edits.body.access, publish: skipsReview }));
     }
   }

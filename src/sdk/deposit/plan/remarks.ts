@@ -40,7 +40,7 @@ export function remarksOn(intent: Intent, { latest }: Remote, { kind }: Target, 
   if (outsideDoi && outsideDoi !== (latest && externalDoiOf(latest.record))) {
     notes.push(`The record takes the outside DOI ${outsideDoi} as its own, and gets no DOI from this server.`);
   }
-  if (intent.inPlace) return notes;
+  if (intent.inPlace || intent.copy) return notes;
   if (kind === "new-version" && latest) {
     const older = intent.olderVersion ? undefined : olderVersionError(body, latest.record);
     if (older && intent.publish) throw older;

@@ -57,6 +57,8 @@ export interface Remote extends Versions {
   communityIsOptional?: boolean;
   /** Whether that community has been asked to include `latest`, and has not decided. */
   inclusionOpen?: boolean;
+  /** The input's further communities that neither have the record nor have been asked. */
+  communitiesToAsk?: Community[];
   shares: ShareStep[];
   applied?: Applied;
   /** What the input's own file or table has last seen of the record. */
@@ -82,7 +84,8 @@ export async function survey(session: Session, intent: Intent, options: SurveyOp
   const { share } = intent.input;
   const willBePublished = Boolean(versions.latest || intent.publish);
   const sharing = { willBePublished, linksMade: applied?.links ?? [], signal };
-  const [community, shares] = await Promise.all([
+  const [communitiesToAsk, community, shares] = await Promise.all([
+    readFurtherCommunities(session, intent, versions.latest?.record, options),
     readCommunity(session, intent, versions, options),
     share ? lookups.shares((versions.latest ?? versions.draft)?.record, share, sharing) : [],
   ]);
@@ -92,7 +95,7 @@ export async function survey(session: Session, intent: Intent, options: SurveyOp
   // Values that are typed into an update are meant as they are, and so is a file that is new to this record.
   const ownSeen = intent.inPlace && !intent.origin ? undefined : seenBy(applied, intent.origin);
   const seen = ownSeen ?? (intent.inPlace ? undefined : seenByLastDeposit(applied, seenRecords));
-  return { ...versions, ...community, shares, foundBy: found?.by, applied, seen };
+  return { ...versions, ...community, communitiesToAsk, shares, foundBy: found?.by, applied, seen };
 }
 
 async function readCommunity(
@@ -107,14 +110,34 @@ async function readCommunity(
   const chosenBefore = leavesFirstTime ? draft?.record.parent.review?.receiver?.community : undefined;
   const name = input.community === undefined ? chosenBefore : input.community;
   if (!name) return {};
-  const isOptional = Boolean(input.foreign?.communityIsOptional && publish && !submit);
-  const found = isOptional
-    ? await readOptionalCommunity(intent, name, options)
-    : { community: await lookups.community(name, { signal }) };
+  const found =
+    input.foreign?.communityIsOptional && !submit
+      ? await readOptionalCommunity(intent, name, options)
+      : { community: await lookups.community(name, { signal }) };
   const { community } = found;
   if (!latest || !community || isInCommunity(latest.record, community)) return found;
-  const request = { type: "community-inclusion", record: latest.record.id, community: community.id };
-  return { ...found, inclusionOpen: (await findOpenRequest(session, request, { signal })) !== undefined };
+  return { ...found, inclusionOpen: await hasBeenAsked(session, latest.record, community, options) };
+}
+
+async function hasBeenAsked(session: Session, record: RepoRecord, community: Community, { signal }: CallOptions) {
+  const request = { type: "community-inclusion", record: record.id, community: community.id };
+  return (await findOpenRequest(session, request, { signal })) !== undefined;
+}
+
+async function readFurtherCommunities(
+  session: Session,
+  { input }: Intent,
+  latest: RepoRecord | undefined,
+  options: SurveyOptions,
+) {
+  const toAsk: Community[] = [];
+  for (const name of new Set(input.furtherCommunities?.filter((each) => each !== input.community))) {
+    const community = await options.lookups.community(name, options);
+    const isSettled =
+      latest && (isInCommunity(latest, community) || (await hasBeenAsked(session, latest, community, options)));
+    if (!isSettled) toAsk.push(community);
+  }
+  return toAsk;
 }
 
 /** Zenodo publishes a release whatever its `.zenodo.json` says about communities, and only then asks them. */
@@ -128,8 +151,15 @@ async function readOptionalCommunity(
   });
   const access = namedBody(intent).access ?? { record: "public" };
   const obstacle = community ? communityRefusal(community, { access })?.reason : `There is no community ${name}.`;
-  if (obstacle) return { communityIsOptional: true, notes: [`${obstacle} The record is published without it.`] };
-  return { community: community ?? undefined, communityIsOptional: !canPublishDirectly(community ?? undefined) };
+  if (obstacle)
+    return {
+      communityIsOptional: true,
+      notes: [`${obstacle} The record ${intent.publish ? "is published" : "goes"} without it.`],
+    };
+  return {
+    community: community ?? undefined,
+    communityIsOptional: intent.publish && !canPublishDirectly(community ?? undefined),
+  };
 }
 
 async function compareWith(

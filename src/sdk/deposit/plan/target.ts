@@ -40,8 +40,24 @@ export interface Target {
 }
 
 export function chooseTarget(intent: Intent, remote: Remote): Target {
+  const target = findTarget(intent, remote);
+  const record = target.record ?? remote.latest?.record;
+  if (!intent.pulled || !record) return target;
+  return {
+    ...target,
+    baseline: {
+      ...target.baseline,
+      record,
+      states: [intent.pulled, ...(target.baseline?.known ? target.baseline.states : [])],
+      known: true,
+    },
+  };
+}
+
+function findTarget(intent: Intent, remote: Remote): Target {
   const { draft, latest, named, seen } = remote;
   if (named) return namedVersion(intent, remote, named);
+  if (latest && intent.copy?.isNextVersion) return nextVersion(intent, remote, latest);
   if (latest) return afterPublishing(intent, remote, latest);
   if (!draft) {
     const files = intent.files.map(
@@ -60,7 +76,7 @@ export function chooseTarget(intent: Intent, remote: Remote): Target {
 function namedVersion(intent: Intent, { latest, seen }: Remote, named: Seen): Target {
   const { record } = named;
   const base = toBody(record);
-  const target = { ...named, base, baseline: lastSeen(seen, record) && lastSeenInAnyVersion(seen, record) };
+  const target = { ...named, base, baseline: baselineOfUpdate(intent, seen, record) };
   if (!latest) return { ...target, kind: "draft" };
   if (!record.is_published) return { ...target, kind: "new-version" };
 
@@ -70,6 +86,12 @@ function namedVersion(intent: Intent, { latest, seen }: Remote, named: Seen): Ta
   const differsFrom = (side: RepoRecord) => differences(contentsOf(side), updated(record), intent.profile).length > 0;
   const hasWork = differsFrom(record) || (intent.publish && differsFrom(latest.record));
   return { ...target, kind: hasWork ? "correction" : "published" };
+}
+
+/** An update that is typed is meant as it is. One from a file or from another record may be out of date. */
+function baselineOfUpdate({ copy }: Intent, seen: LastSeen | undefined, record: RepoRecord): Baseline | undefined {
+  const own = lastSeen(seen, record) && lastSeenInAnyVersion(seen, record);
+  return own ?? (copy && { record, states: [{}], known: false });
 }
 
 /** How far from noon in Greenwich a moment can be and still fall on that day somewhere. */
@@ -234,7 +256,9 @@ function nextVersion(intent: Intent, { draft, seen }: Remote, latest: Seen): Tar
   const start = inheritedBody(latest.record, intent.profile);
   const imported = { kind: "new-version", files: latest.files, imports: true } as const;
   const renewed = [...PER_VERSION, "metadata.version"];
-  if (!draft) return { ...imported, base: start, baseline: lastSeenInAnyVersion(seen, latest.record, renewed) };
+  // A copied version brings all its own fields, so no edit to the version before it can be lost.
+  const inherited = intent.copy ? undefined : lastSeenInAnyVersion(seen, latest.record, renewed);
+  if (!draft) return { ...imported, base: start, baseline: inherited };
 
   const { record } = draft;
   const ours = lastSeen(seen, record);

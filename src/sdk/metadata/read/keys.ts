@@ -11,6 +11,7 @@ type Keys = NonNullable<Shape["keys"]>;
 const SYNONYMS: Record<string, string[]> = {
   license: ["licence", "licences"],
   organization: ["organisation"],
+  community: ["communities"],
   creators: ["author", "authors"],
   family_name: ["family", "lastname", "surname"],
   given_name: ["given", "firstname"],

@@ -108,7 +108,7 @@ export async function readLayers(
     foreign = { ...foreign, defaults: [...(foreign?.defaults ?? []), ...added] };
   }
 
-  const { patch = {}, doi, record, ...extras } = plain(merged) as MergedData;
+  const { patch = {}, doi, record, furtherCommunities, ...extras } = plain(merged) as MergedData;
   const file = sources.findLast((source) => typeof source === "string");
   const whole = file === undefined ? {} : { file, line: 1, column: 1 };
   return {
@@ -118,6 +118,7 @@ export async function readLayers(
     },
     ...extras,
     ...(doi && { doi }),
+    ...(furtherCommunities?.length && { furtherCommunities }),
     ...(record && { record }),
     ...(foreign && { foreign }),
     ...(ownFiles.length > 0 && { ownFiles }),

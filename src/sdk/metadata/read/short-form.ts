@@ -97,6 +97,7 @@ export async function readShortForm(
 
   const settings = file as Settings;
   const { pids, doi } = readDoi(settings, findings);
+  const [community, ...furtherCommunities] = Array.isArray(file.community) ? file.community : [file.community];
   return {
     patch: {
       metadata,
@@ -106,7 +107,9 @@ export async function readShortForm(
       files: readFiles(settings, findings),
     },
     record: settings.record,
-    community: settings.community,
+    community,
+    furtherCommunities: community && furtherCommunities,
+    columns: file.columns,
     doi,
     share: readShare(settings, findings),
     organizationNames: unlessEmpty(organizationNames),

@@ -202,7 +202,14 @@ const SETTINGS_KEYS: Record<string, Shape> = {
   embargo: EMBARGO,
   metadata_only: { ...BOOLEAN, help: "Whether the record has no files." },
   default_preview: clearable({ ...TEXT, help: "The file that the record's page shows first." }),
-  community: clearable({ ...TEXT, help: "The community to submit to: its slug or id." }),
+  community: clearable({
+    ...oneOrMany(TEXT),
+    help: "The community to submit to: its slug or id. Further ones are asked once it is published.",
+  }),
+  columns: {
+    anyKey: TEXT,
+    help: "For a table: the key that each of its own headings stands for, or # for a column that is not deposited.",
+  },
   share: { keys: { people: { ...GRANTS, help: "By user name or e-mail." }, groups: GRANTS, links: oneOrMany(LINK) } },
   pids: { anyKey: clearable({ keys: { identifier: TEXT, provider: STRING, client: IGNORED } }) },
   files: {

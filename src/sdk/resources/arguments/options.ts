@@ -9,20 +9,20 @@ const { callback, flag, listOf, number, object, oneOrMore, text } = kinds;
 const OPTIONS_BY_KIND: [Kind, string][] = [
   [
     flag,
-    `adopt allowLower allVersions archive checkedOut dryRun folderPerRecord followLinks importFiles join keep membershipRequests
+    `adopt allowLower allVersions archive checkedOut communities ifShared shares dryRun folderPerRecord followLinks importFiles join keep membershipRequests
     metadataOnly mine new newVersion notify olderVersion open openAccess overwrite prune publish published quick refresh rehash
     replace reserveDoi roles shared skipEmpty submit thisVersion writeId zip`,
   ],
   [number, `concurrency connections intervalMs limitRate maxWaitMs page retryForMs rowsAtOnce size split timeoutMs`],
   [
     text,
-    `about archiveName dir match notes project tag
+    `since until about archiveName dir match notes project tag
     comment conditions configDir curationPolicy description email expires file fullName funder linkToken locale member
     message messageHtml name permission q reason role sheet slug sort stateDir status style tags text title token
     transfer type version visibility website`,
   ],
-  [callback, "confirm fetch onEvent onFindings onNotice onPlan onProgress onRecord onReleased onRequest"],
-  [object, "checklist headers profile query"],
+  [callback, "confirm fetch onCopied onEvent onFindings onNotice onPlan onProgress onRecord onReleased onRequest"],
+  [object, "checklist columns headers profile query"],
   [listOf(text), "add exclude include records remove set"],
   [listOf(number), "retryDelaysMs"],
   [listOf(object), "rows"],

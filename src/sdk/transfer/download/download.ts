@@ -24,6 +24,8 @@ export interface DownloadOptions extends SelectOptions, Omit<TransferOptions, "t
 interface SelectionOptions extends DownloadOptions {
   /** Called when a file's new content is verified, and the local file that differs is about to be replaced. */
   beforeReplace?(key: string): Promise<void>;
+  /** Gives the files other names than their keys. */
+  nameOnDisk?(key: string): string;
 }
 
 export interface DownloadedFile {
@@ -36,8 +38,8 @@ export interface DownloadedFile {
 }
 
 /** For each key that would land on another's place under `root`, that other key. */
-async function clashesUnder(root: string, targets: Target[], dryRun: boolean): Promise<Map<string, string>> {
-  const keys = targets.map(({ key }) => key).filter((key) => !pathFault(key));
+async function clashesUnder(root: string, names: string[], dryRun: boolean): Promise<Map<string, string>> {
+  const keys = names.filter((key) => !pathFault(key));
   const onAnyDisk = clashesAmong(keys, { case: true, accents: true });
   if (onAnyDisk.size === 0) return onAnyDisk;
   // Asking the disk takes a write, which a dry run may not make.
@@ -45,17 +47,22 @@ async function clashesUnder(root: string, targets: Target[], dryRun: boolean): P
 }
 
 async function downloadTargets({ session, record, targets }: Selection, root: string, options: SelectionOptions) {
-  const { dryRun = false, overwrite = false } = options;
+  const { dryRun = false, overwrite = false, nameOnDisk = (key) => key } = options;
   const run = new DownloadRun(session, options);
-  const clashes = await clashesUnder(root, targets, dryRun);
+  const clashes = await clashesUnder(
+    root,
+    targets.map(({ key }) => nameOnDisk(key)),
+    dryRun,
+  );
   const inTurn = pLimit(run.concurrency);
 
   const downloadOne = async (target: Target): Promise<DownloadedFile> => {
     const { key, size } = target;
-    const other = clashes.get(key);
-    const fault = other ? `would take the place of ${JSON.stringify(other)} on this disk` : pathFault(key);
+    const name = nameOnDisk(key);
+    const other = clashes.get(name);
+    const fault = other ? `would take the place of ${JSON.stringify(other)} on this disk` : pathFault(name);
     if (fault) throw unsafeKey(key, fault);
-    const destination = dryRun ? path.join(root, key) : await placeFor(root, key);
+    const destination = dryRun ? path.join(root, name) : await placeFor(root, name);
     const download = new FileDownload(run, record, target, destination);
     const kept = await download.isThere(overwrite);
     if (!kept && !dryRun) await download.fetch(options.beforeReplace);

@@ -51,6 +51,9 @@ const WORDINGS = {
     `This link leads out of the folder. Put a copy in its place, or ${leaveOut(finding)}.`,
   git_ignored: (finding: Finding) =>
     `Git ignores this, so it may be data that belongs here or something private. Either ${leaveOut(finding)}, or ${allow(finding)} to take it.`,
+  not_mirrored: ({ file }: Finding) =>
+    `The mirrored record does not have this file, so it may have been withdrawn. Remove it, or allow it with the pattern !${path.basename(file)}.`,
+  missing_from_mirror: () => "The mirrored record has this file, but the mirror lacks it. Run the mirror again.",
   git_failed: ({ detail }: Finding) => `Git cannot tell which files it ignores here: ${detail}`,
 };
 

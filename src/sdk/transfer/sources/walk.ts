@@ -76,7 +76,7 @@ export class Walk {
     private readonly root: string,
     private readonly options: WalkOptions & { ownFolders: readonly string[] },
     private readonly listener: WalkListener,
-    recordKeys?: readonly string[],
+    private readonly recordKeys?: readonly string[],
   ) {
     this.#excluded = options.exclude?.length ? [parseRules("", options.exclude)] : [];
     const withFolders = (key: string) => [key, ...parentsOf(key).map((folder) => `${folder}/`)];
@@ -92,6 +92,9 @@ export class Walk {
 
   /** Takes all that the root holds. */
   folder(): Promise<void> {
+    const isMissing = (key: string) =>
+      !key.endsWith("/") && !isExcluded(key, this.#excluded) && !existsSync(path.join(this.root, key));
+    for (const key of this.recordKeys?.filter(isMissing) ?? []) this.listener.doubt?.("missing_from_mirror", key);
     return this.#visit({ dir: this.root, prefix: "", inherited: [], ancestors: [] });
   }
 
@@ -198,7 +201,9 @@ export class Walk {
     else if (stats.size === 0 && this.options.skipEmpty) this.listener.omit?.("empty", key);
     else {
       reading(file, () => accessSync(file, constants.R_OK));
-      this.listener.take(key, file, stats, this.#isWantedAnyway(key, rules));
+      const isWanted = this.#isWantedAnyway(key, rules);
+      if (this.#recordKeys && !isWanted) this.listener.doubt?.("not_mirrored", key);
+      this.listener.take(key, file, stats, isWanted);
     }
   }
 }

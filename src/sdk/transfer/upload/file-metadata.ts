@@ -1,7 +1,18 @@
-import { type FileEntry, isCompleted, putEntryMetadata } from "../../endpoints/file-entries.js";
+import {
+  entryLost,
+  type FileDetails,
+  type FileEntry,
+  fileDetailsOf,
+  hasOtherDetails,
+  isCompleted,
+  listEntries,
+  putEntryMetadata,
+} from "../../endpoints/file-entries.js";
 import type { RecordRef } from "../../endpoints/locate.js";
 import { InputError, StateError } from "../../errors.js";
-import type { CallOptions, WritingSession } from "../../session.js";
+import type { CallOptions, Session, WritingSession } from "../../session.js";
+import { byKey } from "../../wire/file-keys.js";
+import type { RepoRecord } from "../../wire/record.js";
 import { readChangeableDraft } from "./draft-lock.js";
 import { readEntry } from "./pick-entries.js";
 
@@ -42,4 +53,23 @@ export async function updateFileMetadata(
     else metadata.set(name, value);
   }
   return putEntryMetadata(session, entry, Object.fromEntries(metadata), options);
+}
+
+/** Gives a draft's files these details, and makes sure that the server has kept them. */
+export async function describeFiles(
+  session: Session,
+  draft: RepoRecord,
+  wanted: ReadonlyMap<string, FileDetails>,
+  { signal }: CallOptions,
+) {
+  const find = byKey(await listEntries(session, draft, { signal }));
+  for (const [key, details] of wanted) {
+    const entry = find(key);
+    if (!entry) throw entryLost(key);
+    const hidden = details.hidden === fileDetailsOf(entry).hidden ? undefined : details.hidden;
+    const saved = await putEntryMetadata(session, entry, details.metadata, { hidden, signal });
+    if (hasOtherDetails(details, fileDetailsOf(saved))) {
+      throw new StateError("unsupported", `The server did not keep the metadata of ${key}, or that it is hidden.`);
+    }
+  }
 }

@@ -1,4 +1,5 @@
-import type { Funding, RepoRecord } from "../../sdk/index.js";
+import type { Funding } from "../wire/metadata.js";
+import type { RepoRecord } from "../wire/record.js";
 
 /** A grant on one line: its funder, then its number and title where it has them. */
 export function fundingText({ funder, award }: Funding): string {
