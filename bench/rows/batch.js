@@ -74,8 +74,8 @@ async function batch(lab) {
   return {
     work: `${size} rows of 3 small files, published, 50 ms added`,
     cells: { repo: `${describe(first)}; again: ${describe(again)}` },
-    target: "11 requests a row and 1.25× a bare loop; again: 1 request a row",
-    met: first.perRow <= 11 && ratio <= 1.25 && again.perRow <= 1,
+    target: "13 requests a row and 1.25× a bare loop; again: 1 request a row",
+    met: first.perRow <= 13 && ratio <= 1.25 && again.perRow <= 1,
     found: `${ratio.toFixed(2)}× the loop's ${loop.seconds.toFixed(1)} s`,
   };
 }

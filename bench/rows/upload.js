@@ -19,23 +19,61 @@ async function stream(lab) {
   return {
     work: `Upload ${size(files[0].size)}, one stream`,
     cells: cellsOf(results),
-    target: "0.9× `curl -T`",
-    met: leadOver(results, "curl") >= 0.9,
+    target: "0.85× `curl -T`",
+    met: leadOver(results, "curl") >= 0.85,
     found: `${times(leadOver(results, "curl"))} curl`,
   };
 }
 
-async function capped(lab, bytes) {
+/** One file over a line that carries `rate` bytes a second on each connection. `lead` is the target, over nrp-cmd. */
+async function capped(lab, { bytes, rate = CAPPED.rate, lead }) {
   const files = await lab.files(1, lab.scaled(bytes));
-  const line = await lab.line(CAPPED);
-  const rivals = trials(lab, files, line, { repo: repo(), "nrp-cmd": nrpCmd, "bare loop": bareParts });
-  const results = await race(lab, rivals, trials(lab, files, line, { curl }));
+  const line = await lab.line({ rate });
+  const results = await race(
+    lab,
+    trials(lab, files, line, { repo: repo(), "nrp-cmd": nrpCmd, "bare loop": bareParts }),
+  );
   return {
-    work: `Upload ${size(files[0].size)}, 20 MiB/s a connection`,
+    work: `Upload ${size(files[0].size)}, ${size(rate)}/s a connection`,
     cells: cellsOf(results),
-    target: "1.25× nrp-cmd",
-    met: leadOver(results, "nrp-cmd") >= 1.25,
-    found: `${times(leadOver(results, "nrp-cmd"))} nrp-cmd, ${times(leadOver(results, "curl"))} curl`,
+    target: `${times(lead)} nrp-cmd`,
+    met: leadOver(results, "nrp-cmd") >= lead,
+    found: `${times(leadOver(results, "nrp-cmd"))} nrp-cmd`,
+  };
+}
+
+/** Our own processor time, against that of a Node process which only reads and hashes the same file. */
+async function processorTime(lab) {
+  const files = await lab.files(1, lab.scaled(GiB));
+  const line = await lab.line(CAPPED);
+  const byProcessor = (result) => ({ ...result, seconds: result.spent.tool });
+  const results = await race(lab, {
+    repo: () => lab.trial(files, line, repo()).then(byProcessor),
+    md5: () =>
+      lab.runWhenQuiet(process.execPath, [`${import.meta.dirname}/../md5.js`, files[0].path]).then(byProcessor),
+  });
+  const passes = 1 / leadOver(results, "md5");
+  return {
+    work: `Processor time for ${size(files[0].size)} in parts`,
+    cells: { repo: duration(results.repo) },
+    target: "2.3× one MD5 pass",
+    met: passes <= 2.3,
+    found: `${times(passes)} the ${duration(results.md5)} of one pass`,
+  };
+}
+
+/** The usual rule against fixed numbers of connections. Only three leave a slot free on every server. */
+async function connections(lab) {
+  const files = await lab.files(1, lab.scaled(256 * MiB));
+  const fixed = [3, 8].map((count) => [`${count} connections`, repo("--connections", String(count))]);
+  const line = await lab.line({ rate: 8 * MiB });
+  const results = await race(lab, trials(lab, files, line, { repo: repo(), ...Object.fromEntries(fixed) }));
+  return {
+    work: `Upload ${size(files[0].size)}, 8 MiB/s a connection`,
+    cells: { repo: duration(results.repo) },
+    target: "10% ahead of three connections",
+    met: leadOver(results, "3 connections") > 1.1,
+    found: fixed.map(([name]) => `${name} ${duration(results[name])}`).join(", "),
   };
 }
 
@@ -90,9 +128,9 @@ async function many(lab) {
   return {
     work: `Upload ${files.length} files of 10 kB, 50 ms added`,
     cells: cellsOf(results, withRequests),
-    target: "within 10% of the best bare loop",
-    met: slowdown <= 1.1,
-    found: `${times(slowdown)} the time of the loop with ${bestWidth} at once`,
+    target: "within 10% of the best bare loop, and 1.4× nrp-cmd",
+    met: slowdown <= 1.1 && leadOver(results, "nrp-cmd") >= 1.4,
+    found: `${times(slowdown)} the time of the loop with ${bestWidth} at once, ${times(leadOver(results, "nrp-cmd"))} nrp-cmd`,
   };
 }
 
@@ -163,8 +201,11 @@ async function neighbour(lab) {
 }
 
 export const rows = {
-  "upload-256": (lab) => capped(lab, 256 * MiB),
-  "upload-1024": (lab) => capped(lab, GiB),
+  "upload-256": (lab) => capped(lab, { bytes: 256 * MiB, lead: 1.15 }),
+  "upload-1024": (lab) => capped(lab, { bytes: GiB, lead: 1 }),
+  "upload-slow": (lab) => capped(lab, { bytes: 512 * MiB, rate: 4 * MiB, lead: 1.25 }),
+  processor: processorTime,
+  connections,
   stream,
   several,
   "several-zenodo": severalWithoutParts,

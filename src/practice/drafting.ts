@@ -1,7 +1,17 @@
 import { anything, boolean, day, list, object, oneOf, Reading, text } from "./fields.js";
 import { type FieldError, invalid, Refused, rejected, type Site } from "./http.js";
 import { CUSTOM_FIELDS, METADATA } from "./metadata.js";
-import { isObject, type Json, now, type Pids, type Side, today, type Version, type Work } from "./model.js";
+import {
+  filesAreLocked,
+  isObject,
+  type Json,
+  now,
+  type Pids,
+  type Side,
+  today,
+  type Version,
+  type Work,
+} from "./model.js";
 
 /** Saving and publishing a draft. */
 
@@ -132,6 +142,8 @@ export function assertComplete(site: Site, version: Version, draft: Side): void 
   }
 }
 
+const DAYS_TO_PUBLISH_FILES = 45;
+
 export function publish(site: Site, work: Work, version: Version, draft: Side): Side {
   assertComplete(site, version, draft);
   if (site.blocksAsSpam) {
@@ -139,6 +151,10 @@ export function publish(site: Site, work: Work, version: Version, draft: Side): 
     throw new Refused(400, "This record was taken for spam, and the account has been blocked.");
   }
   const before = version.published;
+  const hasUnlockedFiles = before !== undefined && !filesAreLocked(version);
+  if (hasUnlockedFiles && Date.now() - Date.parse(before.created) > DAYS_TO_PUBLISH_FILES * 86_400_000) {
+    throw invalid("_schema", `File modifications must be published within ${DAYS_TO_PUBLISH_FILES} days.`);
+  }
   // A restricted record is announced nowhere, so it gets no identifiers beyond those that it has already.
   const isAnnounced = draft.access.record === "public";
   const doi = draft.pids.doi ?? before?.pids.doi ?? (isAnnounced ? managedDoi(site, version.id) : undefined);

@@ -42,7 +42,7 @@ describe("running a table", () => {
     const table = await backlog(server, 3);
     writeFiles(table.dir, { "s2/refused.csv": "x" });
     const refusal = { status: 403, body: { status: 403, message: "Permission denied." } };
-    table.proxy.rule = ({ path }) => path.endsWith("/refused.csv/content") && { answer: refusal };
+    table.proxy.rule = ({ path }) => path.includes("/refused.csv/content") && { answer: refusal };
     const { code, json } = await table.batch("--publish");
     expect([code, json.failed]).toEqual([3, 1]);
     const [, line] = table.results();

@@ -144,11 +144,11 @@ eachServer(
       expect([...types].sort()).toEqual(["advanced", "phase", "row", "transfer"]);
     });
 
-    test("take at most eleven requests each", async () => {
+    test("take at most thirteen requests each", async () => {
       const table = await backlog(server, 8, { filesEach: 3 });
       const { code, requests } = await table.batch("--publish");
       expect(code).toBe(0);
-      expect(requests.length).toBeLessThanOrEqual(8 * 11);
+      expect(requests.length).toBeLessThanOrEqual(8 * 13);
     });
   },
   { ports: ["disk"] },

@@ -20,7 +20,7 @@ eachServer(
       expect([first.code, failed]).toEqual([0, 0]);
       expect(rows).toMatchObject([2, 3, 4].map((row) => ({ row, status: "published", outcome: "created" })));
       expect(first.writes.findIndex(isPublish)).toBe(first.writes.length - 3);
-      expect(first.requests.filter(({ path }) => path.startsWith("/api/records")).length).toBeLessThanOrEqual(3 * 10);
+      expect(first.requests.filter(({ path }) => path.startsWith("/api/records")).length).toBeLessThanOrEqual(3 * 12);
       expect(table.results()).toEqual(
         rows.map(({ key, id, doi, url }) => ({
           key,

@@ -97,7 +97,7 @@ eachServer(
       ["starting the version", ({ method, path }) => method === "PUT" && path.endsWith("/draft")],
       ["saving it", ({ path }) => path.endsWith("files-import")],
       ["importing", ({ method }) => method === "DELETE"],
-      ["starting a file", ({ path }) => path.endsWith("/content")],
+      ["starting a file", ({ path }) => path.includes("/content")],
       ["uploading", ({ path }) => path.endsWith("/publish")],
     ])("yields one version when a fresh runner follows a run that died after %s", async (_, fatal) => {
       const { p, first, next } = await released(server, { meta: { version: "1" } });
@@ -269,7 +269,7 @@ eachServer(
     test("after a failure with --new, says how to go on without a duplicate", async () => {
       const p = await project(server);
       const stop = new AbortController();
-      p.proxy.rule = ({ path }) => path.endsWith("/content") && (stop.abort() ?? { cut: true });
+      p.proxy.rule = ({ path }) => path.includes("/content") && (stop.abort() ?? { cut: true });
       const { json, stderr } = await p.run(["deposit", "data", "--meta", "record.yaml", "--new"], {
         signal: stop.signal,
       });

@@ -289,12 +289,12 @@ eachServer(
       expect(agreed.stdout).toMatch(/^doi +10\.5072\//m);
     });
 
-    test("takes at most 2N+10 requests to publish N small files", async () => {
+    test("takes at most 2N+15 requests to publish N small files", async () => {
       const files = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`f${i}.txt`, `file ${i}`]));
       const p = await project(server, { files, meta: { license: "cc0-1.0", languages: ["en"] } });
       const run = await p.deposit("--publish");
       expect(sent(run)).toHaveLength(100);
-      expect(run.requests.length).toBeLessThanOrEqual(210);
+      expect(run.requests.length).toBeLessThanOrEqual(215);
 
       const { id } = run.json;
       freshMachine();

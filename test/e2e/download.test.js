@@ -5,7 +5,7 @@ import { ChecksumError } from "../../src/sdk/index.js";
 import { repo as cli } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { eachServer } from "../support/servers.js";
-import { draftBehindProxy, failure, isStream, MiB, md5, noise, on } from "../support/transfers.js";
+import { draftBehindProxy, failure, isContent, MiB, md5, noise, on } from "../support/transfers.js";
 
 const BYTES = noise(3 * MiB);
 
@@ -148,7 +148,7 @@ eachServer(
       const { id, repo, dir, sent } = await holding(server, files, { zip: true });
       writeFileSync(path.join(dir, "d/7"), "7");
       expect(await repo.files.upload(id, dir, { zip: true })).toMatchObject([{ action: "kept" }]);
-      expect(sent(isStream)).toEqual([]);
+      expect(sent(isContent)).toEqual([]);
       expect(await repo.files.verify(id, dir)).toMatchObject({ ok: true });
       writeFileSync(path.join(dir, "d/7"), "8");
       expect((await repo.files.verify(id, dir)).files).toMatchObject([{ state: "differs" }]);

@@ -11,6 +11,7 @@ import {
   draftBehindProxy,
   failure,
   isCommit,
+  isContent,
   isInit,
   isStream,
   MiB,
@@ -26,14 +27,19 @@ const ofKey = (test, key) => (request) => test(request) && request.path.includes
 /** A client waits for a late stream only as long as its longest retry delay, and the tests' usual delays are tiny. */
 const WAITS_FOR_LATE_STREAMS = { retryDelaysMs: [0, 2000, 10, 10] };
 
-eachServer("uploading single streams", (server) => {
-  test("odd keys arrive, with one init and two requests each, and a second run reads and sends nothing", async () => {
+const STREAMS_ONLY = { profile: { multipart: false } };
+
+eachServer("uploading small files", (server) => {
+  test("odd keys arrive, with one init and two writes each, and a second run reads and sends nothing", async () => {
     const { id, repo, proxy, stored } = await draftBehindProxy(server);
     const content = { "a b#?%2F.txt": "1", "sub/cafe\u0301.csv": "22", "d/content": "333", A: "4", a: "5", empty: "" };
     const dir = await settled(folder(content));
     const events = [];
     const files = await repo.files.upload(id, dir, { onProgress: (event) => events.push(event) });
-    expect(proxy.requests).toHaveLength(2 + 2 * files.length);
+    expect(proxy.requests.filter(isInit)).toHaveLength(release < 13 ? 2 : 1);
+    expect(proxy.requests.filter(({ method }) => method !== "GET")).toHaveLength(
+      (release < 13 ? 2 : 1) + 2 * files.length,
+    );
     for (const [name, text] of Object.entries(content)) {
       const key = name.normalize();
       expect(files).toContainEqual({ key, size: text.length, checksum: md5(text), action: "uploaded" });
@@ -49,10 +55,10 @@ eachServer("uploading single streams", (server) => {
   });
 
   test.each([
-    ["a cut in the content", isStream, { cut: 100_000 }, WAITS_FOR_LATE_STREAMS],
-    ["a corrupted byte", isStream, { corrupt: 7 }],
+    ["a cut in the content", isContent, { cut: 100_000 }, WAITS_FOR_LATE_STREAMS],
+    ["a corrupted byte", isContent, { corrupt: 7 }],
     ["a lost answer to the init", isInit, { lose: true }],
-    ["a lost answer to the content", isStream, { lose: gatewayError(504) }],
+    ["a lost answer to the content", isContent, { lose: gatewayError(504) }],
     ["a lost answer to the commit", isCommit, { lose: true }],
   ])("%s is got over", async (_, which, action, clientOptions = {}) => {
     const { id, repo, proxy, stored, sent } = await draftBehindProxy(server, clientOptions);
@@ -65,7 +71,7 @@ eachServer("uploading single streams", (server) => {
   });
 
   test("a verified file is sent again if the server gets to an earlier, broken stream late and deletes it", async () => {
-    const { id, repo, proxy, api, stored, sent } = await draftBehindProxy(server);
+    const { id, repo, proxy, api, stored, sent } = await draftBehindProxy(server, STREAMS_ONLY);
     const commitAndThenHandleFirstStream = async () => {
       const committed = await (await api("/files/f/commit", { method: "POST" })).text();
       const headers = { "content-type": "application/octet-stream" };
@@ -82,7 +88,7 @@ eachServer("uploading single streams", (server) => {
   });
 
   test("a file that was committed meanwhile is not sent again, which would delete it", async () => {
-    const { id, repo, proxy, api, stored, sent } = await draftBehindProxy(server);
+    const { id, repo, proxy, api, stored, sent } = await draftBehindProxy(server, STREAMS_ONLY);
     proxy.rule = async (request) => {
       if (isStream(request)) return { lose: true };
       if (sent(isStream).length > 0) await api("/files/f/commit", { method: "POST" });
@@ -101,9 +107,9 @@ eachServer(
       const { id, repo, proxy, sent } = await draftBehindProxy(server);
       let most = 0;
       proxy.rule = async (request) => {
-        most = Math.max(most, sent((other) => isStream(other) && !other.status).length);
-        if (isStream(request)) await expect.poll(() => sent(isStream).length, { timeout: 30_000 }).toBeGreaterThan(1);
-        if (isCommit(request)) await expect.poll(() => sent(isStream).length, { timeout: 30_000 }).toBe(6);
+        most = Math.max(most, sent((other) => isContent(other) && !other.status).length);
+        if (isContent(request)) await expect.poll(() => sent(isContent).length, { timeout: 30_000 }).toBeGreaterThan(1);
+        if (isCommit(request)) await expect.poll(() => sent(isContent).length, { timeout: 30_000 }).toBe(6);
       };
       await repo.files.upload(id, folder(numbered(6)), { concurrency: 2 });
       expect(most).toBe(2);
@@ -118,7 +124,7 @@ eachServer(
           return fetch(url, init);
         },
       });
-      await repo.files.upload(id, folder({ one: "x" }));
+      await repo.files.upload(id, folder({ one: "x" }), { transfer: "single" });
       const inParts = repo.files.upload(id, folder({ parts: "x" }), { transfer: "multipart" });
       if (release < 13) expect(await failure(inParts)).toMatchObject({ code: "no_multipart" });
       else await inParts;
@@ -129,7 +135,7 @@ eachServer(
     });
 
     test("large streams go one at a time, over pieces, calls and clients", async () => {
-      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      const { id, repo, proxy, sent, stored } = await draftBehindProxy(server, STREAMS_ONLY);
       const bytes = noise(MiB);
       let most = 0;
       proxy.rule = (request) => {
@@ -139,7 +145,7 @@ eachServer(
       await Promise.all([
         repo.files.upload(id, folder({ whole: bytes }), { split: MiB / 2, concurrency: 4 }),
         repo.files.upload(id, folder({ a: bytes, small: "x" })),
-        server.client({ url: proxy.url }).files.upload(id, folder({ b: bytes })),
+        server.client({ url: proxy.url, ...STREAMS_ONLY }).files.upload(id, folder({ b: bytes })),
       ]);
       expect([most, sent(isStream).length]).toEqual([1, 5]);
       expect(await stored("b")).toBe(md5(bytes));
@@ -163,7 +169,7 @@ eachServer(
         id,
         keys.map((key) => ({ key, size: 4 })),
       );
-      proxy.rule = on(ofKey(isStream, "damaged"), { corrupt: 0 });
+      proxy.rule = on(ofKey(isContent, "damaged"), { corrupt: 0 });
       for (const key of keys) await repo.files.content(id, key, "text");
       await server.client({ url: proxy.url }).files.commit(id, "same-machine");
       for (const key of keys.slice(1)) await server.client({ stateDir: folder() }).files.commit(id, key);
@@ -243,15 +249,15 @@ eachServer(
 
     test("a 200 that reports a failed transfer is not taken for success", async () => {
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
-      proxy.rule = on(isStream, { lose: { status: 200, body: { key: "f", errors: "File upload transfer failed." } } });
+      proxy.rule = on(isContent, { lose: { status: 200, body: { key: "f", errors: "File upload transfer failed." } } });
       await repo.files.upload(id, folder({ f: "text" }));
-      expect(sent(isStream)).toHaveLength(2);
+      expect(sent(isContent)).toHaveLength(2);
       expect(await stored("f")).toBe(md5("text"));
     });
 
     test("a file that is always damaged does not stop the others, and blocks publishing from anywhere", async () => {
       const { id, repo, proxy, stored } = await draftBehindProxy(server);
-      proxy.rule = on(ofKey(isStream, "f0.txt"), { corrupt: 0 }, 99);
+      proxy.rule = on(ofKey(isContent, "f0.txt"), { corrupt: 0 }, 99);
       expect(await failure(repo.files.upload(id, folder(numbered(3)), { concurrency: 1 }))).toBeInstanceOf(
         ChecksumError,
       );
@@ -266,7 +272,7 @@ eachServer(
     ])("a file committed %s but never checked blocks publishing until the next run", async (_, fault, action) => {
       const { id, repo, proxy, stored } = await draftBehindProxy(server);
       const dir = folder({ f: "text" });
-      proxy.rule = (request) => (isStream(request) ? fault : isCommit(request) && { lose: gatewayError() });
+      proxy.rule = (request) => (isContent(request) ? fault : isCommit(request) && { lose: gatewayError() });
       expect(await failure(repo.files.upload(id, dir))).toMatchObject({ code: "server_error" });
       proxy.rule = undefined;
       expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_unverified" });
@@ -278,8 +284,8 @@ eachServer(
     test("a broken stream whose entry the server dropped blocks publishing until it is sent or removed", async () => {
       const { id, repo, proxy, api } = await draftBehindProxy(server);
       const dir = folder(numbered(3));
-      const carriesFirstFile = ofKey(isStream, "f0.txt");
-      proxy.rule = (request) => isStream(request) && !carriesFirstFile(request) && { answer: gatewayError() };
+      const carriesFirstFile = ofKey(isContent, "f0.txt");
+      proxy.rule = (request) => isContent(request) && !carriesFirstFile(request) && { answer: gatewayError() };
       await failure(repo.files.upload(id, dir));
       proxy.rule = undefined;
       for (const key of ["f1.txt", "f2.txt"]) await api(`/files/${key}`, { method: "DELETE" });
@@ -295,7 +301,7 @@ eachServer(
 
     test("a deposit of a folder that no longer holds such a file forgets it", async () => {
       const { id, repo, proxy, api } = await draftBehindProxy(server);
-      proxy.rule = on(isStream, { answer: gatewayError() }, 5);
+      proxy.rule = on(isContent, { answer: gatewayError() }, 5);
       await failure(repo.files.upload(id, folder({ dropped: "x" })));
       await api("/files/dropped", { method: "DELETE" });
       const result = await repo.deposit({ record: id, paths: [folder({ f: "y" })], publish: true });
@@ -366,7 +372,7 @@ eachServer(
       const { id, repo, proxy, stored } = await draftBehindProxy(server);
       const dir = folder(numbered(4));
       const cancel = new AbortController();
-      proxy.rule = (request) => ofKey(isStream, "f0.txt")(request) && (cancel.abort() ?? { stall: 0 });
+      proxy.rule = (request) => ofKey(isContent, "f0.txt")(request) && (cancel.abort() ?? { stall: 0 });
       const upload = (key) => repo.files.upload(id, path.join(dir, key), key === "f0.txt" ? cancel : {});
       const [cancelled] = await Promise.all([
         failure(upload("f0.txt")),
@@ -383,7 +389,7 @@ eachServer(
       const { id, repo, proxy, api } = await draftBehindProxy(server);
       let deleting;
       proxy.rule = async (request) => {
-        if (isStream(request)) deleting ??= api("", { method: "DELETE" });
+        if (isContent(request)) deleting ??= api("", { method: "DELETE" });
         await deleting;
       };
       expect(await failure(repo.files.upload(id, folder(numbered(5))))).toMatchObject({ code: "draft_gone" });

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { AbortedError } from "../../src/sdk/index.js";
@@ -56,7 +56,7 @@ function hidingChecksums({ method, path }) {
 eachServer(
   "multipart",
   (server) => {
-    test("a large file goes in parallel parts, each with its MD5, and the token stays at home", async () => {
+    test("a large file goes in parallel parts, which only a store gets the MD5s of, and the token stays at home", async () => {
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
       proxy.rule = async (request) => {
         if (partOf(request)) await expect.poll(() => sent(partOf).length, { timeout: 30_000 }).toBe(7);
@@ -66,7 +66,8 @@ eachServer(
       expect(await stored("f")).toBe(md5(LARGE));
       for (const request of sent(partOf)) {
         const part = LARGE.subarray((partOf(request) - 1) * 5 * MiB).subarray(0, 5 * MiB);
-        expect(`md5:${Buffer.from(request.headers["content-md5"], "base64").toString("hex")}`).toBe(md5(part));
+        const digest = Buffer.from(md5(part).slice(4), "hex").toString("base64");
+        expect(request.headers["content-md5"]).toBe(server.kind === "s3" ? digest : undefined);
         expect("authorization" in request.headers).toBe(server.kind !== "s3");
       }
       expect(await repo.files.upload(id, dir, { onProgress: expect.unreachable })).toMatchObject([{ action: "kept" }]);
@@ -78,6 +79,29 @@ eachServer(
       expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_pending" });
       appendFileSync(journal, "\n3 0a1b");
       expect(await resume()).toEqual([3]);
+    });
+
+    test("a journal that holds MD5s, as earlier releases wrote it, is resumed", async () => {
+      const { journal, resume } = await interrupted(server);
+      const heading = readFileSync(journal, "utf8").split("\n").slice(0, 2);
+      const lines = [1, 2].map(
+        (part) => `${part} ${md5(BYTES.subarray((part - 1) * 5 * MiB, part * 5 * MiB)).slice(4)}`,
+      );
+      writeFileSync(journal, [...heading, ...lines].join("\n"));
+      expect(await resume()).toEqual([3]);
+    });
+
+    test("a source that is rewritten between two parts, with its time put back, is never committed", async () => {
+      const { id, repo, proxy, sent } = await draftBehindProxy(server);
+      const file = path.join(folder({ f: BYTES }), "f");
+      utimesSync(file, 1e9, 1e9);
+      proxy.rule = (request) => {
+        if (partOf(request) !== 3) return;
+        writeFileSync(file, "!!", { flag: "r+" });
+        utimesSync(file, 1e9, 1e9);
+      };
+      expect(await failure(repo.files.upload(id, file, PARTS))).toMatchObject({ code: "file_changed" });
+      expect(sent(isCommit)).toEqual([]);
     });
 
     test("of a source that changed meanwhile, the parts that differ are sent", async () => {
@@ -123,7 +147,7 @@ eachServer(
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
       proxy.rule = on(isPart(2), action);
       await repo.files.upload(id, folder({ f: BYTES }), PARTS);
-      expect(sent(partOf).map(partOf)).toEqual([1, 2, 2, 3]);
+      expect(sent(partOf).map(partOf).sort()).toEqual([1, 2, 2, 3]);
       expect(await stored("f")).toBe(md5(BYTES));
     });
 
@@ -131,7 +155,7 @@ eachServer(
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
       proxy.rule = on(isPart(2), { corrupt: 9 });
       await repo.files.upload(id, folder({ f: BYTES }), PARTS);
-      expect(sent(partOf).map(partOf)).toEqual(server.kind === "s3" ? [1, 2, 2, 3] : [1, 2, 3, 1, 2, 3]);
+      expect(sent(partOf).map(partOf).sort()).toEqual(server.kind === "s3" ? [1, 2, 2, 3] : [1, 1, 2, 2, 3, 3]);
       expect(await stored("f")).toBe(md5(BYTES));
     });
 
@@ -223,7 +247,8 @@ eachServer(
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
       proxy.rule = signingStore(() => true);
       await repo.files.upload(id, folder({ f: LARGE }), { connections: 1 });
-      expect([sent(partOf).length, sent(isStream).length]).toEqual([3, 1]);
+      const mostTries = Math.max(...sent(partOf).map((request) => sent(isPart(partOf(request))).length));
+      expect([mostTries, sent(isStream).length]).toEqual([3, 1]);
       expect(await stored("f")).toBe(md5(LARGE));
     });
 
@@ -251,13 +276,14 @@ eachServer(
       expect(sent(partOf)).toHaveLength(7);
     });
 
-    test("a 413 leads from one stream to parts", async () => {
+    test("a 413 leads to smaller parts", async () => {
       const { id, repo, proxy, sent, stored } = await draftBehindProxy(server);
+      const bytes = noise(84 * MiB);
       proxy.rule = ({ length }) => length > 6 * MiB && TOO_LARGE;
-      await repo.files.upload(id, folder({ f: BYTES }), { connections: 1 });
+      await repo.files.upload(id, folder({ f: bytes }), { connections: 1 });
       const lengths = sent(({ method }) => method === "PUT").map(({ length }) => length);
-      expect(lengths).toEqual([BYTES.length, 5 * MiB, 5 * MiB, 1000]);
-      expect(await stored("f")).toBe(md5(BYTES));
+      expect(lengths).toEqual([7 * MiB, ...Array(16).fill(5 * MiB), 4 * MiB]);
+      expect(await stored("f")).toBe(md5(bytes));
     });
 
     test.each([
@@ -286,15 +312,15 @@ eachServer(
       const until = (test) => expect.poll(test, { timeout: 30_000 }).toBe(true);
       // Part 1 fails three times, each after another part has got through.
       proxy.rule = async (request) => {
-        const [part, tries] = [partOf(request), sent(isPart(1)).length];
-        if (part > 1 && part < 5) await until(() => sent(isPart(1)).length >= part - 1);
-        if (part !== 1 || tries > 3) return undefined;
-        await until(() => sent(isPart(tries + 2)).length > 0);
+        if (partOf(request) !== 1 || sent(isPart(1)).length > 3) return undefined;
+        const othersBefore = sent(partOf).length;
+        await until(() => sent(partOf).length > othersBefore + (othersBefore === 1 ? 1 : 0));
         return { answer: gatewayError() };
       };
-      await repo.files.upload(id, folder({ f: LARGE }), { connections: 2 });
+      const bytes = noise(60 * MiB);
+      await repo.files.upload(id, folder({ f: bytes }), { connections: 2 });
       expect(sent(isPart(1))).toHaveLength(4);
-      expect(await stored("f")).toBe(md5(LARGE));
+      expect(await stored("f")).toBe(md5(bytes));
     });
 
     test("where no checksum ever comes, the file is read back, once on each machine", async () => {

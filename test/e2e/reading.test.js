@@ -3,6 +3,7 @@ import path from "node:path";
 import { buffer, text } from "node:stream/consumers";
 import { strToU8, zipSync } from "fflate";
 import { beforeAll, expect, test, vi } from "vitest";
+import { serverOfDoi } from "../../src/index.js";
 import { repo as cli } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
 import { folder } from "../support/folder.js";
@@ -121,3 +122,15 @@ eachServer(
   },
   { ports: ["disk"] },
 );
+
+test.each([
+  ["a publisher's page", true],
+  ["a repository's page", false],
+])("a DOI that leads to %s under /doi/ is told from the other kind", async (_, isPublisher) => {
+  const page = (_request, response) => response.writeHead(404, { "content-type": "text/html" }).end("<html></html>");
+  const site = await stubServer({ answer: isPublisher ? page : undefined });
+  const location = `${site.url}/doi/10.1234/paper`;
+  const resolver = await stubServer({ answer: (_request, response) => response.writeHead(302, { location }).end() });
+  const found = await serverOfDoi("10.1234/paper", { resolver: resolver.url }).catch((error) => error.code);
+  expect(found).toBe(isPublisher ? "foreign_doi" : site.url);
+});

@@ -26,7 +26,7 @@ async function through(rule) {
   return createClient({ url: proxy.url, token: server.token, retryDelaysMs: [] });
 }
 
-const isContent = ({ method, path }) => method === "PUT" && path.endsWith("/content");
+const isContent = ({ method, path }) => method === "PUT" && path.includes("/content");
 
 describe("saving", () => {
   test("leaves untouched fields exactly as they were", async () => {

@@ -76,11 +76,8 @@ class Trial {
   #requestsOfFirst = 0;
   #draftId;
   #personDone = false;
-  /** No client can call back a request that is under way, so these two excuse what such a request has done. */
+  /** No client can call back a request to publish that is under way, so this excuses what it has done. */
   #releasedLate = false;
-  #fileLostUnseen = false;
-  /** The server deletes a finished file when its content arrives again, be it late or from the other run. */
-  #serverDeletedFile = false;
   #rival;
 
   constructor(server, schedule, tamper) {
@@ -102,8 +99,6 @@ class Trial {
       this.created.push(id);
       this.storedTitle ??= metadata.title;
     }
-    if (text.includes("File upload transfer failed")) this.#serverDeletedFile = true;
-    if (who === "first" && method === "GET" && url.pathname.endsWith("/draft")) this.#fileLostUnseen = false;
     const shown = this.tamper?.({ url, method }, text) ?? text;
     return new Response(shown || null, { status: answer.status, headers: answer.headers });
   }
@@ -114,8 +109,6 @@ class Trial {
     for (const request of due) {
       const { ok } = await this.#deliver("late", request);
       if (ok && isRelease(request)) this.#releasedLate = true;
-      // The server deletes a committed file when its content arrives again.
-      if (request.method === "PUT" && request.url.pathname.endsWith("/content")) this.#fileLostUnseen = true;
     }
   }
 
@@ -228,9 +221,7 @@ class Trial {
     const status = this.story.status ?? "published";
     const { body } = await this.api.get(`/api/records/${result.id}${status === "published" ? "" : "/draft"}`);
     const wrong = body.status === status && result.status === status ? this.#wrongIn(body) : ["status"];
-    const changedAfterLastRead = status === "in_review" && this.#fileLostUnseen;
-    if (wrong.length > 0 && !changedAfterLastRead)
-      this.failures.push(`A run succeeded, but its record differs in: ${wrong}`);
+    if (wrong.length > 0) this.failures.push(`A run succeeded, but its record differs in: ${wrong}`);
     this.successes.push(result.id);
   }
 
@@ -268,10 +259,7 @@ class Trial {
     }
     // Unless a person interfered, only two drafts that both hold work, or a change at the last moment, need the user.
     const needsUser = /^(ambiguous_record|duplicate_record|\w+_differently)$/.test(error?.code);
-    // A record that went out without a file, or a draft that lost one in review, has to be put right by its owner.
-    const stoppedAtRelease = /^(version_exists|published_differs|in_review)$/.test(error?.code);
-    const wasPublishedLate = this.#releasedLate && error?.code !== "in_review";
-    const isExcused = stoppedAtRelease && (wasPublishedLate || this.#serverDeletedFile);
+    const isExcused = this.#releasedLate && /^(version_exists|published_differs)$/.test(error?.code);
     assert.ok(!error || schedule.person || needsUser || isExcused, "The deposit cannot be finished on a good line.");
     return error?.code ?? "done";
   }

@@ -11,7 +11,7 @@ const patient = { timeoutMs: 60_000 };
 
 /** Damages the file on its way, and shows the client the checksum that it expects. */
 function hiddenDamage({ method, path }) {
-  if (method === "PUT" && path.endsWith("/content")) return { corrupt: 0 };
+  if (method === "PUT" && /\/content(\/1)?$/.test(path)) return { corrupt: 0 };
   const damaged = md5(Buffer.from("\x9elpha", "latin1"));
   return { editAnswer: (json) => JSON.parse(JSON.stringify(json).replaceAll(damaged, md5("alpha"))) };
 }

@@ -160,7 +160,7 @@ test("a dropped line in the middle of a word and of an upload loses neither", as
   const bytes = randomBytes(200_000);
   let stalling = true;
   const rule = ({ method, path }) =>
-    stalling && method === "PUT" && path.endsWith("/content") ? { stall: 1000 } : undefined;
+    stalling && method === "PUT" && path.includes("/content") ? { stall: 1000 } : undefined;
   const proxy = await startProxy(owner.url, { rule });
   onTestFinished(() => proxy.close());
   const server = { url: proxy.url, token: owner.token };

@@ -5,7 +5,7 @@ import { md5 } from "./transfers.js";
  * A plain web server for one test, which has `content` at every path. Its settings can be changed later.
  * Each number in `cutAfter` breaks one answer after so many bytes, and `refuses(request)` makes one a 403.
  */
-export async function fileServer(content, { ranges = true, cutAfter = [] } = {}) {
+export async function fileServer(content, { ranges = true, cutAfter = [], validator = true } = {}) {
   const host = { content, ranges, cutAfter, bytesSent: 0 };
   const etags = new WeakMap();
   const answer = (request, response) => {
@@ -17,7 +17,7 @@ export async function fileServer(content, { ranges = true, cutAfter = [] } = {})
     if (Number(first) >= size) return response.writeHead(416).end();
     const [start, end] = [Number(first ?? 0), last ? Math.min(Number(last) + 1, size) : size];
     response.writeHead(first ? 206 : 200, {
-      etag: etags.get(host.content),
+      ...(validator && { etag: etags.get(host.content) }),
       "content-length": end - start,
       ...(first && { "content-range": `bytes ${start}-${end - 1}/${size}` }),
     });

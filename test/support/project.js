@@ -72,7 +72,7 @@ export function actions({ files }) {
 
 /** The keys whose content a run sent. */
 export function sent({ writes }) {
-  return writes.flatMap(({ path }) => /\/files\/(.+)\/content$/.exec(decodeURIComponent(path))?.[1] ?? []);
+  return writes.flatMap(({ path }) => /\/files\/(.+)\/content(?:\/1)?$/.exec(decodeURIComponent(path))?.[1] ?? []);
 }
 
 export const creates = ({ method, path }) => method === "POST" && path === "/api/records";

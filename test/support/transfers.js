@@ -34,6 +34,9 @@ export function partOf({ method, url }) {
   return (method === "PUT" && Number(/(?:\/content\/|partNumber=)(\d+)/.exec(url)?.[1])) || undefined;
 }
 
+/** Whether a request carries a file's bytes, as a stream or as a part. */
+export const isContent = (request) => isStream(request) || partOf(request) !== undefined;
+
 /** A proxy rule that takes `action` on the first `times` requests that pass `test`. */
 export function on(test, action, times = 1) {
   let left = times;

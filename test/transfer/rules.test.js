@@ -66,23 +66,23 @@ describe("part sizes", () => {
     fc.assert(property, SEEDED);
   });
 
-  test("files up to 100 GB go in parts of at most 16 MiB, or as one stream of at most 32 MiB", () => {
+  test("files up to 100 GB go in parts of at most 16 MiB, and of 24 MiB on a line that has proved good", () => {
     const property = fc.property(sizes(1e11), (size) => {
-      const part = partSizeFor(size, open);
-      expect(part ?? size).toBeLessThanOrEqual(part ? 16 * MiB : 32 * MiB);
+      expect(partSizeFor(size, open)).toBeLessThanOrEqual(16 * MiB);
     });
     fc.assert(property, SEEDED);
+    expect(partSizeFor(2400 * MiB, { ...open, isLineGood: true })).toBe(24 * MiB);
   });
 
-  test("a mid-sized file goes in parts only beside others, since streams to one draft queue", () => {
-    expect(partSizeFor(24 * MiB, open)).toBeUndefined();
+  test("a file goes as one part where it is small, or where enough others fill the connections", () => {
+    expect(partSizeFor(24 * MiB, open)).toBe(5 * MiB);
     expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBe(24 * MiB);
     expect(partSizeFor(24 * MiB, { ...open, sizeOfAll: 12 * 24 * MiB })).toBe(12 * MiB);
-    expect(partSizeFor(MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBeUndefined();
+    expect(partSizeFor(MiB, { ...open, sizeOfAll: 24 * 24 * MiB })).toBe(5 * MiB);
   });
 
   test("256 MiB has parts for every connection, and --transfer overrides", () => {
-    expect(Math.ceil((256 * MiB) / partSizeFor(256 * MiB, open))).toBe(19);
+    expect(Math.ceil((256 * MiB) / partSizeFor(256 * MiB, open))).toBe(24);
     expect(partSizeFor(256 * MiB, { ...open, transfer: "single" })).toBeUndefined();
     expect(partSizeFor(256 * MiB, { ...open, multipart: false })).toBeUndefined();
     expect(partSizeFor(10, { ...open, multipart: false, transfer: "multipart" })).toBe(5 * MiB);
@@ -118,10 +118,10 @@ test("digests do not depend on where the chunks end", () => {
   const bytes = noise(1000);
   const property = fc.property(fc.integer({ min: 1, max: 1100 }), fc.integer({ min: 1, max: 1100 }), (part, chunk) => {
     const slices = (n) => Array.from({ length: Math.ceil(1000 / n) }, (_, i) => bytes.subarray(i * n, i * n + n));
-    const hasher = new Hasher(1000, part);
-    for (const slice of slices(chunk)) hasher.update(slice);
     const parts = slices(part).map((slice) => Buffer.from(md5(slice).slice(4), "hex"));
     const multipart = `multipart:${md5(Buffer.concat(parts)).slice(4)}-${parts.length}-${part}`;
+    const hasher = new Hasher(1000, multipart);
+    for (const slice of slices(chunk)) hasher.update(slice);
     expect(hasher.digests()).toEqual({ md5: md5(bytes), multipart });
   });
   fc.assert(property, { ...SEEDED, numRuns: 100 });
@@ -145,7 +145,17 @@ describe("keys as paths", () => {
     (key) => expect([pathFault(key, "linux"), pathFault(key, "win32")]).toEqual([undefined, expect.any(String)]),
   );
 
-  test.each(["../x", "/etc/x", "a//b", "a/", ".git/hooks/x", "bell\u0007"])("%j is refused everywhere", (key) => {
+  test.each([
+    "../x",
+    "/etc/x",
+    "a//b",
+    "a/",
+    ".git/hooks/x",
+    "GIT~1/config",
+    "a/.git./config",
+    ".g\u200cit/config",
+    "bell\u0007",
+  ])("%j is refused everywhere", (key) => {
     expect(pathFault(key, "linux")).toEqual(expect.any(String));
   });
 

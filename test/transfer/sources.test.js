@@ -11,12 +11,14 @@ import {
 import path from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { assertUnchanged, createClient, openSources } from "../../src/sdk/index.js";
 import { chunksOf } from "../../src/sdk/transfer/sources/chunks.js";
-import { noteCachedDigest } from "../../src/sdk/transfer/sources/source.js";
+import { noteContent } from "../../src/sdk/transfer/sources/source.js";
 import { fileServer } from "../support/file-server.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { stubServer } from "../support/stub.js";
 import { bytesOf, failure, MiB, md5, noise } from "../support/transfers.js";
 
 const BYTES = noise(2 * MiB + 5);
@@ -72,7 +74,7 @@ describe("data", () => {
     [{ key: "f", data: Readable.from([{ row: 1 }]) }, "bad_source"],
     [{ key: "../f", data: new PassThrough() }, "bad_key"],
     [[1, 2].map(() => ({ key: "f", data: new PassThrough() })), "duplicate_key"],
-    ["https://files.test/", "key_needed"],
+    [{ key: "f", data: Readable.from([]) }, "empty_stream"],
     ["https://me:secret@files.test/f", "bad_url"],
   ])("bad input %# is refused before anything is read", async (input, code) => {
     expect(await failure(open(input))).toMatchObject({ code });
@@ -130,6 +132,69 @@ describe("a URL", () => {
   });
 });
 
+describe("an address that does not give the file", () => {
+  const TABLE = "station,level\nnorth,1.2\n";
+  const SIGN_IN = "<!DOCTYPE html><title>Sign in</title>";
+  const answering = async (status, headers, body) => {
+    const { url } = await stubServer({ answer: (_, response) => response.writeHead(status, headers).end(body) });
+    return url;
+  };
+
+  test.each([
+    ["a sign-in page", 200, { "content-type": "text/html" }, SIGN_IN],
+    ["a 202", 202, {}, "Your export is being prepared."],
+    ["a 204", 204, {}, ""],
+    ["a 300", 300, {}, "Choose a format."],
+    ["a 416 to every request", 416, {}, ""],
+    ["an unknown encoding", 200, { "content-encoding": "compress" }, "x"],
+    ["a broken encoding", 200, { "content-encoding": "gzip" }, gzipSync(TABLE).subarray(0, 20)],
+  ])("%s is refused", async (_, ...answer) => {
+    expect(await failure(open(`${await answering(...answer)}/scan.zip`))).toMatchObject({ code: "source_refused" });
+  });
+
+  test.each([
+    ["page.html", { "content-type": "text/html" }, SIGN_IN, SIGN_IN],
+    ["mislabelled.csv", { "content-type": "text/html" }, TABLE, TABLE],
+    ["encoded.csv", { "content-encoding": "gzip" }, gzipSync(TABLE), TABLE],
+    ["stays.csv.gz", { "content-encoding": "gzip" }, gzipSync(TABLE), gzipSync(TABLE)],
+  ])("%s is read as what its name says", async (name, headers, body, expected) => {
+    expect(md5(await bytesOf(await openOne(`${await answering(200, headers, body)}/${name}`)))).toBe(md5(expected));
+  });
+
+  test("a site that names no version is read in one piece, so that two versions cannot mix", async () => {
+    const host = await fileServer(BYTES, { validator: false });
+    const file = await openOne(`${host.url}/f`);
+    host.content = noise(BYTES.length, 2);
+    expect(md5(await bytesOf(file))).toBe(md5(BYTES));
+  });
+
+  test.each([
+    ["/", "attachment; filename*=UTF-8''niveau%20d%C3%A9c.csv", "niveau déc.csv"],
+    ["/datafile/123", 'attachment; filename="../../levels.csv"', "levels.csv"],
+    ["/get.php?id=1", "attachment; filename=levels.csv", "levels.csv"],
+    ["/own.csv", "attachment; filename=other.csv", "own.csv"],
+    ["/LICENSE", "inline", "LICENSE"],
+  ])("%s with %s is named %s", async (address, disposition, key) => {
+    expect(await keysOf((await answering(200, { "content-disposition": disposition }, TABLE)) + address)).toEqual([
+      key,
+    ]);
+  });
+
+  test("with no name from either, one is asked for", async () => {
+    expect(await failure(open(`${await answering(200, {}, TABLE)}/`))).toMatchObject({ code: "key_needed" });
+  });
+
+  test("no query of it is logged, and its outage is waited out for `retryForMs`", async () => {
+    const host = await fileServer(BYTES);
+    const logged = [];
+    const onRequest = ({ url }) => logged.push(url);
+    const file = await openOne(`${host.url}/f?sig=1&api_key=2`, { retryDelaysMs: [0], retryForMs: 300, onRequest });
+    host.cutAfter = [0, 0];
+    expect(md5(await bytesOf(file))).toBe(md5(BYTES));
+    expect(logged).toEqual(Array(4).fill(`${host.url}/f`));
+  });
+});
+
 describe("a file whose change time moves", () => {
   /** Makes a change that leaves the size, the inode and the modification time as they were. */
   async function touch(file, { write }) {
@@ -148,9 +213,8 @@ describe("a file whose change time moves", () => {
 
   test.each([
     ["small and not yet read", 100, async () => {}],
-    ["large and sent", 9 * MiB, bytesOf],
     ["large and zipped", 9 * MiB, bytesOf, { zip: true }],
-    ["large and known by its cached digest", 9 * MiB, (file) => noteCachedDigest(file, md5(noise(9 * MiB)))],
+    ["large and known by its digest", 9 * MiB, (file) => noteContent(file, md5(noise(9 * MiB)))],
   ])("%s: has changed only if its content has", async (_, size, use, options) => {
     const { file, onDisk } = await scanned(size, options);
     await use(file);

@@ -169,8 +169,56 @@ describe("unlocking a published record's files", () => {
     const { id, repo, proxy } = await published();
     await repo.files.unlock(id);
     proxy.rule = ({ path }) => path.endsWith("/commit") && { lose: gatewayError() };
-    await failure(repo.files.upload(id, folder({ more: "x" })));
+    await failure(repo.files.upload(id, folder({ "raw/more": "x" })));
     expect(await failure(repo.drafts.publish(id))).toMatchObject({ code: "files_unverified" });
+  });
+
+  test("a file is replaced by the bucket route, which takes large ones", async () => {
+    const { id, repo, sent, stored } = await published();
+    await repo.files.unlock(id);
+    await repo.files.upload(id, folder({ wrong: "right" }), { replace: true });
+    expect([sent(isBucketPut).length, sent(isStream).length, await stored("wrong")]).toEqual([1, 0, md5("right")]);
+  });
+
+  test("`deposit --adopt` changes those of an older version, and makes no new one", async () => {
+    const { id, direct } = await published();
+    const next = await direct.deposit({ record: id, paths: [folder({ keep: "v2" })], prune: true, publish: true });
+    await direct.files.unlock(id);
+    const paths = [folder({ keep: "1", wrong: "right" })];
+    expect(await direct.deposit({ record: id, paths, adopt: true, publish: true })).toMatchObject({
+      id,
+      status: "published",
+    });
+    expect((await direct.records.get(id)).files.entries.wrong.checksum).toBe(md5("right"));
+    expect((await direct.versions.list(id)).map((version) => version.id)).toEqual([next.id, id]);
+  });
+
+  test("after day 45, publishing them is refused with the way on", async () => {
+    const { id, direct } = await published();
+    await direct.files.unlock(id);
+    await direct.files.delete(id, "wrong");
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 46 * 86_400_000, shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    expect(await failure(direct.drafts.publish(id))).toMatchObject({ code: "files_too_late" });
+  });
+
+  test("another machine knows the quota of a next version, and a published record is told to start one", async () => {
+    const { id, direct } = await draftBehindProxy(server);
+    await direct.files.upload(id, folder({ f: "1" }));
+    await direct.files.raiseQuota(id, 80e9);
+    await direct.drafts.publish(id);
+    expect((await failure(direct.files.raiseQuota(id, 90e9))).message).toContain("only on a draft");
+    const elsewhere = server.client({ stateDir: folder(), profile: { ...ZENODO, maxStorage: 5 } });
+    const next = await elsewhere.deposit({ record: id, paths: [folder({ f: "more than five bytes" })] });
+    expect(await failure(elsewhere.files.raiseQuota(next.id, 60e9))).toMatchObject({ code: "quota_lower" });
+  });
+
+  test("a draft that an earlier upload still holds leads to no advice to split", async () => {
+    const { id, repo, proxy } = await draftBehindProxy(server, { timeoutMs: 40 });
+    proxy.rule = (request) => isBucketPut(request) && { stall: 1000 };
+    const error = await failure(repo.files.upload(id, folder({ f: noise(24 * MiB) })));
+    expect(error.message).toContain("an earlier upload may still hold it");
+    expect(error.params.split).toBeUndefined();
   });
 
   test("after 30 days it is refused, and no draft is left open", async () => {

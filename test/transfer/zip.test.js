@@ -74,7 +74,11 @@ function phantom(key, size, content = "") {
   async function* read(start, end) {
     yield content ? Buffer.from(content).subarray(start, end) : Buffer.alloc(Math.min(end - start, 100_000));
   }
-  return { key, size, stamp: "", read, readAll: () => ({ content: Buffer.from(content), crc: crc32(content) }) };
+  async function crc() {
+    for await (const _ of this.read(0, size));
+    return 0;
+  }
+  return { key, size, stamp: "", read, crc, readAll: () => ({ content: Buffer.from(content), crc: crc32(content) }) };
 }
 
 test("sizes and offsets past 4 GiB use ZIP64", async () => {

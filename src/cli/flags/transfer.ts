@@ -32,8 +32,8 @@ export function scanFlags(command: Command): Command {
 /** The flags that uploads and downloads share. */
 export function paceFlags(command: Command): Command {
   return command
-    .option("--concurrency <n>", "files at a time (default: chosen by measuring)", positiveInteger)
-    .option("--connections <n>", "connections at a time (default: chosen by measuring)", positiveInteger)
+    .option("--concurrency <n>", "files at a time (default: as many as there are connections)", positiveInteger)
+    .option("--connections <n>", "connections at a time (default: up to 12, or 16 to S3)", positiveInteger)
     .option("--limit-rate <size>", "the most to move in a second, such as 5MB", (v) => size(v.replace(/\/s$/, "")));
 }
 

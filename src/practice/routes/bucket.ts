@@ -2,9 +2,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { Context } from "hono";
 import { answer, crashed, notFound, Refused, type Routes, requireUser, type Site } from "../http.js";
-import { now } from "../model.js";
+import { filesAreLocked, now } from "../model.js";
 import { type Found, owned } from "../reach.js";
 import { draftWithId, inStreamTurn, type Received, receiveFile } from "../streams.js";
+import { bucketLocked } from "./uploads.js";
 
 /** A bucket's id looks like a UUID. Its last group holds the draft's number, so nothing has to be stored. */
 function bucketId(draftId: string): string {
@@ -15,7 +16,8 @@ function bucketId(draftId: string): string {
 function draftOfBucket(site: Site, bucket: string): Found {
   const id = String(Number(bucket.slice(-12)));
   const found = bucketId(id) === bucket ? draftWithId(site, id) : undefined;
-  if (!found || found.version.published) throw notFound();
+  if (!found) throw notFound();
+  if (filesAreLocked(found.version)) throw bucketLocked();
   return found;
 }
 

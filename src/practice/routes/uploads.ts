@@ -114,7 +114,7 @@ export async function putContent(c: Context, site: Site, key: string): Promise<R
 export async function putPart(c: Context, site: Site, key: string, part: number): Promise<Response> {
   const { found, file } = uploadTarget(c, site, key);
   const { multipart, blob, size = 0 } = file;
-  if (!multipart || !blob || file.completed) throw crashed();
+  if (!multipart || !blob || file.completed) throw new Refused(400, "This file does not expect any parts.");
   const start = (part - 1) * multipart.partSize;
   const length = part === multipart.parts ? size - start : multipart.partSize;
   const partExists = part >= 1 && part <= multipart.parts;

@@ -41,6 +41,7 @@ export const INPUT_CODES = {
   editor_failed: "The external text editor could not be started, or failed.",
   empty_comment: "A comment has no text.",
   empty_files: "The server takes no empty files.",
+  empty_stream: "A pipe or a stream ended without a single byte.",
   empty_table: "A table has no rows to deposit.",
   fields_dropped: "The server left out some fields when it saved the draft.",
   file_changed: "A file changed while it was being read, or after it was checked.",
@@ -81,7 +82,7 @@ export const INPUT_CODES = {
   several_files: "One file was asked for, and the record has several that match.",
   several_sheets: "Several sheets of the workbook list records, and none was chosen.",
   shared_twice: "The record file shares with the same person or group twice.",
-  source_refused: "The host of a URL refused to give the file.",
+  source_refused: "The host of a URL refused to give the file, or gave something else.",
   spool_failed: "A stream could not be copied to a temporary file.",
   state_unusable: "The folder for resume state cannot be read or written.",
   too_deep: "A search was asked for more hits than the server will page through.",
@@ -136,6 +137,7 @@ export const STATE_CODES = {
   file_exists: "The draft already has a file of that name, with other content.",
   files_missing: "A file that this machine put into the draft, or began to replace, is no longer there.",
   files_pending: "An upload to the draft is not finished.",
+  files_too_late: "The time in which changed files of a published record can be published is over.",
   files_unlocked: "The deposit would change the unlocked files of a published record, and was not asked to.",
   files_unverified: "The server's copy of a file has not been verified.",
   foreign_draft: "An unpublished correction or version holds someone else's work.",
@@ -169,6 +171,7 @@ export const STATE_CODES = {
 
 export const NETWORK_CODES = {
   bad_answer: "The answer is not what an InvenioRDM server gives.",
+  blocked: "A firewall or another gateway answered in the server's place, with a web page.",
   connection_lost: "The connection broke.",
   garbled: "What was sent did not arrive whole.",
   index_behind: "The server's search has not caught up, so duplicates could not be ruled out.",

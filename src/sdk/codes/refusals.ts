@@ -77,7 +77,10 @@ export const REFUSALS = {
   members_hidden: permission("{{community}} shows this to its members only."),
   not_joined: state("You are not a member of {{community}}."),
   invitation_only: state("{{community}} takes new members by invitation only.", "Ask its managers for one."),
-  bad_slug: input('"{{slug}}" cannot be a slug.', "Use up to 100 of the letters a to z, digits, - and _."),
+  bad_slug: input(
+    '"{{slug}}" cannot be a slug.',
+    "Use up to 100 of the letters a to z, digits, - and _. It must not be a UUID.",
+  ),
   bad_role: input('"{{role}}" is not a role on this server.', "The usual roles are {{choices}}."),
   comment_not_yours: permission("That comment is by {{author}}, and only its author can change or delete it."),
   revisions_hidden: permission(

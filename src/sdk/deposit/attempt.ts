@@ -7,7 +7,6 @@ import { applyPatch } from "../metadata/index.js";
 import { recordUrl } from "../rules/index.js";
 import type { CallOptions, Session, WritingSession } from "../session.js";
 import { withLock } from "../state/lock.js";
-import { hashFirstParts } from "../transfer/index.js";
 import { apply } from "./apply/apply.js";
 import type { Hooks, Job } from "./apply/job.js";
 import { outdatedError } from "./apply/run.js";
@@ -74,21 +73,16 @@ export async function depositInput(
 async function attempt(session: WritingSession, input: Input, options: AttemptOptions, isAgreed: boolean) {
   const { intent } = input;
   const lookups = new Lookups(session);
-  const hashing = new AbortController();
-  // A record that has to be searched for is most likely new, so a new one's checks and hashing run beside the search.
+  // A record that has to be searched for is most likely new, so a new one's checks run beside the search.
   const onSearch = () => {
     const blank = blankBody(session.profile);
     lookups.vocabularies(applyPatch(blank, intent.input.patch), blank, options).catch(() => {});
     if (intent.input.community) lookups.community(intent.input.community, options);
-    if (!options.dryRun) void hashFirstParts(session, intent.files, { ...options, signal: hashing.signal });
   };
   let recordId: string | undefined;
   const hooks: Hooks = {
     onEvent: options.onEvent,
-    onProgress(event) {
-      if (event.type === "started" || event.type === "hashing") hashing.abort();
-      options.onProgress?.(event);
-    },
+    onProgress: options.onProgress,
     onRecord(record) {
       recordId = record.id;
       if (!isAgreed) options.onEvent?.({ type: "record", id: record.id, url: recordUrl(record) });
@@ -105,7 +99,6 @@ async function attempt(session: WritingSession, input: Input, options: AttemptOp
     hasSucceeded = !job.stop?.error;
     return job;
   } finally {
-    hashing.abort();
     if (options.new && recordId && !hasSucceeded) {
       const hint = "To continue it, name it with `record` in place of `new`, which would start another record.";
       session.notify({ code: "new_once", message: `Draft ${recordId} was made.`, hint, params: { id: recordId } });

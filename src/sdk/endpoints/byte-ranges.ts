@@ -26,7 +26,8 @@ export async function openBytes(http: Http, request: HttpRequest, range?: ByteRa
   const headers: Record<string, string> = { accept: "*/*", "accept-encoding": "identity", ...request.headers };
   if (range) headers.range = `bytes=${range.start}-${range.end === undefined ? "" : range.end - 1}`;
   const closed = new AbortController();
-  const answer = await http.open({ ...request, headers, signal: eitherSignal(closed.signal, request.signal) });
+  const signal = eitherSignal(closed.signal, request.signal);
+  const answer = await http.open({ ...request, headers, anyContent: true, signal });
   const [, first, whole] = /^bytes (\d+)-\d+\/(\d+|\*)$/.exec(answer.headers["content-range"] ?? "") ?? [];
   // InvenioRDM 12 sends the range that was asked for, but with the status 200.
   const partial = answer.status === 206 || first !== undefined;

@@ -68,6 +68,11 @@ async function metadataChanges(settings: CommunitySettings): Promise<Record<stri
 /** InvenioRDM 12 and 13 store some policies that they do not act on, so those are refused here. */
 async function accessChanges(session: Session, settings: CommunitySettings, options: CallOptions) {
   const { visibility, submissions, review, membershipRequests } = settings;
+  if (visibility === "restricted" && !session.profile.restrictedRecords) {
+    throw new StateError("unsupported", "This server has no restricted communities.", {
+      hint: "Make it public. The files of its records can still be restricted.",
+    });
+  }
   const submissionPolicy = serverNameOf(SUBMISSION_POLICIES, "submissions", submissions);
   const reviewPolicy = serverNameOf(REVIEW_POLICIES, "review", review);
   if (submissions === "members") await requireFeature(session, "membersOnlySubmissions", options);

@@ -1,6 +1,7 @@
-import { InputError, NotFoundError, RepoError } from "../errors.js";
+import { AbortedError, InputError, NotFoundError, RepoError } from "../errors.js";
 import { serverUrl } from "../http/address.js";
 import { Http, type HttpOptions } from "../http/http.js";
+import { isTransient } from "../http/retry.js";
 import { KNOWN_SERVERS } from "../profile.js";
 import type { CallOptions } from "../session.js";
 import { openBytes } from "./byte-ranges.js";
@@ -19,10 +20,26 @@ const KNOWN_PREFIXES = [
 /** A DOI can lead through another resolver, or through a repository's old address. */
 const MOST_HOPS = 4;
 
-/** The server whose record page this is, if it is one. A concept DOI leads to a page under `/doi/`. */
-function serverOfPage(page: URL): string | undefined {
-  const base = /^(.*?)\/(?:records?\/[\w-]+\/?|doi\/10\.\d{4,}\/.+)$/.exec(page.pathname)?.[1];
-  return base === undefined ? undefined : serverUrl(page.origin + base);
+/**
+ * The server whose record page this is, if it is one. A concept DOI leads to a page under `/doi/`. So do many
+ * publishers' DOIs, and only a repository's API tells the two apart.
+ */
+async function serverOfPage(page: URL, options: DoiLookupOptions): Promise<string | undefined> {
+  const [, base, underDoi] = /^(.*?)\/(?:records?\/[\w-]+\/?|(doi)\/10\.\d{4,}\/.+)$/.exec(page.pathname) ?? [];
+  if (base === undefined) return undefined;
+  const url = serverUrl(page.origin + base);
+  return !underDoi || (await isRepository(new Http({ ...options, url }), options)) ? url : undefined;
+}
+
+async function isRepository(http: Http, { signal }: CallOptions): Promise<boolean> {
+  const search = { url: "/api/records", query: { size: 1 }, signal };
+  try {
+    const { text } = await http.retry(() => http.text({ ...search, anyContent: true, repeatable: false }), signal);
+    return /^\s*\{.*"hits"/s.test(text);
+  } catch (error) {
+    if (!(error instanceof RepoError) || error instanceof AbortedError || isTransient(error)) throw error;
+    return false;
+  }
 }
 
 async function redirectOf(http: Http, address: URL, signal: AbortSignal | undefined): Promise<URL | undefined> {
@@ -51,7 +68,9 @@ export async function serverOfDoi(doi: string, options: DoiLookupOptions = {}): 
       hint: "Check its spelling. A DOI that is only reserved is known to its own server alone, so name that server.",
     });
   }
-  for (let hops = 1; !serverOfPage(page) && hops < MOST_HOPS; hops++) {
+  for (let hops = 1; hops <= MOST_HOPS; hops++) {
+    const server = await serverOfPage(page, options);
+    if (server) return server;
     const next: URL | undefined = await redirectOf(http, page, signal).catch((error) => {
       if (!(error instanceof RepoError) || signal?.aborted) throw error;
       return undefined;
@@ -59,8 +78,6 @@ export async function serverOfDoi(doi: string, options: DoiLookupOptions = {}): 
     if (!next) break;
     page = next;
   }
-  const server = serverOfPage(page);
-  if (server) return server;
   throw new InputError("foreign_doi", `The DOI ${doi} leads to ${page.host}, and not to an InvenioRDM record.`, {
     hint: "If a repository also holds a record with this DOI, name that server.",
   });

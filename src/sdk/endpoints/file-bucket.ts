@@ -16,9 +16,9 @@ export function isRouteMissing(error: unknown): boolean {
 
 /** The address of a draft's bucket, or `undefined` if it has none that can be used. */
 export async function findBucket(session: Session, draft: RepoRecord, { signal }: CallOptions) {
-  // That API knows records by number only, so other ids rule it out. It does not reach a published record's files.
+  // That API knows records by number only, so other ids rule it out.
   const mayExist = session.profile.bucketUploads || /^\d+$/.test(draft.id);
-  if (!mayExist || draft.is_published) return undefined;
+  if (!mayExist) return undefined;
   const request = { url: `/api/deposit/depositions/${draft.id}`, headers: { accept: "application/json" }, signal };
   try {
     const { text } = await session.http.text(request);

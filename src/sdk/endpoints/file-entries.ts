@@ -3,6 +3,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { AuthError, InputError, ifFound, NetworkError } from "../errors.js";
 import type { Http, HttpRequest } from "../http/http.js";
+import { asOutage, gotNoAnswer } from "../http/retry.js";
 import { isObject, valueAt } from "../metadata/values/objects.js";
 import type { CallOptions, Session } from "../session.js";
 import { byKey, inKeyOrder } from "../wire/file-keys.js";
@@ -156,6 +157,8 @@ export async function sendBytes(session: Session, size: number, { untyped, ...re
   try {
     return (await session.http.text({ ...request, method: "PUT", headers })).text;
   } catch (error) {
+    // The storage can be down, or be held by an earlier upload, while the server answers all other calls.
+    if (error instanceof NetworkError && ["server_error", "stalled"].includes(error.code)) throw asOutage(error);
     if (!(error instanceof InputError && error.status === 400 && DROPPED_IN_MID_BODY.test(error.message))) throw error;
     throw new NetworkError("garbled", "The server stopped reading an upload that had paused.", {
       hint: "Run it again to continue.",
@@ -179,10 +182,20 @@ export function commitEntry(session: Session, entry: FileEntry, options: CallOpt
 /** Each deletion saves the draft, so two at once end in a 500. */
 const deletions = new WeakMap<Http, LimitFunction>();
 
+export interface DeleteOptions extends CallOptions {
+  /** Is told of an attempt that got no answer. If that one arrives late, it deletes whatever has the key by then. */
+  onUnanswered(): Promise<void>;
+}
+
 /** An entry that is gone already counts as deleted. */
-export async function deleteEntry(session: Session, entry: FileEntry, { signal }: CallOptions): Promise<void> {
+export async function deleteEntry(session: Session, entry: FileEntry, { signal, onUnanswered }: DeleteOptions) {
   const { http } = session;
   const inTurn = deletions.get(http) ?? pLimit(1);
   deletions.set(http, inTurn);
-  await inTurn(() => ifFound(http.text({ method: "DELETE", url: link(entry, "self"), repeatable: true, signal })));
+  const attempt = () =>
+    http.text({ method: "DELETE", url: link(entry, "self"), signal }).catch(async (error) => {
+      if (gotNoAnswer(error)) await onUnanswered();
+      throw error;
+    });
+  await inTurn(() => ifFound(http.retry(attempt, signal)));
 }

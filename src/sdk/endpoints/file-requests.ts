@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { AuthError, InputError, NotFoundError, StateError } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
-import { optionalLink, pageOf, phrase, type RepoRecord } from "../wire/record.js";
+import { optionalLink, pageOf, type RepoRecord } from "../wire/record.js";
+import { listVersions } from "./versions.js";
 
 const Decision = z.looseObject({ status: z.string() });
 const PastRequest = z.looseObject({
@@ -74,20 +75,24 @@ export function requestUnlock(session: Session, published: RepoRecord, options: 
   );
 }
 
-/** The bytes that the user's last granted quota request for this record names, as far as a search finds one. */
+/** The bytes that the user's last granted quota request for any version of this record names, as far as a search finds one. */
 export async function grantedQuota(session: Session, record: RepoRecord, { signal }: CallOptions) {
-  if (optionalLink(record, "quota_increase") === undefined) return undefined;
-  const query = { q: `type:"quota-increase" AND topic.record:${phrase(record.id)}`, size: 100 };
+  if (record.is_draft && optionalLink(record, "quota_increase") === undefined) return undefined;
+  const query = { q: 'type:"quota-increase"', sort: "newest", size: 100 };
   const page = await session.http
     .json({ url: "/api/user/requests", query, signal }, pageOf(PastRequest))
     .catch((error) => {
       const searchRefused = error instanceof AuthError || error instanceof NotFoundError || error instanceof InputError;
       if (!searchRefused) throw error;
     });
-  const [latest] = (page?.hits.hits ?? [])
-    .filter(
-      ({ type, status, topic }) => type === "quota-increase" && status === "accepted" && topic?.record === record.id,
-    )
+  const granted = (page?.hits.hits ?? []).filter(
+    ({ type, status }) => type === "quota-increase" && status === "accepted",
+  );
+  const hasPublishedVersions = record.is_published || (record.versions.index ?? 1) > 1;
+  const versions = granted.length > 0 && hasPublishedVersions ? await listVersions(session, record, { signal }) : [];
+  const ids = [record, ...versions].map(({ id }) => id);
+  const [latest] = granted
+    .filter(({ topic }) => ids.includes(topic?.record ?? ""))
     .sort((a, b) => b.created.localeCompare(a.created));
   return Number(latest?.payload?.quota_size) * 1e9 || undefined;
 }

@@ -97,6 +97,11 @@ function requestFor(session: Session, verb: string, path: string, options: ApiOp
   return { ...request, headers, body: open };
 }
 
+/** A read may be of a file, and so give anything. */
+function open({ http }: Session, request: HttpRequest) {
+  return http.open({ ...request, anyContent: request.method === "GET" });
+}
+
 function retryIfRead<T>({ http }: Session, { method, signal }: HttpRequest, attempt: () => Promise<T>): Promise<T> {
   return method === "GET" || method === "HEAD" ? http.retry(attempt, signal) : attempt();
 }
@@ -110,7 +115,7 @@ export async function callApi(
 ): Promise<ApiAnswer> {
   const request = requestFor(session, verb, path, options);
   return retryIfRead(session, request, async () => {
-    const { status, headers, body } = await session.http.open(request);
+    const { status, headers, body } = await open(session, request);
     const bytes = await readBytes(body);
     return { status, headers, text: bytes.toString("utf8"), bytes };
   });
@@ -124,6 +129,6 @@ export async function streamApi(
   options: ApiOptions = {},
 ): Promise<StreamedApiAnswer> {
   const request = requestFor(session, verb, path, options);
-  const { status, headers, body } = await retryIfRead(session, request, () => session.http.open(request));
+  const { status, headers, body } = await retryIfRead(session, request, () => open(session, request));
   return { status, headers, body };
 }

@@ -40,7 +40,7 @@ function lineError(error: unknown, url: URL): NetworkError {
   const unsent = connecting || ["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "UND_ERR_CONNECT_TIMEOUT"].includes(code);
   const hint = "Check the address and your connection (HTTPS_PROXY, if you need a proxy), then run it again.";
   return unsent
-    ? new NetworkError("unreachable", `Cannot reach ${url.host} (${code}).`, { hint })
+    ? new NetworkError("unreachable", `Cannot reach ${url.host} (${code}).`, { hint, params: { systemCode: code } })
     : new NetworkError("connection_lost", `The connection to ${url.host} broke (${code}).`, { hint });
 }
 

@@ -9,6 +9,7 @@ import {
   StateError,
 } from "../errors.js";
 import { plainLine } from "../text.js";
+import type { Incoming } from "./transport.js";
 
 const FieldErrors = z.array(
   z.looseObject({
@@ -39,9 +40,12 @@ function withoutMarkup(html: string): string {
 export function serverProblems(errors: unknown): Problem[] {
   const problems = (FieldErrors.safeParse(errors).data ?? []).map((entry): Problem => {
     const texts = (entry.messages ?? [entry.message]).map((m) => (typeof m === "string" ? m : JSON.stringify(m)));
+    // Where the server means one message, it sometimes sends a list of its letters.
+    const isSpelledOut = texts.length > 1 && texts.every((text) => text?.length === 1);
+    const messages = isSpelledOut ? [texts.join("")] : new Set(texts);
     return {
       field: entry.field ?? "",
-      message: plainLine([...new Set(texts), withoutMarkup(entry.description ?? "")].join(" ").trim()),
+      message: plainLine([...messages, withoutMarkup(entry.description ?? "")].join(" ").trim()),
       severity: (entry.severity ?? "error") === "error" ? "error" : "warning",
       ...(entry.severity === "info" && { note: true }),
       ...(entry.context?.community !== undefined && { code: COMMUNITY_RULE }),
@@ -106,4 +110,20 @@ export function failureOf(status: number, text: string, what: string, retryAfter
     });
   }
   return new InputError("rejected", `The server refused it: ${said}`, details);
+}
+
+/** Whether an answer is a web page. The API never sends one, although it labels its empty answers as HTML. */
+export function isWebPage(headers: Incoming["headers"], text: string): boolean {
+  const isLabelledAsPage = /html/i.test(headers["content-type"] ?? "") && /^\s*[^\s{[]/.test(text);
+  return isLabelledAsPage || /^\s*<(!doctype html|html)/i.test(text);
+}
+
+/** The error for a request that something in front of the server has answered with a page of its own. */
+export function blockedError(status: number, page: string, what: string): NetworkError {
+  const title = plainLine(readBody(page).message ?? "").slice(0, 200);
+  const answer = `a web page (${status}${title ? `, "${title}"` : ""})`;
+  return new NetworkError("blocked", `${what} did not reach the repository: a gateway answered it with ${answer}.`, {
+    hint: "A firewall, a bot check or a sign-in page stands in the way. Try another network, or show this message to the people who run the server.",
+    params: { pageStatus: status },
+  });
 }

@@ -1,9 +1,10 @@
+import { Readable } from "node:stream";
 import type { z } from "zod";
 import { VERSION } from "../../version.js";
-import { AbortedError, AuthError, InputError, NetworkError } from "../errors.js";
+import { AbortedError, AuthError, InputError, NetworkError, RepoError } from "../errors.js";
 import { assertSecure, isSigned, redact, serverUrl } from "./address.js";
-import { exchange, readText } from "./exchange.js";
-import { failureOf } from "./failure.js";
+import { exchange, readBytes, readText } from "./exchange.js";
+import { blockedError, failureOf, isWebPage } from "./failure.js";
 import type { Notice } from "./notice.js";
 import type { RateLimit } from "./rate-limit.js";
 import { Retrier, type RetryOptions } from "./retrier.js";
@@ -32,7 +33,7 @@ export interface HttpOptions extends RetryOptions {
   locale?: string;
   /** Carries every request in undici's place, for tests. */
   fetch?: typeof globalThis.fetch;
-  /** A proxy for https, or `false` for none. Default: `HTTPS_PROXY`, less the hosts in `NO_PROXY`. */
+  /** A proxy for https, or `false` for none. Default: `HTTPS_PROXY` or `ALL_PROXY`, less the hosts in `NO_PROXY`. */
   proxy?: string | false;
   /** How long nothing may move before a request counts as stalled. Default: 60,000. */
   timeoutMs?: number;
@@ -62,6 +63,8 @@ export interface HttpRequest {
   repeatable?: boolean;
   /** For an address that is not the repository's: it is used exactly as given, and no token goes with it. */
   anonymous?: boolean;
+  /** The answer may be anything, as a file's content may. Otherwise a web page is a failure, whatever its status. */
+  anyContent?: boolean;
   /** With `false`, a redirect is returned as the answer. */
   followRedirects?: boolean;
   /**
@@ -140,6 +143,11 @@ export class Http {
     return [this.#options.token, this.#options.linkToken];
   }
 
+  /** The longest that the caller wants to wait after a failure. */
+  get longestWaitMs(): number {
+    return Math.max(this.#connection.retrier.outageMs, ...this.retryDelaysMs);
+  }
+
   get hasToken(): boolean {
     return this.#options.token !== undefined;
   }
@@ -159,7 +167,7 @@ export class Http {
       const { status, headers } = answer;
       const isRedirect = REDIRECT_STATUSES.includes(status) && request.followRedirects !== false;
       const location = isRedirect ? headers.location : undefined;
-      if (status < 400 && location === undefined) return { ...answer, url: url.href };
+      if (status < 400 && location === undefined) return this.#unlessWebPage({ ...answer, url: url.href }, request);
       const text = await readText(answer.body).catch(() => "");
       if (location === undefined) throw await this.#failure(answer, text, url, current);
 
@@ -203,10 +211,7 @@ export class Http {
       fault = "shape";
       reason = `has an unexpected \`${parsed.error.issues[0]?.path.join(".") || "shape"}\``;
     } catch {}
-    throw new NetworkError("bad_answer", `The answer to ${describe(this.#resolve(request), request)} ${reason}.`, {
-      hint: `Check that ${this.url} is an InvenioRDM server, and that no login page stands before it.`,
-      params: { fault },
-    });
+    throw this.#badAnswer(request, fault, reason);
   }
 
   /**
@@ -232,6 +237,33 @@ export class Http {
       const found = mayBeDone ? await look() : undefined;
       return found === undefined ? act() : found;
     }, signal);
+  }
+
+  /** A firewall that drops a request often says so in a page with the status 200. */
+  async #unlessWebPage(answer: Answer, request: HttpRequest): Promise<Answer> {
+    if (request.anyContent || /json/.test(answer.headers["content-type"] ?? "")) return answer;
+    const bytes = await readBytes(answer.body);
+    const text = redact(bytes.toString("utf8"), this.secrets);
+    if (!isWebPage(answer.headers, text)) return { ...answer, body: Readable.from([bytes]) };
+    // If the server answers nothing else either, this is a maintenance page, which is waited out.
+    const isOnlyThisBlocked = request.url !== ME && (await this.answers(request.signal));
+    if (isOnlyThisBlocked) throw blockedError(answer.status, text, describe(this.#resolve(request), request));
+    throw this.#badAnswer(request, "not_json", "is a web page");
+  }
+
+  /** Whether the server itself answers one small request now. A refusal is an answer too. */
+  answers(signal: AbortSignal | undefined): Promise<boolean> {
+    return this.text({ url: ME, repeatable: false, signal }).then(
+      () => true,
+      (error) => error instanceof RepoError && error.status !== undefined && error.status < 500,
+    );
+  }
+
+  #badAnswer(request: HttpRequest, fault: string, reason: string): NetworkError {
+    return new NetworkError("bad_answer", `The answer to ${describe(this.#resolve(request), request)} ${reason}.`, {
+      hint: `Check that ${this.url} is an InvenioRDM server, and that no login page stands before it.`,
+      params: { fault },
+    });
   }
 
   #repeatIfSafe<T>(request: HttpRequest, attempt: () => Promise<T>): Promise<T> {
@@ -315,20 +347,19 @@ export class Http {
       }
       throw error;
     } finally {
-      onRequest?.({ method, url: redact(url.href, [token]), status: answer?.status, ms: performance.now() - started });
+      // Another site's query can hold a secret under any name.
+      const logged = url.origin === this.#origin && !request.anonymous ? url.href : url.origin + url.pathname;
+      onRequest?.({ method, url: redact(logged, [token]), status: answer?.status, ms: performance.now() - started });
     }
   }
 
   /** The server takes a wrong token for no token, so only "who am I" tells it from a missing right. */
   async #failure({ status, headers }: Incoming, text: string, url: URL, request: HttpRequest): Promise<Error> {
     const { token, linkToken } = this.#options;
-    const error = failureOf(
-      status,
-      redact(text, [token, linkToken]),
-      describe(url, request),
-      this.rateLimit.retryAfterMs(headers),
-    );
+    const [said, what] = [redact(text, this.secrets), describe(url, request)];
+    const error = failureOf(status, said, what, this.rateLimit.retryAfterMs(headers));
     if (request.anonymous) return error;
+    if (error instanceof AuthError && isWebPage(headers, said)) return blockedError(status, said, what);
     if (isSigned(url) && (error instanceof AuthError || error.params?.s3Code === "ExpiredToken")) {
       const hint = "Run it again, which asks the server for a fresh address.";
       const message = `The file store refused a signed address: ${error.message}`;

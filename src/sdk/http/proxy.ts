@@ -44,7 +44,7 @@ export function parseProxy(typed: string): ProxyServer {
   return { url, username: decodeIfEncoded(username), password: decodeIfEncoded(password.join(":")) };
 }
 
-function withoutBrackets(host: string): string {
+export function withoutBrackets(host: string): string {
   return host.replace(/^\[(.*)\]$/, "$1");
 }
 
@@ -82,7 +82,7 @@ export function bypassesProxy(url: URL, noProxy: string): boolean {
 export function proxyFor(url: URL, named: string | false | undefined, env = process.env): ProxyServer | undefined {
   // Plain http is loopback only, and a proxy would see its token.
   if (url.protocol !== "https:") return undefined;
-  const typed = named ?? (env.https_proxy || env.HTTPS_PROXY);
+  const typed = named ?? (env.https_proxy || env.HTTPS_PROXY || env.all_proxy || env.ALL_PROXY);
   if (!typed || bypassesProxy(url, env.no_proxy ?? env.NO_PROXY ?? "")) return undefined;
   return parseProxy(typed);
 }

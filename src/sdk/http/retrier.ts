@@ -1,6 +1,6 @@
 import { NetworkError } from "../errors.js";
 import type { Notice } from "./notice.js";
-import { isTransient, RETRY_DELAYS_MS, sleep } from "./retry.js";
+import { isMarkedAsOutage, isTransient, RETRY_DELAYS_MS, sleep } from "./retry.js";
 
 const DEFAULT_RETRY_FOR_MS = 15 * 60_000;
 /** The waits during an outage, once the quick ones are used up. The last one repeats. */
@@ -78,8 +78,10 @@ export class Retrier {
 
   /** Whether the server is away, as opposed to failing on this one request. */
   #isOutage(error: NetworkError, answersBefore: number): boolean {
+    if (this.outageMs === 0) return false;
+    if (isMarkedAsOutage(error)) return true;
     const hasEverAnswered = this.#goodAnswers > 0;
-    if (!hasEverAnswered || this.outageMs === 0) return false;
+    if (!hasEverAnswered) return false;
     if (error.code === "unreachable" || error.status === 503) return true;
     const answeredOthersMeanwhile = this.#goodAnswers > answersBefore;
     if (answeredOthersMeanwhile) return false;

@@ -20,6 +20,24 @@ export function isTransient(error: unknown): error is NetworkError {
   return error instanceof NetworkError && TRANSIENT_CODES.has(error.code);
 }
 
+const outageSigns = new WeakSet<NetworkError>();
+
+/** Marks a failure as part of an outage, although the repository may be answering other calls. */
+export function asOutage<Failure>(error: Failure): Failure {
+  if (error instanceof NetworkError) outageSigns.add(error);
+  return error;
+}
+
+export function isMarkedAsOutage(error: NetworkError): boolean {
+  return outageSigns.has(error);
+}
+
+/** Whether a request ended without the server's answer, so that the server may still come to handle it. */
+export function gotNoAnswer(error: unknown): boolean {
+  if (!(error instanceof NetworkError)) return false;
+  return ["connection_lost", "stalled", "garbled"].includes(error.code) || [408, 502, 504].includes(error.status ?? 0);
+}
+
 export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   try {
     await setTimeout(ms, undefined, { signal });

@@ -1,8 +1,9 @@
+import { isIP } from "node:net";
 import type { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import request from "undici/lib/api/api-request.js";
 import Agent from "undici/lib/dispatcher/agent.js";
-import type { ProxyServer } from "./proxy.js";
+import { type ProxyServer, withoutBrackets } from "./proxy.js";
 import type { Transport } from "./transport.js";
 
 const CONNECTION_SETTINGS = {
@@ -16,19 +17,29 @@ const CONNECTION_SETTINGS = {
 // Where a name has both IPv4 and IPv6 addresses, Node gives each only 250 ms, which is too little for a distant server.
 const CONNECT_SETTINGS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500, timeout: 20_000 };
 
+/** The connections to an http or https proxy. TLS allows no IP address as a server's name, which undici would send. */
+async function proxyClientFactory(): Promise<(origin: URL) => Dispatcher> {
+  const { buildConnector, Pool } = await import("undici");
+  const connector = buildConnector(CONNECT_SETTINGS);
+  return (origin) => {
+    const isAddress = isIP(withoutBrackets(origin.hostname)) !== 0;
+    const connect: typeof connector = (options, done) =>
+      connector(isAddress ? { ...options, servername: undefined } : options, done);
+    return new Pool(origin, { connect });
+  };
+}
+
 async function makeDispatcher(proxy: ProxyServer | undefined): Promise<Dispatcher> {
   if (!proxy) return new Agent({ ...CONNECTION_SETTINGS, connect: CONNECT_SETTINGS });
-  const { ProxyAgent } = await import("undici");
-  const { username, password = "" } = proxy;
-  const settings = { ...CONNECTION_SETTINGS, proxyTls: CONNECT_SETTINGS };
-  const uri = new URL(proxy.url);
-  if (username === undefined) return new ProxyAgent({ ...settings, uri: uri.href });
-  if (uri.protocol.startsWith("socks")) {
-    Object.assign(uri, { username: encodeURIComponent(username), password: encodeURIComponent(password) });
-    return new ProxyAgent({ ...settings, uri: uri.href });
+  if (proxy.url.protocol.startsWith("socks")) {
+    const { socksConnector } = await import("./socks.js");
+    return new Agent({ ...CONNECTION_SETTINGS, connect: socksConnector(proxy, CONNECT_SETTINGS.timeout) });
   }
-  const token = `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
-  return new ProxyAgent({ ...settings, uri: uri.href, token });
+  const { ProxyAgent } = await import("undici");
+  const { url, username, password = "" } = proxy;
+  const token =
+    username === undefined ? undefined : `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
+  return new ProxyAgent({ ...CONNECTION_SETTINGS, uri: url.href, token, clientFactory: await proxyClientFactory() });
 }
 
 /** A transport that keeps its connections open, and goes through this proxy or through none. */

@@ -142,7 +142,7 @@ export class Files extends FileReading {
    */
   async raiseQuota(ref: RecordRef, bytes: number, options: RaiseQuotaOptions = {}): Promise<number> {
     const session = sessionFor(this.#session, ref);
-    return raiseQuota(session, await locate(session, ref, ["draft"], options), bytes, options);
+    return raiseQuota(session, await locate(session, ref, ["draft", "published"], options), bytes, options);
   }
 
   /**

@@ -58,7 +58,8 @@ export function ownCommunityRefusal(community: CommunitySummary): Refusal | unde
 }
 
 export function slugRefusal(slug: string): Refusal | undefined {
-  return /^[\w-]{1,100}$/.test(slug) ? undefined : refuse("bad_slug", { slug });
+  const looksLikeId = /^[0-9a-f]{32}$/i.test(slug.replaceAll("-", ""));
+  return /^[\w-]{1,100}$/.test(slug) && !looksLikeId ? undefined : refuse("bad_slug", { slug });
 }
 
 /** Only a published record is added to a community or removed from one. A draft is submitted for review. */

@@ -3,7 +3,7 @@ import { eitherSignal } from "../http/retry.js";
 import type { Session } from "../session.js";
 import { listSome } from "../text.js";
 import { type Budget, budgetOf, type Carrier, MOST_CONNECTIONS } from "./connections/budget.js";
-import type { Demand, Turn } from "./connections/pool.js";
+import type { Demand, Lease } from "./connections/pool.js";
 import { assertCounts } from "./size.js";
 import type { TransferEvent, TransferOptions } from "./types.js";
 
@@ -77,34 +77,34 @@ export class Batch {
     signal = this.signal,
   ): Promise<T> {
     const { concurrency, connections, limitRate } = this.options;
-    const inTurn = (turn: Turn) =>
-      request({ signal: turn.signal, paced: (chunks, taken) => this.#pacedInTurn(turn, chunks, taken) });
-    if (demand.wholeFile && concurrency) return inTurn({ signal, moved() {} });
-    const pool = connections ? this.budget.fixedPool(connections) : this.budget.measuredPool(demand, limitRate);
-    return pool.run(demand, inTurn, signal);
+    const withLease = (lease: Lease) =>
+      request({ signal: lease.signal, paced: (chunks, taken) => this.#pacedOn(lease, chunks, taken) });
+    if (demand.wholeFile && concurrency) return withLease({ signal, moved() {} });
+    const pool = connections ? this.budget.fixedPool(connections) : this.budget.poolFor(demand, limitRate);
+    return pool.run(demand, withLease, signal);
   }
 
   /** Passes chunks on at the rate limit, for a body that has no connection from `withConnection`. */
   paced(chunks: AsyncIterable<Uint8Array>, taken: (bytes: number) => void, signal = this.signal) {
-    return this.#pacedInTurn({ signal, moved() {} }, chunks, taken);
+    return this.#pacedOn({ signal, moved() {} }, chunks, taken);
   }
 
-  async *#pacedInTurn(turn: Turn, chunks: AsyncIterable<Uint8Array>, taken: (bytes: number) => void) {
+  async *#pacedOn(lease: Lease, chunks: AsyncIterable<Uint8Array>, taken: (bytes: number) => void) {
     const { limitRate } = this.options;
     const sliceSize = limitRate ? Math.ceil(limitRate / SLICES_A_SECOND) : Number.POSITIVE_INFINITY;
-    let { trial } = turn;
+    let { trial } = lease;
     for await (const chunk of chunks) {
       for (let at = 0; at < chunk.length; ) {
         const slice = chunk.subarray(at, at + (trial ? Math.min(TRIAL_BYTES, sliceSize) : sliceSize));
         at += slice.length;
-        if (limitRate) await this.budget.waitForRate(limitRate, slice.length, turn.signal);
+        if (limitRate) await this.budget.waitForRate(limitRate, slice.length, lease.signal);
         yield slice;
-        turn.moved(slice.length);
+        lease.moved(slice.length);
         taken(slice.length);
         if (!trial) continue;
         await trial;
         trial = undefined;
-        throwIfAborted(turn.signal);
+        throwIfAborted(lease.signal);
       }
     }
   }

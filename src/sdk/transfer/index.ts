@@ -5,7 +5,6 @@ export { parseSize, totalSize } from "./size.js";
 export * from "./sources/index.js";
 export type * from "./types.js";
 export type { FileMetadataChanges } from "./upload/file-metadata.js";
-export { hashFirstParts } from "./upload/hash-ahead.js";
 export { fileChangeRefusal, filesUnlocked, forgetUnlocked } from "./upload/locked-files.js";
 export { type Quota, quotaOf, quotaRefusal, quotaRefusalFor, type RaiseQuotaOptions } from "./upload/quota.js";
 export type { UnlockOptions } from "./upload/unlock.js";

@@ -9,11 +9,11 @@ export interface ProgressOptions extends CallOptions {
 }
 
 export interface TransferOptions extends ProgressOptions {
-  /** Files at a time. By default the number is chosen by measuring the rate. */
+  /** Files at a time. By default only the connections limit them. */
   concurrency?: number;
-  /** Connections at a time, over all files. By default the number is chosen by measuring the rate. */
+  /** Connections at a time, over all files. By default the number follows the line and the server. */
   connections?: number;
-  /** Default: `auto`, which sends large files in parts where the server takes them. */
+  /** Default: `auto`, which sends files in parts where the server takes them. */
   transfer?: "auto" | "single" | "multipart";
   /** Bytes a second, over all connections. Calls on one client that give the same limit share it. */
   limitRate?: number;

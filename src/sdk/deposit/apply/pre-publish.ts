@@ -5,6 +5,7 @@ import { toBody } from "../../metadata/index.js";
 import { doiRefusal, enforce, isSupersededDraft, refuse, statusOf } from "../../rules/index.js";
 import type { CallOptions, Session } from "../../session.js";
 import { filesRefusal } from "../../transfer/verify/compare.js";
+import { waitForLateRequests } from "../../transfer/verify/late-requests.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { assertValid, missingFields } from "../inspect/validity.js";
 import { olderVersionError } from "../plan/remarks.js";
@@ -21,7 +22,9 @@ export interface CheckedDraft {
 /** The one check before anything is published or submitted. It reads the draft afresh and returns it. */
 export async function checkDraft(session: Session, ref: RecordRef, { signal }: CallOptions = {}): Promise<RepoRecord> {
   const { profile } = session;
-  const draft = await locate(session, ref, ["draft", "published"], { signal });
+  const read = () => locate(session, ref, ["draft", "published"], { signal });
+  let draft = await read();
+  if (draft.is_draft && (await waitForLateRequests(session, draft.id, { signal }))) draft = await read();
   if (!draft.is_draft) enforce(refuse("already_published"));
   if (isSupersededDraft(draft)) {
     throw new StateError(

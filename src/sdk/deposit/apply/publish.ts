@@ -83,6 +83,7 @@ export class CheckedRequest {
           "An earlier attempt got no answer, and may still reach the server. Look at the record before you run this again.";
       }
       if (isSpamRefusal(error)) throw spamError(this.session, error);
+      if (this.draft.is_published && isTooLateForFiles(error)) throw tooLateError(this.draft, error);
       // An earlier attempt, or another run, may have taken effect since we last looked.
       const result = suggestsAlreadyDone(error) ? await findResult() : undefined;
       if (result === undefined) throw error;
@@ -120,6 +121,20 @@ function spamError({ http }: Session, cause: InputError): RepoError {
     hint:
       "Your account may now be blocked, and every request then fails as if you were not logged in. Do not try again: " +
       `only the support team of ${http.url} can lift the block. Write to them, and name the record.`,
+  });
+}
+
+function isTooLateForFiles(error: unknown): error is InputError {
+  if (!(error instanceof InputError) || error.status !== 400) return false;
+  return error.problems?.some(({ field, message }) => field === "_schema" && /file|days/i.test(message)) ?? false;
+}
+
+function tooLateError({ id }: RepoRecord, cause: InputError): RepoError {
+  return new StateError("files_too_late", `It is too late to publish other files under the DOI of ${id}.`, {
+    status: cause.status,
+    problems: cause.problems,
+    hint: "Zenodo allows that for 45 days after publishing. Discard this draft with `drafts.delete`, and make a new version with `versions.create`.",
+    params: { id },
   });
 }
 

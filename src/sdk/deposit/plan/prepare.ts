@@ -89,7 +89,7 @@ async function planInput<Given extends Input>(session: Session, given: Given, op
   const [termProblems, fitted] = await Promise.all([
     lookups.vocabularies(planned.body, planned.target.base, options),
     fitToRelease(session, planned.body, options),
-    assertWithinQuota(session, planned, options),
+    assertWithinQuota(session, planned, remote, options),
     assertTransferable(session, planned.uploads, options),
     assertNoOpenVersions(session, intent, planned, options),
   ]);
@@ -107,8 +107,13 @@ function inputFor({ inPlace, copy, completeInput }: Intent, read: RecordInput, r
   return completeInput?.(spelt, { published, current: draft ?? latest }) ?? spelt;
 }
 
-async function assertWithinQuota(session: Session, { target, files, uploads }: Plan, options: CallOptions) {
+async function assertWithinQuota(
+  session: Session,
+  { target, files, uploads }: Plan,
+  { latest }: Remote,
+  options: CallOptions,
+) {
   if (uploads.length === 0) return;
   const held = files.filter(({ action }) => action !== "removed");
-  enforce(await quotaRefusalFor(session, target.record, held, options));
+  enforce(await quotaRefusalFor(session, target.record ?? latest?.record, held, options));
 }

@@ -78,7 +78,8 @@ export async function survey(session: Session, intent: Intent, options: SurveyOp
   const { found, lookups, signal } = options;
   const applied = found && (await readApplied(session, found.record.parent.id));
   if (intent.input.community) lookups.community(intent.input.community, { signal });
-  const read = intent.inPlace ? readNamedVersion : readVersions;
+  const isAboutOneVersion = intent.inPlace || (found && (await adoptsOlderVersion(session, intent, found, options)));
+  const read = isAboutOneVersion ? readNamedVersion : readVersions;
   const versions = found ? await read(session, intent, found.record, { ...options, lastId: applied?.id }) : {};
 
   const { share } = intent.input;
@@ -96,6 +97,14 @@ export async function survey(session: Session, intent: Intent, options: SurveyOp
   const ownSeen = intent.inPlace && !intent.origin ? undefined : seenBy(applied, intent.origin);
   const seen = ownSeen ?? (intent.inPlace ? undefined : seenByLastDeposit(applied, seenRecords));
   return { ...versions, ...community, communitiesToAsk, shares, foundBy: found?.by, applied, seen };
+}
+
+/** An id means the whole chain, except where the user has unlocked that older version's files and asks to change them. */
+async function adoptsOlderVersion(session: Session, intent: Intent, { record }: Found, options: CallOptions) {
+  const { adopt, newVersion, input } = intent;
+  if (!adopt || newVersion || !record.is_published || record.versions.is_latest) return false;
+  const namesAnotherVersion = versionOf(input.patch) !== undefined && !isSameVersion(input.patch, record);
+  return !namesAnotherVersion && filesUnlocked(session, record, options);
 }
 
 async function readCommunity(

@@ -84,7 +84,8 @@ function namedVersion(intent: Intent, { latest, seen }: Remote, named: Seen): Ta
   const otherWork = differences(updated(latest.record), updated(record));
   if (intent.publish && !intent.adopt && otherWork.length > 0) throw holdsOtherWork(record, "correction", otherWork);
   const differsFrom = (side: RepoRecord) => differences(contentsOf(side), updated(record), intent.profile).length > 0;
-  const hasWork = differsFrom(record) || (intent.publish && differsFrom(latest.record));
+  const changesFiles = record.is_draft && differingFiles(intent, named).length > 0;
+  const hasWork = changesFiles || differsFrom(record) || (intent.publish && differsFrom(latest.record));
   return { ...target, kind: hasWork ? "correction" : "published" };
 }
 

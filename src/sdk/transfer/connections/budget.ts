@@ -1,9 +1,8 @@
 import pLimit from "p-limit";
-import { RepoError } from "../../errors.js";
 import type { Http } from "../../http/http.js";
-import { sleep } from "../../http/retry.js";
+import { eitherSignal, sleep } from "../../http/retry.js";
 import type { Session } from "../../session.js";
-import { SAFE_ON_ANY_SERVER } from "./controller.js";
+import { MiB } from "../size.js";
 import { ConnectionPool } from "./pool.js";
 
 /** Who carries a request's bytes: the repository's own server, or the file store behind a signed address. */
@@ -12,28 +11,29 @@ export type Carrier = "server" | "storage";
 /** A body up to this size arrives at once even on a slow line, so it holds a slot only while the server works on it. */
 const TINY_REQUEST = 32 * 1024;
 
-const BOUNDS = {
-  // The times of tiny requests vary so much that fewer would often look as good as more, so they never go below six.
-  tiny: { start: 6, least: 6, most: 16 },
-  server: { start: SAFE_ON_ANY_SERVER, most: 16 },
-  storage: { start: 8, most: 24 },
-};
+export const CONNECTIONS: Record<Carrier, number> = { server: 12, storage: 16 };
 
 /** No call can use more connections than this unless the user fixes their number. */
-export const MOST_CONNECTIONS = BOUNDS.storage.most;
+export const MOST_CONNECTIONS = CONNECTIONS.storage;
 
+/** Under a rate limit, there is one connection for each of these many bytes a second. */
+const LIMITED_RATE_PER_CONNECTION = 2 * MiB;
 const PROMPT_ANSWER_MS = 1500;
+const ASK_AFTER_MS = [0, 250, 500, 750];
 const COMMITS_AT_ONCE = 6;
 /** Lets a transfer catch up by this much after a timer has fired late. */
 const CREDIT_MS = 50;
 
-/** Whether the server has a slot free for one more small request. A refusal is an answer too. */
-function answersPromptly(http: Http): Promise<boolean> {
-  const question = { url: "/api/me", repeatable: false, signal: AbortSignal.timeout(PROMPT_ANSWER_MS) };
-  return http.text(question).then(
-    () => true,
-    (error) => error instanceof RepoError && error.status !== undefined && error.status < 500,
-  );
+/** Each of a server's processes may have a queue of its own, so a question that is left waiting is put again. */
+async function hasFreeSlot(http: Http): Promise<boolean> {
+  const answered = new AbortController();
+  const signal = eitherSignal(answered.signal, AbortSignal.timeout(PROMPT_ANSWER_MS));
+  const ask = async (afterMs: number) => {
+    await sleep(afterMs, signal);
+    if (await http.answers(signal)) answered.abort();
+  };
+  await Promise.allSettled(ASK_AFTER_MS.map(ask));
+  return answered.signal.aborted;
 }
 
 /** The connections and the rate limit that all transfers of one client share, however many calls are under way. */
@@ -46,18 +46,19 @@ export class Budget {
 
   constructor(private readonly http: Http) {}
 
-  /** The pool whose size is chosen by measuring. Under a rate limit it starts with a single connection. */
-  measuredPool({ carrier, bytes }: { carrier: Carrier; bytes: number }, rateLimit: number | undefined): ConnectionPool {
-    const isTiny = carrier === "server" && bytes <= TINY_REQUEST && !rateLimit;
-    const kind = isTiny ? "tiny" : carrier;
-    const bounds = rateLimit ? { ...BOUNDS[kind], start: 1, rateLimit } : BOUNDS[kind];
-    const serverAnswers = kind === "server" ? () => answersPromptly(this.http) : undefined;
-    return this.#pool(`${kind} ${rateLimit}`, () => new ConnectionPool(bounds, { serverAnswers }));
+  /** The pool for a request where the user has not chosen the number of connections. */
+  poolFor({ carrier, bytes }: { carrier: Carrier; bytes: number }, rateLimit: number | undefined): ConnectionPool {
+    if (carrier === "server" && bytes <= TINY_REQUEST && !rateLimit) return this.fixedPool(CONNECTIONS.server);
+    const most = Math.min(
+      Math.ceil((rateLimit ?? Number.POSITIVE_INFINITY) / LIMITED_RATE_PER_CONNECTION),
+      CONNECTIONS[carrier],
+    );
+    const serverAnswers = carrier === "server" ? () => hasFreeSlot(this.http) : undefined;
+    return this.#pool(`${carrier} ${rateLimit}`, () => new ConnectionPool({ most, serverAnswers }));
   }
 
   fixedPool(connections: number): ConnectionPool {
-    const bounds = { start: connections, most: connections };
-    return this.#pool(`fixed ${connections}`, () => new ConnectionPool(bounds, { fixed: true }));
+    return this.#pool(`fixed ${connections}`, () => new ConnectionPool({ most: connections, fixed: true }));
   }
 
   /** Waits until the rate limit allows these bytes. */

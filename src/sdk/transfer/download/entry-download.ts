@@ -5,7 +5,7 @@ import { eitherSignal } from "../../http/retry.js";
 import { Batch, type Connection } from "../batch.js";
 import { type Carrier, MOST_CONNECTIONS } from "../connections/budget.js";
 import { MiB } from "../size.js";
-import { type Digests, Hasher, partSizeIn } from "../verify/digests.js";
+import { type Digests, Hasher } from "../verify/digests.js";
 import { EntryContent } from "./content.js";
 import type { PartialFile } from "./partial-file.js";
 import { type Span, totalLength } from "./spans.js";
@@ -193,6 +193,6 @@ export class EntryDownload {
   }
 
   #newHasher(): Hasher {
-    return new Hasher(this.segment.size, partSizeIn(this.segment.checksum));
+    return new Hasher(this.segment.size, this.segment.checksum);
   }
 }

@@ -13,13 +13,18 @@ export function isInside(folder: string, file: string): boolean {
 
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)/i;
 
+/** Windows has short names, and ignores dots and spaces at a name's end. macOS ignores invisible characters. */
+function meansGitFolder(name: string): boolean {
+  return /(^|\\)(\.git|git~\d+)[. ]*($|[:\\])/i.test(name.replace(/\p{Cf}/gu, ""));
+}
+
 /** Why a key cannot be a path under the download folder. The server takes any text as a key, `../x` included. */
 export function pathFault(key: string, platform: string = process.platform): string | undefined {
   const names = key.split("/");
   if (names.some((name) => /^\.{0,2}$/.test(name))) return "is not a plain path inside the folder";
   if (/\p{Cc}/u.test(key.replaceAll("\t", ""))) return "holds a control character";
   // Git would run what a record puts there.
-  if (names.some((name) => name.toLowerCase() === ".git")) return "would write into a `.git` folder";
+  if (names.some(meansGitFolder)) return "would write into a `.git` folder";
   if (platform !== "win32") return undefined;
   if (/[\\<>:"|?*\t]/.test(key)) return "holds a character that Windows does not allow in a name";
   const reserved = names.some((name) => WINDOWS_DEVICE.test(name) || /[. ]$/.test(name));

@@ -9,7 +9,7 @@ import type { Session } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import { Batch } from "../batch.js";
 import type { TransferOptions } from "../types.js";
-import { Hasher, partSizeIn } from "../verify/digests.js";
+import { Hasher } from "../verify/digests.js";
 import { serverChecksum } from "../verify/server-digest.js";
 import { damagedDownload, EntryContent, isServerCopy } from "./content.js";
 import { onlyTarget, type Selection, type SelectOptions, selectFiles, type Target } from "./select.js";
@@ -69,7 +69,7 @@ async function* fileChunks(batch: Batch, { session, record }: Selection, target:
   for (const entry of target.entries) {
     const checksum = await serverChecksum(session, record, entry, batch);
     const content = new EntryContent(session, entry);
-    const hasher = new Hasher(content.size, partSizeIn(checksum));
+    const hasher = new Hasher(content.size, checksum);
     yield* checkedChunks(batch, content, {
       update: (chunk) => hasher.update(chunk),
       async conclude() {

@@ -1,3 +1,4 @@
+import { openBytes } from "../../endpoints/byte-ranges.js";
 import { type FileEntry, isCompleted, listEntries } from "../../endpoints/file-entries.js";
 import { locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
 import { fileInAddress } from "../../endpoints/record-ref.js";
@@ -6,7 +7,7 @@ import { InputError, NotFoundError } from "../../errors.js";
 import type { CallOptions, Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { byKey, inKeyOrder, normalKey, parentsOf } from "../../wire/file-keys.js";
-import type { RepoRecord } from "../../wire/record.js";
+import { link, type RepoRecord } from "../../wire/record.js";
 import { totalSize } from "../size.js";
 import { wholesAmong } from "../sources/split.js";
 
@@ -83,6 +84,24 @@ function targetNamed(key: string, entries: FileEntry[], record: RepoRecord): Tar
   throw noSuchFile(isPending ? `The upload of ${key} is not finished.` : `${record.id} has no file ${key}.`, record);
 }
 
+/** A file that the server only links to may have no size. Its host is asked for that, or else its bytes are counted. */
+async function withSize({ http }: Session, target: Target, { signal }: CallOptions): Promise<Target> {
+  const [entry] = target.entries;
+  if (!entry || typeof entry.size === "number") return target;
+  const measure = async () => {
+    const answer = await openBytes(http, { url: link(entry, "content"), signal });
+    let counted = 0;
+    try {
+      for await (const chunk of answer.total === undefined ? answer.body : []) counted += chunk.length;
+    } finally {
+      answer.close();
+    }
+    return answer.total ?? counted;
+  };
+  const size = await http.retry(measure, signal);
+  return { ...target, size, entries: [{ ...entry, size }] };
+}
+
 /** The record whose files a reader gets: the published one where there is a draft too, unless a draft was named. */
 export async function recordToRead(session: Session, ref: RecordRef, options: SelectOptions): Promise<RepoRecord> {
   const sides = fileInAddress(ref)?.inDraft ? (["draft", "published"] as const) : (["published", "draft"] as const);
@@ -100,11 +119,14 @@ export async function selectFiles(
   const session = sessionFor(clientSession, ref);
   const record = await recordToRead(session, ref, options);
   const entries = await listEntries(session, record, options);
-  if (key !== undefined) return { session, record, targets: [targetNamed(key, entries, record)] };
+  const select = async (targets: Target[]): Promise<Selection> => {
+    return { session, record, targets: await Promise.all(targets.map((target) => withSize(session, target, options))) };
+  };
+  if (key !== undefined) return select([targetNamed(key, entries, record)]);
   const pending = listSome(entries.filter((entry) => !isCompleted(entry)).map((entry) => entry.key));
   if (pending) session.notify({ code: "left_out_pending", message: `Left out, as unfinished uploads: ${pending}.` });
   const targets = targetsOf(entries.filter(isCompleted), options.join ?? true);
-  return { session, record, targets: await matchingGlobs(targets, record, options) };
+  return select(await matchingGlobs(targets, record, options));
 }
 
 export function onlyTarget({ record, targets }: Selection): Target {

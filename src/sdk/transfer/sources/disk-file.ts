@@ -3,7 +3,7 @@ import { type FileHandle, open } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import { InputError, RepoError, systemCode, throwIfAborted } from "../../errors.js";
 import { chunksOf } from "./chunks.js";
-import type { Column, EarlierRead, FileTable } from "./file-table.js";
+import type { Column, FileTable } from "./file-table.js";
 import type { SourceFile } from "./types.js";
 
 export function unreadable(path: string, cause: unknown): InputError {
@@ -26,7 +26,7 @@ export function fileChanged(path: string): InputError {
  *
  * A new size, modification time or inode always counts as a change. The change time (ctime) alone is unclear: it moves
  * when a backup tool sets an extended attribute, and also when a program writes and then restores the modification
- * time. To tell the two apart, the CRC of everything that is read is kept, and compared if the change time has moved.
+ * time. Such a file counts as touched, and only its content can tell the two apart.
  */
 export class DiskFile implements SourceFile {
   constructor(
@@ -63,13 +63,8 @@ export class DiskFile implements SourceFile {
     let handle: FileHandle | undefined;
     try {
       handle = await open(this.path);
-      const earlier = this.#earlierRead(start, end);
       let position = start;
       for await (const chunk of chunksOf(handle, start, end)) {
-        if (position === earlier.reached) {
-          earlier.crc = crc32(chunk, earlier.crc);
-          earlier.reached += chunk.length;
-        }
         position += chunk.length;
         if (position === end) this.#assertSameFile(await handle.stat());
         yield chunk;
@@ -90,8 +85,8 @@ export class DiskFile implements SourceFile {
       const content = readFileSync(descriptor);
       this.#assertSameFile(fstatSync(descriptor));
       const crc = crc32(content);
-      if (!this.#wasReadWhole) this.table.set(this.row, "wholeCrc", crc);
-      if (content.length !== this.size || crc !== this.#get("wholeCrc")) throw fileChanged(this.path);
+      if (content.length !== this.size) throw fileChanged(this.path);
+      this.#assertSameCrc(crc);
       return { content, crc };
     } catch (error) {
       throw this.#readFailure(error);
@@ -100,19 +95,26 @@ export class DiskFile implements SourceFile {
     }
   }
 
-  /**
-   * Throws if the file has changed since the scan. Otherwise it tells how that is known: the file is `untouched`, or
-   * its change time has moved and all that was read of it is the `same`, or it is `unread` and there is no telling.
-   */
-  async check(signal?: AbortSignal): Promise<"untouched" | "same" | "unread"> {
+  /** Reads the whole file for its CRC, and throws if that differs from an earlier reading. */
+  async crc(signal?: AbortSignal): Promise<number> {
+    let crc = 0;
+    for await (const chunk of this.read(0, this.size)) {
+      throwIfAborted(signal);
+      crc = crc32(chunk, crc);
+    }
+    this.#assertSameCrc(crc);
+    return crc;
+  }
+
+  /** Throws if the file has changed since the scan. If it was only touched, it returns the new change time. */
+  async check(signal?: AbortSignal): Promise<number | undefined> {
     try {
       const stats = statSync(this.path);
       this.#assertSameFile(stats);
-      if (stats.ctimeMs === this.changedAt) return "untouched";
-      if (this.size > 0 && !this.#wasReadWhole && !this.table.earlierReads.has(this.row)) return "unread";
-      if (stats.ctimeMs !== this.#get("confirmedAt")) await this.#compareWithEarlierReads(signal);
+      if (stats.ctimeMs === this.changedAt) return undefined;
+      if (this.#wasReadWhole && stats.ctimeMs !== this.#get("confirmedAt")) await this.crc(signal);
       this.table.set(this.row, "confirmedAt", stats.ctimeMs);
-      return "same";
+      return stats.ctimeMs;
     } catch (error) {
       throw this.#readFailure(error);
     }
@@ -126,33 +128,9 @@ export class DiskFile implements SourceFile {
     return !Number.isNaN(this.#get("wholeCrc"));
   }
 
-  async #compareWithEarlierReads(signal: AbortSignal | undefined): Promise<void> {
-    if (this.#wasReadWhole) this.readAll();
-    const reads = this.table.earlierReads.get(this.row);
-    if (!reads) return;
-    const handle = await open(this.path);
-    try {
-      // These are copied, because other parts of the file may still be being read.
-      for (const earlier of [...reads.values()].map((read) => ({ ...read }))) {
-        let crc = 0;
-        for await (const chunk of chunksOf(handle, earlier.start, earlier.reached)) {
-          throwIfAborted(signal);
-          crc = crc32(chunk, crc);
-        }
-        if (crc !== earlier.crc) throw fileChanged(this.path);
-      }
-    } finally {
-      await handle.close();
-    }
-  }
-
-  #earlierRead(start: number, end: number): EarlierRead {
-    const range = `${start}-${end}`;
-    const reads = this.table.earlierReads.get(this.row) ?? new Map<string, EarlierRead>();
-    this.table.earlierReads.set(this.row, reads);
-    const read = reads.get(range) ?? { start, reached: start, crc: 0 };
-    reads.set(range, read);
-    return read;
+  #assertSameCrc(crc: number): void {
+    if (!this.#wasReadWhole) this.table.set(this.row, "wholeCrc", crc);
+    if (crc !== this.#get("wholeCrc")) throw fileChanged(this.path);
   }
 
   #assertSameFile({ size, mtimeMs, ino }: Stats): void {

@@ -20,21 +20,12 @@ const ROW_WIDTH = Object.keys(COLUMNS).length;
 
 export type Column = keyof typeof COLUMNS;
 
-/** The CRC of the bytes from `start` up to `reached`, as they were when they were first read. */
-export interface EarlierRead {
-  start: number;
-  reached: number;
-  crc: number;
-}
-
 /**
  * The files that were found under one path. An object for each of 100,000 files would cost 50 MB, so they are rows in
  * two flat buffers, and a `DiskFile` is made only for as long as it is needed.
  */
 export class FileTable implements SourceList {
   length = 0;
-  /** For each row that was read in ranges, one entry for each range that was asked for. */
-  readonly earlierReads = new Map<number, Map<string, EarlierRead>>();
   #numbers = new Float64Array(ROW_WIDTH);
   #keys = Buffer.alloc(0);
   /** The paths that are not simply the folder followed by the key, such as those behind a link. */

@@ -12,10 +12,18 @@ export interface PathInput {
   key?: string;
 }
 
+export interface UrlInput {
+  kind: "url";
+  url: URL;
+  key: string;
+  /** Set where the address does not end in a file's name. The name that the site gives then takes the key's place. */
+  isNameless?: boolean;
+}
+
 /** A `FileInput` whose kind is settled. */
 export type ParsedInput =
   | PathInput
-  | { kind: "url"; key: string; url: URL }
+  | UrlInput
   | { kind: "bytes"; key: string; bytes: Uint8Array }
   | { kind: "blob"; key: string; blob: Blob }
   | { kind: "stream"; key: string; stream: Stream };
@@ -37,12 +45,7 @@ function parseAddress(text: string): URL {
 
 /** The last name in an address. A repository's own address for a file has `/content` after the name. */
 function keyFromAddress(url: URL): string {
-  const name = /\/files\/(.+)\/content$/.exec(url.pathname)?.[1] ?? url.pathname.split("/").at(-1);
-  if (!name) {
-    throw new InputError("key_needed", `${shownAddress(url)} does not end in a file's name.`, {
-      hint: "Give it one: `{ key, data: url }`.",
-    });
-  }
+  const name = /\/files\/(.+)\/content$/.exec(url.pathname)?.[1] ?? url.pathname.split("/").at(-1) ?? "";
   try {
     return normalKey(decodeURIComponent(name));
   } catch {
@@ -60,7 +63,10 @@ function parseUrl(url: URL, key?: string): ParsedInput {
       hint: "Use a signed or a public address, or fetch the file yourself and upload it as a stream.",
     });
   }
-  return { kind: "url", key: key ?? keyFromAddress(url), url };
+  if (key !== undefined) return { kind: "url", key, url };
+  const name = keyFromAddress(url);
+  const isScriptOrNumber = !name.includes(".") || /\.(php|aspx?|ashx|jsp|cgi)$/i.test(name);
+  return { kind: "url", key: name, url, isNameless: isScriptOrNumber };
 }
 
 function isStream(data: unknown): data is Stream {

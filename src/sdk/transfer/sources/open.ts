@@ -1,3 +1,4 @@
+import { ReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { InputError } from "../../errors.js";
 import type { CallOptions, Session } from "../../session.js";
@@ -38,17 +39,29 @@ export interface OpenSources {
 
 type ContentInput = Exclude<ParsedInput, PathInput>;
 
-async function openContent(session: Session, input: ContentInput, spool: Spool, { signal }: CallOptions) {
+/** A program that fails before its first byte leaves an empty pipe, which looks just like an empty file. */
+function emptyStream(key: string): InputError {
+  return new InputError("empty_stream", `The pipe or stream for ${key} ended without a single byte.`, {
+    hint: "Check the program that writes to it. If an empty file is meant, upload one from the disk.",
+    params: { key },
+  });
+}
+
+async function openContent(session: Session, input: ContentInput, spool: Spool, { signal, skipEmpty }: ScanOptions) {
   switch (input.kind) {
     case "bytes":
       return fileOfBytes(input.key, input.bytes);
     case "blob":
       return fileOfBlob(input.key, input.blob);
-    case "stream":
-      return spool.store(input.key, bytesOfStream(input.key, input.stream, signal));
+    case "stream": {
+      const file = await spool.store(input.key, bytesOfStream(input.key, input.stream, signal));
+      const isFromNamedFile = input.stream instanceof ReadStream && Boolean(input.stream.path);
+      if (file.size === 0 && !skipEmpty && !isFromNamedFile) throw emptyStream(input.key);
+      return file;
+    }
     case "url": {
       const { UrlSource } = await import("./url.js");
-      return new UrlSource(session, input.key, input.url, signal).open(spool);
+      return new UrlSource(session, input, signal).open(spool);
     }
   }
 }
@@ -118,9 +131,10 @@ export async function openSources(
     for (const each of scanned) findings.push(await each.inspect());
     assertNoFindings(findings.flat());
     // A stream can take hours to read, so its name is checked first.
-    assertKeysUsable(contents);
-    if (contents.length > 0) {
-      distinctFiles([...wholes, ...contents.map(({ key }, index) => ({ key, path: `input ${index + 1}` }))]);
+    const named = contents.filter((input) => !(input.kind === "url" && input.isNameless));
+    assertKeysUsable(named);
+    if (named.length > 0) {
+      distinctFiles([...wholes, ...named.map(({ key }, index) => ({ key, path: `input ${index + 1}` }))]);
     }
     for (const input of contents) {
       const file = await openContent(session, input, spool, options);

@@ -14,11 +14,12 @@ export function plainFile(source: DiskFile, key = source.key): LocalFile {
 /** The checks are synchronous. After so many, other work gets a turn. */
 const CHECKS_PER_TURN = 1000;
 
-const digestsFromCache = new WeakMap<LocalFile, string>();
+/** The `md5:…` that this run has relied on for each file, and the latest touch since which it is known to hold. */
+const contents = new WeakMap<LocalFile, { md5: string; confirmedAt?: number }>();
 
-/** Notes that a file's `md5:…` was taken from the cache without reading it, for `assertUnchanged` to compare with. */
-export function noteCachedDigest(file: LocalFile, md5: string): void {
-  digestsFromCache.set(file, md5);
+/** Notes a file's digest, for `assertUnchanged` to compare with should the file be touched. */
+export function noteContent(file: LocalFile, md5: string): void {
+  if (!contents.has(file)) contents.set(file, { md5 });
 }
 
 async function md5Of(file: LocalFile, signal: AbortSignal | undefined): Promise<string> {
@@ -30,28 +31,26 @@ async function md5Of(file: LocalFile, signal: AbortSignal | undefined): Promise<
   return `md5:${hash.digest("hex")}`;
 }
 
-/** Checks each of a file's sources, and returns one whose change time has moved, if there is any. */
-async function checkSources(file: LocalFile, signal: AbortSignal | undefined): Promise<DiskFile | undefined> {
-  // A piece of a zip is checked while the members of later pieces are still unread, which is no fault.
-  const mayBeUnread = digestsFromCache.has(file) || file.kind === "piece";
-  let touched: DiskFile | undefined;
+/** Throws if one of a file's sources has plainly changed. Otherwise it tells which was touched last, if any was. */
+export async function lastTouch(file: LocalFile, signal: AbortSignal | undefined) {
+  let last: { path: string; at: number } | undefined;
   let checked = 0;
   for (const source of file.sources) {
     if (!(source instanceof DiskFile)) continue;
-    const state = await source.check(signal);
-    if (state === "unread" && !mayBeUnread) throw fileChanged(source.path);
-    if (state !== "untouched") touched = source;
+    const at = await source.check(signal);
+    if (at !== undefined && at >= (last?.at ?? 0)) last = { path: source.path, at };
     if (++checked % CHECKS_PER_TURN === 0) await setImmediate();
   }
-  return touched;
+  return last;
 }
 
-/** Throws if the content of a file on disk differs from when it was scanned. A change to its attributes is allowed. */
+/** Throws if the content of a file on disk differs from what was read of it. A change to its attributes is allowed. */
 export async function assertUnchanged(files: readonly LocalFile[], { signal }: CallOptions = {}): Promise<void> {
   for (const file of files) {
-    const touched = await checkSources(file, signal);
-    const cachedDigest = digestsFromCache.get(file);
-    if (!touched || cachedDigest === undefined) continue;
-    if (cachedDigest !== (await md5Of(file, signal))) throw fileChanged(touched.path);
+    const touch = await lastTouch(file, signal);
+    const content = contents.get(file);
+    if (!touch || !content || content.confirmedAt === touch.at) continue;
+    if (content.md5 !== (await md5Of(file, signal))) throw fileChanged(touch.path);
+    content.confirmedAt = touch.at;
   }
 }

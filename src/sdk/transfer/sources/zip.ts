@@ -1,7 +1,5 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import { crc32 } from "node:zlib";
-import { throwIfAborted } from "../../errors.js";
 import { CHUNK } from "./chunks.js";
 import type { DiskFile } from "./disk-file.js";
 import type { SortedFiles } from "./file-table.js";
@@ -149,13 +147,7 @@ class Archive {
 }
 
 async function computeCrc(member: DiskFile, signal: AbortSignal | undefined): Promise<number> {
-  if (member.size <= SMALL_MEMBER) return member.readAll().crc;
-  let crc = 0;
-  for await (const chunk of member.read(0, member.size)) {
-    throwIfAborted(signal);
-    crc = crc32(chunk, crc);
-  }
-  return crc;
+  return member.size <= SMALL_MEMBER ? member.readAll().crc : member.crc(signal);
 }
 
 /** Joins small chunks, so that a folder of tiny files does not cost a write to the socket for each. */

@@ -3,8 +3,8 @@ import { commitEntry, entryLost, type FileEntry, rereadEntry } from "../../endpo
 import { ChecksumError, InputError, NetworkError, NotFoundError, RepoError, throwIfAborted } from "../../errors.js";
 import { sleep } from "../../http/retry.js";
 import { link } from "../../wire/record.js";
-import { assertUnchanged } from "../sources/source.js";
-import { type Digests, digestsOf, matches, rememberDigests } from "../verify/digests.js";
+import { assertUnchanged, noteContent } from "../sources/source.js";
+import { canJudge, type Digests, digestsOf, matches, rememberDigests } from "../verify/digests.js";
 import { comparableChecksum } from "../verify/server-digest.js";
 import { forgetUnlocked } from "./locked-files.js";
 import { Multipart, PartsRefused } from "./multipart.js";
@@ -23,7 +23,7 @@ const MOST_BREAKS = 5;
 /** How long a failing upload waits for its leftovers to be removed, in case the line is down altogether. */
 const CLEAN_UP_MS = 5000;
 
-/** How long after its break a stream may still be waiting for its turn on the server. */
+/** How long a broken stream may wait for its turn on the server. Publishing waits longer, for those that a gateway holds. */
 const LATE_STREAM_MS = 2000;
 
 /** No server hashes a file much faster than this: 500 MB a second. */
@@ -115,21 +115,26 @@ async function commit(run: UploadRun, job: Job): Promise<FileEntry> {
 async function confirm(run: UploadRun, job: Job, sent: Sent): Promise<string> {
   const { session, signal } = run;
   const { key, size, file } = job;
+  if (sent.digests) noteContent(file, sent.digests.md5);
   await assertUnchanged([file], run);
   run.emit({ type: "verifying", key, size });
   const committed = sent.storedChecksum === undefined ? await commit(run, job) : undefined;
   // The server's job has only just begun, so asking for its digest now would be a wasted request.
   if (committed && !committed.checksum && sent.digests) await sleep(size / FAST_HASHING_BYTES_PER_MS, signal);
-  const ours =
-    sent.digests ?? (await digestsOf(session, file, committed?.checksum ?? "", { signal, rehash: true }, job.partSize));
-  const theirs = committed ? await comparableChecksum(session, run.draft, committed, ours, run) : sent.storedChecksum;
+  const hashFor = (checksum: string) => digestsOf(session, file, checksum, { signal, rehash: true });
+  let ours = sent.digests ?? (await hashFor(committed?.checksum ?? ""));
+  const waiting = { signal, reread: run.watch.reread };
+  const theirs = committed
+    ? await comparableChecksum(session, run.draft, committed, ours, waiting)
+    : (sent.storedChecksum ?? "");
+  if (!canJudge(ours, theirs)) ours = await hashFor(theirs);
   if (!matches(ours, theirs)) {
     throw new ChecksumError("checksum_mismatch", `The server's copy of ${key} is ${theirs}, not ${ours.md5}.`, {
       hint: "Something on the way or on the server damages it. Try again, if you can from another network.",
       params: { key },
     });
   }
-  if (sent.digests) await rememberDigests(session, file, ours, sent.readAt);
+  if (ours === sent.digests) await rememberDigests(session, file, ours, sent.readAt);
   if (committed) await assertSurvivedBrokenStream(run, job, committed);
   return ours.md5;
 }

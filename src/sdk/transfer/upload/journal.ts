@@ -15,8 +15,8 @@ function heading(entry: FileEntry, size: number): string {
 
 /**
  * Notes which parts of one file the server has taken, because no call lists them. After the heading and the part size
- * comes a line `NUMBER MD5` for each part. A line counts only if that part of the source still has that digest, so a
- * damaged line or a changed source costs only the one part.
+ * comes a line `NUMBER DIGEST` for each part, with its MD5 or its CRC in hex. A line counts only if that part of the
+ * source still has that digest, so a damaged line or a changed source costs only the one part.
  */
 export class Journal {
   readonly #file: string;
@@ -48,7 +48,7 @@ export class Journal {
       this.session.notify({ code: "restart", message: `${this.key} starts again. ${why}.`, params: { key: this.key } });
       return undefined;
     }
-    const noted = lines.map((line) => /^(\d+) ([0-9a-f]{32})$/.exec(line));
+    const noted = lines.map((line) => /^(\d+) ([0-9a-f]{32}|[0-9a-f]{8})$/.exec(line));
     this.#parts = new Map(noted.flatMap((line) => (line?.[2] ? [[Number(line[1]), line[2]]] : [])));
     this.failedCommits = lines.filter((line) => line === COMMIT_FAILED).length;
     return partSize;
@@ -63,14 +63,14 @@ export class Journal {
     });
   }
 
-  /** The MD5 that a part had when it was sent. */
+  /** The digest that a part had when it was sent. */
   sent(part: number): string | undefined {
     return this.#parts.get(part);
   }
 
-  add(part: number, md5: string): Promise<void> {
-    this.#parts.set(part, md5);
-    return this.#append(`${part} ${md5}`);
+  add(part: number, digest: string): Promise<void> {
+    this.#parts.set(part, digest);
+    return this.#append(`${part} ${digest}`);
   }
 
   addFailedCommit(): Promise<void> {

@@ -7,7 +7,12 @@ import type { LocalFile, TransferOptions } from "../types.js";
 import { LARGEST_FILE, partSizeFor, SMALLEST_PART } from "./parts.js";
 import { splitAdvice } from "./split-advice.js";
 
-const Learned = z.object({ at: z.number(), noMultipart: z.boolean().optional(), cap: z.number().optional() });
+const Learned = z.object({
+  at: z.number(),
+  noMultipart: z.boolean().optional(),
+  cap: z.number().optional(),
+  isLineGood: z.boolean().optional(),
+});
 
 /** Servers get upgraded, so what one refused is tried again after this long. */
 const REMEMBERED_MS = 30 * 86_400_000;
@@ -19,7 +24,8 @@ export class ServerLimits {
   /** The largest request that is not known to fail. Only the profile or a 413 in this run sets it. */
   #certainCap: number;
   #unsaved = false;
-  #hasBucketRoute = false;
+  /** Set where parts are given up for this run alone. */
+  #avoidsParts = false;
   readonly #sizeOfAll: number;
 
   private constructor(
@@ -39,7 +45,7 @@ export class ServerLimits {
   }
 
   get multipart(): boolean {
-    return this.session.profile.multipart && !this.learned.noMultipart && !this.#hasBucketRoute;
+    return this.session.profile.multipart && !this.learned.noMultipart && !this.#avoidsParts;
   }
 
   /** Whether parts of this size, which were chosen earlier, may still be sent. */
@@ -49,15 +55,21 @@ export class ServerLimits {
     return partsWanted && partSize <= this.#certainCap;
   }
 
-  /** The one server software with that route accepts a multipart upload at first, and then refuses every part. */
-  noteBucketRoute(): void {
-    this.#hasBucketRoute = true;
+  /** Sends no parts in this run, and remembers nothing of it. */
+  avoidParts(): void {
+    this.#avoidsParts = true;
   }
 
   noteMultipart(works: boolean): void {
     const workedSoFar = !this.learned.noMultipart;
     this.#unsaved ||= works !== workedSoFar;
     this.learned.noMultipart = !works;
+  }
+
+  /** The size of a file's parts is fixed before the first is sent, so only later uploads can profit from this. */
+  noteLine(isGood: boolean): void {
+    this.#unsaved ||= isGood !== Boolean(this.learned.isLineGood);
+    this.learned.isLineGood = isGood;
   }
 
   /** Notes that a request of this size was a 413. The real cap is unknown, so the next try is half of it. */
@@ -108,7 +120,13 @@ export class ServerLimits {
 
   #partSize({ size, remote }: LocalFile): number | undefined {
     const cap = Math.min(this.#certainCap, this.learned.cap ?? size);
-    const sizing = { ...this.options, multipart: this.multipart, cap, sizeOfAll: this.#sizeOfAll };
+    const sizing = {
+      ...this.options,
+      multipart: this.multipart,
+      cap,
+      sizeOfAll: this.#sizeOfAll,
+      isLineGood: this.learned.isLineGood,
+    };
     const partSize = partSizeFor(size, sizing);
     return partSize && remote ? partSizeFor(size, { ...sizing, cap: Math.min(cap, LARGEST_REMOTE_PART) }) : partSize;
   }

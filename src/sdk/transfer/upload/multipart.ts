@@ -1,17 +1,23 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { entryLost, type FileEntry, isCompleted, putBytes, rereadEntry } from "../../endpoints/file-entries.js";
-import { type NetworkError, RepoError, StateError, throwIfAborted } from "../../errors.js";
+import { type NetworkError, NotFoundError, RepoError, StateError, throwIfAborted } from "../../errors.js";
 import { isSigned } from "../../http/address.js";
-import { eitherSignal } from "../../http/retry.js";
+import { eitherSignal, isTransient } from "../../http/retry.js";
 import type { Connection } from "../batch.js";
 import { MiB } from "../size.js";
+import { fileChanged } from "../sources/disk-file.js";
+import { lastTouch } from "../sources/source.js";
 import { type Digests, Hasher, multipartDigest } from "../verify/digests.js";
-import { PARTS_AHEAD, takeHashedAhead } from "./hash-ahead.js";
+import { PartDigest } from "./part-digest.js";
 import type { Job, UploadRun } from "./upload-run.js";
 
 const PartLinks = z.array(z.looseObject({ part: z.number(), url: z.string(), expiration: z.string().nullish() }));
 
+/** This many parts wait for their turn, so that added connections have something to send at once. */
+const PARTS_AHEAD = 24;
+/** A line has proved good once this many parts have each gone at 10 MB a second. */
+const PARTS_TO_JUDGE_LINE = 16;
+const GOOD_BYTES_PER_MS = 10_000;
 /** An address that expires sooner than this is not used. */
 const EXPIRY_MARGIN_MS = 2000;
 /** A file up to this size is likely to be in the system's cache still, once it is sent. */
@@ -28,9 +34,16 @@ interface Part {
   number: number;
   start: number;
   end: number;
-  md5: string;
+  /** Its MD5 for a store, and otherwise its CRC. It is missing where it is to be taken as the part is sent. */
+  digest?: string;
   /** The part's bytes, where reading them again would mean fetching them again. */
   kept?: Buffer;
+}
+
+interface Progress {
+  add(bytes: number): void;
+  /** Takes back what an earlier attempt has added. */
+  restart(): void;
 }
 
 function partLinks(entry: FileEntry) {
@@ -45,6 +58,8 @@ export class Multipart {
   readonly #signed: boolean;
   readonly #sending = new Set<Promise<void>>();
   readonly #spareBuffers: Buffer[] = [];
+  /** The bytes a millisecond at which each part went, with any retries. */
+  readonly #paces: number[] = [];
   #links: ReturnType<typeof partLinks>;
   #refreshing: Promise<void> | undefined;
   #bytes = 0;
@@ -70,12 +85,34 @@ export class Multipart {
     const digests = await this.run.partQueueSlot(() => this.#queueParts()).catch((error) => this.#stop.abort(error));
     await Promise.all(this.#sending);
     this.#stop.signal.throwIfAborted();
+    if (this.#paces.length >= PARTS_TO_JUDGE_LINE)
+      this.run.limits.noteLine(Math.min(...this.#paces) >= GOOD_BYTES_PER_MS);
+    await this.#assertPartsUnchanged();
     return digests ?? undefined;
   }
 
+  /** A file that was touched meanwhile is read again, so that a mix of two versions is never committed. */
+  async #assertPartsUnchanged(): Promise<void> {
+    const { file, journal } = this.job;
+    const touch = await lastTouch(file, this.#signal);
+    for (const part of touch ? this.#parts() : []) {
+      const sent = journal.sent(part.number);
+      const { digest } = await this.#read(part, PartDigest.like(sent));
+      if (digest !== sent) throw fileChanged(touch?.path ?? file.path);
+    }
+  }
+
+  *#parts(): Generator<Part> {
+    const { job, partSize } = this;
+    for (let start = 0; start < job.size; start += partSize) {
+      yield { number: start / partSize + 1, start, end: Math.min(start + partSize, job.size) };
+    }
+  }
+
   /**
-   * A part's MD5 goes in a header, so each part is hashed shortly before it is sent, and then read again from the
-   * system's cache. The same pass checks the journal's parts against the source.
+   * Hashing is the costliest thing that an upload does. A server that stores the parts itself ignores their MD5s, so
+   * there only the whole file is hashed. A store checks each part against a header, so there a part is hashed shortly
+   * before it is sent, and then read again from the system's cache.
    */
   async #queueParts(): Promise<Digests | undefined> {
     const { run, job, partSize } = this;
@@ -83,17 +120,21 @@ export class Multipart {
     this.#assertPartsStillWanted();
     run.noteStarted(job, this.#links.get(1)?.url ?? "");
     const partDigests: string[] = [];
-    const isOnePart = job.size <= partSize;
-    const wholeHasher = isOnePart || this.#canHashLater() ? undefined : new Hasher(job.size);
-    for (let number = 1; (number - 1) * partSize < job.size; number++) {
+    const isOneStoredPart = this.#signed && job.size <= partSize;
+    const wholeHasher = isOneStoredPart || this.#canHashLater() ? undefined : new Hasher(job.size);
+    for (const unread of this.#parts()) {
       await this.#waitForRoom();
-      const part = await this.#readPart(number, wholeHasher);
-      partDigests.push(part.md5);
+      const earlier = job.journal.sent(unread.number);
+      const digest = this.#signed ? new PartDigest("md5") : PartDigest.like(earlier);
+      const isReadFirst = this.#signed || wholeHasher !== undefined || earlier !== undefined;
+      const part = isReadFirst ? await this.#read(unread, digest, wholeHasher) : unread;
+      if (part.digest) partDigests.push(part.digest);
       if (this.#arrivedEarlier(part)) this.#recycle(part);
       else this.#queue(part);
     }
-    const md5 = isOnePart ? `md5:${partDigests[0]}` : wholeHasher?.digests().md5;
-    return md5 === undefined ? undefined : { md5, multipart: multipartDigest(partDigests, partSize) };
+    const md5 = isOneStoredPart ? `md5:${partDigests[0]}` : wholeHasher?.digests().md5;
+    if (md5 === undefined) return undefined;
+    return this.#signed ? { md5, multipart: multipartDigest(partDigests, partSize) } : { md5 };
   }
 
   /** How many parts may be held in memory. It is none for a file that is cheap to read again, or has huge parts. */
@@ -107,23 +148,18 @@ export class Multipart {
     while (this.#buffersAllowed > 0 && this.#sending.size >= this.#buffersAllowed) await Promise.race(this.#sending);
   }
 
-  async #readPart(number: number, wholeHasher: Hasher | undefined): Promise<Part> {
+  async #read(part: Part, digest: PartDigest, wholeHasher?: Hasher): Promise<Part> {
     const { job, partSize } = this;
-    const start = (number - 1) * partSize;
-    const end = Math.min(start + partSize, job.size);
-    const knownMd5 = takeHashedAhead(job.file, start, end);
-    if (knownMd5 && !wholeHasher) return { number, start, end, md5: knownMd5 };
-    const partHash = createHash("md5");
-    const kept = this.#buffersAllowed > 0 ? (this.#spareBuffers.pop() ?? Buffer.allocUnsafeSlow(partSize)) : undefined;
+    const newBuffer = () => Buffer.allocUnsafeSlow(Math.min(partSize, job.size));
+    const kept = this.#buffersAllowed > 0 ? (this.#spareBuffers.pop() ?? newBuffer()) : undefined;
     let filled = 0;
-    for await (const chunk of job.file.read(start, end)) {
+    for await (const chunk of digest.passing(job.file.read(part.start, part.end))) {
       throwIfAborted(this.#signal);
-      if (!knownMd5) partHash.update(chunk);
       wholeHasher?.update(chunk);
       kept?.set(chunk, filled);
       filled += chunk.length;
     }
-    return { number, start, end, md5: knownMd5 ?? partHash.digest("hex"), kept };
+    return { ...part, digest: digest.hex(), kept };
   }
 
   /** Another file may have found out meanwhile that the server takes no parts. */
@@ -133,26 +169,24 @@ export class Multipart {
     throw new PartsRefused("no_multipart", "It refused the parts of another file.");
   }
 
-  /**
-   * Two digests at once would slow a fast line. A server that stores the parts itself hashes the file after the
-   * commit, so ours can be worked out during that wait.
-   */
+  /** A server that stores the parts itself hashes the file after the commit, so we can do the same during that wait. */
   #canHashLater(): boolean {
     const { size, file } = this.job;
     return !this.#signed && !file.remote && size <= CHEAP_TO_REREAD;
   }
 
   /** Whether an earlier run sent these very bytes. If so, they are counted as done. */
-  #arrivedEarlier({ number, start, end, md5 }: Part): boolean {
+  #arrivedEarlier({ number, start, end, digest }: Part): boolean {
     const { key, journal } = this.job;
-    const earlierMd5 = journal.sent(number);
-    if (earlierMd5 === md5) {
+    const earlier = journal.sent(number);
+    if (earlier === undefined) return false;
+    if (earlier === digest) {
       this.#anyTaken = true;
       this.#resumed += end - start;
       this.#moved(end - start);
       return true;
     }
-    if (earlierMd5 !== undefined && !this.#toldOfChange) {
+    if (!this.#toldOfChange) {
       this.#toldOfChange = true;
       const message = `${key} has changed since its upload began. The parts that differ are sent again.`;
       this.run.session.notify({ code: "source_changed", message, params: { key } });
@@ -180,21 +214,9 @@ export class Multipart {
         sent += bytes;
         this.#moved(bytes);
       },
-      restart: () => progress.add(-sent),
+      restart: () => sent > 0 && progress.add(-sent),
     };
-    const sendInTurn = async (connection: Connection) => {
-      endWait();
-      try {
-        await this.#sendPart(part, connection, progress);
-      } catch (error) {
-        // The other parts are stopped here, before one of them is given this connection.
-        if (!connection.signal.aborted) this.#stop.abort(error);
-        throw error;
-      }
-    };
-    const carrier = this.#signed ? "storage" : "server";
-    const task: Promise<void> = run
-      .withConnection({ carrier, bytes: part.end - part.start, restartable: true }, sendInTurn, this.#signal)
+    const task: Promise<void> = this.#sendPart(part, progress, endWait)
       .catch((error) => this.#stop.abort(error))
       .finally(() => {
         endWait();
@@ -204,39 +226,84 @@ export class Multipart {
     this.#sending.add(task);
   }
 
-  async #sendPart(part: Part, connection: Connection, progress: { add(bytes: number): void; restart(): void }) {
+  /** A part that fails gives up its connection, so that a bad line is tried with fewer. */
+  async #sendPart(part: Part, progress: Progress, onConnection: () => void): Promise<void> {
     const { run, job } = this;
-    const { number, start, end, md5, kept } = part;
+    const bytes = part.end - part.start;
+    const demand = { carrier: this.#signed ? "storage" : "server", bytes, restartable: true } as const;
+    let startedAt: number | undefined;
+    let refusedSignatures = 0;
+    const attempt = (lastFailure?: NetworkError) => {
+      if (lastFailure?.code === "link_expired") this.#noteRefusedSignature(lastFailure, ++refusedSignatures);
+      const send = (connection: Connection) => {
+        onConnection();
+        startedAt ??= performance.now();
+        return this.#putPart(part, connection, progress, lastFailure);
+      };
+      return run.withConnection({ ...demand, isRetry: lastFailure !== undefined }, send, this.#signal);
+    };
+    const digest = await run.retry(attempt, this.#signal).catch((error) => {
+      throw this.#asRefusal(error);
+    });
+    this.#anyTaken = true;
+    this.#paces.push(bytes / (performance.now() - (startedAt ?? 0)));
+    await job.journal.add(part.number, digest);
+    run.advance();
+  }
+
+  /** Sends a part once, and returns its digest for the journal. */
+  async #putPart(part: Part, connection: Connection, progress: Progress, lastFailure?: NetworkError): Promise<string> {
+    const { run, job } = this;
+    const { number, start, end, digest, kept } = part;
     const { signal } = connection;
     async function* fromMemory(bytes: Buffer) {
       yield bytes.subarray(0, end - start);
     }
+    let onTheWay = new PartDigest("crc");
     const body = () => {
       progress.restart();
-      return connection.paced(kept ? fromMemory(kept) : job.file.read(start, end), progress.add);
+      onTheWay = new PartDigest("crc");
+      const chunks = kept ? fromMemory(kept) : job.file.read(start, end);
+      return connection.paced(digest ? chunks : onTheWay.passing(chunks), progress.add);
     };
-    let refusedSignatures = 0;
-    const attempt = async (lastFailure?: NetworkError) => {
-      const addressRefused = lastFailure?.code === "link_expired";
-      if (addressRefused) this.#noteRefusedSignature(lastFailure, ++refusedSignatures);
-      // A 500 is also the answer for an entry that is gone.
-      const url = await this.#urlOf(number, { refresh: addressRefused || lastFailure?.status === 500 });
-      const bare = this.#signed && run.storeRefusesHeaders;
-      const headers = bare ? undefined : { "content-md5": Buffer.from(md5, "hex").toString("base64") };
-      await putBytes(run.session, job.key, end - start, { url, headers, untyped: bare, body, signal });
-    };
-    this.#assertPartsStillWanted();
     try {
-      await run.retry(attempt, signal);
+      this.#assertPartsStillWanted();
+      // A 500 is also the answer for an entry that is gone.
+      const url = await this.#urlOf(number, {
+        refresh: lastFailure?.code === "link_expired" || lastFailure?.status === 500,
+      });
+      const bare = this.#signed && run.storeRefusesHeaders;
+      const md5 = this.#signed && !bare ? digest : undefined;
+      const headers = md5 ? { "content-md5": Buffer.from(md5, "hex").toString("base64") } : undefined;
+      const request = { url, headers, untyped: bare, body, signal };
+      await putBytes(run.session, job.key, end - start, request).catch((error) => this.#explain(error));
+      return digest ?? onTheWay.hex();
     } catch (error) {
-      if (this.#anyTaken || !meansNoParts(error)) throw error;
-      // The other files learn of it here, before one of them is given this connection.
-      if (run.options.transfer !== "multipart") run.limits.noteMultipart(false);
+      // The other parts and files learn of a lasting failure here, before one of them is given this connection.
+      if (!isTransient(error) && !signal.aborted) this.#stop.abort(this.#asRefusal(error));
+      throw error;
+    }
+  }
+
+  #asRefusal(error: unknown): unknown {
+    const { limits, options } = this.run;
+    if (error instanceof PartsRefused || this.#anyTaken || !meansNoParts(error)) return error;
+    if (options.transfer !== "multipart") limits.noteMultipart(false);
+    return new PartsRefused("no_multipart", error.message);
+  }
+
+  /** Throws the failure of a part, as what it means for the file. */
+  async #explain(error: unknown): Promise<never> {
+    if (this.#signed && !this.#anyTaken && isOutOfReach(error)) {
+      this.run.limits.avoidParts();
       throw new PartsRefused("no_multipart", error.message);
     }
-    this.#anyTaken = true;
-    await job.journal.add(number, md5);
-    run.advance();
+    // A commit that a gateway held back, or another run, may have ended this upload.
+    if (error instanceof RepoError && error.status === 400) {
+      await this.#refreshLinks();
+      if (this.#links.size === 0) throw new NotFoundError("not_found", error.message);
+    }
+    throw error;
   }
 
   /**
@@ -281,4 +348,10 @@ export class Multipart {
 function meansNoParts(error: unknown): error is RepoError {
   if (!(error instanceof RepoError)) return false;
   return error.code === "forbidden" || error.code === "link_expired" || error.status === 501;
+}
+
+/** Whether this machine is shut out from the store, as by a proxy that allows the repository alone. */
+function isOutOfReach(error: unknown): error is RepoError {
+  if (!(error instanceof RepoError)) return false;
+  return ["proxy", "tls", "insecure_url", "blocked"].includes(error.code) || error.params?.systemCode === "ENOTFOUND";
 }

@@ -1,3 +1,4 @@
+import { CONNECTIONS } from "../connections/budget.js";
 import { MiB } from "../size.js";
 import type { TransferOptions } from "../types.js";
 
@@ -9,9 +10,9 @@ export const LARGEST_FILE = 5 * 2 ** 40;
 export const LARGE_FILE = 32 * MiB;
 
 /** Each part costs the server a request, and each that is under way is lost when the run is killed. */
-const LARGEST_USUAL_PART = 16 * MiB;
-/** Enough for a first round on three connections, which is measured, and then for sixteen at once. */
-const WANTED_PARTS = 19;
+const LARGEST_PART = { usual: 16 * MiB, onGoodLine: 24 * MiB };
+/** Up to this many rounds on all connections, a last round that is half empty would cost a noticeable share of the time. */
+const FEW_ROUNDS = 4;
 const FILES_TO_FILL_CONNECTIONS = 16;
 
 export interface Sizing extends Pick<TransferOptions, "transfer" | "connections"> {
@@ -21,26 +22,26 @@ export interface Sizing extends Pick<TransferOptions, "transfer" | "connections"
   cap: number;
   /** The size of all files in this upload that are large enough for parts, this one included. */
   sizeOfAll?: number;
+  /** Whether the last large upload to this server was fast and met no failure. */
+  isLineGood?: boolean;
 }
 
 /**
- * Whether parts beat one stream. A draft takes one stream at a time but many parts, so several mid-sized files go in
- * parts where one alone would not.
+ * The size of a file's parts, or `undefined` for one stream. Even a small file goes as a part where it can: the server
+ * refuses a part that a gateway delivers late, while a late stream makes it delete the finished file.
  */
-function partsPayOff(size: number, { cap, sizeOfAll = size }: Sizing): boolean {
-  return size > SMALLEST_PART && (Math.max(size, sizeOfAll) > LARGE_FILE || size > cap);
-}
-
-/** The size of a file's parts, or `undefined` for one stream. */
 export function partSizeFor(size: number, sizing: Sizing): number | undefined {
-  const { transfer = "auto", connections = 0, multipart, cap, sizeOfAll = size } = sizing;
-  const chosen = transfer === "auto" && multipart && partsPayOff(size, sizing);
-  if (size === 0 || !(chosen || transfer === "multipart")) return undefined;
-  // Enough mid-sized files fill the connections by themselves. One part each saves requests and half of the hashing.
+  const { transfer = "auto", connections, multipart, cap, isLineGood, sizeOfAll = size } = sizing;
+  const goesInParts = transfer === "multipart" || (transfer === "auto" && multipart);
+  if (size === 0 || !goesInParts) return undefined;
+  // Enough mid-sized files fill the connections by themselves, and one part each saves requests.
   const onePartWillDo = size <= Math.min(LARGE_FILE, cap) && sizeOfAll >= size * FILES_TO_FILL_CONNECTIONS;
   if (onePartWillDo) return Math.max(size, SMALLEST_PART);
-  const share = Math.max(size, sizeOfAll) / Math.max(WANTED_PARTS, 2 * connections);
-  const largest = Math.floor(Math.min(share + 1, LARGEST_USUAL_PART, cap));
+  const atOnce = Math.max(connections ?? 0, CONNECTIONS.server);
+  const largestAllowed = Math.min(isLineGood ? LARGEST_PART.onGoodLine : LARGEST_PART.usual, cap);
+  const total = Math.max(size, sizeOfAll);
+  const rounds = Math.ceil(total / (atOnce * largestAllowed));
+  const largest = rounds <= FEW_ROUNDS ? Math.ceil(total / (atOnce * rounds)) : largestAllowed;
   const evenSize = Math.ceil(size / Math.ceil(size / largest));
   return Math.max(evenSize, SMALLEST_PART, Math.ceil(size / MOST_PARTS));
 }

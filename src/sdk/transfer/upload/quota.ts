@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { grantedQuota, requestQuota } from "../../endpoints/file-requests.js";
-import { InputError, type RepoError } from "../../errors.js";
+import { InputError, type RepoError, StateError } from "../../errors.js";
 import { KNOWN_SERVERS, type Profile } from "../../profile.js";
 import type { Refusal } from "../../rules/refusal.js";
 import type { CallOptions, Session, WritingSession } from "../../session.js";
@@ -112,6 +112,12 @@ export async function raiseQuota(
 ) {
   if (!Number.isSafeInteger(bytes) || bytes < GB) {
     throw new InputError("bad_size", "A quota is the record's new total in bytes, and at least 1 GB.");
+  }
+  if (!draft.is_draft) {
+    throw new StateError("not_offered", `${draft.id} is published, and a quota can be raised only on a draft.`, {
+      hint: "Start the next version with `versions.create`, and raise the quota of that draft. It holds for all versions.",
+      params: { id: draft.id },
+    });
   }
   const gigabytes = Math.ceil(bytes / GB);
   const maxStorage = gigabytes * GB;

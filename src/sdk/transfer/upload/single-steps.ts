@@ -9,6 +9,7 @@ import {
 } from "../../endpoints/file-entries.js";
 import type { RecordRef } from "../../endpoints/locate.js";
 import { ChecksumError, StateError } from "../../errors.js";
+import { gotNoAnswer } from "../../http/retry.js";
 import type { CallOptions, WritingSession } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import { link } from "../../wire/record.js";
@@ -59,8 +60,12 @@ export async function sendContent(
       throw new StateError("file_exists", `${key} is committed already.`, { hint: "Delete it first." });
     }
     // With the digest in the note, the file can be verified whoever commits it.
-    await new UploadNoteKeeper(session.state, draft.id).noteBegun([key], hasher.digests().md5);
-    await putBytes(session, key, size, { url: link(entry, "content"), body, signal });
+    const notes = new UploadNoteKeeper(session.state, draft.id);
+    await notes.noteBegun([key], hasher.digests().md5);
+    await putBytes(session, key, size, { url: link(entry, "content"), body, signal }).catch(async (error) => {
+      if (gotNoAnswer(error)) await notes.noteUnanswered();
+      throw error;
+    });
   };
   await session.http.retry(() => inStreamTurn(session, draft.id, { size, signal }, attempt), signal);
 }

@@ -11,7 +11,7 @@ import { quotaOf } from "./quota.js";
 type Sized = readonly { size: number }[];
 
 /** About the most that the sockets on both ends hold, which was written but has not arrived. */
-const SOCKET_BUFFERS = 8 * MiB;
+export const SOCKET_BUFFERS = 8 * MiB;
 /** A server that will refuse a request for its size says so within this time. */
 const REFUSAL_MS = 2000;
 /** 500 GB, 200 GB, 100 GB, 50 GB and so on, down to 100 kB. */

@@ -1,10 +1,12 @@
 import { putInBucket } from "../../endpoints/file-bucket.js";
 import { entryLost, putBytes } from "../../endpoints/file-entries.js";
-import { NetworkError } from "../../errors.js";
+import { AbortedError, NetworkError } from "../../errors.js";
+import { gotNoAnswer } from "../../http/retry.js";
 import type { Connection } from "../batch.js";
 import { MiB } from "../size.js";
 import { type Digests, Hasher } from "../verify/digests.js";
 import { LARGE_FILE } from "./parts.js";
+import { SOCKET_BUFFERS } from "./split-advice.js";
 import { inStreamTurn } from "./stream-queue.js";
 import type { Job, UploadRun } from "./upload-run.js";
 
@@ -58,15 +60,18 @@ async function putStream(run: UploadRun, job: Job, url: string, connection: Conn
     if (hasher.bytes < size) throw entryLost(key);
     return { digests: hasher.digests(), storedChecksum };
   } catch (error) {
-    if (brokeOff(error) && !job.viaBucket) job.unansweredAt = Date.now();
+    if (!job.viaBucket && (gotNoAnswer(error) || error instanceof AbortedError)) {
+      job.unansweredAt = Date.now();
+      await run.notes.noteUnanswered();
+    }
     if (bytes > clearlyFarther) job.breaks = [];
-    if (brokeOff(error) && bytes > 0 && size > WORTH_SPLITTING) job.breaks.push(bytes);
+    if (!(error instanceof NetworkError && gotNoAnswer(error))) throw error;
+    // What the sockets have buffered does not show that the server read anything.
+    const mayBeUnread = bytes <= SOCKET_BUFFERS && (error.code === "stalled" || error.code === "server_error");
+    if (!mayBeUnread && bytes > 0 && size > WORTH_SPLITTING) job.breaks.push(bytes);
+    if (mayBeUnread && error.code === "stalled") {
+      error.message += " The server reads one stream at a time for each draft, so an earlier upload may still hold it.";
+    }
     throw error;
   }
-}
-
-/** Whether the line broke, or a gateway tired of the request. A 503 is an outage, which is waited out. */
-function brokeOff(error: unknown): boolean {
-  if (!(error instanceof NetworkError)) return false;
-  return ["connection_lost", "stalled", "garbled"].includes(error.code) || [408, 502, 504].includes(error.status ?? 0);
 }

@@ -9,6 +9,7 @@ import {
   listEntries,
 } from "../../endpoints/file-entries.js";
 import { NotFoundError, RepoError, StateError } from "../../errors.js";
+import { asOutage } from "../../http/retry.js";
 import type { CallOptions, WritingSession } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
@@ -16,6 +17,7 @@ import { Batch } from "../batch.js";
 import type { LocalFile, TransferOptions } from "../types.js";
 import { checksumIfSame } from "../verify/compare.js";
 import { UploadNoteKeeper } from "../verify/upload-notes.js";
+import { EntryWatch } from "./entry-watch.js";
 import { Journal } from "./journal.js";
 import type { ServerLimits } from "./limits.js";
 import { LARGE_FILE } from "./parts.js";
@@ -56,6 +58,10 @@ export interface Destination {
   bucket: string | undefined;
 }
 
+function hasSeveralParts({ size, partSize = size }: Job): boolean {
+  return partSize < size;
+}
+
 /** Old servers do not know multipart, and others switch it off by withholding the right to it. */
 function refusesMultipart(error: RepoError): boolean {
   const said = [error.message, ...(error.problems ?? []).map(({ field }) => field)].join(" ");
@@ -70,6 +76,7 @@ export class UploadRun extends Batch {
   readonly files: readonly LocalFile[];
   readonly limits: ServerLimits;
   readonly notes: UploadNoteKeeper;
+  readonly watch: EntryWatch;
   /** Holds the files under way to the option `concurrency`, where it is given. */
   readonly fileSlot: LimitFunction;
   /** Files queue their parts one after another, so that the server hashes the first while the next is sent. */
@@ -90,7 +97,9 @@ export class UploadRun extends Batch {
     this.files = files;
     this.limits = limits;
     this.#bucket = bucket;
-    if (bucket) limits.noteBucketRoute();
+    // The one server software with that route accepts a multipart upload at first, and then refuses every part.
+    if (bucket) limits.avoidParts();
+    this.watch = new EntryWatch(this, files.length);
     this.notes = new UploadNoteKeeper(session.state, draft.id);
     this.fileSlot = pLimit(options.concurrency ?? Number.POSITIVE_INFINITY);
     this.partQueueSlot = pLimit(options.concurrency ?? 1);
@@ -133,8 +142,11 @@ export class UploadRun extends Batch {
     } catch (error) {
       if (error instanceof NotFoundError) throw draftGone(this.draft);
       if (!(error instanceof RepoError)) throw error;
-      if (jobs.some((job) => job.partSize && !job.entry) && refusesMultipart(error)) {
-        this.giveUpMultipart(error);
+      // Storage that cannot take parts at all makes the server fail, and small files do not need them.
+      const failsOnParts = error.status === 500 && !jobs.some(hasSeveralParts) && this.options.transfer !== "multipart";
+      if (jobs.some((job) => job.partSize && !job.entry) && (failsOnParts || refusesMultipart(error))) {
+        if (failsOnParts) this.limits.avoidParts();
+        else this.giveUpMultipart(error);
         for (const job of jobs) this.chooseRoute(job);
         return this.open(jobs, { look });
       }
@@ -151,7 +163,7 @@ export class UploadRun extends Batch {
         hint: "Leave out the option `transfer`. With `split`, a large file is stored as pieces.",
       });
     }
-    this.limits.noteMultipart(false);
+    if (this.limits.multipart) this.limits.noteMultipart(false);
   }
 
   giveUpBucket(): void {
@@ -162,7 +174,8 @@ export class UploadRun extends Batch {
   async discard(job: Job, options: CallOptions = this): Promise<void> {
     // The bucket route's answer does not lead to the entry that it made.
     if (job.viaBucket) job.entry ??= byKey(await listEntries(this.session, this.draft, options))(job.key);
-    if (job.entry) await deleteEntry(this.session, job.entry, options);
+    if (job.entry)
+      await deleteEntry(this.session, job.entry, { signal: options.signal, onUnanswered: this.notes.noteUnanswered });
     job.entry = undefined;
     await job.journal.discard();
   }
@@ -187,6 +200,8 @@ export class UploadRun extends Batch {
       const entry = find(job.key);
       job.entry = entry;
       job.checksum = entry && (await checksumIfSame(this.session, this.draft, entry, job.file, options));
+      // The run that left this entry may have been killed while its stream was on the way.
+      if (entry && !job.started && !isCompleted(entry) && !entry.links.parts) await this.notes.noteUnanswered();
       if (!entry || job.checksum || (await this.#canFinish(job, entry))) continue;
       // Any other whole file under this key is what the job itself has sent, and found to be damaged.
       const replacesFile = isCompleted(entry) && !job.started;
@@ -206,14 +221,18 @@ export class UploadRun extends Batch {
     const partSize = await job.journal.resume(entry, job.size);
     // S3 forgets parts after a while, and all that shows is a commit that keeps failing.
     const partsAreLost = job.journal.failedCommits > 1;
-    if (!partSize || !this.limits.allowsParts(partSize) || partsAreLost) return false;
+    if (!partSize || !this.limits.allowsParts(Math.min(partSize, job.size)) || partsAreLost) return false;
     job.partSize = partSize;
     return true;
   }
 
   async #createEntries(jobs: readonly Job[]): Promise<void> {
     if (jobs.length === 0) return;
-    const find = byKey(await initEntries(this.session, this.draft, jobs, this));
+    const entries = await initEntries(this.session, this.draft, jobs, this).catch((error) => {
+      // To begin an upload in parts, the server needs its storage.
+      throw error.status === 500 && jobs.some(hasSeveralParts) ? asOutage(error) : error;
+    });
+    const find = byKey(entries);
     for (const job of jobs) {
       job.entry = find(job.key);
       if (!job.entry) throw entryLost(job.key);

@@ -73,9 +73,11 @@ async function uploadWhileLocked(
   await run.open(jobs, { look: !lacksAll(draft, keys) });
   const uploaded = run.each(jobs, async (job): Promise<UploadedFile> => {
     const { key, size } = job;
-    const checksum = await deliver(run, job).catch((error) => {
-      throw job.removedOldFile ? withLossOfOldFile(error, key) : error;
-    });
+    const checksum = await deliver(run, job)
+      .catch((error) => {
+        throw job.removedOldFile ? withLossOfOldFile(error, key) : error;
+      })
+      .finally(() => run.watch.noteFinished());
     run.emit({ type: "completed", key, size, checksum, kept: !job.started });
     return { key, size, checksum, action: job.started ? "uploaded" : "kept" };
   });
@@ -120,7 +122,7 @@ export async function removeFiles(
     const notes = new UploadNoteKeeper(session.state, draft.id);
     for (const key of new Set(keys)) {
       const entry = find(key);
-      if (entry) await deleteEntry(session, entry, { signal });
+      if (entry) await deleteEntry(session, entry, { signal, onUnanswered: notes.noteUnanswered });
       await Promise.all([notes.forgetFile(key), new Journal(session, draft.id, key).discard()]);
     }
   });

@@ -1,13 +1,13 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { z } from "zod";
 import { throwIfAborted } from "../../errors.js";
 import type { Session } from "../../session.js";
-import { noteCachedDigest } from "../sources/source.js";
+import { noteContent } from "../sources/source.js";
 import type { LocalFile, ProgressOptions, SourceFile } from "../types.js";
 
-const DigestsSchema = z.object({ md5: z.string(), multipart: z.string().optional() });
+const DigestsSchema = z.object({ md5: z.string(), multipart: z.string().optional(), sha: z.string().optional() });
 
-/** Some bytes' checksums as the server writes them: `md5:HEX`, and S3's `multipart:HEX-PARTS-PARTSIZE`. */
+/** Some bytes' checksums as the server writes them: `md5:HEX`, S3's `multipart:HEX-PARTS-PARTSIZE`, or `sha256:HEX`. */
 export type Digests = z.infer<typeof DigestsSchema>;
 
 /** S3's checksum of a file whose parts have these MD5s, in hex. */
@@ -46,26 +46,37 @@ class PartHasher {
   }
 }
 
-/** Takes a file's bytes in order. With a part size, it gives S3's digest too. */
+/** Takes a file's bytes in order. It gives their MD5, and also a digest of the same kind as `checksum`. */
 export class Hasher {
   readonly #whole = createHash("md5");
   readonly #parts: PartHasher | undefined;
+  readonly #sha: { algorithm: string; hash: Hash } | undefined;
   bytes = 0;
 
-  constructor(size: number, partSize?: number) {
+  constructor(size: number, checksum?: string) {
+    const [partSize, algorithm] = [partSizeIn(checksum), shaIn(checksum)];
     this.#parts = partSize ? new PartHasher(size, partSize) : undefined;
+    this.#sha = algorithm ? { algorithm, hash: createHash(algorithm) } : undefined;
   }
 
   update(chunk: Uint8Array): void {
     this.#whole.update(chunk);
     this.#parts?.update(chunk);
+    this.#sha?.hash.update(chunk);
     this.bytes += chunk.length;
   }
 
   digests(): Digests {
-    const md5 = `md5:${this.#whole.copy().digest("hex")}`;
-    return this.#parts ? { md5, multipart: this.#parts.digest() } : { md5 };
+    return {
+      md5: `md5:${this.#whole.copy().digest("hex")}`,
+      ...(this.#parts && { multipart: this.#parts.digest() }),
+      ...(this.#sha && { sha: `${this.#sha.algorithm}:${this.#sha.hash.copy().digest("hex")}` }),
+    };
   }
+}
+
+function shaIn(checksum: string | null | undefined): string | undefined {
+  return /^(sha(?:1|224|256|384|512)):[0-9a-f]{40,}$/.exec(checksum ?? "")?.[1];
 }
 
 /** The part size that a `multipart:` checksum was made with. */
@@ -75,11 +86,18 @@ export function partSizeIn(checksum: string | null | undefined): number | undefi
 
 /** Whether we can work out a checksum of this kind ourselves. */
 export function isComparable(checksum: string | null | undefined): checksum is string {
-  return /^md5:[0-9a-f]{32}$/.test(checksum ?? "") || partSizeIn(checksum) !== undefined;
+  return /^md5:[0-9a-f]{32}$/.test(checksum ?? "") || Boolean(partSizeIn(checksum) ?? shaIn(checksum));
 }
 
 export function matches(digests: Digests, checksum: string | undefined): boolean {
-  return checksum !== undefined && (checksum === digests.md5 || checksum === digests.multipart);
+  return checksum !== undefined && [digests.md5, digests.multipart, digests.sha].includes(checksum);
+}
+
+/** Whether these digests include one of the same kind as `checksum`. */
+export function canJudge(digests: Digests, checksum: string): boolean {
+  const [partSize, algorithm] = [partSizeIn(checksum), shaIn(checksum)];
+  if (partSize) return partSizeIn(digests.multipart) === partSize;
+  return !algorithm || shaIn(digests.sha) === algorithm;
 }
 
 const Cached = DigestsSchema.extend({ stamp: z.string() });
@@ -99,6 +117,7 @@ const digestsInMemory = new WeakMap<LocalFile, Digests>();
 
 /** Keeps the digests of a file that was read from `readAt` on, so that it need not be read again. */
 export async function rememberDigests(session: Session, file: LocalFile, digests: Digests, readAt: number) {
+  noteContent(file, digests.md5);
   const isOnDisk = file.sources.length > 0;
   if (!isOnDisk) digestsInMemory.set(file, digests);
   if (!isOnDisk || !file.sources.every((source) => stampVouchesFor(source, readAt))) return;
@@ -106,12 +125,12 @@ export async function rememberDigests(session: Session, file: LocalFile, digests
   await session.state.writeCache("digests", cacheKey(file), { ...digests, stamp: file.stamp }).catch(() => {});
 }
 
-/** The remembered digests of a file that has not changed, if they include the one for this part size. */
-async function recallDigests(session: Session, file: LocalFile, partSize: number | undefined) {
+/** The remembered digests of a file that has not changed, if they can be compared with `checksum`. */
+async function recallDigests(session: Session, file: LocalFile, checksum: string) {
   const isOnDisk = file.sources.length > 0;
   const cached = isOnDisk ? await session.state.read("digests", cacheKey(file), Cached).catch(() => {}) : undefined;
   const known = cached?.stamp === file.stamp ? cached : digestsInMemory.get(file);
-  return !partSize || partSizeIn(known?.multipart) === partSize ? known : undefined;
+  return known && canJudge(known, checksum) ? known : undefined;
 }
 
 export interface DigestOptions extends ProgressOptions {
@@ -119,32 +138,25 @@ export interface DigestOptions extends ProgressOptions {
   rehash?: boolean;
 }
 
-/**
- * A file's digests, fit to compare with `checksum`. It is read only if they are not remembered. Give the `rangeSize` in
- * which it was read before, if any: a file on disk works out a CRC for each range that is new to it.
- */
+/** A file's digests, fit to compare with `checksum`. It is read only if they are not remembered. */
 export async function digestsOf(
   session: Session,
   file: LocalFile,
   checksum: string,
   { signal, onProgress, rehash }: DigestOptions,
-  rangeSize = file.size,
 ): Promise<Digests> {
   const { key, size } = file;
-  const partSize = partSizeIn(checksum);
-  const cached = rehash ? undefined : await recallDigests(session, file, partSize);
+  const cached = rehash ? undefined : await recallDigests(session, file, checksum);
   if (cached) {
-    noteCachedDigest(file, cached.md5);
+    noteContent(file, cached.md5);
     return cached;
   }
   const readAt = Date.now();
-  const hasher = new Hasher(size, partSize);
-  for (let start = 0; start < size; start += rangeSize) {
-    for await (const chunk of file.read(start, Math.min(start + rangeSize, size))) {
-      throwIfAborted(signal);
-      hasher.update(chunk);
-      onProgress?.({ type: "hashing", key, size, bytes: hasher.bytes });
-    }
+  const hasher = new Hasher(size, checksum);
+  for await (const chunk of size > 0 ? file.read(0, size) : []) {
+    throwIfAborted(signal);
+    hasher.update(chunk);
+    onProgress?.({ type: "hashing", key, size, bytes: hasher.bytes });
   }
   const digests = hasher.digests();
   await rememberDigests(session, file, digests, readAt);

@@ -14,10 +14,16 @@ const SLOW_HASHING_BYTES_PER_MS = 25_000;
 const SHORTEST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 10_000;
 
+export interface WaitOptions extends CallOptions {
+  /** Reads an entry afresh, or gives `undefined` if it is gone. By default that is a request for each. */
+  reread?(entry: FileEntry): Promise<FileEntry | undefined>;
+}
+
 /** The digest of the server's copy as far as it is known here: the one it reports, or one from reading it back. */
 export async function knownChecksum(session: Session, entry: FileEntry): Promise<string | undefined> {
   const { checksum, file_id } = entry;
-  if (file_id && !checksum?.startsWith("md5:")) {
+  const mayBeUseless = !isComparable(checksum) || partSizeIn(checksum) !== undefined;
+  if (file_id && mayBeUseless) {
     const readEarlier = await ifStateUsable(session.state.read("read-back", [file_id], ReadBack));
     if (readEarlier) return readEarlier.md5;
   }
@@ -59,18 +65,18 @@ export async function readBack(session: Session, entry: FileEntry, options: Call
  * The digest of a committed file. After a multipart upload to the server's disk, a background job supplies it. If the
  * job does not, the file is read back.
  */
-export async function serverChecksum(session: Session, record: RepoRecord, entry: FileEntry, options: CallOptions) {
+export async function serverChecksum(session: Session, record: RepoRecord, entry: FileEntry, options: WaitOptions) {
+  const { reread = () => rereadEntry(session, record, entry, options) } = options;
   const known = await knownChecksum(session, entry);
   if (known) return known;
   const patience = entry.checksum ? 0 : patienceMs(session, entry);
-  for (let waited = 0; patience > 0; ) {
-    const fresh = await rereadEntry(session, record, entry, options);
+  for (const startedAt = Date.now(); patience > 0; ) {
+    const fresh = await reread(entry);
+    const waited = Date.now() - startedAt;
     if (!fresh) throw entryLost(entry.key);
     if (isComparable(fresh.checksum)) return fresh.checksum;
     if (waited >= patience) break;
-    const pause = Math.min(Math.max(waited / 10, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
-    await sleep(pause, options.signal);
-    waited += pause;
+    await sleep(Math.min(Math.max(waited / 10, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS), options.signal);
   }
   return readBack(session, entry, options);
 }
@@ -84,7 +90,7 @@ export async function comparableChecksum(
   record: RepoRecord,
   entry: FileEntry,
   ours: Digests,
-  options: CallOptions,
+  options: WaitOptions,
 ): Promise<string> {
   const theirs = await serverChecksum(session, record, entry, options);
   const mayBeEncrypted = partSizeIn(theirs) !== undefined && !matches(ours, theirs);

@@ -2,7 +2,7 @@
 // can overwrite another's notes, and so that a damaged note can never mean "verified".
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { systemCode } from "../../errors.js";
@@ -17,6 +17,9 @@ const unverifiedNote = (key: string) => createHash("sha256").update(normalKey(ke
 
 /** The note that the draft has held a whole file under this key, and is still meant to. */
 const heldNote = (key: string) => `${unverifiedNote(key)}.held`;
+
+/** The note that a request which can delete a file got no answer. Its modification time tells when. */
+const UNANSWERED_NOTE = "unanswered";
 
 interface StoredFile {
   key: string;
@@ -67,9 +70,14 @@ export class UploadNotes {
       names.delete(heldNote(key));
     }
     const notes = await Promise.all([...names].map((name) => this.#read(name)));
-    const keys = [...new Set(notes.flatMap((note) => note?.key ?? []))].sort();
+    const keys = [...new Set(notes.flatMap((note) => note?.key || []))].sort();
     const wasHeld = (key: string) => names.has(heldNote(key));
     return { unfinished: keys.filter((key) => !wasHeld(key)), lost: keys.filter(wasHeld) };
+  }
+
+  /** When a request that can delete a file last ended without an answer. */
+  async unansweredAt(): Promise<number | undefined> {
+    return (await stat(path.join(this.dir, UNANSWERED_NOTE)).catch(() => undefined))?.mtimeMs;
   }
 
   /** A note cannot be read if it was removed just now, or was cut short before its upload began. */
@@ -106,6 +114,8 @@ export class UploadNoteKeeper extends UploadNotes {
   noteHeld(keys: readonly string[]): Promise<void> {
     return this.#write(keys, heldNote);
   }
+
+  readonly noteUnanswered = (): Promise<void> => this.#write([""], () => UNANSWERED_NOTE);
 
   /** Turns the note of an upload into that of a whole file. It does nothing for a file that did not come from here. */
   async noteVerified(key: string): Promise<void> {
