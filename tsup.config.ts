@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { defineConfig } from "tsup";
-import { nodeModulesWithoutRequire } from "./scripts/build/node-modules.js";
-import { quickStart } from "./scripts/build/quick-start.js";
+import { nodeModulesWithoutRequire } from "./scripts/node-modules-plugin.js";
 
 /** Most commands need these, and Node takes longer to load their many small files than to do a whole check. */
 const BUNDLED = [
@@ -25,7 +24,7 @@ function licenceFileOf(name: string): string {
 }
 
 function writeBundledLicences(outDir: string): void {
-  const licences = [...BUNDLED, "undici"].map((name) => `${name}\n\n${readFileSync(licenceFileOf(name), "utf8")}`);
+  const licences = BUNDLED.map((name) => `${name}\n\n${readFileSync(licenceFileOf(name), "utf8")}`);
   writeFileSync(path.join(outDir, "BUNDLED-LICENSES.txt"), licences.join("\n\n"));
 }
 
@@ -37,9 +36,8 @@ export default defineConfig(({ outDir = "dist" }) => ({
   splitting: true,
   clean: true,
   removeNodeProtocol: false,
-  // Of undici, only the parts that are imported by their paths are bundled. The whole is loaded for a proxy.
-  noExternal: [...BUNDLED, /^undici\//],
-  esbuildPlugins: [nodeModulesWithoutRequire, quickStart],
+  noExternal: BUNDLED,
+  esbuildPlugins: [nodeModulesWithoutRequire],
   esbuildOptions(options) {
     // This is yaml's ES module build. The one that it offers to Node is CommonJS, which an ES module cannot hold.
     options.alias = { yaml: "./node_modules/yaml/browser/index.js" };

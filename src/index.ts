@@ -16,8 +16,8 @@ export type {
 } from "./sdk/batch/types.js";
 export { type ConnectionInfo, createClient, type RepoClient } from "./sdk/client.js";
 export type { FailureCode } from "./sdk/codes/failures.js";
-export type { ErrorCode } from "./sdk/codes/index.js";
 export type { RefusalCode } from "./sdk/codes/refusals.js";
+export type { ErrorCode } from "./sdk/codes/registry.js";
 export type {
   CopiedRecord,
   CopyManyOptions,

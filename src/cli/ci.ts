@@ -1,8 +1,9 @@
 // What CI systems tell a job, and where they take its report. Forgejo and Gitea use GitHub's variables.
 import { appendFile, readFile } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
-import { plainText, type TagOptions } from "../sdk/index.js";
+import * as z from "zod";
+import type { TagOptions } from "../sdk/release/types.js";
+import { plainText } from "../sdk/text.js";
 import type { Io } from "./io.js";
 
 type Env = Io["env"];

@@ -1,16 +1,19 @@
 import { setFlagsFromString } from "node:v8";
-import { type ClientOptions, createClient, InputError, type RepoClient, userFolders } from "../sdk/index.js";
+import { createClient, type RepoClient } from "../sdk/client.js";
+import { InputError } from "../sdk/errors.js";
+import { userFolders } from "../sdk/folders.js";
+import type { ClientOptions } from "../sdk/session.js";
 import type { Context } from "./context.js";
 import { durationMs } from "./flags/values.js";
 import type { Server } from "./settings/server.js";
 
-// These two settings keep a transfer's memory low. The SDK leaves such choices to the program that imports it.
-// undici parses HTTP in WebAssembly. After the first answer, V8 would spend about 35 MB on optimising that parser, which
-// makes no transfer faster.
-setFlagsFromString("--liftoff-only");
-// A download makes a buffer for every piece that arrives. If V8's space for new objects grew, about 35 MB more of them
-// would wait to be freed.
-setFlagsFromString("--semi-space-growth-factor=1");
+/** The SDK leaves such settings to the program that imports it. Each of the two saves a transfer about 35 MB. */
+function keepMemoryLow(): void {
+  // undici parses HTTP in WebAssembly, and optimising that parser makes no transfer faster.
+  setFlagsFromString("--liftoff-only");
+  // A download makes a buffer for every piece that arrives. In a larger space for new objects, more would wait to be freed.
+  setFlagsFromString("--semi-space-growth-factor=1");
+}
 
 /** A client that prints its notices, unless `overrides` takes them. */
 export function connect(context: Context, server: Server, overrides: Partial<ClientOptions> = {}): RepoClient {
@@ -18,6 +21,7 @@ export function connect(context: Context, server: Server, overrides: Partial<Cli
   if (timeout !== undefined && !(Number(timeout) > 0 && Number(timeout) <= 86_400)) {
     throw new InputError("usage", "--timeout takes a number of seconds, above 0 and up to 86400.");
   }
+  keepMemoryLow();
   context.secrets.push(server.token);
   return createClient({
     url: server.url,

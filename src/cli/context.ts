@@ -1,4 +1,6 @@
-import { InputError, type Notice, type RepoClient } from "../sdk/index.js";
+import type { RepoClient } from "../sdk/client.js";
+import { InputError } from "../sdk/errors.js";
+import type { Notice } from "../sdk/http/notice.js";
 import { noticeText } from "./advice/index.js";
 import type { GlobalOptions, Io } from "./io.js";
 import { Output } from "./output/output.js";

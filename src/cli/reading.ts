@@ -1,4 +1,7 @@
-import { AbortedError, ifFound, parseRef, type RepoClient, RepoError, serverOfDoi } from "../sdk/index.js";
+import type { RepoClient } from "../sdk/client.js";
+import { serverOfDoi } from "../sdk/endpoints/doi-resolver.js";
+import { parseRef } from "../sdk/endpoints/record-ref.js";
+import { AbortedError, ifFound, RepoError } from "../sdk/errors.js";
 import { connect } from "./connect.js";
 import type { Context } from "./context.js";
 import { namedBy, savedServer } from "./settings/server.js";

@@ -1,5 +1,9 @@
 import { text as readAll } from "node:stream/consumers";
-import { count, groupBy, InputError, inParallel, plainLine, type RepoClient } from "../sdk/index.js";
+import type { RepoClient } from "../sdk/client.js";
+import { InputError } from "../sdk/errors.js";
+import { groupBy } from "../sdk/group-by.js";
+import { inParallel } from "../sdk/in-parallel.js";
+import { count, plainLine } from "../sdk/text.js";
 import type { Context } from "./context.js";
 import { describeFailure } from "./output/report.js";
 

@@ -1,4 +1,4 @@
-import type { MirrorOptions, MirrorResult } from "./batch/mirror/index.js";
+import type { MirrorOptions, MirrorResult } from "./batch/mirror/types.js";
 import type { PullTableOptions } from "./batch/pull-table.js";
 import type { BatchOptions, BatchResult } from "./batch/types.js";
 import { checkClientCalls } from "./client-signatures.js";

@@ -1,6 +1,4 @@
-import type { ErrorCode } from "./codes/index.js";
-
-export type { ErrorCode };
+import type { ErrorCode } from "./codes/registry.js";
 
 /** One thing wrong with a record, placed in its file where that is known. The message includes the fix. */
 export interface Problem {

@@ -1,5 +1,6 @@
 import { userFolders } from "./folders.js";
-import { Http, type HttpOptions, type Notice } from "./http/http.js";
+import { Http, type HttpOptions } from "./http/http.js";
+import type { Notice } from "./http/notice.js";
 import { type Profile, profileFor } from "./profile.js";
 import { StateStore, type StateView } from "./state/store.js";
 

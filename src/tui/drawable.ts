@@ -1,4 +1,4 @@
-import { plainLine } from "../sdk/index.js";
+import { plainLine } from "../sdk/text.js";
 
 /** Direction marks and other characters with no width. Ink would give each a column, and the terminal none. */
 const INVISIBLE = /[\u00ad\u061c\u200b\u200e\u200f\u2060\ufeff]/g;

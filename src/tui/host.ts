@@ -1,4 +1,5 @@
-import type { Profile, RepoClient } from "../sdk/index.js";
+import type { RepoClient } from "../sdk/client.js";
+import type { Profile } from "../sdk/profile.js";
 
 /** What the screens need of the program around them. */
 export interface Host {

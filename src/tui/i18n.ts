@@ -1,5 +1,5 @@
 import { createInstance, type ResourceLanguage } from "i18next";
-import { plainLine } from "../sdk/index.js";
+import { plainLine } from "../sdk/text.js";
 import { drawable } from "./drawable.js";
 import type common from "./locales/en_US/common.json";
 import type editor from "./locales/en_US/editor.json";

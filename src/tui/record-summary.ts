@@ -1,14 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type AccessState,
-  accessStatus,
-  liftedEmbargo,
-  type RepoRecord,
-  summarize,
-  toBody,
-  totalSize,
-} from "../sdk/index.js";
-import { firstFew, showDate, showSize, type TextBlock, t } from "./parts/index.js";
+import { summarize } from "../sdk/deposit/plan/summary.js";
+import { toBody } from "../sdk/metadata/body.js";
+import { type AccessState, accessStatus, liftedEmbargo } from "../sdk/rules/access.js";
+import { totalSize } from "../sdk/transfer/size.js";
+import type { RepoRecord } from "../sdk/wire/record.js";
+import { showDate, showSize, t } from "./i18n.js";
+import type { TextBlock } from "./parts/text-view.js";
+import { firstFew } from "./wording.js";
 
 export const labelled = (label: string, value: string) => t("editor:form.pair", { label, value });
 

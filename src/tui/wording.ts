@@ -1,4 +1,7 @@
-import { isRefusalError, type Notice, plainLine, type Refusal, RepoError } from "../sdk/index.js";
+import { RepoError } from "../sdk/errors.js";
+import type { Notice } from "../sdk/http/notice.js";
+import { isRefusalError, type Refusal } from "../sdk/rules/refusal.js";
+import { plainLine } from "../sdk/text.js";
 import { type TextParams, t, textByCode } from "./i18n.js";
 
 /** A refusal, or a problem or notice that may have been made from one. */

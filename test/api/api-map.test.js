@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createClient } from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
 import { repo } from "../support/cli.js";
 
 const page = readFileSync(new URL("../../docs/api-map.md", import.meta.url), "utf8");

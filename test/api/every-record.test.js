@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { everyRecord } from "../../src/sdk/endpoints/every-record.js";
-import { takeHits } from "../../src/sdk/index.js";
+import { takeHits } from "../../src/sdk/endpoints/paging.js";
 
 /** A search that gives 20 hits at most, four to a page. `afterPage` can change its records meanwhile. */
 function search(records, afterPage) {

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { createClient, takeHits } from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
+import { takeHits } from "../../src/sdk/endpoints/paging.js";
 import { repo } from "../support/cli.js";
 import { folder } from "../support/folder.js";
 import { stubServer } from "../support/stub.js";

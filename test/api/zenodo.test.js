@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { KNOWN_SERVERS } from "../../src/sdk/index.js";
+import { KNOWN_SERVERS } from "../../src/sdk/profile.js";
 import { writeConfig } from "../support/config.js";
 import { command, done, draftOn, publishedOn } from "../support/records.js";
 import { practiceServer } from "../support/servers.js";

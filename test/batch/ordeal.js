@@ -2,7 +2,8 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
-import { AbortedError, ChecksumError, NetworkError, toCsv } from "../../src/sdk/index.js";
+import { toCsv } from "../../src/sdk/batch/csv.js";
+import { AbortedError, ChecksumError, NetworkError } from "../../src/sdk/errors.js";
 import { dice, seeded, stepOf } from "../faults/schedule.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { startProxy } from "../support/proxy.js";

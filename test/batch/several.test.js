@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
 import { Context } from "../../src/cli/context.js";
 import { forEachRecord } from "../../src/cli/several.js";
-import { InputError, NotFoundError } from "../../src/sdk/index.js";
+import { InputError, NotFoundError } from "../../src/sdk/errors.js";
 
 /** Runs a stand-in command that asks before it changes a record. The record `gone` does not exist. */
 async function change(given, { stdin = "", tty = false, json = false, needsYes = false } = {}) {

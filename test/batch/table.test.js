@@ -5,9 +5,11 @@ import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import writeXlsx from "write-excel-file/node";
 import { parse as parseYaml } from "yaml";
-import { fromCsvCell } from "../../src/sdk/batch/csv.js";
+import { fromCsvCell, toCsv } from "../../src/sdk/batch/csv.js";
 import { readTable } from "../../src/sdk/batch/table/read-table.js";
-import { batchTemplate, readRecord, STOCK_PROFILE, toCsv } from "../../src/sdk/index.js";
+import { batchTemplate } from "../../src/sdk/batch/template.js";
+import { readRecord } from "../../src/sdk/metadata/read.js";
+import { STOCK_PROFILE } from "../../src/sdk/profile.js";
 import { folder } from "../support/folder.js";
 
 /** Each row with the metadata that it stands for, and the messages of its problems. */

@@ -4,7 +4,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { Config } from "../../src/cli/settings/config.js";
-import { userFolders } from "../../src/sdk/index.js";
+import { userFolders } from "../../src/sdk/folders.js";
 import { builtBin } from "../support/built.js";
 import { repo } from "../support/cli.js";
 import { configFile, savedConfig, writeConfig } from "../support/config.js";

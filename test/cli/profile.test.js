@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { PROFILE_SETTINGS } from "../../src/cli/settings/profile-settings.js";
-import { KNOWN_SERVERS, STOCK_PROFILE } from "../../src/sdk/index.js";
+import { KNOWN_SERVERS, STOCK_PROFILE } from "../../src/sdk/profile.js";
 import { repo } from "../support/cli.js";
 import { savedConfig, writeConfig } from "../support/config.js";
 

@@ -1,7 +1,9 @@
 // States that no server can be put in on demand, given straight to the pure plan.
 import { describe, expect, test } from "vitest";
 import { plan } from "../../src/sdk/deposit/plan/plan.js";
-import { parseRef, readRecord, STOCK_PROFILE } from "../../src/sdk/index.js";
+import { parseRef } from "../../src/sdk/endpoints/record-ref.js";
+import { readRecord } from "../../src/sdk/metadata/read.js";
+import { STOCK_PROFILE } from "../../src/sdk/profile.js";
 
 const DATA = { title: "Tides", type: "dataset", creators: [{ organization: "Observatory" }], publisher: "Us" };
 const local = { key: "a", size: 1 };

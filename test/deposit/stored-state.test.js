@@ -2,10 +2,10 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { createClient } from "../../src/sdk/client.js";
 import { readBookmark } from "../../src/sdk/deposit/bookmarks.js";
 import { fieldDigests, readApplied } from "../../src/sdk/deposit/memory.js";
 import { droppedFrom } from "../../src/sdk/endpoints/dropped-fields.js";
-import { createClient } from "../../src/sdk/index.js";
 import { folder } from "../support/folder.js";
 
 const APPLIED = "applied/b40def2f2c9685481c059c5824b95593.json";

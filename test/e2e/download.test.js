@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { ChecksumError } from "../../src/sdk/index.js";
+import { ChecksumError } from "../../src/sdk/errors.js";
 import { repo as cli } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { eachServer } from "../support/servers.js";

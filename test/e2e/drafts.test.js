@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toBody } from "../../src/sdk/index.js";
+import { toBody } from "../../src/sdk/metadata/body.js";
 import { repo } from "../support/cli.js";
 import { project } from "../support/project.js";
 import { eachServer, uniqueTitle } from "../support/servers.js";

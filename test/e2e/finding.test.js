@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { takeHits } from "../../src/sdk/index.js";
+import { takeHits } from "../../src/sdk/endpoints/paging.js";
 import { repo } from "../support/cli.js";
 import { command, done, draftOn, INDEXED, losingAnswer, publishedOn, statusFor } from "../support/records.js";
 import { eachServer, release, uniqueTitle } from "../support/servers.js";

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:
 import path from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
-import { toCsv } from "../../src/sdk/index.js";
+import { toCsv } from "../../src/sdk/batch/csv.js";
 import { repo } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
 import { writeFiles } from "../support/folder.js";

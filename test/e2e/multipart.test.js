@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { AbortedError } from "../../src/sdk/index.js";
+import { AbortedError } from "../../src/sdk/errors.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { gatewayError } from "../support/proxy.js";
 import { eachServer } from "../support/servers.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dayAfter } from "../../src/sdk/index.js";
+import { dayAfter } from "../../src/sdk/rules/days.js";
 import { repo } from "../support/cli.js";
 import { command, done, draftOn, losingAnswer, publishedOn, statusFor } from "../support/records.js";
 import { eachServer } from "../support/servers.js";

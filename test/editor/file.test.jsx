@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
-import { checkRecord } from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
 import { repo } from "../support/cli.js";
 import { folder } from "../support/folder.js";
 import { KEY, openEditor, SAVE, times } from "./open-editor.jsx";

@@ -1,5 +1,6 @@
-import { profileFor, userFolders } from "../../src/sdk/index.js";
-import { EditorScreen } from "../../src/tui/editor/index.js";
+import { userFolders } from "../../src/sdk/folders.js";
+import { profileFor } from "../../src/sdk/profile.js";
+import { EditorScreen } from "../../src/tui/editor/editor-screen.js";
 import { KEY, openScreen } from "../support/screen.jsx";
 import { uniqueTitle } from "../support/servers.js";
 

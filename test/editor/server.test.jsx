@@ -1,6 +1,7 @@
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createClient, toBody } from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
+import { toBody } from "../../src/sdk/metadata/body.js";
 import { Recovery } from "../../src/tui/editor/model/recovery.js";
 import { folder } from "../support/folder.js";
 import { gatewayError, startProxy } from "../support/proxy.js";

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
-import { AbortedError, ChecksumError, NetworkError } from "../../src/sdk/index.js";
+import { AbortedError, ChecksumError, NetworkError } from "../../src/sdk/errors.js";
 import { folder, writeFiles } from "../support/folder.js";
 import { startProxy } from "../support/proxy.js";
 import { uniqueTitle } from "../support/servers.js";

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkRecord, differingFields, toBody } from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
+import { toBody } from "../../src/sdk/metadata/body.js";
+import { differingFields } from "../../src/sdk/metadata/compare.js";
 import { BASE } from "../metadata/support.js";
 import { realServer, uniqueTitle } from "../support/servers.js";
 

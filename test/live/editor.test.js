@@ -2,7 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { toBody } from "../../src/sdk/index.js";
+import { toBody } from "../../src/sdk/metadata/body.js";
 import { openEditor, TICK_AND_PUBLISH } from "../editor/open-editor.jsx";
 import { folder } from "../support/folder.js";
 import { startProxy } from "../support/proxy.js";

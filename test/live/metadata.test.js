@@ -3,16 +3,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import {
-  checkRecord,
-  checkVocabularies,
-  fieldValues,
-  lostFields,
-  STOCK_PROFILE,
-  STOCK_TERMS,
-  toBody,
-  validateRecord,
-} from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
+import { checkVocabularies } from "../../src/sdk/endpoints/check-vocabularies.js";
+import { toBody } from "../../src/sdk/metadata/body.js";
+import { fieldValues, lostFields } from "../../src/sdk/metadata/compare.js";
+import { validateRecord } from "../../src/sdk/metadata/validate.js";
+import { STOCK_TERMS } from "../../src/sdk/metadata/values/terms.js";
+import { STOCK_PROFILE } from "../../src/sdk/profile.js";
 import { body } from "../metadata/arbitrary.js";
 import { BASE, brief, fileOf, fixture } from "../metadata/support.js";
 import { repo } from "../support/cli.js";

@@ -2,8 +2,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { checkRecord, STOCK_PROFILE } from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
 import { formatOf } from "../../src/sdk/metadata/formats/detect.js";
+import { STOCK_PROFILE } from "../../src/sdk/profile.js";
 import { fileOf, fixtureText } from "./support.js";
 
 const ADA = { name: "Example, Ada" };

@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { LINK_ONLY_TYPES, STOCK_TERMS } from "../../src/sdk/index.js";
+import { LINK_ONLY_TYPES } from "../../src/sdk/metadata/values/stock.js";
+import { STOCK_TERMS } from "../../src/sdk/metadata/values/terms.js";
 
 // Valid records in the server's form, with every field, and with the text that the server likes to rewrite.
 

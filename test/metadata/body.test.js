@@ -1,22 +1,13 @@
 import { describe, expect, test } from "vitest";
-import {
-  applyPatch,
-  checkVocabularies,
-  createClient,
-  differingFields,
-  earlierFieldValues,
-  faithfulMarkdown,
-  fieldValues,
-  htmlToText,
-  lostFields,
-  markdownToHtml,
-  namedFields,
-  STOCK_PROFILE,
-  textToHtml,
-  toBody,
-  validateRecord,
-  withDefaults,
-} from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
+import { checkVocabularies } from "../../src/sdk/endpoints/check-vocabularies.js";
+import { applyPatch, namedFields, toBody, withDefaults } from "../../src/sdk/metadata/body.js";
+import { differingFields, earlierFieldValues, fieldValues, lostFields } from "../../src/sdk/metadata/compare.js";
+import { validateRecord } from "../../src/sdk/metadata/validate.js";
+import { htmlToText, textToHtml } from "../../src/sdk/metadata/values/html.js";
+import { faithfulMarkdown } from "../../src/sdk/metadata/values/html-to-markdown.js";
+import { markdownToHtml } from "../../src/sdk/metadata/values/markdown.js";
+import { STOCK_PROFILE } from "../../src/sdk/profile.js";
 import { person } from "./support.js";
 
 const EMBARGOED = { record: "public", files: "restricted", embargo: { active: true, until: "2091-01-01" } };

@@ -1,17 +1,12 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import {
-  bodyForRelease,
-  checkRecord,
-  differingFields,
-  profileFor,
-  recordFields,
-  recordJsonSchema,
-  releaseProblems,
-  STOCK_PROFILE,
-  writeRecordFile,
-} from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
+import { differingFields } from "../../src/sdk/metadata/compare.js";
+import { recordFields } from "../../src/sdk/metadata/fields/look-up.js";
+import { bodyForRelease, releaseProblems } from "../../src/sdk/metadata/fields/releases.js";
 import { termUses } from "../../src/sdk/metadata/term-uses.js";
+import { recordJsonSchema, writeRecordFile } from "../../src/sdk/metadata/write.js";
+import { profileFor, STOCK_PROFILE } from "../../src/sdk/profile.js";
 import { BASE, brief, checkYaml, fileOf } from "./support.js";
 
 // The table of this file's SDK has one entry more than the real one, and nothing else is changed.

@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkRecord, profileFor, readRecord } from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
 import { inputForRecord } from "../../src/sdk/metadata/formats/release.js";
+import { readRecord } from "../../src/sdk/metadata/read.js";
+import { profileFor } from "../../src/sdk/profile.js";
 import { folder } from "../support/folder.js";
 import { ORCID, organisation, person } from "./support.js";
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { checkRecord, readRecord } from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
+import { readRecord } from "../../src/sdk/metadata/read.js";
 import { BASE, brief, checkYaml, fileOf } from "./support.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));

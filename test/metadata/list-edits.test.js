@@ -1,13 +1,9 @@
 import { describe, expect, test } from "vitest";
-import {
-  applyPatch,
-  assignmentsOf,
-  checkRecord,
-  namedFields,
-  readRecord,
-  removedEntries,
-  unmatchedRemovals,
-} from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
+import { applyPatch, namedFields } from "../../src/sdk/metadata/body.js";
+import { assignmentsOf, unmatchedRemovals } from "../../src/sdk/metadata/list-edits.js";
+import { readRecord } from "../../src/sdk/metadata/read.js";
+import { removedEntries } from "../../src/sdk/metadata/removed-entries.js";
 import { BASE, ORCID, organisation, person } from "./support.js";
 
 const bodyOf = async (data) => (await checkRecord([BASE, data])).record;

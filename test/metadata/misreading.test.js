@@ -1,6 +1,8 @@
 // The less common ways in which other tools' files say things.
 import { describe, expect, test } from "vitest";
-import { checkRecord, profileFor, readRecord } from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
+import { readRecord } from "../../src/sdk/metadata/read.js";
+import { profileFor } from "../../src/sdk/profile.js";
 import { fileOf, fixture, ORCID, organisation, person } from "./support.js";
 
 const profile = profileFor("https://zenodo.org");

@@ -1,6 +1,8 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { checkRecord, profileFor, readRecord } from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
+import { readRecord } from "../../src/sdk/metadata/read.js";
+import { profileFor } from "../../src/sdk/profile.js";
 import { folder } from "../support/folder.js";
 import { BASE, brief, checkYaml, fileOf, fixture, fixtureText, ORCID, organisation, person } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { checkRecord } from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
 import { folder } from "../support/folder.js";
 
 export const fixture = (name) => path.join(import.meta.dirname, "fixtures", name);

@@ -2,14 +2,11 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import {
-  applyPatch,
-  checkRecord,
-  fieldValues,
-  readRecord,
-  writeRecordFile,
-  writeRecordId,
-} from "../../src/sdk/index.js";
+import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
+import { applyPatch } from "../../src/sdk/metadata/body.js";
+import { fieldValues } from "../../src/sdk/metadata/compare.js";
+import { readRecord } from "../../src/sdk/metadata/read.js";
+import { writeRecordFile, writeRecordId } from "../../src/sdk/metadata/write.js";
 import { folder } from "../support/folder.js";
 import { body } from "./arbitrary.js";
 import { fileOf, fixtureText, person } from "./support.js";

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from "n
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { emptyPractice, openPractice, PracticeFolderError, startPractice } from "../../src/practice/index.js";
-import { createClient } from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
 import { folder } from "../support/folder.js";
 import { md5, metadata, wire } from "../support/wire.js";
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { errorsPage } from "../../scripts/errors-page.js";
 import { exitCodeOf } from "../../src/cli/output/report.js";
 import * as sdk from "../../src/index.js";
-import { ERROR_CODES } from "../../src/sdk/codes/index.js";
+import { ERROR_CODES } from "../../src/sdk/codes/registry.js";
 import { PROJECT } from "../support/built.js";
 import { formattedMarkdown } from "../support/markdown.js";
 

@@ -1,9 +1,19 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import * as sdk from "../../src/sdk/index.js";
+import { linkAddress } from "../../src/sdk/endpoints/links.js";
+import { profileFor, STOCK_PROFILE } from "../../src/sdk/profile.js";
+import {
+  accessInCommunity,
+  accessRefusal,
+  accessStatus,
+  changeAccess,
+  liftedEmbargo,
+  opensAccess,
+} from "../../src/sdk/rules/access.js";
+import { expiryDay, expiryRefusal, linkPermissionRefusal } from "../../src/sdk/rules/sharing.js";
 import { community, NOW, record } from "./fixtures.js";
 
-const profile = sdk.STOCK_PROFILE;
+const profile = STOCK_PROFILE;
 const until = (day) => ({ embargo: { active: true, until: day } });
 const open = { record: "public", files: "public" };
 const filesShut = { record: "public", files: "restricted" };
@@ -18,13 +28,13 @@ test.each([
   [embargoed, "files_embargoed"],
   [{ ...shut, ...until("2031-01-01") }, "embargoed"],
 ])("%j is %s", (access, status) => {
-  expect(sdk.accessStatus(access)).toBe(status);
+  expect(accessStatus(access)).toBe(status);
 });
 
 test("an embargo counts as lifted once its day has passed, not when it was called off", () => {
   const ended = (day) => ({ ...open, embargo: { active: false, until: day, reason: "Paper" } });
-  expect(sdk.liftedEmbargo(ended("2030-06-15"), NOW)).toEqual({ on: "2030-06-15", reason: "Paper" });
-  expect(sdk.liftedEmbargo(ended("2030-06-16"), NOW)).toBeUndefined();
+  expect(liftedEmbargo(ended("2030-06-15"), NOW)).toEqual({ on: "2030-06-15", reason: "Paper" });
+  expect(liftedEmbargo(ended("2030-06-16"), NOW)).toBeUndefined();
 });
 
 describe("changeAccess", () => {
@@ -36,12 +46,12 @@ describe("changeAccess", () => {
     [embargoed, { record: "restricted" }, "embargoed"],
     [{ ...shut, ...until("2031-01-01") }, { record: "public" }, "files_restricted"],
   ])("%j with %j is %s", (before, change, status) => {
-    const after = sdk.changeAccess(before, change);
-    expect([sdk.accessStatus(after), after.embargo.active]).toEqual([status, status.endsWith("embargoed")]);
+    const after = changeAccess(before, change);
+    expect([accessStatus(after), after.embargo.active]).toEqual([status, status.endsWith("embargoed")]);
   });
 
   test("a new reason keeps the date", () => {
-    expect(sdk.changeAccess(embargoed, { embargo: { reason: "Paper" } }).embargo).toEqual({
+    expect(changeAccess(embargoed, { embargo: { reason: "Paper" } }).embargo).toEqual({
       active: true,
       until: "2031-01-01",
       reason: "Paper",
@@ -49,9 +59,9 @@ describe("changeAccess", () => {
   });
 
   test("a restricted community restricts record and files, with no end", () => {
-    const after = sdk.accessInCommunity(embargoed, community({ visibility: "restricted" }));
+    const after = accessInCommunity(embargoed, community({ visibility: "restricted" }));
     expect(after).toEqual({ ...shut, embargo: { active: false } });
-    expect(sdk.accessInCommunity(embargoed, community())).toEqual(embargoed);
+    expect(accessInCommunity(embargoed, community())).toEqual(embargoed);
   });
 });
 
@@ -64,7 +74,7 @@ test("opensAccess holds exactly when some day shows the public more than before"
     embargo && embargo.until <= day ? 2 : Number(record === "public") + Number(files === "public");
   const opens = (before, after) => ["2030-01-01", ...days].some((day) => shown(after, day) > shown(before, day));
   fc.assert(
-    fc.property(access, access, (before, after) => sdk.opensAccess(before, after) === opens(before, after)),
+    fc.property(access, access, (before, after) => opensAccess(before, after) === opens(before, after)),
     { seed: 5, numRuns: 600 },
   );
 });
@@ -85,11 +95,11 @@ describe("accessRefusal", () => {
     [shut, { record: record("published", old), profile: { ...profile, gracePeriodDays: 31 } }, undefined],
     [shut, { record: record("published", { ...old, access: shut }) }, undefined],
     [filesShut, { record: record("published", old) }, undefined],
-    [shut, { profile: sdk.profileFor("https://zenodo.org") }, "no_restricted_records"],
+    [shut, { profile: profileFor("https://zenodo.org") }, "no_restricted_records"],
     [filesShut, { community: lab }, "community_needs_restricted"],
     [{ ...shut, ...until("2031-01-01") }, { community: lab }, "embargo_restricted_community"],
   ])("case %#", (access, context, code) => {
-    expect(sdk.accessRefusal(access, { profile, now: NOW, ...context })?.code).toBe(code);
+    expect(accessRefusal(access, { profile, now: NOW, ...context })?.code).toBe(code);
   });
 });
 
@@ -102,19 +112,19 @@ describe("links", () => {
     ["0d", "2030-06-15", "date_not_future"],
     ["next week", "next week", "bad_expiry"],
   ])("the expiry %j", (expires, day, code) => {
-    expect([sdk.expiryDay(expires, NOW), sdk.expiryRefusal(expires, NOW)?.code]).toEqual([day, code]);
+    expect([expiryDay(expires, NOW), expiryRefusal(expires, NOW)?.code]).toEqual([day, code]);
   });
 
   test("a draft takes no view link, and no link manages", () => {
-    expect(sdk.linkPermissionRefusal(record(), "view").code).toBe("view_link_on_draft");
-    expect(sdk.linkPermissionRefusal(record(), "preview")).toBeUndefined();
-    expect(sdk.linkPermissionRefusal(record("published"), "view")).toBeUndefined();
-    expect(sdk.linkPermissionRefusal(record("published"), "manage").code).toBe("bad_permission");
+    expect(linkPermissionRefusal(record(), "view").code).toBe("view_link_on_draft");
+    expect(linkPermissionRefusal(record(), "preview")).toBeUndefined();
+    expect(linkPermissionRefusal(record("published"), "view")).toBeUndefined();
+    expect(linkPermissionRefusal(record("published"), "manage").code).toBe("bad_permission");
   });
 
   test("the address is the page that suits the level, also where the server has no preview link", () => {
     const links = { self_html: "https://r.example/uploads/1", record_html: "https://r.example/records/1" };
-    const address = (permission) => sdk.linkAddress({ links }, { permission, token: "T" });
+    const address = (permission) => linkAddress({ links }, { permission, token: "T" });
     expect(["view", "preview", "edit"].map(address)).toEqual([
       "https://r.example/records/1?token=T",
       "https://r.example/records/1?preview=1&token=T",

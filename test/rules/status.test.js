@@ -1,17 +1,33 @@
 import { describe, expect, test } from "vitest";
-import * as sdk from "../../src/sdk/index.js";
+import { InputError } from "../../src/sdk/errors.js";
+import { profileFor, STOCK_PROFILE } from "../../src/sdk/profile.js";
+import { recordActions } from "../../src/sdk/rules/actions.js";
+import { communityRefusal, communityWarning } from "../../src/sdk/rules/community.js";
+import { deletionFormRefusal, deletionRefusal } from "../../src/sdk/rules/deletion.js";
+import { discardDoiRefusal, doiRefusal } from "../../src/sdk/rules/doi.js";
+import { refuse } from "../../src/sdk/rules/reasons.js";
+import { enforce } from "../../src/sdk/rules/refusal.js";
+import {
+  cancelReviewRefusal,
+  deleteDraftRefusal,
+  newVersionRefusal,
+  publishRefusal,
+  removeReviewRefusal,
+  setReviewRefusal,
+  submitRefusal,
+} from "../../src/sdk/rules/status.js";
 import { asEditor, community, NOW, record } from "./fixtures.js";
 
-const { STOCK_PROFILE: profile, recordActions } = sdk;
-const zenodo = sdk.profileFor("https://zenodo.org");
+const profile = STOCK_PROFILE;
+const zenodo = profileFor("https://zenodo.org");
 
 const RULES = {
-  publish: sdk.publishRefusal,
-  submit: sdk.submitRefusal,
-  set: sdk.setReviewRefusal,
-  remove: sdk.removeReviewRefusal,
-  cancel: sdk.cancelReviewRefusal,
-  delete: sdk.deleteDraftRefusal,
+  publish: publishRefusal,
+  submit: submitRefusal,
+  set: setReviewRefusal,
+  remove: removeReviewRefusal,
+  cancel: cancelReviewRefusal,
+  delete: deleteDraftRefusal,
 };
 const allowed = (subject) => Object.keys(RULES).filter((verb) => !RULES[verb](subject));
 
@@ -33,24 +49,24 @@ test("a correction can be published or discarded, and nothing else", () => {
 
 test("an editor neither publishes nor touches the review", () => {
   expect(allowed(asEditor("draft"))).toEqual(["delete"]);
-  expect(sdk.submitRefusal(asEditor("draft_with_review"))).toMatchObject({ code: "not_manager", kind: "permission" });
+  expect(submitRefusal(asEditor("draft_with_review"))).toMatchObject({ code: "not_manager", kind: "permission" });
 });
 
 test.each(["archived", "constructor"])("the unknown status %s is an error", (status) => {
-  expect(() => sdk.publishRefusal(record(status))).toThrow(expect.objectContaining({ code: "unknown_status" }));
+  expect(() => publishRefusal(record(status))).toThrow(expect.objectContaining({ code: "unknown_status" }));
 });
 
 test("a record with its own DOI gets no new version on Zenodo", () => {
   const own = record("published", { pids: { doi: { provider: "external", identifier: "10.1234/x" } } });
-  expect(sdk.newVersionRefusal(own, profile)).toBeUndefined();
-  expect(sdk.newVersionRefusal(own, zenodo).code).toBe("external_doi_version");
-  expect(sdk.newVersionRefusal(record("draft"), profile).code).toBe("not_published");
+  expect(newVersionRefusal(own, profile)).toBeUndefined();
+  expect(newVersionRefusal(own, zenodo).code).toBe("external_doi_version");
+  expect(newVersionRefusal(record("draft"), profile).code).toBe("not_published");
 });
 
 test("a refusal is worded with its parameters and thrown as its kind", () => {
-  const refusal = sdk.refuse("bad_permission", { permission: "own", choices: "view, edit" });
+  const refusal = refuse("bad_permission", { permission: "own", choices: "view, edit" });
   expect([refusal.reason, refusal.hint]).toEqual(['"own" is not a level here.', "Choose from view, edit."]);
-  expect(() => sdk.enforce(refusal)).toThrow(sdk.InputError);
+  expect(() => enforce(refusal)).toThrow(InputError);
 });
 
 describe("the form's buttons", () => {
@@ -123,13 +139,13 @@ describe("communities", () => {
     [community({ visibility: "restricted" }), { access: { record: "restricted" } }, undefined],
     [community({ is_ghost: true }), {}, "community_gone"],
   ])("case %#", (subject, options, code) => {
-    expect(sdk.communityRefusal(subject, { access, ...options })?.code).toBe(code);
+    expect(communityRefusal(subject, { access, ...options })?.code).toBe(code);
   });
 
   test("a theme is a warning, not a refusal", () => {
     const themed = community({ theme: { enabled: true } });
-    expect(sdk.communityRefusal(themed, { access })).toBeUndefined();
-    expect(sdk.communityWarning(themed).code).toBe("community_themed");
+    expect(communityRefusal(themed, { access })).toBeUndefined();
+    expect(communityWarning(themed).code).toBe("community_themed");
   });
 });
 
@@ -148,13 +164,13 @@ describe("DOIs", () => {
     [reserved, { profile: optional, choice: "managed", action: "submit" }, undefined],
     [{ ...reserved, is_published: true }, { profile, choice: "external" }, "doi_registered"],
   ])("case %#", (more, options, code) => {
-    expect(sdk.doiRefusal(record("draft", more), options)?.code).toBe(code);
+    expect(doiRefusal(record("draft", more), options)?.code).toBe(code);
   });
 
   test("only a reserved DOI of a draft can be discarded", () => {
-    expect(sdk.discardDoiRefusal(record("draft", reserved))).toBeUndefined();
-    expect(sdk.discardDoiRefusal(record("published", reserved)).code).toBe("doi_registered");
-    expect(sdk.discardDoiRefusal(record()).code).toBe("doi_not_reserved");
+    expect(discardDoiRefusal(record("draft", reserved))).toBeUndefined();
+    expect(discardDoiRefusal(record("published", reserved)).code).toBe("doi_registered");
+    expect(discardDoiRefusal(record()).code).toBe("doi_not_reserved");
   });
 });
 
@@ -176,12 +192,12 @@ describe("deleting a published record", () => {
     [{ checklist: { files: false } }, { deletionChecklist: checklist }, undefined],
   ])("%j on a server with %j: %s", (change, facts, code) => {
     const context = { record: published, profile: { ...profile, ...facts }, now: NOW };
-    expect(sdk.deletionFormRefusal({ ...form, ...change }, context)?.code).toBe(code);
+    expect(deletionFormRefusal({ ...form, ...change }, context)?.code).toBe(code);
   });
 
   test("Zenodo allows it for 30 days, and an older server not at all", () => {
-    expect(sdk.deletionRefusal(published, zenodo, NOW)).toBeUndefined();
-    expect(sdk.deletionRefusal(published, zenodo, new Date("2030-07-11")).code).toBe("deletion_too_late");
-    expect(sdk.deletionRefusal({ ...published, links: {} }, profile).code).toBe("deletion_unavailable");
+    expect(deletionRefusal(published, zenodo, NOW)).toBeUndefined();
+    expect(deletionRefusal(published, zenodo, new Date("2030-07-11")).code).toBe("deletion_too_late");
+    expect(deletionRefusal({ ...published, links: {} }, profile).code).toBe("deletion_unavailable");
   });
 });

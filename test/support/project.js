@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { toBody } from "../../src/sdk/index.js";
+import { toBody } from "../../src/sdk/metadata/body.js";
 import { repo } from "./cli.js";
 import { folder, writeFiles } from "./folder.js";
 import { startProxy } from "./proxy.js";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, inject, test } from "vitest";
-import { createClient } from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
 import { folder } from "./folder.js";
 
 /** The real server's addresses and tokens in the live suite; `undefined` otherwise. */

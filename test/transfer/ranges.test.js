@@ -3,7 +3,7 @@ import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createClient } from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
 import { gapsIn, withoutSpan, withSpan } from "../../src/sdk/transfer/download/spans.js";
 import { fileServer } from "../support/file-server.js";
 import { folder } from "../support/folder.js";

@@ -2,10 +2,14 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { adviceFor } from "../../src/cli/advice/index.js";
-import { assertTransferable, createClient, parseSize, profileFor, quotaRefusal } from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
+import { profileFor } from "../../src/sdk/profile.js";
 import { clashesAmong, pathFault } from "../../src/sdk/transfer/download/paths.js";
+import { parseSize } from "../../src/sdk/transfer/size.js";
 import { ServerLimits } from "../../src/sdk/transfer/upload/limits.js";
 import { partSizeFor } from "../../src/sdk/transfer/upload/parts.js";
+import { quotaRefusal } from "../../src/sdk/transfer/upload/quota.js";
+import { assertTransferable } from "../../src/sdk/transfer/upload/upload.js";
 import { Hasher } from "../../src/sdk/transfer/verify/digests.js";
 import { failure, MiB, md5, noise } from "../support/transfers.js";
 

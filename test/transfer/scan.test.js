@@ -10,7 +10,9 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { assertUnchanged, createClient, openSources } from "../../src/sdk/index.js";
+import { createClient } from "../../src/sdk/client.js";
+import { openSources } from "../../src/sdk/transfer/sources/open.js";
+import { assertUnchanged } from "../../src/sdk/transfer/sources/source.js";
 import { folder } from "../support/folder.js";
 import { bytesOf, failure } from "../support/transfers.js";
 

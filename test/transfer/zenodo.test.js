@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { adviceFor } from "../../src/cli/advice/index.js";
-import { parseSize, profileFor } from "../../src/sdk/index.js";
+import { profileFor } from "../../src/sdk/profile.js";
+import { parseSize } from "../../src/sdk/transfer/size.js";
 import { repo as cli } from "../support/cli.js";
 import { folder } from "../support/folder.js";
 import { gatewayError } from "../support/proxy.js";

@@ -2,20 +2,17 @@ import xterm from "@xterm/headless";
 import { useState } from "react";
 import stringWidth from "string-width";
 import { describe, expect, test, vi } from "vitest";
-import { InputError, sleep } from "../../src/sdk/index.js";
-import {
-  confirm,
-  List,
-  Page,
-  showForm,
-  showMenu,
-  showSearch,
-  TextField,
-  TextView,
-  useKeys,
-  useQuitGuard,
-  useUi,
-} from "../../src/tui/parts/index.js";
+import { InputError } from "../../src/sdk/errors.js";
+import { sleep } from "../../src/sdk/http/retry.js";
+import { useKeys, useQuitGuard, useUi } from "../../src/tui/frame/hooks.js";
+import { confirm } from "../../src/tui/parts/confirm.js";
+import { showForm } from "../../src/tui/parts/form.js";
+import { List } from "../../src/tui/parts/list.js";
+import { showMenu } from "../../src/tui/parts/menu.js";
+import { Page } from "../../src/tui/parts/page.js";
+import { TextField } from "../../src/tui/parts/text-field.js";
+import { TextView } from "../../src/tui/parts/text-view.js";
+import { showSearch } from "../../src/tui/parts/typeahead.js";
 import { KEY, openScreen } from "../support/screen.jsx";
 
 function Keys({ bindings = [], children }) {

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { AuthError, NetworkError } from "../../src/sdk/index.js";
-import { HomeScreen } from "../../src/tui/home/index.js";
+import { AuthError, NetworkError } from "../../src/sdk/errors.js";
+import { HomeScreen } from "../../src/tui/home/home-screen.js";
 import { KEY, openScreen } from "../support/screen.jsx";
 import { aRecord, aRequest, standIn, standInAccounts } from "./stand-ins.js";
 

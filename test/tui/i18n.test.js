@@ -1,5 +1,7 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { enforce, InputError, refuse } from "../../src/sdk/index.js";
+import { InputError } from "../../src/sdk/errors.js";
+import { refuse } from "../../src/sdk/rules/reasons.js";
+import { enforce } from "../../src/sdk/rules/refusal.js";
 import {
   chooseLocale,
   isKnownLocale,

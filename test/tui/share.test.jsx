@@ -1,6 +1,8 @@
 import { describe, expect, test, vi } from "vitest";
-import { AuthError, enforce, InputError, refuse } from "../../src/sdk/index.js";
-import { ShareScreen } from "../../src/tui/share/index.js";
+import { AuthError, InputError } from "../../src/sdk/errors.js";
+import { refuse } from "../../src/sdk/rules/reasons.js";
+import { enforce } from "../../src/sdk/rules/refusal.js";
+import { ShareScreen } from "../../src/tui/share/share-screen.js";
 import { KEY, openScreen } from "../support/screen.jsx";
 import { aLink, aRecord, BEN, CY, OWNER, standIn } from "./stand-ins.js";
 

@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import { STOCK_PROFILE } from "../../src/sdk/index.js";
+import { STOCK_PROFILE } from "../../src/sdk/profile.js";
 
 const DAY = "2024-11-30T12:00:00+00:00";
 

@@ -1,4 +1,4 @@
-import type { Problem } from "../../sdk/index.js";
+import type { Problem } from "../../sdk/errors.js";
 import type { AdviceTable } from "./table.js";
 
 /** Advice about other tools' metadata files. */

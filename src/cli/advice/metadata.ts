@@ -1,4 +1,5 @@
-import { type Problem, withFix } from "../../sdk/index.js";
+import type { Problem } from "../../sdk/errors.js";
+import { withFix } from "../../sdk/metadata/messages.js";
 import type { AdviceTable } from "./table.js";
 
 /** Advice about record files and their fields. */

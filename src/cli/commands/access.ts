@@ -1,21 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Command, Option } from "commander";
+import { accessSettingsOf } from "../../sdk/endpoints/access.js";
+import { requestUrl } from "../../sdk/endpoints/requests.js";
+import { InputError } from "../../sdk/errors.js";
+import { htmlToText } from "../../sdk/metadata/values/html.js";
 import {
   ACCESS_STATUSES,
   type AccessChange,
   accessMessage,
-  accessRequestRefusal,
-  accessSettingsOf,
   accessStatus,
-  count,
-  enforce,
-  htmlToText,
-  InputError,
   liftedEmbargo,
-  type RepoRecord,
-  requestUrl,
-  type Visibility,
-} from "../../sdk/index.js";
+} from "../../sdk/rules/access.js";
+import { enforce } from "../../sdk/rules/refusal.js";
+import { accessRequestRefusal } from "../../sdk/rules/sharing.js";
+import { count } from "../../sdk/text.js";
+import type { Visibility } from "../../sdk/wire/metadata.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Context } from "../context.js";
 import { THIS_VERSION_HELP } from "../flags/meta.js";
 import { recordName } from "../output/listing.js";

@@ -1,6 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { buffer as readAll } from "node:stream/consumers";
-import { InputError, redact, type StreamedApiAnswer } from "../../sdk/index.js";
+import type { StreamedApiAnswer } from "../../sdk/endpoints/raw.js";
+import { InputError } from "../../sdk/errors.js";
+import { redact } from "../../sdk/http/address.js";
 import type { Context } from "../context.js";
 import { withApiBody } from "../flags/api-body.js";
 import { collect } from "../flags/values.js";

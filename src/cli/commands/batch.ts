@@ -1,18 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { InvalidArgumentError } from "commander";
-import {
-  assignmentsOf,
-  type BatchFailure,
-  type BatchOptions,
-  type BatchPlan,
-  type BatchResult,
-  type BatchRow,
-  batchTemplate,
-  count,
-  InputError,
-  plainLine,
-  systemCode,
-} from "../../sdk/index.js";
+import { batchTemplate } from "../../sdk/batch/template.js";
+import type { BatchFailure, BatchOptions, BatchPlan, BatchResult, BatchRow } from "../../sdk/batch/types.js";
+import { InputError, systemCode } from "../../sdk/errors.js";
+import { assignmentsOf } from "../../sdk/metadata/list-edits.js";
+import { count, plainLine } from "../../sdk/text.js";
 import { withFlags } from "../advice/deposit.js";
 import { writeJobSummary } from "../ci.js";
 import type { Context } from "../context.js";

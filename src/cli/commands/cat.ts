@@ -1,5 +1,7 @@
 import { Option } from "commander";
-import { count, formatSize, totalSize, type ZipListing } from "../../sdk/index.js";
+import type { ZipListing } from "../../sdk/endpoints/zip-members.js";
+import { count, formatSize } from "../../sdk/text.js";
+import { totalSize } from "../../sdk/transfer/size.js";
 import type { Context } from "../context.js";
 import { printContent, refuseJson } from "../output/content.js";
 import { table } from "../output/table.js";

@@ -1,20 +1,13 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Option } from "commander";
-import {
-  assignmentsOf,
-  type CheckResult,
-  checkRecord,
-  count,
-  findRecordFiles,
-  hasErrors,
-  InputError,
-  NetworkError,
-  type Problem,
-  profileFor,
-  readRecord,
-  redact,
-} from "../../sdk/index.js";
+import { type CheckResult, checkRecord } from "../../sdk/deposit/inspect/check-record.js";
+import { hasErrors, InputError, NetworkError, type Problem } from "../../sdk/errors.js";
+import { redact } from "../../sdk/http/address.js";
+import { assignmentsOf } from "../../sdk/metadata/list-edits.js";
+import { findRecordFiles, readRecord } from "../../sdk/metadata/read.js";
+import { profileFor } from "../../sdk/profile.js";
+import { count } from "../../sdk/text.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, requiredMeta } from "../flags/meta.js";
 import { problemJson } from "../output/problems.js";

@@ -1,5 +1,7 @@
 import { statSync } from "node:fs";
-import { type CopyManyOptions, type CopyOptions, type CopyRow, count, InputError, plainLine } from "../../sdk/index.js";
+import type { CopyManyOptions, CopyOptions, CopyRow } from "../../sdk/copy/types.js";
+import { InputError } from "../../sdk/errors.js";
+import { count, plainLine } from "../../sdk/text.js";
 import { withFlags } from "../advice/deposit.js";
 import { connect } from "../connect.js";
 import type { Context } from "../context.js";

@@ -1,4 +1,7 @@
 import { InvalidArgumentError } from "commander";
+import type { RepoClient } from "../../sdk/client.js";
+import { requestUrl } from "../../sdk/endpoints/requests.js";
+import { InputError } from "../../sdk/errors.js";
 import {
   DELETION_ACKNOWLEDGEMENTS,
   DELETION_COMMENT_LENGTH,
@@ -6,13 +9,10 @@ import {
   deletionFormRefusal,
   deletionMode,
   deletionRefusal,
-  doiOf,
-  enforce,
-  InputError,
-  type RepoClient,
-  type RepoRecord,
-  requestUrl,
-} from "../../sdk/index.js";
+} from "../../sdk/rules/deletion.js";
+import { doiOf } from "../../sdk/rules/record-details.js";
+import { enforce } from "../../sdk/rules/refusal.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Context } from "../context.js";
 import { deleteDraft } from "../interactive/delete-draft.js";
 import { recordName } from "../output/listing.js";

@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs";
-import { count, listSome, plainLine, type RecordDiff, readRecord, type VerifiedFile } from "../../sdk/index.js";
+import type { RecordDiff } from "../../sdk/deposit/diff.js";
+import { readRecord } from "../../sdk/metadata/read.js";
+import { count, listSome, plainLine } from "../../sdk/text.js";
+import type { VerifiedFile } from "../../sdk/transfer/verify/verify.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources, requiredMeta } from "../flags/meta.js";
 import { foldersAmong, scanFlags, type TransferFlags, transferOptions } from "../flags/transfer.js";

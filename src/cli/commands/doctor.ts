@@ -1,18 +1,11 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import path from "node:path";
-import {
-  count,
-  featureRefusal,
-  formatSize,
-  NEWEST_RELEASE,
-  type Profile,
-  quotaOf,
-  RELEASE_FEATURES,
-  type RepoClient,
-  RepoError,
-  type ServerRelease,
-  throwIfAborted,
-} from "../../sdk/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import { RepoError, throwIfAborted } from "../../sdk/errors.js";
+import type { Profile } from "../../sdk/profile.js";
+import { featureRefusal, NEWEST_RELEASE, RELEASE_FEATURES, type ServerRelease } from "../../sdk/rules/releases.js";
+import { count, formatSize } from "../../sdk/text.js";
+import { quotaOf } from "../../sdk/transfer/upload/quota.js";
 import { VERSION } from "../../version.js";
 import { adviceFor } from "../advice/index.js";
 import { connect } from "../connect.js";

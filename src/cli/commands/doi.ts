@@ -1,4 +1,4 @@
-import { doiOf } from "../../sdk/index.js";
+import { doiOf } from "../../sdk/rules/record-details.js";
 import { printRecord, RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
 

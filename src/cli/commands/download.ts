@@ -1,17 +1,12 @@
 import path from "node:path";
 import { Option } from "commander";
-import {
-  count,
-  type DownloadedFile,
-  type DownloadOptions,
-  type FileAddress,
-  formatSize,
-  InputError,
-  listSome,
-  pathFault,
-  type TransferEvent,
-  totalSize,
-} from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
+import { count, formatSize, listSome } from "../../sdk/text.js";
+import type { FileAddress } from "../../sdk/transfer/download/addresses.js";
+import type { DownloadedFile, DownloadOptions } from "../../sdk/transfer/download/download.js";
+import { pathFault } from "../../sdk/transfer/download/paths.js";
+import { totalSize } from "../../sdk/transfer/size.js";
+import type { TransferEvent } from "../../sdk/transfer/types.js";
 import type { Context } from "../context.js";
 import { paceFlags } from "../flags/transfer.js";
 import { collect } from "../flags/values.js";

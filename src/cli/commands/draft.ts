@@ -1,4 +1,7 @@
-import { assignmentsOf, count, InputError, listSome, type UpdateOptions, type UpdatePlan } from "../../sdk/index.js";
+import type { UpdateOptions, UpdatePlan } from "../../sdk/deposit/update.js";
+import { InputError } from "../../sdk/errors.js";
+import { assignmentsOf } from "../../sdk/metadata/list-edits.js";
+import { count, listSome } from "../../sdk/text.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, metaSources, THIS_VERSION_HELP } from "../flags/meta.js";
 import { deleteDraft } from "../interactive/delete-draft.js";

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import path from "node:path";
-import { findRecordFiles, InputError, RECORD_FILE_NAMES } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
+import { findRecordFiles, RECORD_FILE_NAMES } from "../../sdk/metadata/read.js";
 import { type Define, examples } from "../program.js";
 
 const RECORD_FILE = /\.(ya?ml|json)$/i;

@@ -1,12 +1,8 @@
 import { Option } from "commander";
-import {
-  EXPORT_FORMAT_NAMES,
-  EXPORT_FORMATS,
-  type ExportFormat,
-  InputError,
-  inParallel,
-  joinCsv,
-} from "../../sdk/index.js";
+import { joinCsv } from "../../sdk/batch/csv.js";
+import { EXPORT_FORMAT_NAMES, EXPORT_FORMATS, type ExportFormat } from "../../sdk/endpoints/exports.js";
+import { InputError } from "../../sdk/errors.js";
+import { inParallel } from "../../sdk/in-parallel.js";
 import type { Context } from "../context.js";
 import { type Define, examples } from "../program.js";
 import { clientForReading } from "../reading.js";

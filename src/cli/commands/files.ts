@@ -1,14 +1,10 @@
 import type { Command } from "commander";
-import {
-  count,
-  type FileEntry,
-  type FileInput,
-  type FileMetadataChanges,
-  formatSize,
-  InputError,
-  listSome,
-  totalSize,
-} from "../../sdk/index.js";
+import type { FileEntry } from "../../sdk/endpoints/file-entries.js";
+import { InputError } from "../../sdk/errors.js";
+import { count, formatSize, listSome } from "../../sdk/text.js";
+import { totalSize } from "../../sdk/transfer/size.js";
+import type { FileInput } from "../../sdk/transfer/sources/types.js";
+import type { FileMetadataChanges } from "../../sdk/transfer/upload/file-metadata.js";
 import type { Context } from "../context.js";
 import { size as parseSizeArgument, type TransferFlags, transferFlags, transferOptions } from "../flags/transfer.js";
 import { collect } from "../flags/values.js";

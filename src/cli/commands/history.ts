@@ -1,4 +1,5 @@
-import { listSome, NotFoundError } from "../../sdk/index.js";
+import { NotFoundError } from "../../sdk/errors.js";
+import { listSome } from "../../sdk/text.js";
 import { positiveInteger } from "../flags/values.js";
 import { printList } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";

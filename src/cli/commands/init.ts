@@ -1,4 +1,6 @@
-import { checkRecord, initRecordFile, profileFor } from "../../sdk/index.js";
+import { checkRecord } from "../../sdk/deposit/inspect/check-record.js";
+import { initRecordFile } from "../../sdk/metadata/write.js";
+import { profileFor } from "../../sdk/profile.js";
 import { type MetaFlags, metaFlags } from "../flags/meta.js";
 import { problemJson } from "../output/problems.js";
 import { type Define, examples } from "../program.js";

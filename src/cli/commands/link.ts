@@ -1,13 +1,8 @@
 import { Option } from "commander";
-import {
-  count,
-  InputError,
-  LINK_PERMISSIONS,
-  type LinkOptions,
-  type LinkSummary,
-  type SecretLink,
-  withoutSecret,
-} from "../../sdk/index.js";
+import { type LinkOptions, type LinkSummary, type SecretLink, withoutSecret } from "../../sdk/endpoints/links.js";
+import { InputError } from "../../sdk/errors.js";
+import { count } from "../../sdk/text.js";
+import { LINK_PERMISSIONS } from "../../sdk/wire/permissions.js";
 import { printList } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";

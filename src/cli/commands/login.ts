@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
-import { InputError, serverUrl, throwIfAborted } from "../../sdk/index.js";
+import { InputError, throwIfAborted } from "../../sdk/errors.js";
+import { serverUrl } from "../../sdk/http/address.js";
 import type { Context } from "../context.js";
 import { type Define, examples } from "../program.js";
 import { describeUser, loginProfile, saveLogin, tokenPage } from "../settings/account.js";

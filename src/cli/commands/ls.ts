@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { type MineOptions, STATUS_FILTERS } from "../../sdk/index.js";
+import { type MineOptions, STATUS_FILTERS } from "../../sdk/endpoints/records.js";
 import { collectWords, gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
 import { recordListing } from "../output/record-columns.js";
 import { printReport, type ReportFlags, reportFlags } from "../output/record-report.js";

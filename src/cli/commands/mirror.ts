@@ -1,4 +1,6 @@
-import { count, formatSize, type MirroredRecord, type MirrorOptions, plainLine, totalSize } from "../../sdk/index.js";
+import type { MirroredRecord, MirrorOptions } from "../../sdk/batch/mirror/types.js";
+import { count, formatSize, plainLine } from "../../sdk/text.js";
+import { totalSize } from "../../sdk/transfer/size.js";
 import type { Context } from "../context.js";
 import { paceFlags } from "../flags/transfer.js";
 import { collect } from "../flags/values.js";

@@ -1,4 +1,4 @@
-import { previewUrl, recordUrl } from "../../sdk/index.js";
+import { previewUrl, recordUrl } from "../../sdk/rules/record-details.js";
 import { openInBrowser } from "../interactive/browser.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { InvalidArgumentError } from "commander";
-import { InputError, systemCode } from "../../sdk/index.js";
+import { InputError, systemCode } from "../../sdk/errors.js";
 import type { Context } from "../context.js";
 import { type Define, examples } from "../program.js";
 import { practiceFolder, practiceProfile, withPracticeFolder } from "../settings/practice.js";

@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { InputError, type Profile, profileFor, serverUrl } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
+import { serverUrl } from "../../sdk/http/address.js";
+import { type Profile, profileFor } from "../../sdk/profile.js";
 import type { Context } from "../context.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";

@@ -1,4 +1,6 @@
-import { count, enforce, publishRefusal } from "../../sdk/index.js";
+import { enforce } from "../../sdk/rules/refusal.js";
+import { publishRefusal } from "../../sdk/rules/status.js";
+import { count } from "../../sdk/text.js";
 import type { Context } from "../context.js";
 import { OLDER_VERSION_HELP } from "../flags/meta.js";
 import { summaryLine, summaryLines } from "../output/plan-text.js";

@@ -1,18 +1,11 @@
 import { Option } from "commander";
-import {
-  applyPatch,
-  count,
-  InputError,
-  ifFound,
-  type RecordInput,
-  type RepoClient,
-  type RepoRecord,
-  readRecordFileIfAny,
-  StateError,
-  shortRecord,
-  toBody,
-  writeRecordFile,
-} from "../../sdk/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import { InputError, ifFound, StateError } from "../../sdk/errors.js";
+import { applyPatch, toBody } from "../../sdk/metadata/body.js";
+import type { RecordInput } from "../../sdk/metadata/types.js";
+import { readRecordFileIfAny, shortRecord, writeRecordFile } from "../../sdk/metadata/write.js";
+import { count } from "../../sdk/text.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Context } from "../context.js";
 import { type Define, examples } from "../program.js";
 import { readRecordList } from "../several.js";

@@ -1,5 +1,7 @@
 import { Option } from "commander";
-import { type AllTagsOptions, count, InputError, type TagResult } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
+import type { AllTagsOptions, TagResult } from "../../sdk/release/types.js";
+import { count } from "../../sdk/text.js";
 import { withFlags } from "../advice/deposit.js";
 import { releaseInCi, writeJobSummary } from "../ci.js";
 import type { Context } from "../context.js";

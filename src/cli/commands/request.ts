@@ -1,15 +1,12 @@
 import { text as readAll } from "node:stream/consumers";
 import { type Command, Option } from "commander";
-import {
-  enforce,
-  htmlToText,
-  type RepoRequest,
-  type RequestAction,
-  refuse,
-  requestActionRefusal,
-  requestParties,
-  type TimelineEntry,
-} from "../../sdk/index.js";
+import type { TimelineEntry } from "../../sdk/endpoints/comments.js";
+import { requestParties } from "../../sdk/endpoints/requests.js";
+import { htmlToText } from "../../sdk/metadata/values/html.js";
+import { type RequestAction, requestActionRefusal } from "../../sdk/rules/community.js";
+import { refuse } from "../../sdk/rules/reasons.js";
+import { enforce } from "../../sdk/rules/refusal.js";
+import type { RepoRequest } from "../../sdk/wire/schemas.js";
 import type { Context } from "../context.js";
 import { type ColumnFlags, columnFlags, type Listing, printColumns } from "../output/columns.js";
 import { collectWords, gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";

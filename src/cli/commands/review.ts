@@ -1,24 +1,20 @@
+import type { SubmitOptions } from "../../sdk/endpoints/communities.js";
+import { requestUrl } from "../../sdk/endpoints/requests.js";
+import type { Review } from "../../sdk/endpoints/reviews.js";
+import { NetworkError, StateError } from "../../sdk/errors.js";
+import { accessInCommunity } from "../../sdk/rules/access.js";
+import { communityName, communityRefusal } from "../../sdk/rules/community.js";
+import { communityOf, doiOf, recordUrl } from "../../sdk/rules/record-details.js";
+import { enforce } from "../../sdk/rules/refusal.js";
 import {
-  accessInCommunity,
   cancelReviewRefusal,
-  communityName,
-  communityOf,
-  communityRefusal,
   deleteDraftRefusal,
-  doiOf,
-  enforce,
-  NetworkError,
   publishRefusal,
-  type Review,
-  recordUrl,
   removeReviewRefusal,
-  requestUrl,
   STATUSES,
-  StateError,
-  type SubmitOptions,
   setReviewRefusal,
   submitRefusal,
-} from "../../sdk/index.js";
+} from "../../sdk/rules/status.js";
 import type { Context } from "../context.js";
 import { positiveInteger } from "../flags/values.js";
 import { recordBrief, recordName } from "../output/listing.js";

@@ -1,4 +1,4 @@
-import { recordJsonSchema } from "../../sdk/index.js";
+import { recordJsonSchema } from "../../sdk/metadata/write.js";
 import { type Define, examples } from "../program.js";
 
 export const define: Define = (command, context) => {

@@ -1,4 +1,4 @@
-import type { SearchOptions } from "../../sdk/index.js";
+import type { SearchOptions } from "../../sdk/endpoints/records.js";
 import { collectWords, gather, type ListFlags, listFlags, notEmpty } from "../output/listing.js";
 import { recordListing } from "../output/record-columns.js";
 import { printReport, type ReportFlags, reportFlags } from "../output/record-report.js";

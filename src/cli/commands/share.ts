@@ -1,23 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import {
-  type AccessSettings,
-  accessStatus,
-  type CsvCell,
-  communitiesOf,
-  GRANT_PERMISSIONS,
-  type Grant,
-  type GrantOptions,
-  granteeName,
-  htmlToText,
-  inParallel,
-  LINK_EXPIRATIONS,
-  type LinkSummary,
-  PERMISSION_MEANINGS,
-  type RepoClient,
-  toCsv,
-  type User,
-  withoutSecret,
-} from "../../sdk/index.js";
+import { type CsvCell, toCsv } from "../../sdk/batch/csv.js";
+import type { RepoClient } from "../../sdk/client.js";
+import type { AccessSettings } from "../../sdk/endpoints/access.js";
+import { type Grant, type GrantOptions, granteeName } from "../../sdk/endpoints/grants.js";
+import { type LinkSummary, withoutSecret } from "../../sdk/endpoints/links.js";
+import { inParallel } from "../../sdk/in-parallel.js";
+import { htmlToText } from "../../sdk/metadata/values/html.js";
+import { accessStatus } from "../../sdk/rules/access.js";
+import { communitiesOf } from "../../sdk/rules/record-values.js";
+import { GRANT_PERMISSIONS, LINK_EXPIRATIONS, PERMISSION_MEANINGS } from "../../sdk/rules/sharing.js";
+import type { User } from "../../sdk/wire/schemas.js";
 import type { Context } from "../context.js";
 import { type GroupFlags, namedPeopleAndGroups, peopleAndGroups } from "../flags/people.js";
 import { table } from "../output/table.js";

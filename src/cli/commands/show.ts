@@ -1,4 +1,7 @@
-import { AuthError, doiOf, NotFoundError, type RepoClient, type RepoRecord, recordUrl } from "../../sdk/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import { AuthError, NotFoundError } from "../../sdk/errors.js";
+import { doiOf, recordUrl } from "../../sdk/rules/record-details.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import { recordPage } from "../output/record-page.js";
 import { RECORD_ARGUMENT, recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";

@@ -1,4 +1,4 @@
-import { count } from "../../sdk/index.js";
+import { count } from "../../sdk/text.js";
 import { scanFlags, type TransferFlags, transferOptions } from "../flags/transfer.js";
 import { withProgress } from "../output/progress.js";
 import { table } from "../output/table.js";

@@ -1,4 +1,6 @@
-import { assignmentsOf, count, recordUrl } from "../../sdk/index.js";
+import { assignmentsOf } from "../../sdk/metadata/list-edits.js";
+import { recordUrl } from "../../sdk/rules/record-details.js";
+import { count } from "../../sdk/text.js";
 import { type MetaFlags, metaFlags } from "../flags/meta.js";
 import { printList, recordBrief } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";

@@ -1,4 +1,4 @@
-import { LICENSE_TAGS, VOCABULARIES, type VocabularyEntry } from "../../sdk/index.js";
+import { LICENSE_TAGS, VOCABULARIES, type VocabularyEntry } from "../../sdk/endpoints/vocabularies.js";
 import { gather, type ListFlags, listFlags, printList } from "../output/listing.js";
 import { type Define, examples } from "../program.js";
 

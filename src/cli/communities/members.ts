@@ -1,13 +1,8 @@
 import type { Command } from "commander";
-import {
-  COMMUNITY_ROLES,
-  communityName,
-  type InviteOptions,
-  type JoinOptions,
-  type Member,
-  type PendingMember,
-  requestUrl,
-} from "../../sdk/index.js";
+import type { Member, PendingMember } from "../../sdk/endpoints/members.js";
+import type { InviteOptions, JoinOptions } from "../../sdk/endpoints/membership.js";
+import { requestUrl } from "../../sdk/endpoints/requests.js";
+import { COMMUNITY_ROLES, communityName } from "../../sdk/rules/community.js";
 import type { Context } from "../context.js";
 import { type GroupFlags, namedPeopleAndGroups, peopleAndGroups } from "../flags/people.js";
 import { type ColumnFlags, columnFlags, type Listing, printColumns } from "../output/columns.js";

@@ -1,5 +1,8 @@
 import type { Command } from "commander";
-import { communityName, count, requestUrl, type SubmitOptions } from "../../sdk/index.js";
+import type { SubmitOptions } from "../../sdk/endpoints/communities.js";
+import { requestUrl } from "../../sdk/endpoints/requests.js";
+import { communityName } from "../../sdk/rules/community.js";
+import { count } from "../../sdk/text.js";
 import type { Context } from "../context.js";
 import { printList } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";

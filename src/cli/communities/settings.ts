@@ -1,17 +1,14 @@
 import { type Command, Option } from "commander";
 import {
-  type Community,
   type CommunitySettings,
-  communityName,
-  enforce,
-  InputError,
-  isRestrictedCommunity,
   type NewCommunity,
-  ownCommunityRefusal,
   REVIEW_POLICIES,
   SUBMISSION_POLICIES,
-  slugRefusal,
-} from "../../sdk/index.js";
+} from "../../sdk/endpoints/community-settings.js";
+import { InputError } from "../../sdk/errors.js";
+import { communityName, isRestrictedCommunity, ownCommunityRefusal, slugRefusal } from "../../sdk/rules/community.js";
+import { enforce } from "../../sdk/rules/refusal.js";
+import type { Community } from "../../sdk/wire/schemas.js";
 import type { Context } from "../context.js";
 import { examples } from "../program.js";
 import { COMMUNITY_ARGUMENT, communityJson, communityLines } from "./shared.js";

@@ -1,13 +1,8 @@
-import {
-  type Community,
-  canPublishDirectly,
-  communityName,
-  communityRefusal,
-  htmlToText,
-  optionalLink,
-  REVIEW_POLICIES,
-  SUBMISSION_POLICIES,
-} from "../../sdk/index.js";
+import { REVIEW_POLICIES, SUBMISSION_POLICIES } from "../../sdk/endpoints/community-settings.js";
+import { htmlToText } from "../../sdk/metadata/values/html.js";
+import { canPublishDirectly, communityName, communityRefusal } from "../../sdk/rules/community.js";
+import { optionalLink } from "../../sdk/wire/record.js";
+import type { Community } from "../../sdk/wire/schemas.js";
 import { labelledLines } from "../output/record-text.js";
 
 export const COMMUNITY_ARGUMENT = "its slug, id or URL";

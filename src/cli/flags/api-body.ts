@@ -3,7 +3,8 @@ import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type ApiOptions, InputError, systemCode } from "../../sdk/index.js";
+import type { ApiOptions } from "../../sdk/endpoints/raw.js";
+import { InputError, systemCode } from "../../sdk/errors.js";
 import type { Context } from "../context.js";
 
 type Body = Pick<ApiOptions, "json" | "body" | "size">;

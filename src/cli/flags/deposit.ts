@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { DepositChoices } from "../../sdk/index.js";
+import type { DepositChoices } from "../../sdk/deposit/types.js";
 import { type MetaFlags, metaFlags, OLDER_VERSION_HELP, THIS_VERSION_HELP } from "./meta.js";
 import { type TransferFlags, transferFlags } from "./transfer.js";
 

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
-import { assignmentsOf, findRecordFiles, InputError } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
+import { assignmentsOf } from "../../sdk/metadata/list-edits.js";
+import { findRecordFiles } from "../../sdk/metadata/read.js";
 import type { Context } from "../context.js";
 import { collect } from "./values.js";
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type GranteeRef, InputError } from "../../sdk/index.js";
+import type { GranteeRef } from "../../sdk/endpoints/grants.js";
+import { InputError } from "../../sdk/errors.js";
 import { collect } from "./values.js";
 
 export interface GroupFlags {

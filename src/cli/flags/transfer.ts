@@ -1,6 +1,10 @@
 import { statSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { isWebAddress, parseSize, type ScanOptions, TRANSFER_MODES, type TransferOptions } from "../../sdk/index.js";
+import { parseSize } from "../../sdk/transfer/size.js";
+import { isWebAddress } from "../../sdk/transfer/sources/inputs.js";
+import type { ScanOptions } from "../../sdk/transfer/sources/types.js";
+import type { TransferOptions } from "../../sdk/transfer/types.js";
+import { TRANSFER_MODES } from "../../sdk/transfer/upload/upload.js";
 import { collect, positiveInteger } from "./values.js";
 
 export type TransferFlags = Omit<ScanOptions & TransferOptions, "signal" | "onProgress">;

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { InputError } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
 
 /** Parses a flag that may be given several times. */
 export function collect(value: string, earlier: string[] = []): string[] {

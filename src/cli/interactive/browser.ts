@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { InputError } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
 import type { Io } from "../io.js";
 
 function opener(env: Io["env"]): string[] {

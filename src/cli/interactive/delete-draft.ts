@@ -1,4 +1,8 @@
-import { count, deleteDraftRefusal, enforce, type RepoClient, type RepoRecord } from "../../sdk/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import { enforce } from "../../sdk/rules/refusal.js";
+import { deleteDraftRefusal } from "../../sdk/rules/status.js";
+import { count } from "../../sdk/text.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Context } from "../context.js";
 import { recordName } from "../output/listing.js";
 

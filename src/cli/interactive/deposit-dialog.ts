@@ -1,5 +1,11 @@
 // What `deposit` and `release` say and ask while they run.
-import type { DepositOptions, DepositPlan, DepositPreview, DepositResult, DepositStep } from "../../sdk/index.js";
+import type {
+  DepositOptions,
+  DepositPlan,
+  DepositPreview,
+  DepositResult,
+  DepositStep,
+} from "../../sdk/deposit/types.js";
 import { withFlags } from "../advice/deposit.js";
 import { writeJobSummary } from "../ci.js";
 import type { Context } from "../context.js";

@@ -1,17 +1,12 @@
-import { InputError, plainLine, profileFor, userFolders } from "../../sdk/index.js";
-import {
-  type Accounts,
-  type Connection,
-  chooseLocale,
-  type EditorTarget,
-  type FirstScreen,
-  type Host,
-  isKnownLocale,
-  launch,
-  screens,
-  serverLocale,
-  type Ui,
-} from "../../tui/index.js";
+import { InputError } from "../../sdk/errors.js";
+import { userFolders } from "../../sdk/folders.js";
+import { profileFor } from "../../sdk/profile.js";
+import { plainLine } from "../../sdk/text.js";
+import type { Ui } from "../../tui/frame/ui.js";
+import type { Accounts, Connection, EditorTarget, Host } from "../../tui/host.js";
+import { chooseLocale, isKnownLocale, serverLocale } from "../../tui/i18n.js";
+import { type FirstScreen, launch } from "../../tui/launch.js";
+import { screens } from "../../tui/screens.js";
 import { connect as connectClient } from "../connect.js";
 import { Context } from "../context.js";
 import { saveLogin, tokenPage } from "../settings/account.js";

@@ -1,4 +1,5 @@
-import { type BatchEvent, type BatchPhase, type BatchPlan, count } from "../../sdk/index.js";
+import type { BatchEvent, BatchPhase, BatchPlan } from "../../sdk/batch/types.js";
+import { count } from "../../sdk/text.js";
 import type { Context } from "../context.js";
 import { publishesAny } from "./batch-text.js";
 import { Tally } from "./tally.js";

@@ -1,15 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type BatchPlan,
-  type BatchRow,
-  count,
-  type DepositOutcome,
-  type DepositStep,
-  formatSize,
-  listSome,
-  plainLine,
-  totalSize,
-} from "../../sdk/index.js";
+import type { BatchPlan, BatchRow } from "../../sdk/batch/types.js";
+import type { DepositOutcome, DepositStep } from "../../sdk/deposit/types.js";
+import { count, formatSize, listSome, plainLine } from "../../sdk/text.js";
+import { totalSize } from "../../sdk/transfer/size.js";
 import { planDetails } from "./plan-text.js";
 
 type PlannedRow = BatchPlan["rows"][number];

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type CsvCell, InputError, toCsv } from "../../sdk/index.js";
+import { type CsvCell, toCsv } from "../../sdk/batch/csv.js";
+import { InputError } from "../../sdk/errors.js";
 import type { Context } from "../context.js";
 import { table } from "./table.js";
 

@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
-import { InputError, plainText } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
+import { plainText } from "../../sdk/text.js";
 import type { Context } from "../context.js";
 
 /** Call it before any request, since a file's content and a JSON document cannot share stdout. */

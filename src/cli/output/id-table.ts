@@ -1,6 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
-import { type CopyRow, forSpreadsheets, InputError, toCsv } from "../../sdk/index.js";
+import { forSpreadsheets, toCsv } from "../../sdk/batch/csv.js";
+import type { CopyRow } from "../../sdk/copy/types.js";
+import { InputError } from "../../sdk/errors.js";
 
 const COLUMNS = [
   "old_id",

@@ -1,5 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { accessStatus, conceptDoiOf, doiOf, type RepoRecord, recordUrl, takeHits } from "../../sdk/index.js";
+import { takeHits } from "../../sdk/endpoints/paging.js";
+import { accessStatus } from "../../sdk/rules/access.js";
+import { conceptDoiOf, doiOf, recordUrl } from "../../sdk/rules/record-details.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Context } from "../context.js";
 import { positiveInteger } from "../flags/values.js";
 import { headedTable } from "./columns.js";

@@ -1,4 +1,5 @@
-import { AbortedError, InputError, type Problem, plainLine, plainText } from "../../sdk/index.js";
+import { AbortedError, InputError, type Problem } from "../../sdk/errors.js";
+import { plainLine, plainText } from "../../sdk/text.js";
 import type { Io } from "../io.js";
 import { problemAnnotation, problemLine } from "./problems.js";
 

@@ -1,4 +1,8 @@
-import { type Archive, count, type DepositFile, formatSize, groupBy, plainLine, totalSize } from "../../sdk/index.js";
+import type { DepositFile } from "../../sdk/deposit/types.js";
+import { groupBy } from "../../sdk/group-by.js";
+import { count, formatSize, plainLine } from "../../sdk/text.js";
+import { totalSize } from "../../sdk/transfer/size.js";
+import type { Archive } from "../../sdk/transfer/sources/open.js";
 
 /** A list of more files than this is summed up by folder. */
 const MAX_FILES_LISTED = 20;

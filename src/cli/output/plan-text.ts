@@ -1,20 +1,12 @@
-import {
-  ACCESS_STATUSES,
-  type Access,
-  accessMessage,
-  accessStatus,
-  count,
-  type DepositPlan,
-  type DepositStep,
-  describeShare,
-  formatSize,
-  listSome,
-  type PublicSummary,
-  plainLine,
-  type RemovedEntries,
-  totalSize,
-  withLines,
-} from "../../sdk/index.js";
+import { withLines } from "../../sdk/deposit/changes.js";
+import { describeShare } from "../../sdk/deposit/plan/share-steps.js";
+import type { PublicSummary } from "../../sdk/deposit/plan/summary.js";
+import type { DepositPlan, DepositStep } from "../../sdk/deposit/types.js";
+import type { RemovedEntries } from "../../sdk/metadata/removed-entries.js";
+import { ACCESS_STATUSES, accessMessage, accessStatus } from "../../sdk/rules/access.js";
+import { count, formatSize, listSome, plainLine } from "../../sdk/text.js";
+import { totalSize } from "../../sdk/transfer/size.js";
+import type { Access } from "../../sdk/wire/metadata.js";
 import { fileLines } from "./plan-files.js";
 import { labelledLines } from "./record-text.js";
 

@@ -1,4 +1,4 @@
-import type { Problem } from "../../sdk/index.js";
+import type { Problem } from "../../sdk/errors.js";
 import { withSetFlag } from "../advice/formats.js";
 import { withCommandFix } from "../advice/metadata.js";
 

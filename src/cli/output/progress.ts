@@ -1,4 +1,5 @@
-import { formatSize, plainLine, type TransferEvent } from "../../sdk/index.js";
+import { formatSize, plainLine } from "../../sdk/text.js";
+import type { TransferEvent } from "../../sdk/transfer/types.js";
 import type { Context } from "../context.js";
 import { type ActiveFile, Tally } from "./tally.js";
 

@@ -1,4 +1,8 @@
-import { communitiesOf, formatSize, fundingText, ownerOf, partyName, type RepoRecord } from "../../sdk/index.js";
+import { partyName } from "../../sdk/metadata/values/names.js";
+import { ownerOf } from "../../sdk/rules/record-details.js";
+import { communitiesOf, fundingText } from "../../sdk/rules/record-values.js";
+import { formatSize } from "../../sdk/text.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Column, Listing } from "./columns.js";
 import { recordBrief } from "./listing.js";
 

@@ -1,23 +1,14 @@
-import {
-  accessMessage,
-  communitiesOf,
-  communityOf,
-  conceptDoiOf,
-  count,
-  doiOf,
-  formatSize,
-  fundingText,
-  htmlToText,
-  type Party,
-  partyName,
-  type RepoRecord,
-  recordUrl,
-  STATUSES,
-  schemeLabel,
-  statusOf,
-  summarize,
-  type Term,
-} from "../../sdk/index.js";
+import { summarize } from "../../sdk/deposit/plan/summary.js";
+import { htmlToText } from "../../sdk/metadata/values/html.js";
+import { schemeLabel } from "../../sdk/metadata/values/identifiers.js";
+import { partyName } from "../../sdk/metadata/values/names.js";
+import { accessMessage } from "../../sdk/rules/access.js";
+import { communityOf, conceptDoiOf, doiOf, recordUrl } from "../../sdk/rules/record-details.js";
+import { communitiesOf, fundingText } from "../../sdk/rules/record-values.js";
+import { STATUSES, statusOf } from "../../sdk/rules/status.js";
+import { count, formatSize } from "../../sdk/text.js";
+import type { Party, Term } from "../../sdk/wire/metadata.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import { labelledLines } from "./record-text.js";
 import { table } from "./table.js";
 

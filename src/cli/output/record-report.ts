@@ -1,6 +1,10 @@
 // What `ls` and `search` have in common: the filters by date, and the report that they print.
 import { type Command, InvalidArgumentError } from "commander";
-import { groupBy, ifFound, inParallel, type RepoClient, type RepoRecord } from "../../sdk/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import { ifFound } from "../../sdk/errors.js";
+import { groupBy } from "../../sdk/group-by.js";
+import { inParallel } from "../../sdk/in-parallel.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Context } from "../context.js";
 import { type ColumnFlags, chosenColumns, columnFlags, type Listing, printColumns } from "./columns.js";
 

@@ -1,4 +1,6 @@
-import { conceptDoiOf, doiOf, plainLine, type RepoRecord, recordUrl } from "../../sdk/index.js";
+import { conceptDoiOf, doiOf, recordUrl } from "../../sdk/rules/record-details.js";
+import { plainLine } from "../../sdk/text.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Context } from "../context.js";
 import type { Result } from "../several.js";
 

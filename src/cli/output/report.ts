@@ -7,10 +7,10 @@ import {
   NetworkError,
   NotFoundError,
   RepoError,
-  redact,
   StateError,
   systemCode,
-} from "../../sdk/index.js";
+} from "../../sdk/errors.js";
+import { redact } from "../../sdk/http/address.js";
 import { adviceFor } from "../advice/index.js";
 import type { Context } from "../context.js";
 import { Crash } from "../io.js";

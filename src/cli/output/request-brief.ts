@@ -1,4 +1,5 @@
-import { type RepoRequest, requestParties, requestUrl } from "../../sdk/index.js";
+import { requestParties, requestUrl } from "../../sdk/endpoints/requests.js";
+import type { RepoRequest } from "../../sdk/wire/schemas.js";
 
 /** A request as `--json` gives it. The server's own form can hold a guest's secret link, in its last comment. */
 export function requestBrief(request: RepoRequest) {

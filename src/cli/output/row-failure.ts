@@ -1,4 +1,4 @@
-import { type Problem, RepoError } from "../../sdk/index.js";
+import { type Problem, RepoError } from "../../sdk/errors.js";
 import { adviceFor } from "../advice/index.js";
 import { withCommandFix } from "../advice/metadata.js";
 import type { Context } from "../context.js";

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { plainLine } from "../../sdk/index.js";
+import { plainLine } from "../../sdk/text.js";
 
 /** Rows as lines with aligned columns. The last column is never padded or cut, so put the long text there. */
 export function table(rows: readonly (readonly (string | number | null | undefined)[])[]): string[] {

@@ -1,4 +1,5 @@
-import { formatSize, type TransferEvent } from "../../sdk/index.js";
+import { formatSize } from "../../sdk/text.js";
+import type { TransferEvent } from "../../sdk/transfer/types.js";
 
 export interface ActiveFile {
   key: string;

@@ -1,4 +1,6 @@
-import { InputError, type Me, serverUrl } from "../../sdk/index.js";
+import type { Me } from "../../sdk/endpoints/me.js";
+import { InputError } from "../../sdk/errors.js";
+import { serverUrl } from "../../sdk/http/address.js";
 import { connect } from "../connect.js";
 import type { Context } from "../context.js";
 import { assertProfileName, Config } from "./config.js";

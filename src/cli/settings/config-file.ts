@@ -1,8 +1,11 @@
 import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
-import { InputError, lockFolder, type Profile, RepoError, serverUrl, systemCode } from "../../sdk/index.js";
+import * as z from "zod";
+import { InputError, RepoError, systemCode } from "../../sdk/errors.js";
+import { serverUrl } from "../../sdk/http/address.js";
+import type { Profile } from "../../sdk/profile.js";
+import { lockFolder } from "../../sdk/state/lock.js";
 import { SettingsSchema } from "./profile-settings.js";
 
 export interface SavedProfile {

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import path from "node:path";
-import { InputError, KNOWN_SERVERS, userFolders } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
+import { userFolders } from "../../sdk/folders.js";
+import { KNOWN_SERVERS } from "../../sdk/profile.js";
 import type { Io } from "../io.js";
 import type { SavedProfile, Stored } from "./config-file.js";
-
-export type { SavedProfile };
 
 export function isBuiltIn(name: string): boolean {
   return Object.hasOwn(KNOWN_SERVERS, name);

@@ -1,6 +1,8 @@
 import path from "node:path";
 import type { PracticeFlavor } from "../../practice/index.js";
-import { InputError, KNOWN_SERVERS, systemCode, userFolders } from "../../sdk/index.js";
+import { InputError, systemCode } from "../../sdk/errors.js";
+import { userFolders } from "../../sdk/folders.js";
+import { KNOWN_SERVERS } from "../../sdk/profile.js";
 import type { Io } from "../io.js";
 import { Config } from "./config.js";
 

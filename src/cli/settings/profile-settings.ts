@@ -1,5 +1,7 @@
-import { z } from "zod";
-import { formatSize, type Profile, parseSize } from "../../sdk/index.js";
+import * as z from "zod";
+import type { Profile } from "../../sdk/profile.js";
+import { formatSize } from "../../sdk/text.js";
+import { parseSize } from "../../sdk/transfer/size.js";
 
 /** One setting of a profile: how it is checked, typed as a flag, and shown. */
 export interface Setting<T = unknown> {

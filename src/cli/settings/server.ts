@@ -1,4 +1,7 @@
-import { InputError, type Profile, parseRef, serverUrl } from "../../sdk/index.js";
+import { parseRef } from "../../sdk/endpoints/record-ref.js";
+import { InputError } from "../../sdk/errors.js";
+import { serverUrl } from "../../sdk/http/address.js";
+import type { Profile } from "../../sdk/profile.js";
 import type { GlobalOptions, Io } from "../io.js";
 import { Config } from "./config.js";
 import { practiceFolder, practiceProfile, withPracticeFolder } from "./practice.js";

@@ -7,7 +7,7 @@ import { previewOf } from "../deposit/result.js";
 import { whoAmI } from "../endpoints/me.js";
 import { AbortedError, InputError, RepoError } from "../errors.js";
 import { inParallel, isAboutInput, RECORDS_AT_ONCE } from "../in-parallel.js";
-import { readRecord } from "../metadata/index.js";
+import { readRecord } from "../metadata/read.js";
 import type { Session, WritingSession } from "../session.js";
 import { withLock } from "../state/lock.js";
 import { forRow, reportMistakes } from "./row-errors.js";

@@ -2,8 +2,9 @@
 // are the record's own, with all that the report left out.
 import type { Intent } from "../deposit/inspect/intent.js";
 import { StateError } from "../errors.js";
-import { partyName, toBody } from "../metadata/index.js";
-import { fundingText } from "../rules/index.js";
+import { toBody } from "../metadata/body.js";
+import { partyName } from "../metadata/values/names.js";
+import { fundingText } from "../rules/record-values.js";
 import type { Funding, Party } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 

@@ -1,6 +1,8 @@
 // The engine's errors, as a table reports them.
+
+import type { ErrorCode } from "../codes/registry.js";
 import type { Prepared } from "../deposit/plan/prepare.js";
-import { type ErrorCode, NetworkError, type RepoError, StateError } from "../errors.js";
+import { NetworkError, type RepoError, StateError } from "../errors.js";
 import { groupBy } from "../group-by.js";
 import type { Row } from "./rows.js";
 import type { Cause, TableProblems } from "./table-problems.js";

@@ -1,9 +1,9 @@
 import { realpath } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import type { Lead } from "../deposit/bookmarks.js";
 import type { Prepared } from "../deposit/plan/prepare.js";
 import { groupBy } from "../group-by.js";
-import { doiOf, recordUrl } from "../rules/index.js";
+import { doiOf, recordUrl } from "../rules/record-details.js";
 import type { CallOptions, Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { linesOfOtherTables, type ResultLine, ResultsFile } from "./results-file.js";

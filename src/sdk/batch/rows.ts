@@ -6,7 +6,7 @@ import { locate } from "../endpoints/locate.js";
 import { identityOf } from "../endpoints/own-records.js";
 import { groupBy } from "../group-by.js";
 import { inParallel, isAboutInput } from "../in-parallel.js";
-import { readRecord } from "../metadata/index.js";
+import { readRecord } from "../metadata/read.js";
 import type { CallOptions, Session } from "../session.js";
 import { keepingDetails } from "./keep-details.js";
 import { resultsPatterns, withoutSecrets } from "./results-file.js";

@@ -1,7 +1,9 @@
-import type { DepositChoices, DepositPlan, DepositPreview, DepositResult } from "../deposit/index.js";
+import type { DepositChoices, DepositPlan, DepositPreview, DepositResult } from "../deposit/types.js";
 import type { Problem, RepoError } from "../errors.js";
-import type { RecordData, RecordSource } from "../metadata/index.js";
-import type { ScanOptions, TransferEvent, TransferOptions } from "../transfer/index.js";
+import type { RecordData } from "../metadata/record-data.js";
+import type { RecordSource } from "../metadata/types.js";
+import type { ScanOptions } from "../transfer/sources/types.js";
+import type { TransferEvent, TransferOptions } from "../transfer/types.js";
 
 /** One record to deposit: the keys of a record file, with its files and folders and an optional name. */
 export type BatchInput = RecordData & { key?: string; paths?: string | string[] };

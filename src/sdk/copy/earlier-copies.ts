@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { readCurrent } from "../deposit/resolve/records.js";
 import { searchOwn } from "../endpoints/own-records.js";
 import { NotFoundError } from "../errors.js";

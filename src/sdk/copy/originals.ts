@@ -11,10 +11,11 @@ import { listSome } from "../text.js";
 import { downloadSelection } from "../transfer/download/download.js";
 import { pathFault } from "../transfer/download/paths.js";
 import { selectFiles } from "../transfer/download/select.js";
-import type { LocalFile, TransferOptions } from "../transfer/index.js";
 import { FileTable } from "../transfer/sources/file-table.js";
 import { incompleteMirror, readManifest } from "../transfer/sources/mirrored.js";
 import { plainFile } from "../transfer/sources/source.js";
+import type { LocalFile } from "../transfer/sources/types.js";
+import type { TransferOptions } from "../transfer/types.js";
 import { digestsOf } from "../transfer/verify/digests.js";
 import type { RepoRecord } from "../wire/record.js";
 

@@ -1,6 +1,6 @@
 import type { DepositOptions, DepositPlan, DepositPreview, DepositResult } from "../deposit/types.js";
 import type { RepoError } from "../errors.js";
-import type { TransferOptions } from "../transfer/index.js";
+import type { TransferOptions } from "../transfer/types.js";
 
 /** `record`, `new` and the others that a deposit has too are about the copy. */
 export interface CopyOptions

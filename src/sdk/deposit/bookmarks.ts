@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { creatorsOf } from "../endpoints/own-records.js";
 import type { Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";

@@ -2,10 +2,10 @@ import { mayHaveRules, runCommunityRules } from "../endpoints/community-rules.js
 import { droppedFrom } from "../endpoints/dropped-fields.js";
 import { locate, type RecordRef } from "../endpoints/locate.js";
 import { AuthError, hasErrors, type Problem } from "../errors.js";
-import { toBody, validateRecord } from "../metadata/index.js";
+import { toBody } from "../metadata/body.js";
 import { isGuessAboutTerm } from "../metadata/validate/terms.js";
-import { refusalProblems } from "../metadata/validate.js";
-import { refuse } from "../rules/index.js";
+import { refusalProblems, validateRecord } from "../metadata/validate.js";
+import { refuse } from "../rules/reasons.js";
 import type { CallOptions, Session } from "../session.js";
 import { filesRefusal } from "../transfer/verify/compare.js";
 import type { RepoRecord } from "../wire/record.js";

@@ -1,5 +1,6 @@
 import type { Session } from "../session.js";
-import { compareFiles, type FileComparison, type ProgressOptions } from "../transfer/index.js";
+import type { FileComparison, ProgressOptions } from "../transfer/types.js";
+import { compareFiles } from "../transfer/verify/compare.js";
 import { normalKey } from "../wire/file-keys.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { Intent } from "./inspect/intent.js";

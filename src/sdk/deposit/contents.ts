@@ -1,5 +1,6 @@
 import { StateError } from "../errors.js";
-import { type ComparisonProfile, differingFields, toBody } from "../metadata/index.js";
+import { toBody } from "../metadata/body.js";
+import { type ComparisonProfile, differingFields } from "../metadata/compare.js";
 import { listSome } from "../text.js";
 import { byKey } from "../wire/file-keys.js";
 import type { RecordBody } from "../wire/metadata.js";

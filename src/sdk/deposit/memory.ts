@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
-import { earlierFieldValues, fieldValues, toBody } from "../metadata/index.js";
+import * as z from "zod";
+import { toBody } from "../metadata/body.js";
+import { earlierFieldValues, fieldValues } from "../metadata/compare.js";
 import type { Session, WritingSession } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";

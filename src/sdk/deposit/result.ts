@@ -1,4 +1,4 @@
-import { conceptDoiOf, doiOf, recordUrl } from "../rules/index.js";
+import { conceptDoiOf, doiOf, recordUrl } from "../rules/record-details.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { Plan } from "./plan/plan.js";
 import type { DepositFile, DepositOutcome, DepositPlan, DepositPreview, DepositResult } from "./types.js";

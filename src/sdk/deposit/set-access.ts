@@ -1,14 +1,9 @@
 import { locate, publishedSide, type RecordRef, sessionFor } from "../endpoints/locate.js";
 import { InputError, StateError } from "../errors.js";
-import {
-  type AccessChange,
-  accessRefusal,
-  changeAccess,
-  communityOf,
-  enforce,
-  refuse,
-  refused,
-} from "../rules/index.js";
+import { type AccessChange, accessRefusal, changeAccess } from "../rules/access.js";
+import { refuse } from "../rules/reasons.js";
+import { communityOf } from "../rules/record-details.js";
+import { enforce, refused } from "../rules/refusal.js";
 import type { Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { otherVersionsOf } from "./plan/other-versions.js";

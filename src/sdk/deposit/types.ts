@@ -1,9 +1,13 @@
 import type { Problem } from "../errors.js";
-import type { FieldChanges, RecordSource, RemovedEntries } from "../metadata/index.js";
-import type { Archive, FileInput, ScanOptions, TransferOptions } from "../transfer/index.js";
+import type { FieldChanges } from "../metadata/list-edits.js";
+import type { RemovedEntries } from "../metadata/removed-entries.js";
+import type { RecordSource } from "../metadata/types.js";
+import type { Archive } from "../transfer/sources/open.js";
+import type { FileInput, ScanOptions } from "../transfer/sources/types.js";
+import type { TransferOptions } from "../transfer/types.js";
 import type { Access } from "../wire/metadata.js";
 import type { ChangedField } from "./changes.js";
-import type { ShareStep } from "./plan/shares.js";
+import type { ShareStep } from "./plan/share-steps.js";
 import type { PublicSummary } from "./plan/summary.js";
 
 /** What a deposit may do. Without them it only fills a draft, and stops where it is in doubt. */

@@ -3,14 +3,10 @@
 import type { RuleOptions } from "../endpoints/community-rules.js";
 import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
 import type { Problem } from "../errors.js";
-import {
-  type FieldChanges,
-  type RecordSource,
-  type RemovedEntries,
-  removedEntries,
-  toBody,
-  unmatchedRemovals,
-} from "../metadata/index.js";
+import { toBody } from "../metadata/body.js";
+import { type FieldChanges, unmatchedRemovals } from "../metadata/list-edits.js";
+import { type RemovedEntries, removedEntries } from "../metadata/removed-entries.js";
+import type { RecordSource } from "../metadata/types.js";
 import type { Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { apply } from "./apply/apply.js";

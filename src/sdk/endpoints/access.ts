@@ -1,8 +1,10 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../errors.js";
-import { textToHtml, toBody } from "../metadata/index.js";
-import { accessRequestRefusal, enforce, linkExpirationRefusal, shareRefusal } from "../rules/index.js";
+import { toBody } from "../metadata/body.js";
+import { textToHtml } from "../metadata/values/html.js";
 import { ownerOf } from "../rules/record-details.js";
+import { enforce } from "../rules/refusal.js";
+import { accessRequestRefusal, linkExpirationRefusal, shareRefusal } from "../rules/sharing.js";
 import type { CallOptions, Session, WritingSession } from "../session.js";
 import type { Access } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";

@@ -1,4 +1,4 @@
-import { enforce, type Refusal } from "../rules/index.js";
+import { enforce, type Refusal } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { locate, type RecordRef, type Side } from "./locate.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AuthError, ifFound, type Problem } from "../errors.js";
 import { Findings, type Params } from "../metadata/messages.js";
 import { entryNoun, type TermUse, termUses } from "../metadata/term-uses.js";

@@ -1,8 +1,10 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError, ifFound, NotFoundError } from "../errors.js";
 import { redact } from "../http/address.js";
-import { htmlToMarkdown, htmlToText } from "../metadata/index.js";
-import { refuse, refused } from "../rules/index.js";
+import { htmlToText } from "../metadata/values/html.js";
+import { htmlToMarkdown } from "../metadata/values/html-to-markdown.js";
+import { refuse } from "../rules/reasons.js";
+import { refused } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { Reference, type RepoRequest, sideName, UserSchema } from "../wire/schemas.js";

@@ -1,8 +1,11 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
-import { communityRefusal, enforce, isFromRelease12, manageRefusal, publishedOnlyRefusal } from "../rules/index.js";
+import { communityRefusal, publishedOnlyRefusal } from "../rules/community.js";
 import { isInCommunity } from "../rules/record-details.js";
+import { enforce } from "../rules/refusal.js";
+import { isFromRelease12 } from "../rules/releases.js";
+import { manageRefusal } from "../rules/status.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, optionalLink, pageOf, type RepoRecord } from "../wire/record.js";
 import { type Community, CommunitySchema, type RepoRequest, RequestSchema, type User } from "../wire/schemas.js";

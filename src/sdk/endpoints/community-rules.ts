@@ -2,7 +2,7 @@
 // tells the result in its answer to that request and nowhere else.
 import { hasErrors, InputError, type Problem } from "../errors.js";
 import { isCommunityRule, serverProblems } from "../http/failure.js";
-import { toBody } from "../metadata/index.js";
+import { toBody } from "../metadata/body.js";
 import { communityOf } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";

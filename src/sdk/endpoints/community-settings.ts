@@ -1,6 +1,7 @@
 import { InputError, ifFound, NotFoundError, StateError } from "../errors.js";
-import { markdownToHtml } from "../metadata/index.js";
-import { communityName, enforce, ownCommunityRefusal, slugRefusal } from "../rules/index.js";
+import { markdownToHtml } from "../metadata/values/markdown.js";
+import { communityName, ownCommunityRefusal, slugRefusal } from "../rules/community.js";
+import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import type { Visibility } from "../wire/metadata.js";
 import { link, pageOf } from "../wire/record.js";

@@ -1,5 +1,6 @@
 import { AuthError, InputError, NotFoundError, StateError } from "../errors.js";
-import { type DeletionForm, deletionFormRefusal, deletionRefusal, enforce } from "../rules/index.js";
+import { type DeletionForm, deletionFormRefusal, deletionRefusal } from "../rules/deletion.js";
+import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { type RepoRequest, RequestSchema } from "../wire/schemas.js";

@@ -1,4 +1,6 @@
-import { enforce, hasMintedDoi, refuse, reserveDoiRefusal } from "../rules/index.js";
+import { hasMintedDoi, reserveDoiRefusal } from "../rules/doi.js";
+import { refuse } from "../rules/reasons.js";
+import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { locate, type RecordRef, readSide } from "./locate.js";

@@ -1,5 +1,6 @@
 import { ifFound } from "../errors.js";
-import { deleteDraftRefusal, enforce } from "../rules/index.js";
+import { enforce } from "../rules/refusal.js";
+import { deleteDraftRefusal } from "../rules/status.js";
 import type { CallOptions, Session, WritingSession } from "../session.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { noteDropped } from "./dropped-fields.js";

@@ -1,5 +1,5 @@
 import { AuthError, InputError, NotFoundError } from "../errors.js";
-import { canManage } from "../rules/index.js";
+import { canManage } from "../rules/status.js";
 import type { CallOptions, Session } from "../session.js";
 import { pageOf, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { whoAmI } from "./me.js";

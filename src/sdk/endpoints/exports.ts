@@ -1,5 +1,6 @@
 import { InputError, NotFoundError, StateError } from "../errors.js";
-import { BADGE_FORMATS, type BadgeFormat, doiBadge, doiOf } from "../rules/index.js";
+import { BADGE_FORMATS, type BadgeFormat, doiBadge } from "../rules/badge.js";
+import { doiOf } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { locate, type RecordRef, sessionFor } from "./locate.js";

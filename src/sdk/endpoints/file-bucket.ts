@@ -1,5 +1,5 @@
 /** Zenodo's older deposit API, which stores a whole file in one request and allows larger requests than the usual route. */
-import { z } from "zod";
+import * as z from "zod";
 import { RepoError } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit, { type LimitFunction } from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import { AuthError, InputError, ifFound, NetworkError } from "../errors.js";
 import type { Http, HttpRequest } from "../http/http.js";
 import { asOutage, gotNoAnswer } from "../http/retry.js";

@@ -1,5 +1,5 @@
 /** Two requests about a record's files, which the server either grants at once or refuses. */
-import { z } from "zod";
+import * as z from "zod";
 import { AuthError, InputError, NotFoundError, StateError } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
 import { optionalLink, pageOf, type RepoRecord } from "../wire/record.js";

@@ -1,9 +1,10 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ifFound, NotFoundError } from "../errors.js";
 import { isAboutInput } from "../in-parallel.js";
-import { textToHtml } from "../metadata/index.js";
-import { enforce, granteeRefusal, groupsRefusal, permissionRefusal, shareRefusal } from "../rules/index.js";
+import { textToHtml } from "../metadata/values/html.js";
 import { ownerOf } from "../rules/record-details.js";
+import { enforce } from "../rules/refusal.js";
+import { granteeRefusal, groupsRefusal, permissionRefusal, shareRefusal } from "../rules/sharing.js";
 import type { CallOptions, Session } from "../session.js";
 import { PERMISSIONS, type Permission } from "../wire/permissions.js";
 import { Id, link, pageOf, type RepoRecord } from "../wire/record.js";

@@ -1,15 +1,9 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError, ifFound, NotFoundError } from "../errors.js";
-import {
-  dayAfter,
-  enforce,
-  expiryDay,
-  expiryRefusal,
-  linkPermissionRefusal,
-  postponeRefusal,
-  shareRefusal,
-} from "../rules/index.js";
+import { dayAfter } from "../rules/days.js";
 import { landingUrl, previewUrl, recordUrl } from "../rules/record-details.js";
+import { enforce } from "../rules/refusal.js";
+import { expiryDay, expiryRefusal, linkPermissionRefusal, postponeRefusal, shareRefusal } from "../rules/sharing.js";
 import type { CallOptions, Session } from "../session.js";
 import { listSome } from "../text.js";
 import { LINK_PERMISSIONS, type LinkPermission } from "../wire/permissions.js";

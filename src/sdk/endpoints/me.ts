@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { CallOptions, Session } from "../session.js";
 import { Id } from "../wire/record.js";
 

@@ -1,6 +1,8 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AuthError, InputError, NotFoundError } from "../errors.js";
-import { communityName, refuse, refused } from "../rules/index.js";
+import { communityName } from "../rules/community.js";
+import { refuse } from "../rules/reasons.js";
+import { refused } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { Id, link, optionalLink } from "../wire/record.js";
 import { type Community, OptionalText } from "../wire/schemas.js";

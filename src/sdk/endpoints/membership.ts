@@ -1,7 +1,9 @@
 import { InputError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
-import { markdownToHtml } from "../metadata/index.js";
-import { communityName, refuse, refused, unknownRoleRefusal } from "../rules/index.js";
+import { markdownToHtml } from "../metadata/values/markdown.js";
+import { communityName, unknownRoleRefusal } from "../rules/community.js";
+import { refuse } from "../rules/reasons.js";
+import { refused } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { type Community, type RepoRequest, RequestSchema } from "../wire/schemas.js";

@@ -1,6 +1,8 @@
 import pLimit from "p-limit";
 import { sleep } from "../http/retry.js";
-import { fieldValues, partyName, toBody } from "../metadata/index.js";
+import { toBody } from "../metadata/body.js";
+import { fieldValues } from "../metadata/compare.js";
+import { partyName } from "../metadata/values/names.js";
 import { textKey } from "../metadata/values/unicode.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";

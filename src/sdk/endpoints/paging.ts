@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { InputError, NetworkError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
 import type { CallOptions, Session } from "../session.js";

@@ -1,5 +1,7 @@
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
-import { enforce, groupsRefusal, refuse, refused } from "../rules/index.js";
+import { refuse } from "../rules/reasons.js";
+import { enforce, refused } from "../rules/refusal.js";
+import { groupsRefusal } from "../rules/sharing.js";
 import type { CallOptions, Session } from "../session.js";
 import { pageOf, phrase } from "../wire/record.js";
 import { type Group, GroupSchema, type User, UserSchema } from "../wire/schemas.js";

@@ -1,13 +1,9 @@
 import { InputError } from "../errors.js";
-import {
-  communityName,
-  enforce,
-  isInCommunity,
-  manageRefusal,
-  publishedOnlyRefusal,
-  refuse,
-  refused,
-} from "../rules/index.js";
+import { communityName, publishedOnlyRefusal } from "../rules/community.js";
+import { refuse } from "../rules/reasons.js";
+import { isInCommunity } from "../rules/record-details.js";
+import { enforce, refused } from "../rules/refusal.js";
+import { manageRefusal } from "../rules/status.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, type RepoRecord } from "../wire/record.js";
 import { type Community, CommunitySchema } from "../wire/schemas.js";

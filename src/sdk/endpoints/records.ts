@@ -1,5 +1,5 @@
 import { InputError, ifFound } from "../errors.js";
-import type { RecordStatus } from "../rules/index.js";
+import type { RecordStatus } from "../rules/status.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { RequestSchema } from "../wire/schemas.js";

@@ -1,6 +1,6 @@
 import type { Problem } from "../errors.js";
-import { bodyForRelease, releaseProblems } from "../metadata/index.js";
-import { OLDEST_RELEASE } from "../rules/index.js";
+import { bodyForRelease, releaseProblems } from "../metadata/fields/releases.js";
+import { OLDEST_RELEASE } from "../rules/releases.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { releaseForDecision } from "./release.js";

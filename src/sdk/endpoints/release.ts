@@ -1,12 +1,12 @@
 import { AuthError, InputError, NotFoundError, StateError } from "../errors.js";
+import { enforce } from "../rules/refusal.js";
 import {
-  enforce,
   featureRefusal,
   isFromRelease12,
   RELEASE_FEATURES,
   type ReleaseFeature,
   type ServerRelease,
-} from "../rules/index.js";
+} from "../rules/releases.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { recallTrait, rememberTrait } from "./server-traits.js";

@@ -1,5 +1,5 @@
 import { InputError } from "../errors.js";
-import { markdownToHtml } from "../metadata/index.js";
+import { markdownToHtml } from "../metadata/values/markdown.js";
 import type { CallOptions, Session } from "../session.js";
 import { pageOf } from "../wire/record.js";
 import { type RepoRequest, RequestSchema } from "../wire/schemas.js";

@@ -1,6 +1,7 @@
 import { InputError, ifFound, NotFoundError } from "../errors.js";
 import { redact } from "../http/address.js";
-import { enforce, type RequestAction, requestActionRefusal } from "../rules/index.js";
+import { type RequestAction, requestActionRefusal } from "../rules/community.js";
+import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, optionalLink } from "../wire/record.js";
 import { type RepoRequest, RequestSchema, sideName } from "../wire/schemas.js";

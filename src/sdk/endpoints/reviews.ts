@@ -1,22 +1,17 @@
 import { ifFound } from "../errors.js";
 import { isTransient, sleep } from "../http/retry.js";
+import { accessInCommunity, accessRefusal } from "../rules/access.js";
+import { type CommunitySummary, communityName, communityRefusal, communityWarning } from "../rules/community.js";
+import { refuse } from "../rules/reasons.js";
+import { communityOf } from "../rules/record-details.js";
+import { enforce, refused } from "../rules/refusal.js";
 import {
-  accessInCommunity,
-  accessRefusal,
-  type CommunitySummary,
   cancelReviewRefusal,
-  communityName,
-  communityRefusal,
-  communityWarning,
-  enforce,
   type RecordStatus,
-  refuse,
-  refused,
   removeReviewRefusal,
   setReviewRefusal,
   statusOf,
-} from "../rules/index.js";
-import { communityOf } from "../rules/record-details.js";
+} from "../rules/status.js";
 import type { CallOptions, Session, WritingSession } from "../session.js";
 import { link, type RepoRecord } from "../wire/record.js";
 import type { RepoRequest } from "../wire/schemas.js";

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { AuthError } from "../errors.js";
-import { refuse, refused } from "../rules/index.js";
+import { refuse } from "../rules/reasons.js";
+import { refused } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { locate, type RecordRef } from "./locate.js";

@@ -1,17 +1,10 @@
 import { InputError, ifFound, type Problem, StateError } from "../errors.js";
 import { isCommunityRule, serverProblems } from "../http/failure.js";
 import type { Http } from "../http/http.js";
-import {
-  applyPatch,
-  differingFields,
-  lostFields,
-  namedFields,
-  placeProblems,
-  type RecordInput,
-  type RecordPatch,
-  toBody,
-  withDefaults,
-} from "../metadata/index.js";
+import { applyPatch, namedFields, toBody, withDefaults } from "../metadata/body.js";
+import { differingFields, lostFields } from "../metadata/compare.js";
+import { placeProblems } from "../metadata/read.js";
+import type { RecordInput, RecordPatch } from "../metadata/types.js";
 import { type CallOptions, expansionFor, type Session, type WritingSession } from "../session.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";

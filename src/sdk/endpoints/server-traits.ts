@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { RepoError } from "../errors.js";
 import type { Session } from "../session.js";
 

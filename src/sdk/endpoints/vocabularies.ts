@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError, ifFound } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
 import type { Identifier } from "../wire/metadata.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError, NotFoundError, RepoError, StateError } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, optionalLink } from "../wire/record.js";

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import type { z } from "zod";
+import type * as z from "zod";
 import { VERSION } from "../../version.js";
 import { AbortedError, AuthError, InputError, NetworkError, RepoError } from "../errors.js";
 import { assertSecure, isSigned, redact, serverUrl } from "./address.js";
@@ -11,8 +11,6 @@ import { Retrier, type RetryOptions } from "./retrier.js";
 import { sleep } from "./retry.js";
 import { Scheduler } from "./scheduler.js";
 import { fetchTransport, type Incoming, type Transport, undiciTransport } from "./transport.js";
-
-export type { Notice };
 
 /** One finished request. `url` has its secrets hidden; `status` is missing where no answer came. */
 export interface RequestLog {

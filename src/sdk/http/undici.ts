@@ -1,8 +1,6 @@
 import { isIP } from "node:net";
 import type { Readable } from "node:stream";
-import type { Dispatcher } from "undici";
-import request from "undici/lib/api/api-request.js";
-import Agent from "undici/lib/dispatcher/agent.js";
+import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from "undici";
 import { type ProxyServer, withoutBrackets } from "./proxy.js";
 import type { Transport } from "./transport.js";
 
@@ -18,15 +16,12 @@ const CONNECTION_SETTINGS = {
 const CONNECT_SETTINGS = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2500, timeout: 20_000 };
 
 /** The connections to an http or https proxy. TLS allows no IP address as a server's name, which undici would send. */
-async function proxyClientFactory(): Promise<(origin: URL) => Dispatcher> {
-  const { buildConnector, Pool } = await import("undici");
+function connectionsToProxy(origin: URL): Dispatcher {
   const connector = buildConnector(CONNECT_SETTINGS);
-  return (origin) => {
-    const isAddress = isIP(withoutBrackets(origin.hostname)) !== 0;
-    const connect: typeof connector = (options, done) =>
-      connector(isAddress ? { ...options, servername: undefined } : options, done);
-    return new Pool(origin, { connect });
-  };
+  const isAddress = isIP(withoutBrackets(origin.hostname)) !== 0;
+  const connect: typeof connector = (options, done) =>
+    connector(isAddress ? { ...options, servername: undefined } : options, done);
+  return new Pool(origin, { connect });
 }
 
 async function makeDispatcher(proxy: ProxyServer | undefined): Promise<Dispatcher> {
@@ -35,11 +30,10 @@ async function makeDispatcher(proxy: ProxyServer | undefined): Promise<Dispatche
     const { socksConnector } = await import("./socks.js");
     return new Agent({ ...CONNECTION_SETTINGS, connect: socksConnector(proxy, CONNECT_SETTINGS.timeout) });
   }
-  const { ProxyAgent } = await import("undici");
   const { url, username, password = "" } = proxy;
   const token =
     username === undefined ? undefined : `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
-  return new ProxyAgent({ ...CONNECTION_SETTINGS, uri: url.href, token, clientFactory: await proxyClientFactory() });
+  return new ProxyAgent({ ...CONNECTION_SETTINGS, uri: url.href, token, clientFactory: connectionsToProxy });
 }
 
 /** A transport that keeps its connections open, and goes through this proxy or through none. */
@@ -48,7 +42,7 @@ export async function transportThrough(proxy: ProxyServer | undefined): Promise<
   return async ({ url, body, ...rest }) => {
     const address = { origin: url.origin, path: url.pathname + url.search };
     // undici takes an async iterable, and with no stream in between it reads only as fast as it sends.
-    const answer = await request.call(dispatcher, { ...rest, ...address, body: body as Readable | string | undefined });
+    const answer = await dispatcher.request({ ...rest, ...address, body: body as Readable | string | undefined });
     const headers = Object.entries(answer.headers).map(([name, value]) => [name, value?.toString()]);
     return { status: answer.statusCode, headers: Object.fromEntries(headers), body: answer.body };
   };

@@ -1,5 +1,5 @@
 import type { Profile } from "../profile.js";
-import { changeAccess } from "../rules/index.js";
+import { changeAccess } from "../rules/access.js";
 import type { Access, RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { baseForThesis } from "./fields/releases.js";

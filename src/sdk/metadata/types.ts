@@ -69,8 +69,6 @@ export interface RecordInput {
   ownFiles?: string[];
 }
 
-export type { RecordData };
-
 /** A record file's path, or a record as an object. */
 export type RecordSource = string | RecordData;
 

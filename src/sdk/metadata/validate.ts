@@ -1,6 +1,8 @@
 import type { Problem } from "../errors.js";
 import type { Profile } from "../profile.js";
-import { accessRefusal, futureDayRefusal, liftedEmbargo, type Refusal } from "../rules/index.js";
+import { accessRefusal, liftedEmbargo } from "../rules/access.js";
+import { futureDayRefusal } from "../rules/days.js";
+import type { Refusal } from "../rules/refusal.js";
 import type { Access, RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { Findings } from "./messages.js";

@@ -4,7 +4,7 @@ import { depositInspected } from "../deposit/attempt.js";
 import { inspect } from "../deposit/inspect/intent.js";
 import { InputError, StateError } from "../errors.js";
 import { filesNamed } from "../metadata/folder/files-named.js";
-import { findRecordFiles } from "../metadata/index.js";
+import { findRecordFiles } from "../metadata/read.js";
 import { today } from "../metadata/values/dates.js";
 import { editYaml } from "../metadata/write/edit-yaml.js";
 import { replaceFile } from "../metadata/write/record-file.js";

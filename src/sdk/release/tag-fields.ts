@@ -1,7 +1,7 @@
 // A release's date and notes come from its tag. A version that is published already keeps those that it has, so that
 // running an old tag again changes nothing.
 import type { Intent } from "../deposit/inspect/intent.js";
-import { readRecord } from "../metadata/index.js";
+import { readRecord } from "../metadata/read.js";
 import type { Profile } from "../profile.js";
 import type { Metadata } from "../wire/metadata.js";
 

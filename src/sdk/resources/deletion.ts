@@ -6,7 +6,7 @@ import {
 } from "../endpoints/deletion.js";
 import type { RecordRef } from "../endpoints/locate.js";
 import type { VocabularyEntry } from "../endpoints/vocabularies.js";
-import type { DeletionForm } from "../rules/index.js";
+import type { DeletionForm } from "../rules/deletion.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRequest } from "../wire/schemas.js";
 

@@ -9,7 +9,7 @@ import { droppedFrom } from "../endpoints/dropped-fields.js";
 import { asRecord, locate, type RecordRef } from "../endpoints/locate.js";
 import { type SaveResult, saveDraft } from "../endpoints/save.js";
 import type { Problem } from "../errors.js";
-import type { RecordSource } from "../metadata/index.js";
+import type { RecordSource } from "../metadata/types.js";
 import type { CallOptions, WritingSession } from "../session.js";
 import { forgetUnlocked } from "../transfer/upload/locked-files.js";
 import { UploadNoteKeeper } from "../transfer/verify/upload-notes.js";

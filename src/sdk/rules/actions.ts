@@ -1,3 +1,4 @@
+import type { RefusalCode } from "../codes/refusals.js";
 import type { Profile } from "../profile.js";
 import type { RepoRecord } from "../wire/record.js";
 import { type AccessState, embargoRefusal, restrictRefusal } from "./access.js";
@@ -10,7 +11,7 @@ import {
 } from "./community.js";
 import { deletionRefusal } from "./deletion.js";
 import { type DoiChoice, discardDoiRefusal, doiChoiceOf, doiRefusal, hasMintedDoi, reserveDoiRefusal } from "./doi.js";
-import { type RefusalCode, refuse } from "./reasons.js";
+import { refuse } from "./reasons.js";
 import type { Refusal } from "./refusal.js";
 import { shareRefusal } from "./sharing.js";
 import {

@@ -1,8 +1,6 @@
 import { REFUSALS, type RefusalCode } from "../codes/refusals.js";
 import type { Refusal } from "./refusal.js";
 
-export { REFUSALS, type RefusalCode };
-
 /** The refusal with this code, worded in English. */
 export function refuse(code: RefusalCode, params?: Refusal["params"]): Refusal {
   const { reason, hint, kind } = REFUSALS[code];

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { link, optionalLink, type RepoRecord } from "../wire/record.js";
 import { CommunitySchema, type User, UserSchema } from "../wire/schemas.js";
 import type { CommunitySummary } from "./community.js";

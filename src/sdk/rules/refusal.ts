@@ -1,4 +1,5 @@
-import { AuthError, type ErrorCode, InputError, RepoError, StateError } from "../errors.js";
+import type { ErrorCode } from "../codes/registry.js";
+import { AuthError, InputError, RepoError, StateError } from "../errors.js";
 
 /** Why something is not allowed. The SDK throws it, a command prints it, and a screen greys its button with it. */
 export interface Refusal {

@@ -1,6 +1,7 @@
+import type { RefusalCode } from "../codes/refusals.js";
 import type { Profile } from "../profile.js";
 import type { RepoRecord } from "../wire/record.js";
-import { type RefusalCode, refuse } from "./reasons.js";
+import { refuse } from "./reasons.js";
 import { enforce, type Refusal } from "./refusal.js";
 
 type Verb = "publish" | "submit" | "setReview" | "removeReview" | "cancelReview" | "deleteDraft";

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdir, open, readFile, rm } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { InputError, StateError, systemCode } from "../errors.js";
 import type { Notice } from "../http/notice.js";
 import { renameFile } from "./rename.js";

@@ -2,8 +2,6 @@ import type { RepoError } from "../errors.js";
 import type { CallOptions } from "../session.js";
 import type { LocalFile } from "./sources/types.js";
 
-export type { LocalFile, ScanOptions, SourceFile } from "./sources/types.js";
-
 export interface ProgressOptions extends CallOptions {
   onProgress?(event: TransferEvent): void;
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { StateError } from "../errors.js";
 import type { CustomFields, Metadata } from "./metadata.js";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Id, Links } from "./record.js";
 
 /** The server writes "none" as a missing key, as `null` and as an empty string. */

@@ -1,6 +1,8 @@
-import type { RepoClient, RepoRecord } from "../../sdk/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
+import type { Store } from "../frame/store.js";
+import type { Ui } from "../frame/ui.js";
 import type { Connection, EditorTarget, Host } from "../host.js";
-import type { Store, Ui } from "../parts/index.js";
 import type { Editor } from "./model/editor.js";
 import type { SectionName } from "./model/fields.js";
 import type { Recovery } from "./model/recovery.js";

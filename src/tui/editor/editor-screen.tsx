@@ -1,7 +1,13 @@
 import { useEffect, useState } from "react";
-import { InputError, StateStore } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
+import { StateStore } from "../../sdk/state/store.js";
+import { useLatest, useUi } from "../frame/hooks.js";
+import { Store } from "../frame/store.js";
+import type { Ui } from "../frame/ui.js";
 import type { Connection, EditorProps, EditorTarget } from "../host.js";
-import { errorText, Page, Store, t, type Ui, useLatest, useUi } from "../parts/index.js";
+import { t } from "../i18n.js";
+import { Page } from "../parts/page.js";
+import { errorText } from "../wording.js";
 import type { Cursor, EditorContext } from "./context.js";
 import { offerLeftOvers } from "./flows/recover.js";
 import { Editor } from "./model/editor.js";

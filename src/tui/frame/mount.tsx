@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { Box, type DOMElement, render } from "ink";
-import { AbortedError, throwIfAborted } from "../../sdk/index.js";
+import { AbortedError, throwIfAborted } from "../../sdk/errors.js";
 import type { FirstScreen } from "../launch.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { App } from "./app.js";

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { AbortedError, type Notice } from "../../sdk/index.js";
+import { AbortedError } from "../../sdk/errors.js";
+import type { Notice } from "../../sdk/http/notice.js";
 import type { Key } from "../terminal/keys.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { errorText, noticeText, waitText } from "../wording.js";

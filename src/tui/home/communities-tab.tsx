@@ -1,6 +1,13 @@
 import { useState } from "react";
-import { type Community, communityName, type RepoClient, type RepoRecord } from "../../sdk/index.js";
-import { browse, Page, Tabs, t, textByCode, useKeys, useUi } from "../parts/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import { communityName } from "../../sdk/rules/community.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
+import type { Community } from "../../sdk/wire/schemas.js";
+import { useKeys, useUi } from "../frame/hooks.js";
+import { t, textByCode } from "../i18n.js";
+import { browse } from "../parts/address.js";
+import { Page } from "../parts/page.js";
+import { Tabs } from "../parts/tabs.js";
 import { type HomeContext, serverButton } from "./context.js";
 import { useRecordList } from "./records-tab.js";
 import { labelledValues, SearchList } from "./search-list.js";

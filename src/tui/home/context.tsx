@@ -1,5 +1,6 @@
+import type { Ui } from "../frame/ui.js";
 import type { Connection, EditorTarget, Host } from "../host.js";
-import { t, type Ui } from "../parts/index.js";
+import { t } from "../i18n.js";
 
 /** What the parts of the home screen work with. */
 export interface HomeContext {
@@ -11,7 +12,7 @@ export interface HomeContext {
 
 /** Resolves when the editor is left. Its code is loaded only now. */
 export async function edit(ui: Ui, { connection, host, stateDir }: HomeContext, target: EditorTarget): Promise<void> {
-  const { EditorScreen } = await ui.busy(t("frame.loading"), () => import("../editor/index.js"));
+  const { EditorScreen } = await ui.busy(t("frame.loading"), () => import("../editor/editor-screen.js"));
   const props = { connection, profile: connection.client.profile, host, stateDir, target };
   await ui.screen((close) => <EditorScreen {...props} onClose={() => close()} />);
 }

@@ -1,12 +1,11 @@
-import {
-  AuthError,
-  NotFoundError,
-  type RepoClient,
-  type RepoRequest,
-  type RequestAction,
-  StateError,
-} from "../../sdk/index.js";
-import { showForm, type TextBlock, t, type Ui } from "../parts/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import { AuthError, NotFoundError, StateError } from "../../sdk/errors.js";
+import type { RequestAction } from "../../sdk/rules/community.js";
+import type { RepoRequest } from "../../sdk/wire/schemas.js";
+import type { Ui } from "../frame/ui.js";
+import { t } from "../i18n.js";
+import { showForm } from "../parts/form.js";
+import type { TextBlock } from "../parts/text-view.js";
 import { isSameContent, publicSummary } from "../record-summary.js";
 import { effectOf, isFinal, partiesOf } from "./request-text.js";
 

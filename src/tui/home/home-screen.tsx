@@ -1,6 +1,10 @@
 import { useState } from "react";
+import { useKeys, useUi } from "../frame/hooks.js";
 import type { Accounts, Connection, Host } from "../host.js";
-import { Page, Tabs, t, useKeys, useLoad, useRefresh, useUi } from "../parts/index.js";
+import { t } from "../i18n.js";
+import { Page } from "../parts/page.js";
+import { Tabs } from "../parts/tabs.js";
+import { useLoad, useRefresh } from "../parts/use-load.js";
 import { CommunitiesTab } from "./communities-tab.js";
 import type { HomeContext } from "./context.js";
 import { InboxTab } from "./inbox-tab.js";

@@ -1,6 +1,9 @@
 import { useState } from "react";
-import type { RepoRequest } from "../../sdk/index.js";
-import { type Column, showAgo, showDate, showNumber, t, useLoad, useUi } from "../parts/index.js";
+import type { RepoRequest } from "../../sdk/wire/schemas.js";
+import { useUi } from "../frame/hooks.js";
+import { showAgo, showDate, showNumber, t } from "../i18n.js";
+import type { Column } from "../parts/list.js";
+import { useLoad } from "../parts/use-load.js";
 import { type HomeContext, serverButton } from "./context.js";
 import { RequestScreen } from "./request-screen.js";
 import { kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-text.js";

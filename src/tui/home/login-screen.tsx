@@ -1,23 +1,15 @@
 import { Box } from "ink";
 import { useEffect } from "react";
-import { serverUrl } from "../../sdk/index.js";
+import { serverUrl } from "../../sdk/http/address.js";
+import { useKeys, useLatest, useUi } from "../frame/hooks.js";
 import type { Accounts, Connection } from "../host.js";
-import {
-  Banner,
-  type Choice,
-  errorText,
-  Menu,
-  Page,
-  Panel,
-  Paragraph,
-  showForm,
-  t,
-  useKeys,
-  useLatest,
-  useLoad,
-  useRoom,
-  useUi,
-} from "../parts/index.js";
+import { t } from "../i18n.js";
+import { showForm } from "../parts/form.js";
+import { type Choice, Menu } from "../parts/menu.js";
+import { Page, Panel, useRoom } from "../parts/page.js";
+import { Banner, Paragraph } from "../parts/text.js";
+import { useLoad } from "../parts/use-load.js";
+import { errorText } from "../wording.js";
 
 interface LoginProps {
   accounts: Accounts;

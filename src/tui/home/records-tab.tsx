@@ -1,31 +1,20 @@
-import {
-  communityName,
-  communityOf,
-  doiOf,
-  htmlToText,
-  partyName,
-  type RepoRecord,
-  recordUrl,
-  STATUS_FILTERS,
-  shareRefusal,
-} from "../../sdk/index.js";
-import {
-  type Binding,
-  browse,
-  type Column,
-  copyText,
-  firstFew,
-  type Look,
-  refusalText,
-  showActions,
-  showAgo,
-  showSize,
-  statusText,
-  type TextBlock,
-  t,
-  useUi,
-} from "../parts/index.js";
-import { ShareScreen } from "../share/index.js";
+import { STATUS_FILTERS } from "../../sdk/endpoints/records.js";
+import { htmlToText } from "../../sdk/metadata/values/html.js";
+import { partyName } from "../../sdk/metadata/values/names.js";
+import { communityName } from "../../sdk/rules/community.js";
+import { communityOf, doiOf, recordUrl } from "../../sdk/rules/record-details.js";
+import { shareRefusal } from "../../sdk/rules/sharing.js";
+import type { RepoRecord } from "../../sdk/wire/record.js";
+import { useUi } from "../frame/hooks.js";
+import type { Binding } from "../frame/router.js";
+import { showAgo, showSize, t } from "../i18n.js";
+import { browse, copyText } from "../parts/address.js";
+import type { Column } from "../parts/list.js";
+import { showActions } from "../parts/menu.js";
+import type { Look } from "../parts/text.js";
+import type { TextBlock } from "../parts/text-view.js";
+import { ShareScreen } from "../share/share-screen.js";
+import { firstFew, refusalText, statusText } from "../wording.js";
 import { edit, type HomeContext, serverButton } from "./context.js";
 import { labelledValues, SearchList } from "./search-list.js";
 

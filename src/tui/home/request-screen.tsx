@@ -1,33 +1,21 @@
 import { Box } from "ink";
 import { useMemo, useState } from "react";
-import {
-  htmlToText,
-  type RepoRequest,
-  type RequestAction,
-  requestActionRefusal,
-  requestUrl,
-  type TimelineEntry,
-} from "../../sdk/index.js";
-import {
-  Banner,
-  type Binding,
-  Buttons,
-  browse,
-  errorText,
-  Line,
-  Page,
-  Panel,
-  refusalText,
-  showAgo,
-  showForm,
-  type TextBlock,
-  TextView,
-  t,
-  useKeys,
-  useLoad,
-  useRefresh,
-  useUi,
-} from "../parts/index.js";
+import type { TimelineEntry } from "../../sdk/endpoints/comments.js";
+import { requestUrl } from "../../sdk/endpoints/requests.js";
+import { htmlToText } from "../../sdk/metadata/values/html.js";
+import { type RequestAction, requestActionRefusal } from "../../sdk/rules/community.js";
+import type { RepoRequest } from "../../sdk/wire/schemas.js";
+import { useKeys, useUi } from "../frame/hooks.js";
+import type { Binding } from "../frame/router.js";
+import { showAgo, t } from "../i18n.js";
+import { browse } from "../parts/address.js";
+import { Buttons } from "../parts/buttons.js";
+import { showForm } from "../parts/form.js";
+import { Page, Panel } from "../parts/page.js";
+import { Banner, Line } from "../parts/text.js";
+import { type TextBlock, TextView } from "../parts/text-view.js";
+import { useLoad, useRefresh } from "../parts/use-load.js";
+import { errorText, refusalText } from "../wording.js";
 import { edit, type HomeContext } from "./context.js";
 import { decide } from "./decide.js";
 import { kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-text.js";

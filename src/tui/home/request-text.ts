@@ -1,5 +1,7 @@
-import { type RepoRequest, requestParties } from "../../sdk/index.js";
-import { type Look, t, textByCode } from "../parts/index.js";
+import { requestParties } from "../../sdk/endpoints/requests.js";
+import type { RepoRequest } from "../../sdk/wire/schemas.js";
+import { t, textByCode } from "../i18n.js";
+import type { Look } from "../parts/text.js";
 
 export const REQUEST_LOOKS: Record<string, Look> = { accepted: "success", declined: "error", expired: "warning" };
 

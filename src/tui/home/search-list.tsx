@@ -1,28 +1,19 @@
 import { Box } from "ink";
 import { useState } from "react";
-import type { Page as Found } from "../../sdk/index.js";
-import {
-  Banner,
-  type Binding,
-  Buttons,
-  type Choice,
-  type Column,
-  clamp,
-  errorText,
-  List,
-  Panel,
-  SearchBox,
-  showMenu,
-  type TextBlock,
-  TextView,
-  TYPING_PAUSE_MS,
-  t,
-  useKeys,
-  useRefresh,
-  useScreenSize,
-  useUi,
-  useWhenLoaded,
-} from "../parts/index.js";
+import type { Page as Found } from "../../sdk/endpoints/paging.js";
+import { useKeys, useScreenSize, useUi } from "../frame/hooks.js";
+import type { Binding } from "../frame/router.js";
+import { t } from "../i18n.js";
+import { Buttons } from "../parts/buttons.js";
+import { type Column, List } from "../parts/list.js";
+import { clamp } from "../parts/measure.js";
+import { type Choice, showMenu } from "../parts/menu.js";
+import { Panel } from "../parts/page.js";
+import { Banner } from "../parts/text.js";
+import { type TextBlock, TextView } from "../parts/text-view.js";
+import { SearchBox, TYPING_PAUSE_MS } from "../parts/typeahead.js";
+import { useRefresh, useWhenLoaded } from "../parts/use-load.js";
+import { errorText } from "../wording.js";
 import { type Query, usePagedSearch } from "./use-paged-search.js";
 
 type Action = Binding & { label: string };

@@ -1,6 +1,8 @@
 import { useEffect, useState } from "react";
-import type { Page } from "../../sdk/index.js";
-import { type Binding, t, useLoad, useWhenLoaded } from "../parts/index.js";
+import type { Page } from "../../sdk/endpoints/paging.js";
+import type { Binding } from "../frame/router.js";
+import { t } from "../i18n.js";
+import { useLoad, useWhenLoaded } from "../parts/use-load.js";
 
 export interface Query<F> {
   text: string;

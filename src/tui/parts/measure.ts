@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { plainText } from "../../sdk/index.js";
+import { plainText } from "../../sdk/text.js";
 import { drawable, drawableLine } from "../drawable.js";
 
 const segmenter = new Intl.Segmenter();

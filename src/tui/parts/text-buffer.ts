@@ -1,4 +1,4 @@
-import { plainLine, plainText } from "../../sdk/index.js";
+import { plainLine, plainText } from "../../sdk/text.js";
 import type { Key } from "../terminal/keys.js";
 import { graphemes, head, widthOf, wrapRows } from "./measure.js";
 

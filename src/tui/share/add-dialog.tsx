@@ -1,7 +1,15 @@
 import { Box } from "ink";
 import { useState } from "react";
-import { GRANT_PERMISSIONS, type Grantee, markdownToHtml, type Permission } from "../../sdk/index.js";
-import { Dialog, Form, Line, showList, Typeahead, t, useKeys, useRoom } from "../parts/index.js";
+import type { Grantee } from "../../sdk/endpoints/grants.js";
+import { markdownToHtml } from "../../sdk/metadata/values/markdown.js";
+import { GRANT_PERMISSIONS } from "../../sdk/rules/sharing.js";
+import type { Permission } from "../../sdk/wire/permissions.js";
+import { useKeys } from "../frame/hooks.js";
+import { showList, t } from "../i18n.js";
+import { Form } from "../parts/form.js";
+import { Dialog, useRoom } from "../parts/page.js";
+import { Line } from "../parts/text.js";
+import { Typeahead } from "../parts/typeahead.js";
 import { levelChoice, type TabProps } from "./tab.js";
 
 interface AddProps extends TabProps {

@@ -1,6 +1,13 @@
 import { useState } from "react";
-import { GRANT_PERMISSIONS, type Grantee, granteeRefusal, type Permission } from "../../sdk/index.js";
-import { type Column, confirm, refusalText, showMenu, t, useUi } from "../parts/index.js";
+import type { Grantee } from "../../sdk/endpoints/grants.js";
+import { GRANT_PERMISSIONS, granteeRefusal } from "../../sdk/rules/sharing.js";
+import type { Permission } from "../../sdk/wire/permissions.js";
+import { useUi } from "../frame/hooks.js";
+import { t } from "../i18n.js";
+import { confirm } from "../parts/confirm.js";
+import type { Column } from "../parts/list.js";
+import { showMenu } from "../parts/menu.js";
+import { refusalText } from "../wording.js";
 import { AddDialog, describeGrantee } from "./add-dialog.js";
 import { levelChoice, ShareTable, type TabProps, useRowStatus } from "./tab.js";
 

@@ -1,25 +1,16 @@
 import { useState } from "react";
-import {
-  expiryRefusal,
-  LINK_PERMISSIONS,
-  type LinkPermission,
-  linkPermissionRefusal,
-  type SecretLink,
-} from "../../sdk/index.js";
-import {
-  COPIED_MS,
-  type Column,
-  confirm,
-  graphemes,
-  refusalText,
-  showAddress,
-  showDate,
-  showForm,
-  showMenu,
-  t,
-  useUi,
-  widthOf,
-} from "../parts/index.js";
+import type { SecretLink } from "../../sdk/endpoints/links.js";
+import { expiryRefusal, linkPermissionRefusal } from "../../sdk/rules/sharing.js";
+import { LINK_PERMISSIONS, type LinkPermission } from "../../sdk/wire/permissions.js";
+import { useUi } from "../frame/hooks.js";
+import { showDate, t } from "../i18n.js";
+import { COPIED_MS, showAddress } from "../parts/address.js";
+import { confirm } from "../parts/confirm.js";
+import { showForm } from "../parts/form.js";
+import type { Column } from "../parts/list.js";
+import { graphemes, widthOf } from "../parts/measure.js";
+import { showMenu } from "../parts/menu.js";
+import { refusalText } from "../wording.js";
 import { levelChoice, ShareTable, type TabProps, useRowStatus } from "./tab.js";
 
 const NAME_LENGTH = 60;

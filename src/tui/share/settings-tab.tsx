@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { type AccessSettings, htmlToMarkdown, htmlToText, LINK_EXPIRATIONS, markdownToHtml } from "../../sdk/index.js";
-import { Form, showSpan, t, useRoom, useUi } from "../parts/index.js";
+import type { AccessSettings } from "../../sdk/endpoints/access.js";
+import { htmlToText } from "../../sdk/metadata/values/html.js";
+import { htmlToMarkdown } from "../../sdk/metadata/values/html-to-markdown.js";
+import { markdownToHtml } from "../../sdk/metadata/values/markdown.js";
+import { LINK_EXPIRATIONS } from "../../sdk/rules/sharing.js";
+import { useUi } from "../frame/hooks.js";
+import { showSpan, t } from "../i18n.js";
+import { Form } from "../parts/form.js";
+import { useRoom } from "../parts/page.js";
 import type { TabProps } from "./tab.js";
 
 export interface SettingsValues {

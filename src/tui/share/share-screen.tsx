@@ -1,22 +1,15 @@
 import { Box } from "ink";
 import { useState } from "react";
+import { useKeys, useQuitGuard, useUi } from "../frame/hooks.js";
 import type { Connection } from "../host.js";
-import {
-  Banner,
-  Buttons,
-  confirm,
-  errorText,
-  Line,
-  Page,
-  Panel,
-  statusText,
-  Tabs,
-  t,
-  useKeys,
-  useLoad,
-  useQuitGuard,
-  useUi,
-} from "../parts/index.js";
+import { t } from "../i18n.js";
+import { Buttons } from "../parts/buttons.js";
+import { confirm } from "../parts/confirm.js";
+import { Page, Panel } from "../parts/page.js";
+import { Tabs } from "../parts/tabs.js";
+import { Banner, Line } from "../parts/text.js";
+import { useLoad } from "../parts/use-load.js";
+import { errorText, statusText } from "../wording.js";
 import { GrantsTab } from "./grants-tab.js";
 import { LinksTab } from "./links-tab.js";
 import { SettingsTab, type SettingsValues } from "./settings-tab.js";

@@ -1,20 +1,16 @@
 import { Box } from "ink";
 import { useEffect, useRef, useState } from "react";
-import { type Permission, type RepoClient, type Sharing, sleep } from "../../sdk/index.js";
-import {
-  type Binding,
-  Buttons,
-  type Choice,
-  type Column,
-  List,
-  type Look,
-  Paragraph,
-  SYMBOLS,
-  showActions,
-  t,
-  useKeys,
-  useUi,
-} from "../parts/index.js";
+import type { RepoClient } from "../../sdk/client.js";
+import type { Sharing } from "../../sdk/endpoints/access.js";
+import { sleep } from "../../sdk/http/retry.js";
+import type { Permission } from "../../sdk/wire/permissions.js";
+import { useKeys, useUi } from "../frame/hooks.js";
+import type { Binding } from "../frame/router.js";
+import { t } from "../i18n.js";
+import { Buttons } from "../parts/buttons.js";
+import { type Column, List } from "../parts/list.js";
+import { type Choice, showActions } from "../parts/menu.js";
+import { type Look, Paragraph, SYMBOLS } from "../parts/text.js";
 
 export interface TabProps {
   client: RepoClient;

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { InputError } from "../../sdk/index.js";
+import { InputError } from "../../sdk/errors.js";
 import { t } from "../i18n.js";
 import type { Terminal } from "./terminal.js";
 

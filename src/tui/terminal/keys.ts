@@ -1,4 +1,4 @@
-import { plainText } from "../../sdk/index.js";
+import { plainText } from "../../sdk/text.js";
 
 export interface Key {
   /** A character, `space`, `paste`, or a name such as `enter`, `shift+tab`, `ctrl+s`, `alt+up` or `f1`. */

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { openPractice } from "../../../src/practice/index.js";
-import { createClient } from "../../../src/sdk/index.js";
+import { createClient } from "../../../src/sdk/client.js";
 import { writeFiles } from "../../support/folder.js";
 import { wire } from "../../support/wire.js";
 import { pick } from "../schedule.js";

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { EXPORT_FORMATS } from "../../../src/sdk/index.js";
+import { EXPORT_FORMATS } from "../../../src/sdk/endpoints/exports.js";
 import { repo } from "../../support/cli.js";
 import { folder } from "../../support/folder.js";
 import { command, done, publishedOn } from "../../support/records.js";

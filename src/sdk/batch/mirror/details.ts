@@ -1,5 +1,5 @@
 // What belongs to a record beside its fields and its files' content, and what its own JSON does not show.
-import { z } from "zod";
+import * as z from "zod";
 import { type FileEntry, fileDetailsOf } from "../../endpoints/file-entries.js";
 import { granteeName, listGrants } from "../../endpoints/grants.js";
 import type { CallOptions, Session } from "../../session.js";

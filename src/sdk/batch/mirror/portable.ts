@@ -1,4 +1,4 @@
-import { toBody } from "../../metadata/index.js";
+import { toBody } from "../../metadata/body.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
 

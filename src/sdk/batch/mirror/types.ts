@@ -1,5 +1,6 @@
 import type { RepoError } from "../../errors.js";
-import type { DownloadedFile, TransferOptions } from "../../transfer/index.js";
+import type { DownloadedFile } from "../../transfer/download/download.js";
+import type { TransferOptions } from "../../transfer/types.js";
 
 /** With no `records`, `community`, `q` or `text`, a mirror takes your own records and drafts. */
 export interface MirrorOptions extends Omit<TransferOptions, "transfer"> {

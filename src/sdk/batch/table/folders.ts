@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import path from "node:path";
-import { findRecordFiles } from "../../metadata/index.js";
+import { findRecordFiles } from "../../metadata/read.js";
 import { MOST_ROWS, type Table, type TableRow, tooManyRows } from "./types.js";
 
 /** One row for each folder. A single folder with no record file of its own stands for the folders inside it. */

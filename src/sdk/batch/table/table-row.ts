@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { type Branch, isNull, Leaf, listOf, placeOf, type Tree } from "../../metadata/read/tree.js";
-import type { RecordData } from "../../metadata/types.js";
+import type { RecordData } from "../../metadata/record-data.js";
 import { squash } from "../../metadata/values/nearest.js";
-import { isWebAddress } from "../../transfer/index.js";
+import { isWebAddress } from "../../transfer/sources/inputs.js";
 import { splitEntries } from "./cells-to-record.js";
 import type { TableRow } from "./types.js";
 

@@ -1,5 +1,5 @@
 import { InputError, type Problem } from "../../errors.js";
-import type { Place, RecordSource } from "../../metadata/index.js";
+import type { Place, RecordSource } from "../../metadata/types.js";
 import type { Profile } from "../../profile.js";
 
 export const MOST_ROWS = 10_000;

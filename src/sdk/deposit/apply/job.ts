@@ -1,9 +1,11 @@
 import { deleteDraft } from "../../endpoints/drafts.js";
 import { identityOf, indexLagOf, isUnusedDraft } from "../../endpoints/own-records.js";
 import { eitherSignal, sleep } from "../../http/retry.js";
-import { toBody, writeRecordId } from "../../metadata/index.js";
+import { toBody } from "../../metadata/body.js";
+import { writeRecordId } from "../../metadata/write.js";
 import type { WritingSession } from "../../session.js";
-import { type TransferOptions, totalSize } from "../../transfer/index.js";
+import { totalSize } from "../../transfer/size.js";
+import type { TransferOptions } from "../../transfer/types.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { writeBookmark } from "../bookmarks.js";
 import { namedBody } from "../inspect/intent.js";

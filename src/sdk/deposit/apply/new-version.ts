@@ -3,7 +3,10 @@ import { type RecordRef, readSide, sessionFor } from "../../endpoints/locate.js"
 import { patchDraft } from "../../endpoints/save.js";
 import { AuthError } from "../../errors.js";
 import { today } from "../../metadata/values/dates.js";
-import { canManage, enforce, importFilesRefusal, newVersionRefusal, refuse, refused } from "../../rules/index.js";
+import { importFilesRefusal } from "../../rules/actions.js";
+import { refuse } from "../../rules/reasons.js";
+import { enforce, refused } from "../../rules/refusal.js";
+import { canManage, newVersionRefusal } from "../../rules/status.js";
 import type { CallOptions, Session, WritingSession } from "../../session.js";
 import { importPreviousFiles } from "../../transfer/upload/import-files.js";
 import { link, RecordSchema, type RepoRecord } from "../../wire/record.js";

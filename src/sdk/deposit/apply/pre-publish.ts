@@ -1,8 +1,11 @@
 import { droppedFrom } from "../../endpoints/dropped-fields.js";
 import { locate, type RecordRef, readSide } from "../../endpoints/locate.js";
 import { ifFound, StateError } from "../../errors.js";
-import { toBody } from "../../metadata/index.js";
-import { doiRefusal, enforce, isSupersededDraft, refuse, statusOf } from "../../rules/index.js";
+import { toBody } from "../../metadata/body.js";
+import { doiRefusal } from "../../rules/doi.js";
+import { refuse } from "../../rules/reasons.js";
+import { enforce } from "../../rules/refusal.js";
+import { isSupersededDraft, statusOf } from "../../rules/status.js";
 import type { CallOptions, Session } from "../../session.js";
 import { filesRefusal } from "../../transfer/verify/compare.js";
 import { waitForLateRequests } from "../../transfer/verify/late-requests.js";

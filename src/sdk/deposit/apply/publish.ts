@@ -1,10 +1,12 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { heedCommunityRules, type RuleOptions } from "../../endpoints/community-rules.js";
 import { listEntries } from "../../endpoints/file-entries.js";
 import { type RecordRef, readSide } from "../../endpoints/locate.js";
 import { ChecksumError, InputError, ifFound, NotFoundError, type RepoError, StateError } from "../../errors.js";
 import type { HttpRequest } from "../../http/http.js";
-import { doiOf, enforce, publishRefusal } from "../../rules/index.js";
+import { doiOf } from "../../rules/record-details.js";
+import { enforce } from "../../rules/refusal.js";
+import { publishRefusal } from "../../rules/status.js";
 import { type CallOptions, expansionFor, type Session, type WritingSession } from "../../session.js";
 import { listSome } from "../../text.js";
 import { UploadNoteKeeper } from "../../transfer/verify/upload-notes.js";

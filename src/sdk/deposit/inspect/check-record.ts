@@ -8,7 +8,8 @@ import type { RecordInput, RecordSource } from "../../metadata/types.js";
 import { isGuessAboutTerm } from "../../metadata/validate/terms.js";
 import { refusalProblems, validateRecord } from "../../metadata/validate.js";
 import { type Profile, STOCK_PROFILE } from "../../profile.js";
-import { doiChoiceRefusal, groupsRefusal } from "../../rules/index.js";
+import { doiChoiceRefusal } from "../../rules/doi.js";
+import { groupsRefusal } from "../../rules/sharing.js";
 import type { CallOptions, Session } from "../../session.js";
 import type { RecordBody } from "../../wire/metadata.js";
 

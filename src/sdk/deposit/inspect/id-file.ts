@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { InputError } from "../../errors.js";
-import { assertTakesRecordId } from "../../metadata/index.js";
+import { assertTakesRecordId } from "../../metadata/write.js";
 import type { Target } from "../plan/target.js";
 import type { Intent } from "./intent.js";
 

@@ -1,11 +1,16 @@
 import { realpath } from "node:fs/promises";
 import type { FileDetails } from "../../endpoints/file-entries.js";
 import { InputError } from "../../errors.js";
+import { applyPatch, withDefaults } from "../../metadata/body.js";
 import { tagProblems } from "../../metadata/folder/git.js";
-import { applyPatch, assignmentsOf, type RecordInput, readRecord, withDefaults } from "../../metadata/index.js";
+import { assignmentsOf } from "../../metadata/list-edits.js";
+import { readRecord } from "../../metadata/read.js";
+import type { RecordInput } from "../../metadata/types.js";
 import type { Profile } from "../../profile.js";
 import type { Session } from "../../session.js";
-import { type LocalFile, namesOfInputs, type OpenSources, openSources } from "../../transfer/index.js";
+import { namesOfInputs } from "../../transfer/sources/inputs.js";
+import { type OpenSources, openSources } from "../../transfer/sources/open.js";
+import type { LocalFile } from "../../transfer/sources/types.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { DepositChoices, DepositOptions } from "../types.js";

@@ -1,11 +1,11 @@
 // A data folder can hold a record file of its own beside the one in use, as when a table's row names that folder.
 import { realpath } from "node:fs/promises";
 import { InputError } from "../../errors.js";
+import { applyPatch } from "../../metadata/body.js";
 import { filesNamed } from "../../metadata/folder/files-named.js";
-import { applyPatch, readRecord } from "../../metadata/index.js";
-import { OWN_RECORD_FILE_NAMES } from "../../metadata/read.js";
+import { OWN_RECORD_FILE_NAMES, readRecord } from "../../metadata/read.js";
 import type { Profile } from "../../profile.js";
-import { opensAccess } from "../../rules/index.js";
+import { opensAccess } from "../../rules/access.js";
 import type { Access, RecordBody } from "../../wire/metadata.js";
 
 /** The kinds of metadata file that can restrict a record. */

@@ -1,14 +1,12 @@
 import { within } from "../../endpoints/dropped-fields.js";
 import { hasErrors, InputError, type Problem } from "../../errors.js";
-import {
-  differingFields,
-  placeProblems,
-  type RecordInput,
-  recordFields,
-  validateRecord,
-} from "../../metadata/index.js";
+import { differingFields } from "../../metadata/compare.js";
+import { recordFields } from "../../metadata/fields/look-up.js";
+import { placeProblems } from "../../metadata/read.js";
+import type { RecordInput } from "../../metadata/types.js";
 import { isGuessAboutTerm } from "../../metadata/validate/terms.js";
 import type { ValidateOptions } from "../../metadata/validate.js";
+import { validateRecord } from "../../metadata/validate.js";
 import { count } from "../../text.js";
 import type { RecordBody } from "../../wire/metadata.js";
 

@@ -1,5 +1,7 @@
 import { InputError, type Problem } from "../../errors.js";
-import { doiChoiceRefusal, enforce, refuse } from "../../rules/index.js";
+import { doiChoiceRefusal } from "../../rules/doi.js";
+import { refuse } from "../../rules/reasons.js";
+import { enforce } from "../../rules/refusal.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import { assertIdWritable } from "../inspect/id-file.js";
 import type { Intent } from "../inspect/intent.js";

@@ -1,14 +1,12 @@
 import { StateError } from "../../errors.js";
-import { applyPatch, placeProblems, type RecordPatch, toBody, withDefaults } from "../../metadata/index.js";
+import { applyPatch, toBody, withDefaults } from "../../metadata/body.js";
+import { placeProblems } from "../../metadata/read.js";
+import type { RecordPatch } from "../../metadata/types.js";
 import { sameVersion } from "../../metadata/values/versions.js";
 import type { Profile } from "../../profile.js";
-import {
-  accessInCommunity,
-  type CommunitySummary,
-  doiChoiceOf,
-  hasMintedDoi,
-  isRestrictedCommunity,
-} from "../../rules/index.js";
+import { accessInCommunity } from "../../rules/access.js";
+import { type CommunitySummary, isRestrictedCommunity } from "../../rules/community.js";
+import { doiChoiceOf, hasMintedDoi } from "../../rules/doi.js";
 import { communityOf, isInCommunity } from "../../rules/record-details.js";
 import { listSome } from "../../text.js";
 import type { RecordBody } from "../../wire/metadata.js";

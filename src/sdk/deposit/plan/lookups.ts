@@ -1,12 +1,13 @@
 import { checkVocabularies, type VocabularyAnswers } from "../../endpoints/check-vocabularies.js";
 import { getCommunity } from "../../endpoints/communities.js";
 import type { Problem } from "../../errors.js";
-import type { ShareInput } from "../../metadata/index.js";
+import type { ShareInput } from "../../metadata/types.js";
 import type { CallOptions, Session } from "../../session.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { Community } from "../../wire/schemas.js";
-import { planShares, type SharePlanOptions, type ShareStep } from "./shares.js";
+import type { ShareStep } from "./share-steps.js";
+import { planShares, type SharePlanOptions } from "./shares.js";
 
 function askOnce<T>(answers: Map<string, Promise<T>>, question: string, ask: () => Promise<T>): Promise<T> {
   const known = answers.get(question);

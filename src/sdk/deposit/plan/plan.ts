@@ -1,20 +1,17 @@
 import { StateError } from "../../errors.js";
+import { applyPatch, toBody } from "../../metadata/body.js";
+import { differingFields } from "../../metadata/compare.js";
 import { EARLIER_VERSIONS_DOI } from "../../metadata/formats/release.js";
-import { applyPatch, differingFields, removedEntries, toBody } from "../../metadata/index.js";
-import {
-  accessInCommunity,
-  accessRefusal,
-  communityName,
-  communityOf,
-  communityWarning,
-  enforce,
-  hasMintedDoi,
-  isRestrictedCommunity,
-  opensAccess,
-  refuse,
-} from "../../rules/index.js";
+import { removedEntries } from "../../metadata/removed-entries.js";
+import { accessInCommunity, accessRefusal, opensAccess } from "../../rules/access.js";
+import { communityName, communityWarning, isRestrictedCommunity } from "../../rules/community.js";
+import { hasMintedDoi } from "../../rules/doi.js";
+import { refuse } from "../../rules/reasons.js";
+import { communityOf } from "../../rules/record-details.js";
+import { enforce } from "../../rules/refusal.js";
 import { count, listSome } from "../../text.js";
-import { type LocalFile, totalSize } from "../../transfer/index.js";
+import { totalSize } from "../../transfer/size.js";
+import type { LocalFile } from "../../transfer/sources/types.js";
 import { lostFilesRefusal } from "../../transfer/verify/compare.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RecordBody } from "../../wire/metadata.js";
@@ -27,7 +24,7 @@ import { checkOutcome } from "./check-plan.js";
 import { assertNoEdits, owningCommunity, PREVIEW, wantedBody } from "./fields.js";
 import { planRelease } from "./release.js";
 import { remarksOn } from "./remarks.js";
-import { describeShare } from "./shares.js";
+import { describeShare } from "./share-steps.js";
 import { summarizeBody } from "./summary.js";
 import type { Remote } from "./survey.js";
 import { chooseTarget, type Target } from "./target.js";

@@ -1,17 +1,16 @@
 import { StateError } from "../../errors.js";
+import { canPublishDirectly, communityRefusal } from "../../rules/community.js";
+import { refuse } from "../../rules/reasons.js";
+import { isInCommunity } from "../../rules/record-details.js";
+import { enforce } from "../../rules/refusal.js";
 import {
-  canPublishDirectly,
-  communityRefusal,
-  enforce,
   manageRefusal,
   publishRefusal,
-  refuse,
   removeReviewRefusal,
   setReviewRefusal,
   statusOf,
   submitRefusal,
-} from "../../rules/index.js";
-import { isInCommunity } from "../../rules/record-details.js";
+} from "../../rules/status.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { Community } from "../../wire/schemas.js";

@@ -1,6 +1,6 @@
 // What a plan says about the record as it will be, where that may not be what the user has in mind.
 import { StateError } from "../../errors.js";
-import { namedFields } from "../../metadata/index.js";
+import { namedFields } from "../../metadata/body.js";
 import { fieldsOf } from "../../metadata/sections.js";
 import { compareVersions } from "../../metadata/values/versions.js";
 import { listSome } from "../../text.js";

@@ -1,6 +1,7 @@
 import { type LinkSummary, sameLinkName } from "../../endpoints/links.js";
 import type { ShareInput } from "../../metadata/types.js";
-import { enforce, expiryDay, expiryRefusal, linkPermissionRefusal, postponeRefusal } from "../../rules/index.js";
+import { enforce } from "../../rules/refusal.js";
+import { expiryDay, expiryRefusal, linkPermissionRefusal, postponeRefusal } from "../../rules/sharing.js";
 import type { LinkPermission } from "../../wire/permissions.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { NOT_IN_RECORD_FILE, namedTwiceError, type ShareStep } from "./share-steps.js";

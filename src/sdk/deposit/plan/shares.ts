@@ -16,8 +16,6 @@ import type { User } from "../../wire/schemas.js";
 import { type LinkPlanContext, planLinks } from "./share-links.js";
 import { NOT_IN_RECORD_FILE, namedTwiceError, type ShareStep } from "./share-steps.js";
 
-export { describeShare, type ShareStep } from "./share-steps.js";
-
 export interface SharePlanOptions extends Omit<LinkPlanContext, "record">, CallOptions {}
 
 type CurrentSharing = Pick<Sharing, "owner" | "people" | "groups" | "links">;

@@ -1,4 +1,5 @@
-import { partyName, toBody } from "../../metadata/index.js";
+import { toBody } from "../../metadata/body.js";
+import { partyName } from "../../metadata/values/names.js";
 import { inKeyOrder } from "../../wire/file-keys.js";
 import type { Access, RecordBody } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";

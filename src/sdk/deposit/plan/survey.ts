@@ -4,10 +4,12 @@ import { findOpenRequest } from "../../endpoints/request-parts.js";
 import { listVersions } from "../../endpoints/versions.js";
 import { AuthError, ifFound, NotFoundError } from "../../errors.js";
 import { isAboutDoiOf, leftOutDoi } from "../../metadata/formats/release.js";
-import { canPublishDirectly, communityRefusal, isSupersededDraft, statusOf } from "../../rules/index.js";
+import { canPublishDirectly, communityRefusal } from "../../rules/community.js";
 import { isInCommunity } from "../../rules/record-details.js";
+import { isSupersededDraft, statusOf } from "../../rules/status.js";
 import type { CallOptions, Session } from "../../session.js";
-import { filesUnlocked, type ProgressOptions } from "../../transfer/index.js";
+import type { ProgressOptions } from "../../transfer/types.js";
+import { filesUnlocked } from "../../transfer/upload/locked-files.js";
 import { missingFiles } from "../../transfer/verify/compare.js";
 import { phrase, type RepoRecord } from "../../wire/record.js";
 import type { Community } from "../../wire/schemas.js";
@@ -18,7 +20,7 @@ import type { Found } from "../resolve/types.js";
 import type { FoundBy } from "../types.js";
 import { isSameVersion, versionOf } from "./fields.js";
 import type { Lookups } from "./lookups.js";
-import type { ShareStep } from "./shares.js";
+import type { ShareStep } from "./share-steps.js";
 
 /** A record with the local files set against its own. */
 export interface Seen {

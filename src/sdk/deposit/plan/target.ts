@@ -1,7 +1,9 @@
 import { neverEdited } from "../../endpoints/own-records.js";
 import { StateError } from "../../errors.js";
-import { differingFields, namedFields, toBody, withDefaults } from "../../metadata/index.js";
-import { enforce, newVersionRefusal } from "../../rules/index.js";
+import { namedFields, toBody, withDefaults } from "../../metadata/body.js";
+import { differingFields } from "../../metadata/compare.js";
+import { enforce } from "../../rules/refusal.js";
+import { newVersionRefusal } from "../../rules/status.js";
 import { listSome } from "../../text.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RecordBody } from "../../wire/metadata.js";

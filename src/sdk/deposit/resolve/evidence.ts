@@ -1,9 +1,10 @@
 import { creatorsOf } from "../../endpoints/own-records.js";
 import { StateError } from "../../errors.js";
-import { differingFields, toBody } from "../../metadata/index.js";
+import { toBody } from "../../metadata/body.js";
+import { differingFields } from "../../metadata/compare.js";
 import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
-import type { FileComparison, ProgressOptions } from "../../transfer/index.js";
+import type { FileComparison, ProgressOptions } from "../../transfer/types.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { fingerprint } from "../bookmarks.js";
 import { compareInput } from "../compare-input.js";

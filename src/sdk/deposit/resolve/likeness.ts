@@ -1,7 +1,8 @@
 // Finds records for the inputs that no earlier run leads anywhere: by their title and creators, and by their content.
 import { creatorsOf, isUnusedDraft } from "../../endpoints/own-records.js";
 import { groupBy } from "../../group-by.js";
-import { applyPatch, differingFields, toBody } from "../../metadata/index.js";
+import { applyPatch, toBody } from "../../metadata/body.js";
+import { differingFields } from "../../metadata/compare.js";
 import type { Session } from "../../session.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { namedBody } from "../inspect/intent.js";

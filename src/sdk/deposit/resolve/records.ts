@@ -3,7 +3,7 @@ import { awaitIndex, identityOf, identityQuery, searchAny } from "../../endpoint
 import { NotFoundError } from "../../errors.js";
 import { groupBy } from "../../group-by.js";
 import { inParallel } from "../../in-parallel.js";
-import { toBody } from "../../metadata/index.js";
+import { toBody } from "../../metadata/body.js";
 import type { CallOptions, Session } from "../../session.js";
 import { phrase, type RepoRecord } from "../../wire/record.js";
 import { namedBody } from "../inspect/intent.js";

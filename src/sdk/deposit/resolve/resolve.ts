@@ -4,7 +4,7 @@ import { identityOf } from "../../endpoints/own-records.js";
 import { ifFound, NotFoundError } from "../../errors.js";
 import { inParallel, isAboutInput } from "../../in-parallel.js";
 import type { Session } from "../../session.js";
-import { compareFiles } from "../../transfer/index.js";
+import { compareFiles } from "../../transfer/verify/compare.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { type Lead, leadFromBookmarks } from "../bookmarks.js";
 import { namedBody } from "../inspect/intent.js";

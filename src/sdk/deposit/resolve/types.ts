@@ -1,5 +1,5 @@
 import type { RepoError } from "../../errors.js";
-import type { ProgressOptions } from "../../transfer/index.js";
+import type { ProgressOptions } from "../../transfer/types.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { Bookmark, Lead } from "../bookmarks.js";
 import type { Intent } from "../inspect/intent.js";

@@ -9,7 +9,7 @@ import { Findings } from "../messages.js";
 import { treeOf } from "../read/parse.js";
 import { readShortForm } from "../read/short-form.js";
 import type { Branch } from "../read/tree.js";
-import type { RecordData } from "../types.js";
+import type { RecordData } from "../record-data.js";
 import { textToHtml } from "../values/html.js";
 import { identifierFault } from "../values/identifiers.js";
 import { looksLikeOrganization, splitName } from "../values/names.js";

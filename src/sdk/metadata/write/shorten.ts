@@ -4,7 +4,7 @@ import { fieldValues } from "../compare.js";
 import { metadataField, roleVocabularyOf } from "../fields/look-up.js";
 import type { EntryForm, Field, GroupField, RecordField, TermField } from "../fields/types.js";
 import { readRecord } from "../read.js";
-import type { RecordData } from "../types.js";
+import type { RecordData } from "../record-data.js";
 import { htmlToText } from "../values/html.js";
 import { htmlToMarkdown } from "../values/html-to-markdown.js";
 import { IDENTIFIER_SCHEMES, type Identified, inferScheme, organisationId } from "../values/identifiers.js";

@@ -6,7 +6,7 @@ import type { RepoRecord } from "../../wire/record.js";
 import { FileTable } from "../sources/file-table.js";
 import { plainFile } from "../sources/source.js";
 import { pieceOf } from "../sources/split.js";
-import type { LocalFile } from "../types.js";
+import type { LocalFile } from "../sources/types.js";
 import { digestsOf } from "../verify/digests.js";
 import { serverChecksum } from "../verify/server-digest.js";
 import { damagedDownload, isServerCopy } from "./content.js";

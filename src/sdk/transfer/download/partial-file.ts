@@ -1,6 +1,6 @@
 import { constants } from "node:fs";
 import { type FileHandle, open, readFile, rm, writeFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { renameFile } from "../../state/rename.js";
 import { MiB } from "../size.js";
 import { borrowBuffer, chunksOf, returnBuffer } from "../sources/chunks.js";

@@ -1,6 +1,6 @@
 import { readFile, realpath } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../../errors.js";
 
 // The folder of a mirrored record holds its metadata, a manifest, and the record's files in a folder of their own.

@@ -3,7 +3,7 @@ import { realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError, systemCode, throwIfAborted } from "../../errors.js";
-import type { Notice } from "../../http/http.js";
+import type { Notice } from "../../http/notice.js";
 import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { normalKey } from "../../wire/file-keys.js";

@@ -1,7 +1,7 @@
 // The rules are few, and each matches only what is a secret beyond doubt, so that ordinary data and notebooks pass.
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Session } from "../../session.js";
 
 /** A text shorter than this is no real token, and could stand in any file by chance. */

@@ -1,6 +1,6 @@
 import { locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
 import { AbortedError, throwIfAborted } from "../../errors.js";
-import { enforce } from "../../rules/index.js";
+import { enforce } from "../../rules/refusal.js";
 import type { CallOptions, Session, WritingSession } from "../../session.js";
 import { type Lock, takeLock, whileHeld } from "../../state/lock.js";
 import { normalKey } from "../../wire/file-keys.js";

@@ -1,6 +1,7 @@
 import { EntriesSchema, type FileEntry, listEntries } from "../../endpoints/file-entries.js";
 import type { RecordRef } from "../../endpoints/locate.js";
-import { enforce, importFilesRefusal } from "../../rules/index.js";
+import { importFilesRefusal } from "../../rules/actions.js";
+import { enforce } from "../../rules/refusal.js";
 import type { CallOptions, WritingSession } from "../../session.js";
 import { link } from "../../wire/record.js";
 import { UploadNoteKeeper } from "../verify/upload-notes.js";

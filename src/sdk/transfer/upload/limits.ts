@@ -1,9 +1,10 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { formatSize } from "../../text.js";
 import { MiB, totalSize } from "../size.js";
-import type { LocalFile, TransferOptions } from "../types.js";
+import type { LocalFile } from "../sources/types.js";
+import type { TransferOptions } from "../types.js";
 import { LARGEST_FILE, partSizeFor, SMALLEST_PART } from "./parts.js";
 import { splitAdvice } from "./split-advice.js";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { readSide } from "../../endpoints/locate.js";
 import { refuse } from "../../rules/reasons.js";
 import { enforce, type Refusal } from "../../rules/refusal.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { entryLost, type FileEntry, isCompleted, putBytes, rereadEntry } from "../../endpoints/file-entries.js";
 import { type NetworkError, NotFoundError, RepoError, StateError, throwIfAborted } from "../../errors.js";
 import { isSigned } from "../../http/address.js";

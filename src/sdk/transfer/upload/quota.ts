@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { grantedQuota, requestQuota } from "../../endpoints/file-requests.js";
 import { InputError, type RepoError, StateError } from "../../errors.js";
 import { KNOWN_SERVERS, type Profile } from "../../profile.js";

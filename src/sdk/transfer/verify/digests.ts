@@ -1,9 +1,10 @@
 import { createHash, type Hash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { throwIfAborted } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { noteContent } from "../sources/source.js";
-import type { LocalFile, ProgressOptions, SourceFile } from "../types.js";
+import type { LocalFile, SourceFile } from "../sources/types.js";
+import type { ProgressOptions } from "../types.js";
 
 const DigestsSchema = z.object({ md5: z.string(), multipart: z.string().optional(), sha: z.string().optional() });
 

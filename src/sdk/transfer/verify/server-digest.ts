@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { openBytes } from "../../endpoints/byte-ranges.js";
 import { entryLost, type FileEntry, rereadEntry } from "../../endpoints/file-entries.js";
 import { sleep } from "../../http/retry.js";

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { systemCode } from "../../errors.js";
 import type { StateStore, StateView } from "../../state/store.js";
 import { normalKey } from "../../wire/file-keys.js";

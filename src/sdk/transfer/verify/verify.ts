@@ -1,15 +1,15 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
 import type { FileEntry } from "../../endpoints/file-entries.js";
-import type { Notice } from "../../http/http.js";
+import type { Notice } from "../../http/notice.js";
 import { OWN_RECORD_FILE_NAMES } from "../../metadata/read.js";
 import type { Session, WritingSession } from "../../session.js";
 import { byKey, normalKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { findFiles, zipKeyOf } from "../sources/scan.js";
 import { splitFile, wholesAmong } from "../sources/split.js";
-import type { WalkOptions } from "../sources/types.js";
-import type { FileComparison, LocalFile, ScanOptions } from "../types.js";
+import type { LocalFile, ScanOptions, WalkOptions } from "../sources/types.js";
+import type { FileComparison } from "../types.js";
 import { compareStored, noteSameFiles, storedFiles } from "./compare.js";
 import type { DigestOptions } from "./digests.js";
 

@@ -1,30 +1,16 @@
 import { useState } from "react";
-import {
-  accessInCommunity,
-  accessRefusal,
-  type Community,
-  communityName,
-  communityRefusal,
-  communityWarning,
-} from "../../../sdk/index.js";
-import {
-  Banner,
-  Dialog,
-  errorText,
-  Line,
-  List,
-  Paragraph,
-  refusalText,
-  SearchBox,
-  Tabs,
-  TYPING_PAUSE_MS,
-  t,
-  textByCode,
-  useKeys,
-  useLoad,
-  useScreenSize,
-  useWhenLoaded,
-} from "../../parts/index.js";
+import { accessInCommunity, accessRefusal } from "../../../sdk/rules/access.js";
+import { communityName, communityRefusal, communityWarning } from "../../../sdk/rules/community.js";
+import type { Community } from "../../../sdk/wire/schemas.js";
+import { useKeys, useScreenSize } from "../../frame/hooks.js";
+import { t, textByCode } from "../../i18n.js";
+import { List } from "../../parts/list.js";
+import { Dialog } from "../../parts/page.js";
+import { Tabs } from "../../parts/tabs.js";
+import { Banner, Line, Paragraph } from "../../parts/text.js";
+import { SearchBox, TYPING_PAUSE_MS } from "../../parts/typeahead.js";
+import { useLoad, useWhenLoaded } from "../../parts/use-load.js";
+import { errorText, refusalText } from "../../wording.js";
 import type { ServerContext } from "../context.js";
 import { accessOf } from "../model/work.js";
 

@@ -1,5 +1,9 @@
-import { accessStatus, communityName } from "../../../sdk/index.js";
-import { ask, firstFew, showList, type TextBlock, t, textByCode } from "../../parts/index.js";
+import { accessStatus } from "../../../sdk/rules/access.js";
+import { communityName } from "../../../sdk/rules/community.js";
+import { showList, t, textByCode } from "../../i18n.js";
+import { ask } from "../../parts/confirm.js";
+import type { TextBlock } from "../../parts/text-view.js";
+import { firstFew } from "../../wording.js";
 import type { EditorContext } from "../context.js";
 import type { Editor } from "../model/editor.js";
 import { fieldAt, itemText, labelOf, valueText } from "../model/field-text.js";

@@ -1,4 +1,4 @@
-import { t } from "../../parts/index.js";
+import { t } from "../../i18n.js";
 import type { EditorContext } from "../context.js";
 import { valueAt } from "../model/paths.js";
 import { type DialogValues, showRecoverableForm } from "./recoverable-form.js";

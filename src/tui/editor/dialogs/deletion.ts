@@ -1,13 +1,12 @@
-import {
-  type DeletionForm,
-  type DeletionResult,
-  deletionFormRefusal,
-  deletionMode,
-  type RepoRecord,
-  totalSize,
-  type VocabularyEntry,
-} from "../../../sdk/index.js";
-import { type FormField, refusalText, showForm, showSize, t } from "../../parts/index.js";
+import type { DeletionResult } from "../../../sdk/endpoints/deletion.js";
+import type { VocabularyEntry } from "../../../sdk/endpoints/vocabularies.js";
+import { type DeletionForm, deletionFormRefusal, deletionMode } from "../../../sdk/rules/deletion.js";
+import { totalSize } from "../../../sdk/transfer/size.js";
+import type { RepoRecord } from "../../../sdk/wire/record.js";
+import { showSize, t } from "../../i18n.js";
+import { showForm } from "../../parts/form.js";
+import type { FormField } from "../../parts/form-field.js";
+import { refusalText } from "../../wording.js";
 import type { ServerContext } from "../context.js";
 
 type Values = Record<string, unknown>;

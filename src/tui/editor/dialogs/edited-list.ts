@@ -1,5 +1,5 @@
-import type { Problem } from "../../../sdk/index.js";
-import type { Store } from "../../parts/index.js";
+import type { Problem } from "../../../sdk/errors.js";
+import type { Store } from "../../frame/store.js";
 import type { EditorContext } from "../context.js";
 import { isWithin, joinPath, listAt, type Path } from "../model/paths.js";
 

@@ -2,23 +2,17 @@ import { existsSync, statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { useState } from "react";
-import {
-  Banner,
-  clipMiddle,
-  Dialog,
-  errorText,
-  Line,
-  List,
-  matching,
-  SearchBox,
-  showSize,
-  t,
-  type Ui,
-  useKeys,
-  useLoad,
-  useScreenSize,
-  useWhenLoaded,
-} from "../../parts/index.js";
+import { useKeys, useScreenSize } from "../../frame/hooks.js";
+import type { Ui } from "../../frame/ui.js";
+import { showSize, t } from "../../i18n.js";
+import { List } from "../../parts/list.js";
+import { matching } from "../../parts/matching.js";
+import { clipMiddle } from "../../parts/measure.js";
+import { Dialog } from "../../parts/page.js";
+import { Banner, Line } from "../../parts/text.js";
+import { SearchBox } from "../../parts/typeahead.js";
+import { useLoad, useWhenLoaded } from "../../parts/use-load.js";
+import { errorText } from "../../wording.js";
 import { expandHome, typedPaths } from "../model/typed-paths.js";
 
 export interface Chosen {

@@ -1,15 +1,13 @@
 import { useEffect, useState } from "react";
-import { inferScheme, type Problem, schemeLabel } from "../../../sdk/index.js";
-import {
-  confirmDiscard,
-  Dialog,
-  Form,
-  type FormErrors,
-  type FormField,
-  Store,
-  t,
-  useQuitGuard,
-} from "../../parts/index.js";
+import type { Problem } from "../../../sdk/errors.js";
+import { inferScheme, schemeLabel } from "../../../sdk/metadata/values/identifiers.js";
+import { useQuitGuard } from "../../frame/hooks.js";
+import { Store } from "../../frame/store.js";
+import { t } from "../../i18n.js";
+import { confirmDiscard } from "../../parts/confirm.js";
+import { Form, type FormErrors } from "../../parts/form.js";
+import type { FormField } from "../../parts/form-field.js";
+import { Dialog } from "../../parts/page.js";
 import type { EditorContext } from "../context.js";
 import { choiceText, hintOf, labelOf, valueText } from "../model/field-text.js";
 import type { Field, FieldOf } from "../model/fields.js";

@@ -1,20 +1,16 @@
 import { useMemo, useState } from "react";
-import { type Problem, partyName } from "../../../sdk/index.js";
-import {
-  Banner,
-  type Binding,
-  Buttons,
-  Dialog,
-  Line,
-  List,
-  matching,
-  SYMBOLS,
-  showNumber,
-  showSearch,
-  t,
-  useKeys,
-  useStore,
-} from "../../parts/index.js";
+import type { Problem } from "../../../sdk/errors.js";
+import { partyName } from "../../../sdk/metadata/values/names.js";
+import { useKeys } from "../../frame/hooks.js";
+import type { Binding } from "../../frame/router.js";
+import { useStore } from "../../frame/store.js";
+import { showNumber, t } from "../../i18n.js";
+import { Buttons } from "../../parts/buttons.js";
+import { List } from "../../parts/list.js";
+import { matching } from "../../parts/matching.js";
+import { Dialog } from "../../parts/page.js";
+import { Banner, Line, SYMBOLS } from "../../parts/text.js";
+import { showSearch } from "../../parts/typeahead.js";
 import type { EditorContext } from "../context.js";
 import { itemText, labelOf } from "../model/field-text.js";
 import type { FieldOf } from "../model/fields.js";

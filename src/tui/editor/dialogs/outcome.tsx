@@ -1,6 +1,11 @@
 import { Box } from "ink";
 import { useState } from "react";
-import { Buttons, browse, copyText, Dialog, Paragraph, t, useKeys } from "../../parts/index.js";
+import { useKeys } from "../../frame/hooks.js";
+import { t } from "../../i18n.js";
+import { browse, copyText } from "../../parts/address.js";
+import { Buttons } from "../../parts/buttons.js";
+import { Dialog } from "../../parts/page.js";
+import { Paragraph } from "../../parts/text.js";
 import type { EditorContext } from "../context.js";
 
 interface Outcome {

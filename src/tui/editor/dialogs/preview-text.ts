@@ -1,6 +1,10 @@
-import { communityName, htmlToText, partyName } from "../../../sdk/index.js";
-import { firstFew, showSize, type TextBlock, t } from "../../parts/index.js";
+import { htmlToText } from "../../../sdk/metadata/values/html.js";
+import { partyName } from "../../../sdk/metadata/values/names.js";
+import { communityName } from "../../../sdk/rules/community.js";
+import { showSize, t } from "../../i18n.js";
+import type { TextBlock } from "../../parts/text-view.js";
 import { accessTexts, filesText } from "../../record-summary.js";
+import { firstFew } from "../../wording.js";
 import type { Editor } from "../model/editor.js";
 import { labelOf, listLines, valueText } from "../model/field-text.js";
 import { chosenCommunity } from "../model/state.js";

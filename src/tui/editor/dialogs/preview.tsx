@@ -1,5 +1,10 @@
 import { useMemo } from "react";
-import { browse, copyText, Page, Panel, Paragraph, TextView, t, useKeys } from "../../parts/index.js";
+import { useKeys } from "../../frame/hooks.js";
+import { t } from "../../i18n.js";
+import { browse, copyText } from "../../parts/address.js";
+import { Page, Panel } from "../../parts/page.js";
+import { Paragraph } from "../../parts/text.js";
+import { TextView } from "../../parts/text-view.js";
 import type { EditorContext } from "../context.js";
 import { previewText } from "./preview-text.js";
 

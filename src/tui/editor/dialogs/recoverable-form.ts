@@ -1,4 +1,4 @@
-import { type FormOptions, showForm } from "../../parts/index.js";
+import { type FormOptions, showForm } from "../../parts/form.js";
 import type { EditorContext } from "../context.js";
 import type { OpenDialog } from "../model/recovery.js";
 

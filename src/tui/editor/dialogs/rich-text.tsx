@@ -1,5 +1,10 @@
 import { useRef, useState } from "react";
-import { Dialog, editExternally, Line, TextField, t, useKeys, useRoom } from "../../parts/index.js";
+import { useKeys } from "../../frame/hooks.js";
+import { t } from "../../i18n.js";
+import { Dialog, useRoom } from "../../parts/page.js";
+import { Line } from "../../parts/text.js";
+import { TextField } from "../../parts/text-field.js";
+import { editExternally } from "../../terminal/external-editor.js";
 import type { EditorContext } from "../context.js";
 import { labelOf } from "../model/field-text.js";
 import type { Field } from "../model/fields.js";

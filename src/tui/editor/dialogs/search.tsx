@@ -1,6 +1,14 @@
 import { useState } from "react";
-import { IDENTIFIER_SCHEMES, LICENSE_TAGS, type Party, splitName, type VocabularyEntry } from "../../../sdk/index.js";
-import { type Choice, clip, Dialog, showSearch, Tabs, Typeahead, t } from "../../parts/index.js";
+import { LICENSE_TAGS, type VocabularyEntry } from "../../../sdk/endpoints/vocabularies.js";
+import { IDENTIFIER_SCHEMES } from "../../../sdk/metadata/values/identifiers.js";
+import { splitName } from "../../../sdk/metadata/values/names.js";
+import type { Party } from "../../../sdk/wire/metadata.js";
+import { t } from "../../i18n.js";
+import { clip } from "../../parts/measure.js";
+import type { Choice } from "../../parts/menu.js";
+import { Dialog } from "../../parts/page.js";
+import { Tabs } from "../../parts/tabs.js";
+import { showSearch, Typeahead } from "../../parts/typeahead.js";
 import type { EditorContext } from "../context.js";
 import { textAt } from "../model/paths.js";
 

@@ -1,5 +1,10 @@
 import { useState } from "react";
-import { Dialog, Paragraph, SYMBOLS, showNumber, Typeahead, t, useKeys, useStore } from "../../parts/index.js";
+import { useKeys } from "../../frame/hooks.js";
+import { useStore } from "../../frame/store.js";
+import { showNumber, t } from "../../i18n.js";
+import { Dialog } from "../../parts/page.js";
+import { Paragraph, SYMBOLS } from "../../parts/text.js";
+import { Typeahead } from "../../parts/typeahead.js";
 import type { EditorContext } from "../context.js";
 import type { EditedList } from "./edited-list.js";
 import { isSameTerm, termSearch } from "./search.js";

@@ -1,12 +1,9 @@
-import {
-  type Access,
-  type AccessChange,
-  accessRefusal,
-  changeAccess,
-  normalDate,
-  opensAccess,
-} from "../../../sdk/index.js";
-import { confirm, refusalText, t } from "../../parts/index.js";
+import { normalDate } from "../../../sdk/metadata/values/dates.js";
+import { type AccessChange, accessRefusal, changeAccess, opensAccess } from "../../../sdk/rules/access.js";
+import type { Access } from "../../../sdk/wire/metadata.js";
+import { t } from "../../i18n.js";
+import { confirm } from "../../parts/confirm.js";
+import { refusalText } from "../../wording.js";
 import type { EditorContext } from "../context.js";
 import { type DialogValues, showRecoverableForm } from "../dialogs/recoverable-form.js";
 import { chosenCommunity } from "../model/state.js";

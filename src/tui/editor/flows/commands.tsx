@@ -1,6 +1,11 @@
-import { manageRefusal, quotaRefusal, type RecordAction, recordUrl } from "../../../sdk/index.js";
-import { type Binding, refusalText, t, textByCode } from "../../parts/index.js";
-import { ShareScreen } from "../../share/index.js";
+import type { RecordAction } from "../../../sdk/rules/actions.js";
+import { recordUrl } from "../../../sdk/rules/record-details.js";
+import { manageRefusal } from "../../../sdk/rules/status.js";
+import { quotaRefusal } from "../../../sdk/transfer/upload/quota.js";
+import type { Binding } from "../../frame/router.js";
+import { t, textByCode } from "../../i18n.js";
+import { ShareScreen } from "../../share/share-screen.js";
+import { refusalText } from "../../wording.js";
 import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
 import { openInBrowser } from "../dialogs/outcome.js";
 import { isDirty } from "../model/state.js";

@@ -1,5 +1,10 @@
-import { accessInCommunity, communityName, type RepoClient, requestUrl } from "../../../sdk/index.js";
-import { confirm, showForm, t } from "../../parts/index.js";
+import type { RepoClient } from "../../../sdk/client.js";
+import { requestUrl } from "../../../sdk/endpoints/requests.js";
+import { accessInCommunity } from "../../../sdk/rules/access.js";
+import { communityName } from "../../../sdk/rules/community.js";
+import { t } from "../../i18n.js";
+import { confirm } from "../../parts/confirm.js";
+import { showForm } from "../../parts/form.js";
 import { type ServerContext, savedRecord } from "../context.js";
 import { pickCommunity } from "../dialogs/communities.js";
 import { showOutcome } from "../dialogs/outcome.js";

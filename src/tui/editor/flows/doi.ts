@@ -1,5 +1,8 @@
-import { type DoiChoice, doiChoiceOf, doiOf, hasMintedDoi, normalIdentifier } from "../../../sdk/index.js";
-import { confirm, t } from "../../parts/index.js";
+import { normalIdentifier } from "../../../sdk/metadata/values/identifiers.js";
+import { type DoiChoice, doiChoiceOf, hasMintedDoi } from "../../../sdk/rules/doi.js";
+import { doiOf } from "../../../sdk/rules/record-details.js";
+import { t } from "../../i18n.js";
+import { confirm } from "../../parts/confirm.js";
 import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
 import { type DialogValues, showRecoverableForm } from "../dialogs/recoverable-form.js";
 import { problemsAt, problemText } from "../model/problems.js";

@@ -1,6 +1,13 @@
 import { statSync } from "node:fs";
-import { changeAccess, enforce, type LocalFile, quotaRefusal, totalSize } from "../../../sdk/index.js";
-import { ask, confirm, firstFew, showSize, type TextBlock, t } from "../../parts/index.js";
+import { changeAccess } from "../../../sdk/rules/access.js";
+import { enforce } from "../../../sdk/rules/refusal.js";
+import { totalSize } from "../../../sdk/transfer/size.js";
+import type { LocalFile } from "../../../sdk/transfer/sources/types.js";
+import { quotaRefusal } from "../../../sdk/transfer/upload/quota.js";
+import { showSize, t } from "../../i18n.js";
+import { ask, confirm } from "../../parts/confirm.js";
+import type { TextBlock } from "../../parts/text-view.js";
+import { firstFew } from "../../wording.js";
 import { type EditorContext, type ServerContext, savedRecord } from "../context.js";
 import { browseFiles } from "../dialogs/file-browser.js";
 import { HIDDEN, hiddenNames, uploadSource } from "../model/hidden-files.js";

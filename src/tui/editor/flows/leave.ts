@@ -1,4 +1,5 @@
-import { ask, t } from "../../parts/index.js";
+import { t } from "../../i18n.js";
+import { ask } from "../../parts/confirm.js";
 import type { EditorContext } from "../context.js";
 import { fieldLabels } from "../dialogs/conflicts.js";
 import { isDirty, isRunning } from "../model/state.js";

@@ -1,5 +1,10 @@
-import { AuthError, previewUrl, refuse, refused, requestUrl } from "../../../sdk/index.js";
-import { confirm, t } from "../../parts/index.js";
+import { requestUrl } from "../../../sdk/endpoints/requests.js";
+import { AuthError } from "../../../sdk/errors.js";
+import { refuse } from "../../../sdk/rules/reasons.js";
+import { previewUrl } from "../../../sdk/rules/record-details.js";
+import { refused } from "../../../sdk/rules/refusal.js";
+import { t } from "../../i18n.js";
+import { confirm } from "../../parts/confirm.js";
 import { type EditorContext, type ServerContext, savedRecord } from "../context.js";
 import { askDeletion } from "../dialogs/deletion.js";
 import { showOutcome } from "../dialogs/outcome.js";

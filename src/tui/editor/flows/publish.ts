@@ -1,18 +1,15 @@
-import {
-  communityName,
-  communityOf,
-  communityWarning,
-  doiOf,
-  enforce,
-  hasErrors,
-  landingUrl,
-  plainLine,
-  RepoError,
-  type RepoRecord,
-  requestUrl,
-} from "../../../sdk/index.js";
-import { errorText, refusalText, showForm, type TextBlock, t } from "../../parts/index.js";
+import { requestUrl } from "../../../sdk/endpoints/requests.js";
+import { hasErrors, RepoError } from "../../../sdk/errors.js";
+import { communityName, communityWarning } from "../../../sdk/rules/community.js";
+import { communityOf, doiOf, landingUrl } from "../../../sdk/rules/record-details.js";
+import { enforce } from "../../../sdk/rules/refusal.js";
+import { plainLine } from "../../../sdk/text.js";
+import type { RepoRecord } from "../../../sdk/wire/record.js";
+import { t } from "../../i18n.js";
+import { showForm } from "../../parts/form.js";
+import type { TextBlock } from "../../parts/text-view.js";
 import { isSameContent, publicSummary } from "../../record-summary.js";
+import { errorText, refusalText } from "../../wording.js";
 import { type ServerContext, savedRecord } from "../context.js";
 import { showOutcome } from "../dialogs/outcome.js";
 import { chosenCommunity } from "../model/state.js";

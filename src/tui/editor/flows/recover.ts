@@ -1,4 +1,6 @@
-import { ask, showAgo, type TextBlock, t } from "../../parts/index.js";
+import { showAgo, t } from "../../i18n.js";
+import { ask } from "../../parts/confirm.js";
+import type { TextBlock } from "../../parts/text-view.js";
 import { type EditorContext, isOnServer } from "../context.js";
 import { fieldLabels } from "../dialogs/conflicts.js";
 import { editCustomField } from "../dialogs/custom-field.js";

@@ -1,5 +1,7 @@
-import { AbortedError, hasErrors, RepoError, type RepoRecord } from "../../../sdk/index.js";
-import { errorText, type TextKey, t } from "../../parts/index.js";
+import { AbortedError, hasErrors, RepoError } from "../../../sdk/errors.js";
+import type { RepoRecord } from "../../../sdk/wire/record.js";
+import { type TextKey, t } from "../../i18n.js";
+import { errorText } from "../../wording.js";
 import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
 import { fieldLabels, resolveConflicts } from "../dialogs/conflicts.js";
 import { type Flash, isDirty, type Stored } from "../model/state.js";

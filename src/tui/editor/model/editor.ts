@@ -1,16 +1,13 @@
-import {
-  doiChoiceOf,
-  enforce,
-  forAnyServer,
-  type Problem,
-  type Profile,
-  type Refusal,
-  recordActions,
-  refuse,
-  validateRecord,
-  withDefaults,
-} from "../../../sdk/index.js";
-import { Store } from "../../parts/index.js";
+import { forAnyServer } from "../../../sdk/deposit/inspect/check-record.js";
+import type { Problem } from "../../../sdk/errors.js";
+import { withDefaults } from "../../../sdk/metadata/body.js";
+import { validateRecord } from "../../../sdk/metadata/validate.js";
+import type { Profile } from "../../../sdk/profile.js";
+import { recordActions } from "../../../sdk/rules/actions.js";
+import { doiChoiceOf } from "../../../sdk/rules/doi.js";
+import { refuse } from "../../../sdk/rules/reasons.js";
+import { enforce, type Refusal } from "../../../sdk/rules/refusal.js";
+import { Store } from "../../frame/store.js";
 import { formFields, type SectionField } from "./form-fields.js";
 import { isWithin, type Path } from "./paths.js";
 import { joinProblems, sectionOf } from "./problems.js";

@@ -1,5 +1,8 @@
-import { htmlToText, partyName, schemeLabel } from "../../../sdk/index.js";
-import { firstFew, t, textByCode } from "../../parts/index.js";
+import { htmlToText } from "../../../sdk/metadata/values/html.js";
+import { schemeLabel } from "../../../sdk/metadata/values/identifiers.js";
+import { partyName } from "../../../sdk/metadata/values/names.js";
+import { t, textByCode } from "../../i18n.js";
+import { firstFew } from "../../wording.js";
 import { FILE_FIELDS, type Field, type FieldOf, type Item } from "./fields.js";
 import { STOCK_FORM_FIELDS } from "./form-fields.js";
 import { isEmpty, listAt, type Path, textAt, valueAt } from "./paths.js";

@@ -1,4 +1,5 @@
-import { GRANT_PERMISSIONS, LINK_PERMISSIONS } from "../../../sdk/index.js";
+import { GRANT_PERMISSIONS } from "../../../sdk/rules/sharing.js";
+import { LINK_PERMISSIONS } from "../../../sdk/wire/permissions.js";
 import type { Path } from "./paths.js";
 
 interface Common {

@@ -1,10 +1,7 @@
-import {
-  IDENTIFIER_SCHEMES,
-  type Profile,
-  type RecordField,
-  recordFields,
-  type Field as TableField,
-} from "../../../sdk/index.js";
+import { recordFields } from "../../../sdk/metadata/fields/look-up.js";
+import type { RecordField, Field as TableField } from "../../../sdk/metadata/fields/types.js";
+import { IDENTIFIER_SCHEMES } from "../../../sdk/metadata/values/identifiers.js";
+import type { Profile } from "../../../sdk/profile.js";
 import type { Field, Item, SectionName, TextFormat } from "./fields.js";
 import { isEmpty, joinPath, valueAt, withValue } from "./paths.js";
 

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { LocalFile } from "../../../sdk/index.js";
+import type { LocalFile } from "../../../sdk/transfer/sources/types.js";
 import { isHidden } from "../../record-summary.js";
 
 /** The pattern that leaves out what a file manager hides. */

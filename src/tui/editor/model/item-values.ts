@@ -1,4 +1,6 @@
-import { faithfulMarkdown, inferScheme, markdownToHtml, normalIdentifier } from "../../../sdk/index.js";
+import { faithfulMarkdown } from "../../../sdk/metadata/values/html-to-markdown.js";
+import { inferScheme, normalIdentifier } from "../../../sdk/metadata/values/identifiers.js";
+import { markdownToHtml } from "../../../sdk/metadata/values/markdown.js";
 import type { Field } from "./fields.js";
 import { textAt, valueAt, withValue } from "./paths.js";
 import { textOf, withText } from "./text-formats.js";

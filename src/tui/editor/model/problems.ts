@@ -1,5 +1,6 @@
-import type { Problem } from "../../../sdk/index.js";
-import { refusalText, t, textByCode } from "../../parts/index.js";
+import type { Problem } from "../../../sdk/errors.js";
+import { t, textByCode } from "../../i18n.js";
+import { refusalText } from "../../wording.js";
 import type { Editor } from "./editor.js";
 import { SECTIONS, type SectionName } from "./fields.js";
 import { type SectionField, STOCK_FORM_FIELDS } from "./form-fields.js";

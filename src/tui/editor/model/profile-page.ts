@@ -1,4 +1,4 @@
-import { schemeLabel } from "../../../sdk/index.js";
+import { schemeLabel } from "../../../sdk/metadata/values/identifiers.js";
 import { listAt, textAt } from "./paths.js";
 
 /** Where an identifier of each scheme leads, the most telling first. */

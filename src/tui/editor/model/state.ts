@@ -1,4 +1,8 @@
-import type { CommunitySummary, LocalFile, Problem, RepoRecord, RepoRequest } from "../../../sdk/index.js";
+import type { Problem } from "../../../sdk/errors.js";
+import type { CommunitySummary } from "../../../sdk/rules/community.js";
+import type { LocalFile } from "../../../sdk/transfer/sources/types.js";
+import type { RepoRecord } from "../../../sdk/wire/record.js";
+import type { RepoRequest } from "../../../sdk/wire/schemas.js";
 import { isWithin, type Path } from "./paths.js";
 import { changedFields, type Work, withFieldsFrom } from "./work.js";
 

@@ -1,27 +1,19 @@
 import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
-import {
-  AuthError,
-  applyPatch,
-  bodyForRelease,
-  communityOf,
-  deletionRefusal,
-  InputError,
-  lostFields,
-  NotFoundError,
-  type Profile,
-  type RecordBody,
-  type RepoClient,
-  type RepoRecord,
-  readRecord,
-  type ShareInput,
-  StateError,
-  statusOf,
-  toBody,
-  withDefaults,
-  withThesisGroup,
-  writeRecordFile,
-} from "../../../sdk/index.js";
+import type { RepoClient } from "../../../sdk/client.js";
+import { AuthError, InputError, NotFoundError, StateError } from "../../../sdk/errors.js";
+import { applyPatch, toBody, withDefaults } from "../../../sdk/metadata/body.js";
+import { lostFields } from "../../../sdk/metadata/compare.js";
+import { bodyForRelease, withThesisGroup } from "../../../sdk/metadata/fields/releases.js";
+import { readRecord } from "../../../sdk/metadata/read.js";
+import type { ShareInput } from "../../../sdk/metadata/types.js";
+import { writeRecordFile } from "../../../sdk/metadata/write.js";
+import type { Profile } from "../../../sdk/profile.js";
+import { deletionRefusal } from "../../../sdk/rules/deletion.js";
+import { communityOf } from "../../../sdk/rules/record-details.js";
+import { statusOf } from "../../../sdk/rules/status.js";
+import type { RecordBody } from "../../../sdk/wire/metadata.js";
+import type { RepoRecord } from "../../../sdk/wire/record.js";
 import type { Path } from "./paths.js";
 import type { EditorState, Standing, Stored } from "./state.js";
 import { bodyOf, changedFields, type ShareLists, type Work } from "./work.js";

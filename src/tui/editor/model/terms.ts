@@ -1,15 +1,10 @@
-import {
-  LINK_ONLY_TYPES,
-  type Page,
-  RECOMMENDED_LICENCES,
-  type RepoClient,
-  STOCK_TERMS,
-  type StockVocabulary,
-  stockTermLabel,
-  type VocabularyEntry,
-  type VocabularyQuery,
-} from "../../../sdk/index.js";
-import { matching, uiLanguage } from "../../parts/index.js";
+import type { RepoClient } from "../../../sdk/client.js";
+import type { Page } from "../../../sdk/endpoints/paging.js";
+import type { VocabularyEntry, VocabularyQuery } from "../../../sdk/endpoints/vocabularies.js";
+import { LINK_ONLY_TYPES, RECOMMENDED_LICENCES } from "../../../sdk/metadata/values/stock.js";
+import { STOCK_TERMS, type StockVocabulary, stockTermLabel } from "../../../sdk/metadata/values/terms.js";
+import { uiLanguage } from "../../i18n.js";
+import { matching } from "../../parts/matching.js";
 import type { Field } from "./fields.js";
 import { isObject, listAt, textAt, valueAt } from "./paths.js";
 

@@ -1,4 +1,6 @@
-import { htmlToText, lineToHtml, normalDate, normalIdentifier } from "../../../sdk/index.js";
+import { normalDate } from "../../../sdk/metadata/values/dates.js";
+import { htmlToText, lineToHtml } from "../../../sdk/metadata/values/html.js";
+import { normalIdentifier } from "../../../sdk/metadata/values/identifiers.js";
 import type { FieldOf, TextFormat } from "./fields.js";
 import { isObject, listAt, textAt, valueAt, withValue } from "./paths.js";
 

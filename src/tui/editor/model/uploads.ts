@@ -1,11 +1,9 @@
 import pLimit from "p-limit";
-import {
-  AbortedError,
-  type LocalFile,
-  type RepoClient,
-  type RepoRecord,
-  type TransferEvent,
-} from "../../../sdk/index.js";
+import type { RepoClient } from "../../../sdk/client.js";
+import { AbortedError } from "../../../sdk/errors.js";
+import type { LocalFile } from "../../../sdk/transfer/sources/types.js";
+import type { TransferEvent } from "../../../sdk/transfer/types.js";
+import type { RepoRecord } from "../../../sdk/wire/record.js";
 import type { EditorEvent, FileRow } from "./state.js";
 
 const AT_ONCE = 3;

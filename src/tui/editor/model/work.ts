@@ -1,4 +1,6 @@
-import type { Access, DoiChoice, RecordBody, RecordInput } from "../../../sdk/index.js";
+import type { RecordInput } from "../../../sdk/metadata/types.js";
+import type { DoiChoice } from "../../../sdk/rules/doi.js";
+import type { Access, RecordBody } from "../../../sdk/wire/metadata.js";
 import { isSame, type Path, valueAt, withValue } from "./paths.js";
 
 /** A record file's `share`, with its people and groups as lists like every other. */

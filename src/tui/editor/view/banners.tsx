@@ -1,23 +1,16 @@
 import { Box, Text } from "ink";
 import { useState } from "react";
-import { communityName, type RecordStatus, statusOf } from "../../../sdk/index.js";
-import {
-  Buttons,
-  buttonRows,
-  clip,
-  keyLabel,
-  type Look,
-  MouseArea,
-  SYMBOLS,
-  statusText,
-  styleOf,
-  t,
-  useStore,
-  useUi,
-  widthOf,
-  wrapText,
-} from "../../parts/index.js";
+import { communityName } from "../../../sdk/rules/community.js";
+import { type RecordStatus, statusOf } from "../../../sdk/rules/status.js";
+import { useUi } from "../../frame/hooks.js";
+import { useStore } from "../../frame/store.js";
+import { t } from "../../i18n.js";
+import { Buttons, buttonRows } from "../../parts/buttons.js";
+import { clip, widthOf, wrapText } from "../../parts/measure.js";
+import { MouseArea } from "../../parts/mouse-area.js";
+import { keyLabel, type Look, SYMBOLS, styleOf } from "../../parts/text.js";
 import { labelled } from "../../record-summary.js";
+import { statusText } from "../../wording.js";
 import type { EditorContext } from "../context.js";
 import { communityBadges } from "../dialogs/communities.js";
 import { commandsOf } from "../flows/commands.js";

@@ -1,6 +1,10 @@
 import { Box } from "ink";
 import { useMemo } from "react";
-import { Page, Panel, TextView, t, useKeys, useQuitGuard, useScreenSize, useStore } from "../../parts/index.js";
+import { useKeys, useQuitGuard, useScreenSize } from "../../frame/hooks.js";
+import { useStore } from "../../frame/store.js";
+import { t } from "../../i18n.js";
+import { Page, Panel } from "../../parts/page.js";
+import { TextView } from "../../parts/text-view.js";
 import { type Cursor, type EditorContext, isOnServer } from "../context.js";
 import { previewText } from "../dialogs/preview-text.js";
 import { type Command, commandsOf } from "../flows/commands.js";

@@ -1,23 +1,16 @@
 import { useState } from "react";
-import { optionalLink } from "../../../sdk/index.js";
-import {
-  type Binding,
-  copyText,
-  errorText,
-  Line,
-  List,
-  type Look,
-  matching,
-  refusalText,
-  SearchBox,
-  SYMBOLS,
-  showActions,
-  showNumber,
-  showSize,
-  t,
-  useKeys,
-} from "../../parts/index.js";
+import { optionalLink } from "../../../sdk/wire/record.js";
+import { useKeys } from "../../frame/hooks.js";
+import type { Binding } from "../../frame/router.js";
+import { showNumber, showSize, t } from "../../i18n.js";
+import { copyText } from "../../parts/address.js";
+import { List } from "../../parts/list.js";
+import { matching } from "../../parts/matching.js";
+import { showActions } from "../../parts/menu.js";
+import { Line, type Look, SYMBOLS } from "../../parts/text.js";
+import { SearchBox } from "../../parts/typeahead.js";
 import { filesText } from "../../record-summary.js";
+import { errorText, refusalText } from "../../wording.js";
 import { type ServerContext, savedRecord } from "../context.js";
 import { openInBrowser } from "../dialogs/outcome.js";
 import { removeFiles, removeLabel, retryFiles } from "../flows/files.js";

@@ -1,23 +1,14 @@
 import { Box, Text } from "ink";
 import { useLayoutEffect, useRef, useState } from "react";
-import {
-  clamp,
-  editText,
-  fit,
-  type Key,
-  type Look,
-  MouseArea,
-  POINTER,
-  SYMBOLS,
-  scrollBarCell,
-  styleOf,
-  TextField,
-  t,
-  useKeys,
-  useOnTop,
-  widthOf,
-  wrapText,
-} from "../../parts/index.js";
+import { useKeys, useOnTop } from "../../frame/hooks.js";
+import { t } from "../../i18n.js";
+import { scrollBarCell } from "../../parts/list.js";
+import { clamp, fit, widthOf, wrapText } from "../../parts/measure.js";
+import { MouseArea } from "../../parts/mouse-area.js";
+import { type Look, POINTER, SYMBOLS, styleOf } from "../../parts/text.js";
+import { editText } from "../../parts/text-buffer.js";
+import { TextField } from "../../parts/text-field.js";
+import type { Key } from "../../terminal/keys.js";
 import type { EditorContext } from "../context.js";
 import type { FieldOf } from "../model/fields.js";
 import { problemText } from "../model/problems.js";

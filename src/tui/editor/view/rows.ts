@@ -1,5 +1,7 @@
-import type { Problem } from "../../../sdk/index.js";
-import { type Binding, type Look, t } from "../../parts/index.js";
+import type { Problem } from "../../../sdk/errors.js";
+import type { Binding } from "../../frame/router.js";
+import { t } from "../../i18n.js";
+import type { Look } from "../../parts/text.js";
 import type { EditorContext } from "../context.js";
 import { checkAlone, recordList } from "../dialogs/edited-list.js";
 import { showItemForm } from "../dialogs/item-form.js";

@@ -1,6 +1,11 @@
 import { Box } from "ink";
 import { type ReactNode, useState } from "react";
-import { clamp, MouseArea, Panel, Paragraph, t, useKeys, wrapText } from "../../parts/index.js";
+import { useKeys } from "../../frame/hooks.js";
+import { t } from "../../i18n.js";
+import { clamp, wrapText } from "../../parts/measure.js";
+import { MouseArea } from "../../parts/mouse-area.js";
+import { Panel } from "../../parts/page.js";
+import { Paragraph } from "../../parts/text.js";
 import { type EditorContext, isOnServer, type PaneProps } from "../context.js";
 import { SECTIONS, type SectionName } from "../model/fields.js";
 import { FileTable, fileHint, filesMatching } from "./file-table.js";

@@ -1,16 +1,13 @@
-import {
-  type ActionState,
-  communityName,
-  DOI_CHOICES,
-  doiChoiceRefusal,
-  hasErrors,
-  hasMintedDoi,
-  quotaOf,
-  totalSize,
-  type Visibility,
-} from "../../../sdk/index.js";
-import { refusalText, showDate, showNumber, showSize, t } from "../../parts/index.js";
+import { hasErrors } from "../../../sdk/errors.js";
+import type { ActionState } from "../../../sdk/rules/actions.js";
+import { communityName } from "../../../sdk/rules/community.js";
+import { DOI_CHOICES, doiChoiceRefusal, hasMintedDoi } from "../../../sdk/rules/doi.js";
+import { totalSize } from "../../../sdk/transfer/size.js";
+import { quotaOf } from "../../../sdk/transfer/upload/quota.js";
+import type { Visibility } from "../../../sdk/wire/metadata.js";
+import { showDate, showNumber, showSize, t } from "../../i18n.js";
 import { accessTexts } from "../../record-summary.js";
+import { refusalText } from "../../wording.js";
 import type { Cursor, EditorContext } from "../context.js";
 import { communityBadges } from "../dialogs/communities.js";
 import { editCustomField } from "../dialogs/custom-field.js";

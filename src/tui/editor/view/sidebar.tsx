@@ -1,23 +1,12 @@
 import { Text } from "ink";
-import { totalSize } from "../../../sdk/index.js";
-import {
-  Banner,
-  clamp,
-  fit,
-  Line,
-  type Look,
-  MouseArea,
-  Panel,
-  POINTER,
-  SYMBOLS,
-  showNumber,
-  styleOf,
-  t,
-  useKeys,
-  useOnTop,
-  useWindow,
-  widthOf,
-} from "../../parts/index.js";
+import { totalSize } from "../../../sdk/transfer/size.js";
+import { useKeys, useOnTop } from "../../frame/hooks.js";
+import { showNumber, t } from "../../i18n.js";
+import { useWindow } from "../../parts/list.js";
+import { clamp, fit, widthOf } from "../../parts/measure.js";
+import { MouseArea } from "../../parts/mouse-area.js";
+import { Panel } from "../../parts/page.js";
+import { Banner, Line, type Look, POINTER, SYMBOLS, styleOf } from "../../parts/text.js";
 import type { PaneProps } from "../context.js";
 import { labelOf } from "../model/field-text.js";
 import { SECTIONS, type SectionName } from "../model/fields.js";

@@ -1,11 +1,16 @@
 import { isBuiltin } from "node:module";
-import type { Plugin } from "./quick-start.js";
+import type { Options } from "tsup";
+
+type Plugin = NonNullable<Options["esbuildPlugins"]>[number];
 
 const NODE_MODULE = "node-module";
 /** commander asks for this as it loads, but needs it only for a kind of subcommand that we do not have. */
 const SELDOM_USED = "node:child_process";
 
-/** A bundled CommonJS library asks for Node's own modules with `require`, which an ES module does not have. */
+/**
+ * A bundled CommonJS library asks for Node's own modules with `require`, which an ES module does not have.
+ * Without this, commander could not be bundled, and `repo --help` would take more than twice as long as Node's own start.
+ */
 export const nodeModulesWithoutRequire: Plugin = {
   name: "node-modules-without-require",
   setup(build) {

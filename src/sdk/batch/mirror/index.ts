@@ -1,1 +1,0 @@
-export type { MirroredRecord, MirrorOptions, MirrorResult } from "./types.js";

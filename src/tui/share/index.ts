@@ -1,1 +1,0 @@
-export { ShareScreen } from "./share-screen.js";
