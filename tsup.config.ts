@@ -5,6 +5,7 @@ import { nodeModulesWithoutRequire } from "./scripts/node-modules-plugin.js";
 
 /** Most commands need these, and Node takes longer to load their many small files than to do a whole check. */
 const BUNDLED = [
+  "@exodus/bytes",
   "commander",
   "p-limit",
   "yocto-queue",
@@ -13,9 +14,7 @@ const BUNDLED = [
   "htmlparser2",
   "entities",
   "domhandler",
-  "domutils",
   "domelementtype",
-  "dom-serializer",
 ];
 
 function licenceFileOf(name: string): string {
@@ -40,7 +39,7 @@ export default defineConfig(({ outDir = "dist" }) => ({
   esbuildPlugins: [nodeModulesWithoutRequire],
   esbuildOptions(options) {
     // This is yaml's ES module build. The one that it offers to Node is CommonJS, which an ES module cannot hold.
-    options.alias = { yaml: "./node_modules/yaml/browser/index.js" };
+    options.alias = { yaml: "./node_modules/yaml/browser/index.js", htmlparser2: "./scripts/htmlparser2-parts.js" };
   },
   onSuccess: async () => writeBundledLicences(outDir),
 }));

@@ -1,5 +1,5 @@
 // Installs the last commit as a stranger would, in a temporary folder, and tries what was installed.
-// The checkout is only read. Needs git and python3, which makes the terminal for `repo edit`.
+// The checkout is only read. Needs git, micromamba for Bun and Deno, and python3, which makes the terminal for `repo edit`.
 // It uses the npm that is on the path. With --pipelines, it tries only the installs of the CI examples.
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
@@ -86,6 +86,40 @@ function tryLibrary(dir) {
   for (const program of programs) run(dir, process.execPath, program);
 }
 
+const SMALL_DEPOSIT = `
+  const { INVENIO_URL: url, INVENIO_TOKEN: token } = process.env;
+  const meta = { title: "From elsewhere", type: "dataset", creators: [{ organization: "Observatory" }], publisher: "Test" };
+  createClient({ url, token })
+    .deposit({ meta, paths: ["examples/data"], new: true, publish: true })
+    .then(({ status }) => console.log(status));`;
+
+/** Makes a small deposit under Bun and Deno, through `require()`, and from a bundle. */
+async function tryOtherRuntimes(dir) {
+  const programs = {
+    "imports.js": `import { createClient } from "rdm-repo";${SMALL_DEPOSIT}`,
+    "requires.cjs": `const { createClient } = require("rdm-repo");${SMALL_DEPOSIT}`,
+  };
+  for (const [name, text] of Object.entries(programs)) writeFileSync(path.join(dir, name), text);
+  const runtimes = path.join(root, "runtimes");
+  run(dir, "micromamba", "create", "--yes", "--quiet", "--prefix", runtimes, "--channel", "conda-forge", "bun", "deno");
+  run(dir, tool("esbuild"), "imports.js", "--bundle", "--platform=node", "--outfile=bundle.cjs", "--log-level=error");
+  const bin = path.join(dir, "node_modules", ".bin", "repo");
+  const server = spawn(bin, ["practice", "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
+  try {
+    const settings = String((await once(server.stdout, "data"))[0]).match(/INVENIO_\w+=\S+/g);
+    for (const command of [
+      [path.join(runtimes, "bin", "bun"), "imports.js"],
+      [path.join(runtimes, "bin", "deno"), "run", "--allow-all", "imports.js"],
+      [process.execPath, "requires.cjs"],
+      [process.execPath, "bundle.cjs"],
+    ]) {
+      assert.equal(run(dir, "env", ...settings, ...command), "published\n");
+    }
+  } finally {
+    server.kill();
+  }
+}
+
 /** Serves a file on loopback, from a process of its own since the installs block this one. */
 async function serve(file) {
   const program = `const server = require("http").createServer((_, answer) => answer.end(fs.readFileSync(process.argv[1])));
@@ -129,6 +163,7 @@ async function tryUsersInstalls(tarball) {
       run(dir, "npm", "install", "--engine-strict", ...spec, "@types/node@20");
       await tryCommands(dir, path.join(dir, "node_modules", ".bin"));
       tryLibrary(dir);
+      if (source === "tarball") await tryOtherRuntimes(dir);
     });
   }
   await step("from the clone, globally", (dir) => {

@@ -4,7 +4,7 @@ import path from "node:path";
 import { duration, GiB, median, race, size, times } from "../race.js";
 import { repo, repoDownload } from "../tools.js";
 
-const MOST_MEGABYTES = 150;
+const MAX_MEGABYTES = 150;
 
 /** A run whose memory counts, and not its time, need not wait for a quiet machine. */
 const forMemory = (bench) => ({ ...bench, probe: true, run: bench.runUntimed });
@@ -14,8 +14,8 @@ function memoryRow(work, results) {
   return {
     work: `Peak memory, ${work}`,
     cells: { repo: megabytes.map((peak) => `${peak} MB`).join(" and ") },
-    target: `${MOST_MEGABYTES} MB`,
-    met: Math.max(...megabytes) <= MOST_MEGABYTES,
+    target: `${MAX_MEGABYTES} MB`,
+    met: Math.max(...megabytes) <= MAX_MEGABYTES,
     found: `${Math.max(...megabytes)} MB`,
   };
 }

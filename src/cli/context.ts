@@ -1,7 +1,8 @@
+import type { Command } from "commander";
 import type { RepoClient } from "../sdk/client.js";
 import { InputError } from "../sdk/errors.js";
 import type { Notice } from "../sdk/http/notice.js";
-import { noticeText } from "./advice/index.js";
+import { forCommandLine } from "./advice.js";
 import type { GlobalOptions, Io } from "./io.js";
 import { Output } from "./output/output.js";
 import { chooseServer, noServer, type Server } from "./settings/server.js";
@@ -14,6 +15,8 @@ export class Context {
   exitCode = 0;
   /** The tokens in use, to be kept out of whatever is reported. */
   readonly secrets: (string | undefined)[];
+  /** The command whose action is running. */
+  command: Command | undefined;
   private readonly clients = new Map<string | undefined, Promise<RepoClient>>();
   private warnedOfProfile = false;
 
@@ -54,11 +57,16 @@ export class Context {
     return client;
   }
 
+  /** A hint of the SDK, with this command's flags in place of options. */
+  advise(hint: string | undefined): string | undefined {
+    return (hint && forCommandLine(hint, this.command)) || undefined;
+  }
+
   /** Prints a notice of the SDK. A wait during an outage becomes a countdown. */
   showNotice(notice: Notice): void {
     const { seconds, minutesLeft, reason } = notice.params ?? {};
     if (notice.code !== "retry" || minutesLeft === undefined) {
-      this.out.note(noticeText(notice));
+      this.out.note(`${notice.message} ${this.advise(notice.hint) ?? ""}`.trimEnd());
       return;
     }
     this.out.note(String(reason));

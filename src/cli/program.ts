@@ -39,6 +39,9 @@ export function outline(configure: (program: Command) => void = () => {}): Comma
 export async function defineCommand(command: Command, context: Context): Promise<void> {
   const module: { define: Define } = await import(`./commands/${command.name()}.ts`);
   module.define(command, context);
+  command.hook("preAction", (_, running) => {
+    context.command = running;
+  });
 }
 
 /** Adds examples to a command's help. Each is a whole command line that works. */

@@ -25,8 +25,8 @@ export interface Result {
   bare?: boolean;
 }
 
-/** One record's turn. Its messages and its question take account of the other records. */
-export interface Turn {
+/** What a command's work on one record is given. Its messages and its question take account of the other records. */
+export interface RecordTask {
   /** The record as the user named it. */
   ref: string;
   /** Whether this is one of a list, as opposed to the one record that the command was given. */
@@ -60,13 +60,13 @@ export interface SeveralOptions {
 export async function forEachRecord(
   context: Context,
   given: string | readonly string[],
-  work: (turn: Turn) => Promise<Result>,
+  work: (task: RecordTask) => Promise<Result>,
   options: SeveralOptions = {},
 ): Promise<void> {
   const typed = [given].flat().flatMap(splitIds);
   const [only] = typed;
   if (typed.length === 1 && only !== undefined && only !== "-") {
-    const { data, lines } = await work(onlyTurn(context, only));
+    const { data, lines } = await work(onlyTask(context, only));
     return context.out.result(data, lines);
   }
   await new ListRun(context, work, options).run(await readRecordList(context, typed));
@@ -95,7 +95,7 @@ async function readPiped({ io }: Context): Promise<string[]> {
   return lines.filter((line) => line && !line.startsWith("#")).map((line) => line.replace(/(\t| {2}).*/, ""));
 }
 
-function onlyTurn(context: Context, ref: string): Turn {
+function onlyTask(context: Context, ref: string): RecordTask {
   return {
     ref,
     several: false,
@@ -125,7 +125,7 @@ class ListRun {
 
   constructor(
     private readonly context: Context,
-    private readonly work: (turn: Turn) => Promise<Result>,
+    private readonly work: (task: RecordTask) => Promise<Result>,
     private readonly options: SeveralOptions,
   ) {}
 
@@ -179,7 +179,7 @@ class ListRun {
   #startTurn(ref: string): Promise<void> {
     const { context } = this;
     return new Promise((paused, interrupted) => {
-      const confirm: Turn["confirm"] = async (question, { needsYes = false, listed } = {}) => {
+      const confirm: RecordTask["confirm"] = async (question, { needsYes = false, listed } = {}) => {
         const mustAsk = !context.options.yes && (context.out.interactive || needsYes);
         if (!mustAsk) return;
         await new Promise<void>((goOn) => {
@@ -191,7 +191,7 @@ class ListRun {
           paused();
         });
       };
-      const ended = this.#finishTurn({
+      const ended = this.#finishTask({
         ref,
         several: true,
         client: () => this.#client(ref),
@@ -203,20 +203,20 @@ class ListRun {
     });
   }
 
-  async #finishTurn(turn: Turn): Promise<void> {
+  async #finishTask(task: RecordTask): Promise<void> {
     const { context } = this;
-    const input = shownName(turn.ref);
+    const input = shownName(task.ref);
     try {
-      const { data, lines, bare, summary = [lines].flat().join(" ") } = await this.work(turn);
+      const { data, lines, bare, summary = [lines].flat().join(" ") } = await this.work(task);
       const isObject = typeof data === "object" && data !== null && !Array.isArray(data);
-      this.#rows.set(turn.ref, { input, ...(isObject ? data : { result: data }) });
-      this.#unprinted.set(turn.ref, bare ? lines : plainLine(`${input}  ${summary}`));
+      this.#rows.set(task.ref, { input, ...(isObject ? data : { result: data }) });
+      this.#unprinted.set(task.ref, bare ? lines : plainLine(`${input}  ${summary}`));
     } catch (thrown) {
       if (context.signal.aborted) throw thrown;
       const { error, problems, exitCode } = describeFailure(thrown, context);
-      this.#rows.set(turn.ref, { input, error });
+      this.#rows.set(task.ref, { input, error });
       this.#exitCodes.push(exitCode);
-      this.#unprinted.delete(turn.ref);
+      this.#unprinted.delete(task.ref);
       context.out.problems(problems);
       context.out.error(`${input}: ${error.message}`);
       if (error.hint) context.out.note(error.hint);

@@ -1,17 +1,24 @@
-import type { MirrorOptions, MirrorResult } from "./batch/mirror/types.js";
+import * as z from "zod";
+import { checkCall, checkKinds, kind, names, reference, text } from "./arguments.js";
+import { MirrorOptions, type MirrorResult } from "./batch/mirror/types.js";
 import type { PullTableOptions } from "./batch/pull-table.js";
-import type { BatchOptions, BatchResult } from "./batch/types.js";
-import { checkClientCalls } from "./client-signatures.js";
-import type { CopiedRecord, CopyManyOptions, CopyNotes, CopyOptions, CopyResult } from "./copy/types.js";
-import type { DepositOptions, DepositPreview, DepositResult } from "./deposit/types.js";
-import type { RecordRef } from "./endpoints/locate.js";
+import { BatchOptions, type BatchResult } from "./batch/types.js";
+import { type CopiedRecord, CopyManyOptions, type CopyNotes, CopyOptions, type CopyResult } from "./copy/types.js";
+import type { PullOptions, PullResult } from "./deposit/pull.js";
+import { DepositOptions, type DepositPreview, type DepositResult } from "./deposit/types.js";
 import { type Me, whoAmI } from "./endpoints/me.js";
-import { type ApiAnswer, type ApiOptions, callApi, type StreamedApiAnswer, streamApi } from "./endpoints/raw.js";
+import { type ApiAnswer, ApiOptions, callApi, type StreamedApiAnswer, streamApi } from "./endpoints/raw.js";
+import type { RecordRef } from "./endpoints/record-ref.js";
 import { type ReleaseOptions, serverRelease } from "./endpoints/release.js";
 import type { Profile } from "./profile.js";
-import type { AllTagsOptions, PreparedRelease, PrepareReleaseOptions, TagOptions, TagResult } from "./release/types.js";
+import {
+  AllTagsOptions,
+  type PreparedRelease,
+  PrepareReleaseOptions,
+  TagOptions,
+  type TagResult,
+} from "./release/types.js";
 import { RecordAccess } from "./resources/access.js";
-import { checkArguments, requiredOptions } from "./resources/arguments/check.js";
 import { Communities } from "./resources/communities.js";
 import { Deletion } from "./resources/deletion.js";
 import { Dois } from "./resources/dois.js";
@@ -26,7 +33,7 @@ import { Reviews } from "./resources/reviews.js";
 import { Versions } from "./resources/versions.js";
 import { Vocabularies } from "./resources/vocabularies.js";
 import type { ServerRelease } from "./rules/releases.js";
-import { type CallOptions, type ClientOptions, openSession, type WritingSession } from "./session.js";
+import { type CallOptions, ClientOptions, openSession, type WritingSession } from "./session.js";
 import type { StateStore } from "./state/store.js";
 import { namesOfInputs } from "./transfer/sources/inputs.js";
 
@@ -38,6 +45,9 @@ export interface ConnectionInfo {
   /** The server's clock minus ours. */
   clockSkewMs: number;
 }
+
+const Client = kind("a client from `createClient`", (value) => value instanceof RepoClient);
+const References = z.array(reference, "a list of records");
 
 /** One server, as one user. Made by `createClient`. */
 export class RepoClient {
@@ -86,7 +96,6 @@ export class RepoClient {
     this.requests = new Requests(session);
     this.vocabularies = new Vocabularies(session);
     this.deletion = new Deletion(session);
-    checkClientCalls(this);
   }
 
   /** @internal Where the terminal UI keeps its recovery files. */
@@ -115,6 +124,7 @@ export class RepoClient {
   deposit(options: DepositOptions & { dryRun?: false }): Promise<DepositResult>;
   deposit(options: DepositOptions): Promise<DepositResult | DepositPreview>;
   async deposit(options: DepositOptions): Promise<DepositResult | DepositPreview> {
+    checkCall("deposit", [DepositOptions, options]);
     // This comes before the first wait, because it keeps a stream that fails meanwhile from ending the process.
     namesOfInputs([options.paths ?? []].flat());
     const { runDeposit } = await import("./deposit/attempt.js");
@@ -123,6 +133,7 @@ export class RepoClient {
 
   /** Deposits one record for each row of a table. Every row is checked before the first write. */
   async batch(options: BatchOptions): Promise<BatchResult> {
+    checkCall("batch", [BatchOptions, options]);
     const { depositBatch } = await import("./batch/deposit-batch.js");
     return depositBatch(this.session, options);
   }
@@ -132,6 +143,7 @@ export class RepoClient {
   release(options?: TagOptions & { dryRun?: false }): Promise<DepositResult>;
   release(options?: TagOptions): Promise<DepositResult | DepositPreview>;
   async release(options: TagOptions = {}): Promise<DepositResult | DepositPreview> {
+    checkCall("release", [TagOptions, options]);
     namesOfInputs([options.paths ?? []].flat());
     const { releaseTag } = await import("./release/release.js");
     return releaseTag(this.session, options);
@@ -139,18 +151,21 @@ export class RepoClient {
 
   /** Archives a repository's tags, oldest first. All are checked before the first is published. */
   async releaseAll(options: AllTagsOptions): Promise<TagResult[]> {
+    checkCall("releaseAll", [AllTagsOptions, options]);
     const { releaseAllTags } = await import("./release/all-tags.js");
     return releaseAllTags(this.session, options);
   }
 
   /** Reserves the DOI of a version that is still to be tagged, and writes it into `CITATION.cff`. */
   async prepareRelease(version: string, options: PrepareReleaseOptions = {}): Promise<PreparedRelease> {
+    checkCall("prepareRelease", [text, version], [PrepareReleaseOptions, options]);
     const { prepareRelease } = await import("./release/prepare.js");
     return prepareRelease(this.session, version, options);
   }
 
   /** Copies records to disk, each with its metadata and its verified files. A second call fetches only what changed. */
   async mirror(dir: string, options: MirrorOptions = {}): Promise<MirrorResult> {
+    checkCall("mirror", [text, dir], [MirrorOptions, options]);
     const { mirror } = await import("./batch/mirror/mirror.js");
     return mirror(this.session, dir, options);
   }
@@ -160,20 +175,30 @@ export class RepoClient {
   copy(ref: RecordRef, to: RepoClient, options?: CopyOptions & { dryRun?: false }): Promise<CopyNotes & DepositResult>;
   copy(ref: RecordRef, to: RepoClient, options?: CopyOptions): Promise<CopiedRecord>;
   async copy(ref: RecordRef, to: RepoClient, options: CopyOptions = {}): Promise<CopiedRecord> {
+    checkCall("copy", [reference, ref], [Client, to], [CopyOptions, options]);
     const { copyRecord } = await import("./copy/copy.js");
     return copyRecord(this.session, ref, to.session, options);
   }
 
   /** The same for several records. Versions arrive in order as one record, and a failure does not stop the others. */
   async copyMany(refs: readonly RecordRef[], to: RepoClient, options: CopyManyOptions = {}): Promise<CopyResult> {
+    checkCall("copyMany", [References, refs], [Client, to], [CopyManyOptions, options]);
     const { copyRecords } = await import("./copy/copy.js");
     return copyRecords(this.session, refs, to.session, options);
   }
 
   /** Copies all that a mirror holds to this server. */
   async restore(dirs: string | readonly string[], options: CopyManyOptions = {}): Promise<CopyResult> {
+    checkCall("restore", [names, dirs], [CopyManyOptions, options]);
     const { restoreMirror } = await import("./copy/copy.js");
     return restoreMirror(this.session, [dirs].flat(), options);
+  }
+
+  /** Writes a record's metadata into a record file, which a deposit reads back. */
+  async pull(ref: RecordRef, options: PullOptions = {}): Promise<PullResult> {
+    const { pullRecord, PullOptions } = await import("./deposit/pull.js");
+    checkCall("pull", [reference, ref], [PullOptions, options]);
+    return pullRecord(this.session, ref, options);
   }
 
   /** Writes records into a CSV, TSV or XLSX table, which `batch` reads back after it has been edited. */
@@ -182,22 +207,25 @@ export class RepoClient {
     file: string,
     options: PullTableOptions = {},
   ): Promise<{ file: string; ids: string[] }> {
-    const { pullTable } = await import("./batch/pull-table.js");
+    const { pullTable, PullTableOptions } = await import("./batch/pull-table.js");
+    checkCall("pullTable", [References, refs], [text, file], [PullTableOptions, options]);
     return pullTable(this.session, refs, file, options);
   }
 
   /** Sends any request to a path under the server's `/api/`. None of the SDK's rules apply to it. */
-  api(method: string, path: string, options: ApiOptions = {}): Promise<ApiAnswer> {
+  async api(method: string, path: string, options: ApiOptions = {}): Promise<ApiAnswer> {
+    checkCall("api", [text, method], [text, path], [ApiOptions, options]);
     return callApi(this.session, method, path, options);
   }
 
   /** The same as `api`, with the answer as a stream of bytes, for a file or an archive of any size. */
-  apiStream(method: string, path: string, options: ApiOptions = {}): Promise<StreamedApiAnswer> {
+  async apiStream(method: string, path: string, options: ApiOptions = {}): Promise<StreamedApiAnswer> {
+    checkCall("apiStream", [text, method], [text, path], [ApiOptions, options]);
     return streamApi(this.session, method, path, options);
   }
 }
 
 export function createClient(options: ClientOptions): RepoClient {
-  checkArguments("createClient", [requiredOptions], [options]);
+  checkKinds("createClient", ClientOptions, options);
   return new RepoClient(options);
 }

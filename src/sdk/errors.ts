@@ -27,14 +27,6 @@ export interface ErrorDetails {
   cause?: unknown;
 }
 
-/** This package's own source may use registered codes only. A program that makes an error itself may use any. */
-export type NewErrorCode = "onlyRegistered" extends keyof {
-  /** @internal The published declarations leave this member out. */
-  onlyRegistered: true;
-}
-  ? ErrorCode
-  : string;
-
 /** The base of every expected failure. `code` is stable across releases; `message` is not. */
 export class RepoError extends Error {
   readonly code: ErrorCode;
@@ -45,10 +37,10 @@ export class RepoError extends Error {
   /** The record that was being worked on, once it exists. */
   recordId?: string;
 
-  constructor(code: NewErrorCode, message: string, { cause, ...details }: ErrorDetails = {}) {
+  constructor(code: ErrorCode, message: string, { cause, ...details }: ErrorDetails = {}) {
     super(message, cause === undefined ? undefined : { cause });
     this.name = new.target.name;
-    this.code = code as ErrorCode;
+    this.code = code;
     this.hint = details.hint;
     this.problems = details.problems;
     this.status = details.status;

@@ -1,4 +1,3 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { InputError, systemCode, throwIfAborted } from "./errors.js";
@@ -23,7 +22,8 @@ export interface GitOptions {
 }
 
 /** Runs git in a folder, with no shell, and returns what it prints. */
-export function git(dir: string, args: readonly string[], { signal, config = [], env, input }: GitOptions = {}) {
+export async function git(dir: string, args: readonly string[], { signal, config = [], env, input }: GitOptions = {}) {
+  const { execFile } = await import("node:child_process");
   // A repository's own settings could otherwise make a mere listing start a program.
   const settings = ["core.fsmonitor=false", ...config].flatMap((setting) => ["-c", setting]);
   // Inside a git hook, these would lead every call to the hook's repository.

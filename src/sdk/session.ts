@@ -1,21 +1,26 @@
+import * as z from "zod";
+import { kind, object, text } from "./arguments.js";
 import { userFolders } from "./folders.js";
-import { Http, type HttpOptions } from "./http/http.js";
+import { Http, HttpOptions } from "./http/http.js";
 import type { Notice } from "./http/notice.js";
 import { type Profile, profileFor } from "./profile.js";
 import { StateStore, type StateView } from "./state/store.js";
 
-export interface ClientOptions extends HttpOptions {
+export const ClientOptions = z.object({
+  ...HttpOptions.shape,
   /** The server's settings, laid over the stock ones. Zenodo's apply by themselves when `url` names it. */
-  profile?: Partial<Profile>;
+  profile: object<Partial<Profile>>().optional(),
   /** Where resume state is kept. Default: the user's state folder. */
-  stateDir?: string;
+  stateDir: text.optional(),
   /** Where `repo login` keeps its tokens. No file that holds one of them is uploaded. Default: the user's config folder. */
-  configDir?: string;
-}
+  configDir: text.optional(),
+});
+export type ClientOptions = z.infer<typeof ClientOptions>;
 
-export interface CallOptions {
-  signal?: AbortSignal;
-}
+export const CallOptions = z.object({
+  signal: kind<AbortSignal>("an AbortSignal", (value) => typeof Object(value).aborted === "boolean").optional(),
+});
+export type CallOptions = z.infer<typeof CallOptions>;
 
 /** What every part of the SDK works with. Through it, local state can only be read. */
 export interface Session {

@@ -8,7 +8,7 @@ export interface Host {
 }
 
 /** The server that the screens work on. */
-export interface Connection {
+export interface OpenServer {
   client: RepoClient;
   practice: boolean;
 }
@@ -17,7 +17,7 @@ export type EditorTarget = { record: string } | { file: string } | { new: true }
 
 export interface EditorProps {
   /** Missing only where a file is edited and no server is named. */
-  connection?: Connection;
+  connection?: OpenServer;
   /** The server's profile, or the stock one where no server is named. */
   profile: Profile;
   /** Where unsaved work can be kept. */
@@ -32,10 +32,10 @@ export interface Accounts {
   /** The saved and the built-in profiles. */
   servers(): Promise<{ name: string; url: string; loggedIn: boolean }[]>;
   /** Connects with a profile's stored token. */
-  use(name: string): Promise<Connection>;
+  use(name: string): Promise<OpenServer>;
   /** Checks a token with its server, and stores it. */
-  login(url: string, token: string, signal: AbortSignal): Promise<Connection>;
-  practice(): Promise<Connection>;
+  login(url: string, token: string, signal: AbortSignal): Promise<OpenServer>;
+  practice(): Promise<OpenServer>;
   /** Where a server's users make their tokens. */
   tokenPage(url: string): string;
 }

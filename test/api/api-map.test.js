@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createClient } from "../../src/sdk/client.js";
 import { repo } from "../support/cli.js";
+import { methodsOf } from "../support/methods.js";
 
 const page = readFileSync(new URL("../../docs/api-map.md", import.meta.url), "utf8");
 
@@ -18,25 +19,12 @@ function namesUnder(heading) {
   return [...new Set(cells.flatMap((cell) => [...cell.matchAll(/`(.+?)`/g)].map(([, name]) => name)))].sort();
 }
 
-/** The client's properties that hold data or internals, and no public methods. */
-const NOT_RESOURCES = new Set(["profile", "session", "stateStore"]);
-
-/** The dotted names of an object's methods, inherited ones too, and of those of the resources that it holds. */
-function methodsOf(holder, prefix = "") {
-  const names = [];
-  for (let type = Object.getPrototypeOf(holder); type !== Object.prototype; type = Object.getPrototypeOf(type)) {
-    const members = Object.entries(Object.getOwnPropertyDescriptors(type));
-    const methods = members.filter(([name, { value }]) => name !== "constructor" && typeof value === "function");
-    names.push(...methods.map(([name]) => prefix + name));
-  }
-  for (const [name, value] of Object.entries(holder)) {
-    if (typeof value === "object" && !NOT_RESOURCES.has(name)) names.push(...methodsOf(value, `${prefix}${name}.`));
-  }
-  return names;
-}
-
 test("the API map names every method of the client, and no other", () => {
-  expect(namesUnder("SDK")).toEqual(methodsOf(createClient({ url: "http://127.0.0.1" })).sort());
+  expect(namesUnder("SDK")).toEqual(
+    methodsOf(createClient({ url: "http://127.0.0.1" }))
+      .map(([name]) => name)
+      .sort(),
+  );
 });
 
 test("every command in the API map exists", async () => {

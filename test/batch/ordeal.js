@@ -6,9 +6,10 @@ import { toCsv } from "../../src/sdk/batch/csv.js";
 import { AbortedError, ChecksumError, NetworkError } from "../../src/sdk/errors.js";
 import { dice, seeded, stepOf } from "../faults/schedule.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { startProxy } from "../support/proxy.js";
 import { uniqueTitle } from "../support/servers.js";
-import { eventually, md5, metadata, wire } from "../support/wire.js";
+import { eventually, metadata, wire } from "../support/wire.js";
 
 /** After so many runs on the bad line, it mends, and one more run has to do. */
 const BAD_RUNS = 5;

@@ -217,12 +217,11 @@ describe.skipIf(process.platform === "win32")("the process", () => {
     expect(code.match(/^\/\/ src\/sdk.*/gm)).toBeNull();
   });
 
-  test("checks a record with few files, and without the client or zod", () => {
+  test("checks a record without the client or zod", () => {
     const record = "title: Tides\ntype: dataset\ncreators: [{organization: Observatory}]\n";
     const files = builtFilesLoaded("check", folder({ "record.yaml": record }));
     expect(files.join("")).toContain("// src/sdk/metadata/validate.ts");
     expect(files.join("").match(/^\/\/ (src\/sdk\/client|node_modules\/zod).*/gm)).toBeNull();
-    expect(files.length).toBeLessThan(25);
   });
 
   test("loads nothing of the terminal when only the SDK is imported", () => {

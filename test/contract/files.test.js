@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
+import { md5 } from "../support/md5.js";
 import { startProxy } from "../support/proxy.js";
 import { behindNginx, eachServer, release } from "../support/servers.js";
-import { eventually, faulted, md5, metadata, wire } from "../support/wire.js";
+import { eventually, faulted, metadata, wire } from "../support/wire.js";
 
 eachServer("files", (server) => {
   const api = wire(server);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { md5 } from "../support/md5.js";
 import { eachServer, release } from "../support/servers.js";
-import { eventually, md5, metadata, wire } from "../support/wire.js";
+import { eventually, metadata, wire } from "../support/wire.js";
 
 function versions(server) {
   const api = wire(server);

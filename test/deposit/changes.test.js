@@ -3,10 +3,10 @@ import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { repo } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { actions, freshMachine, project, publishes } from "../support/project.js";
 import { draftOn, publishedOn } from "../support/records.js";
 import { practiceServer, uniqueTitle } from "../support/servers.js";
-import { md5 } from "../support/wire.js";
 
 const server = practiceServer();
 const RECORD = { type: "dataset", creators: [{ name: "Carberry, Josiah" }], publisher: "Observatory" };

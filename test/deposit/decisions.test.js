@@ -5,7 +5,7 @@ import { CASES, classify } from "../../src/sdk/deposit/plan/classify.js";
 import { judge, VERDICTS } from "../../src/sdk/deposit/resolve/judge.js";
 import { chooseAmong } from "../../src/sdk/deposit/resolve/likeness.js";
 import { readHits } from "../../src/sdk/deposit/resolve/records.js";
-import { identityQuery } from "../../src/sdk/endpoints/own-records.js";
+import { identityQuery } from "../../src/sdk/metadata/identity.js";
 
 describe("what happens to a published record", () => {
   const asPublished = { version: "unnamed", hasFiles: true, correction: "none" };

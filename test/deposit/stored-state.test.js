@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { createClient } from "../../src/sdk/client.js";
 import { readBookmark } from "../../src/sdk/deposit/bookmarks.js";
 import { fieldDigests, readApplied } from "../../src/sdk/deposit/memory.js";
-import { droppedFrom } from "../../src/sdk/endpoints/dropped-fields.js";
+import { droppedFrom } from "../../src/sdk/state/dropped-fields.js";
 import { folder } from "../support/folder.js";
 
 const APPLIED = "applied/b40def2f2c9685481c059c5824b95593.json";

@@ -4,9 +4,10 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { repo as cli } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
 import { folder } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { startProxy } from "../support/proxy.js";
 import { eachServer, practiceServer, uniqueTitle } from "../support/servers.js";
-import { failure, md5 } from "../support/transfers.js";
+import { failure } from "../support/transfers.js";
 
 const FILES = { "a.csv": "1,2", "raw/b.txt": "bee", "record.yaml": "title: One of the data files", ".env": "A=1" };
 const isContent = ({ path }) => path.endsWith("/content");

@@ -4,10 +4,11 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { folder, writeFiles } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { creates, freshMachine, once, project } from "../support/project.js";
 import { gatewayError } from "../support/proxy.js";
 import { eachServer, uniqueTitle } from "../support/servers.js";
-import { eventually, md5, metadata, wire } from "../support/wire.js";
+import { eventually, metadata, wire } from "../support/wire.js";
 
 eachServer(
   "the record of a deposit",

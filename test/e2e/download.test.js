@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { ChecksumError } from "../../src/sdk/errors.js";
 import { repo as cli } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { eachServer } from "../support/servers.js";
-import { draftBehindProxy, failure, isContent, MiB, md5, noise, on } from "../support/transfers.js";
+import { draftBehindProxy, failure, isContent, MiB, noise, on } from "../support/transfers.js";
 
 const BYTES = noise(3 * MiB);
 

@@ -6,6 +6,7 @@ import { AbortedError, ChecksumError } from "../../src/sdk/errors.js";
 import { removeFiles } from "../../src/sdk/transfer/upload/upload.js";
 import { repo as cli } from "../support/cli.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { gatewayError } from "../support/proxy.js";
 import { eachServer, release } from "../support/servers.js";
 import {
@@ -16,7 +17,6 @@ import {
   isInit,
   isStream,
   MiB,
-  md5,
   noise,
   on,
   settled,
@@ -74,9 +74,8 @@ eachServer("uploading small files", (server) => {
   test("a verified file is sent again if the server gets to an earlier, broken stream late and deletes it", async () => {
     const { id, repo, proxy, api, stored, sent } = await draftBehindProxy(server, STREAMS_ONLY);
     const commitAndThenHandleFirstStream = async () => {
-      const committed = await (await api("/files/f/commit", { method: "POST" })).text();
-      const headers = { "content-type": "application/octet-stream" };
-      await api("/files/f/content", { method: "PUT", headers, body: "te" });
+      const committed = (await api("/files/f/commit", { method: "POST" })).raw.toString();
+      await api("/files/f/content", { method: "PUT", bytes: "te" });
       return { answer: { status: 200, body: JSON.parse(committed.replaceAll(server.url, proxy.url)) } };
     };
     proxy.rule = (request) => {

@@ -2,9 +2,10 @@
 import { expect, test } from "vitest";
 import { repo as cli } from "../support/cli.js";
 import { folder } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { gatewayError } from "../support/proxy.js";
 import { eachServer } from "../support/servers.js";
-import { draftBehindProxy, failure, isCommit, isContent, MiB, md5, noise, on } from "../support/transfers.js";
+import { draftBehindProxy, failure, isCommit, isContent, MiB, noise, on } from "../support/transfers.js";
 
 const page = (status, title) => ({
   answer: { status, headers: { "content-type": "text/html" }, body: `<html><title>${title}</title></html>` },

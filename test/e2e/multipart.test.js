@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { AbortedError } from "../../src/sdk/errors.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { gatewayError } from "../support/proxy.js";
 import { eachServer } from "../support/servers.js";
 import {
@@ -12,7 +13,6 @@ import {
   isInit,
   isStream,
   MiB,
-  md5,
   noise,
   on,
   partOf,
@@ -348,8 +348,8 @@ eachServer(
 
       // Its checksum would be echoed for ever, right or wrong.
       const transfer = { type: "M", parts: 3, part_size: 5 * MiB };
-      const body = JSON.stringify([{ key: "g", size: BYTES.length, checksum: md5("wrong"), transfer }]);
-      await api("/files", { method: "POST", body });
+      const json = [{ key: "g", size: BYTES.length, checksum: md5("wrong"), transfer }];
+      await api("/files", { method: "POST", json });
       await fresh.files.upload(id, folder({ g: BYTES }), PARTS);
       await expect.poll(async () => (await fresh.files.list(id))[1].checksum, { timeout: 50_000 }).toBe(md5(BYTES));
     });

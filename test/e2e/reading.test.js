@@ -7,9 +7,10 @@ import { serverOfDoi } from "../../src/index.js";
 import { repo as cli } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
 import { folder } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { eachServer, release, uniqueTitle } from "../support/servers.js";
 import { stubServer } from "../support/stub.js";
-import { failure, md5, noise } from "../support/transfers.js";
+import { failure, noise } from "../support/transfers.js";
 
 const BYTES = noise(300_000);
 const ZIP = zipSync({ "sub/ü #1.txt": strToU8("inside ".repeat(9)), "b.bin": [BYTES, { level: 0 }] });

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { builtBin } from "../support/built.js";
 import { folder } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { behindNginx, eachServer } from "../support/servers.js";
-import { draftBehindProxy, MiB, md5, noise, partOf } from "../support/transfers.js";
+import { draftBehindProxy, MiB, noise, partOf } from "../support/transfers.js";
 
 const BYTES = noise(33 * MiB);
 

@@ -9,7 +9,8 @@ import { test } from "vitest";
 import { createClient } from "../../src/sdk/client.js";
 import { RepoError } from "../../src/sdk/errors.js";
 import { folder, writeFiles } from "../support/folder.js";
-import { md5, wire } from "../support/wire.js";
+import { md5 } from "../support/md5.js";
+import { wire } from "../support/wire.js";
 import { awkwardCreators, awkwardTitle } from "./awkward-text.js";
 import { ACTS, act } from "./person.js";
 import { dice, pick } from "./schedule.js";
@@ -29,7 +30,7 @@ const STORIES = {
 const FAULTS = ["lose", "gateway", "gatewayAfter", "tooMany", "late", "late", "down"];
 /** The first runs meet faults. The others have a good line, and show whether the deposit can still be finished. */
 const BAD_RUNS = 2;
-const MOST_RUNS = 5;
+const MAX_RUNS = 5;
 
 /** What a seed stands for. */
 export function scheduleOf(seed) {
@@ -194,7 +195,7 @@ class Trial {
     // With no state, a published record is changed only if it is named.
     const options = { ...this.story.options, record: knowsNothing ? this.firstVersion?.id : undefined };
     let error;
-    for (let number = 1; number <= (who === "rival" ? 1 : MOST_RUNS); number++) {
+    for (let number = 1; number <= (who === "rival" ? 1 : MAX_RUNS); number++) {
       if (this.schedule.wipe) rmSync(path.join(machine, "state"), { recursive: true, force: true });
       if (number > BAD_RUNS) {
         await this.#rival;
@@ -241,7 +242,7 @@ class Trial {
   async run() {
     const { story, schedule } = this;
     if (story.before) {
-      const goodLine = (url, init) => this.#line("setup", MOST_RUNS)(url, init);
+      const goodLine = (url, init) => this.#line("setup", MAX_RUNS)(url, init);
       const [machine, wanted] = [path.join(this.dir, "first"), this.story];
       this.story = { files: story.before, options: { publish: true } };
       this.firstVersion = await this.#deposit(machine, goodLine, this.story);

@@ -4,9 +4,10 @@ import path from "node:path";
 import { expect } from "vitest";
 import { AbortedError, ChecksumError, NetworkError } from "../../src/sdk/errors.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { startProxy } from "../support/proxy.js";
 import { uniqueTitle } from "../support/servers.js";
-import { eventually, md5, metadata, wire } from "../support/wire.js";
+import { eventually, metadata, wire } from "../support/wire.js";
 import { stepOf } from "./schedule.js";
 
 /** After so many runs on the bad line, it mends, and one more run has to do. */

@@ -1,7 +1,7 @@
 // The fault suite's checks must be able to fail: here the proxy lies in ways that no client could see through.
 import { expect, test } from "vitest";
+import { md5 } from "../support/md5.js";
 import { practiceServer } from "../support/servers.js";
-import { md5 } from "../support/wire.js";
 import { ordeal } from "./ordeal.js";
 import { stepOf } from "./schedule.js";
 

@@ -39,6 +39,11 @@ test("only the first hundred unknown keys are listed", async () => {
   expect(problems.at(-1)).toMatchObject({ code: "more_unknown_keys", line: 101 });
 });
 
+test.each(["> a\nb\n", " ", "|a\n|a|"])("Markdown of %j over and over is refused for its cost alone", async (text) => {
+  const { problems } = await checkRecord([BASE, { description: `*a* ${"|".repeat(99)}${text.repeat(50_000)}b` }]);
+  expect(problems).toMatchObject([{ code: "markdown_too_complex" }]);
+});
+
 test("Markdown that would take minutes is refused, and a long ordinary text is read", async () => {
   const refused = await checkRecord([BASE, { description: "*a _b [".repeat(30_000) }]);
   expect(refused.problems).toMatchObject([{ code: "markdown_too_complex", severity: "error" }]);

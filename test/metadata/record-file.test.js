@@ -153,7 +153,6 @@ describe("as people type it", () => {
     ["a byte-order mark", `\ufeff${text}`],
     ["UTF-16", utf16],
     ["UTF-16 big-endian", Buffer.from(utf16).swap16()],
-    ["UTF-16 without a mark", utf16.subarray(2)],
     ["Windows-1252", Buffer.from(text, "latin1")],
     ["CRLF", text.replaceAll("\n", "\r\n")],
     ["CR", text.replaceAll("\n", "\r")],

@@ -6,7 +6,8 @@ import { openPractice, startPractice } from "../../src/practice/index.js";
 import { builtBin } from "../support/built.js";
 import { repo } from "../support/cli.js";
 import { folder } from "../support/folder.js";
-import { md5, wire } from "../support/wire.js";
+import { md5 } from "../support/md5.js";
+import { wire } from "../support/wire.js";
 
 /** `repo practice` as a process of its own, once it listens. */
 async function serve(...args) {

@@ -5,7 +5,8 @@ import { describe, expect, test } from "vitest";
 import { emptyPractice, openPractice, PracticeFolderError, startPractice } from "../../src/practice/index.js";
 import { createClient } from "../../src/sdk/client.js";
 import { folder } from "../support/folder.js";
-import { md5, metadata, wire } from "../support/wire.js";
+import { md5 } from "../support/md5.js";
+import { metadata, wire } from "../support/wire.js";
 
 const open = async (options) => wire(await openPractice({ dir: folder(), ...options }));
 const filesUnder = (dir) =>

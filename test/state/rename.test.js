@@ -1,6 +1,6 @@
 import { rename } from "node:fs/promises";
 import { expect, test, vi } from "vitest";
-import { renameFile } from "../../src/sdk/state/rename.js";
+import { renameFile } from "../../src/sdk/state/replace.js";
 
 vi.mock("node:fs/promises", () => ({ rename: vi.fn() }));
 

@@ -1,5 +1,5 @@
+import { md5 } from "./md5.js";
 import { stubServer } from "./stub.js";
-import { md5 } from "./transfers.js";
 
 /**
  * A plain web server for one test, which has `content` at every path. Its settings can be changed later.

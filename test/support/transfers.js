@@ -1,14 +1,13 @@
-import { createCipheriv, createHash } from "node:crypto";
+import { createCipheriv } from "node:crypto";
 import { expect, onTestFinished } from "vitest";
-import { retryAfterJobCollision } from "./file-job.js";
+import { md5 } from "./md5.js";
 import { startProxy } from "./proxy.js";
 import { uniqueTitle } from "./servers.js";
+import { wire } from "./wire.js";
 
 export const MiB = 2 ** 20;
 
 export const failure = (promise) => promise.then(expect.unreachable, (error) => error);
-
-export const md5 = (bytes) => `md5:${createHash("md5").update(bytes).digest("hex")}`;
 
 /** Bytes that never repeat, so that a part in the wrong place shows. The same seed gives the same bytes. */
 export function noise(size, seed = 1) {
@@ -60,11 +59,9 @@ export async function draftBehindProxy(server, options) {
     creators: [{ organization: "Coastal Observatory" }],
     publisher: "Coastal Observatory",
   });
-  const api = (path, init) => {
-    const url = `${server.url}/api/records/${id}/draft${path}`;
-    const headers = { authorization: `Bearer ${server.token}`, "content-type": "application/json", ...init?.headers };
-    return retryAfterJobCollision({ method: init?.method, url }, () => fetch(url, { ...init, headers }));
-  };
+  /** A plain request to a path under the draft. */
+  const api = (path, { method = "GET", ...options } = {}) =>
+    wire(server).call(method, `/api/records/${id}/draft${path}`, options);
   onTestFinished(async () => {
     await proxy.close();
     await api("", { method: "DELETE" });
@@ -76,8 +73,9 @@ export async function draftBehindProxy(server, options) {
     told: () => notices.map(({ code }) => code),
     sent: (test) => proxy.requests.filter(test),
     async stored(key) {
-      const answer = await api(`/files/${key.split("/").map(encodeURIComponent).join("/")}/content`);
-      return answer.ok ? md5(Buffer.from(await answer.arrayBuffer())) : `HTTP ${answer.status}`;
+      let answer = await api(`/files/${key.split("/").map(encodeURIComponent).join("/")}/content`);
+      if (answer.status === 302) answer = await wire(server).get(answer.headers.get("location"));
+      return answer.status === 200 ? md5(answer.raw) : `HTTP ${answer.status}`;
     },
   };
 }

@@ -1,12 +1,9 @@
 // Plain `fetch` against a server, for tests that must not lean on the SDK.
-import { createHash } from "node:crypto";
 import { expect, vi } from "vitest";
 import { retryAfterJobCollision } from "./file-job.js";
 import { uniqueTitle } from "./servers.js";
 
 export const VENDOR = "application/vnd.inveniordm.v1+json";
-
-export const md5 = (bytes) => `md5:${createHash("md5").update(bytes).digest("hex")}`;
 
 /** Repeats a check until the search index, or a background job, has caught up. */
 export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 250 });
@@ -59,6 +56,7 @@ export function wire(server) {
   }
 
   const api = {
+    call,
     get: (url, options) => call("GET", url, options),
     post: (url, json, options) => call("POST", url, { json, ...options }),
     put: (url, json, options) => call("PUT", url, { json, ...options }),

@@ -3,7 +3,7 @@ import xterm from "@xterm/headless";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Context } from "../../src/cli/context.js";
 import { showProgress } from "../../src/cli/output/progress.js";
-import { Batch } from "../../src/sdk/transfer/batch.js";
+import { TransferRun } from "../../src/sdk/transfer/transfer-run.js";
 
 // Waits go by the fake clock.
 vi.mock("node:timers/promises", () => ({ setTimeout: (ms) => new Promise((done) => setTimeout(done, ms)) }));
@@ -69,7 +69,7 @@ test("a terminal gets bars that fit, stay below the messages and leave nothing b
 });
 
 test("the rate limit is shared by all connections", async () => {
-  const batch = new Batch({ state: {} }, { limitRate: 1000 });
+  const batch = new TransferRun({ state: {} }, { limitRate: 1000 });
   let bytes = 0;
   const connection = async () => {
     for await (const slice of batch.paced([Buffer.alloc(100_000)], () => {})) bytes += slice.length;

@@ -7,8 +7,9 @@ import { createClient } from "../../src/sdk/client.js";
 import { gapsIn, withoutSpan, withSpan } from "../../src/sdk/transfer/download/spans.js";
 import { fileServer } from "../support/file-server.js";
 import { folder } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { stubServer } from "../support/stub.js";
-import { failure, MiB, md5, noise } from "../support/transfers.js";
+import { failure, MiB, noise } from "../support/transfers.js";
 
 const BYTES = noise(17 * MiB + 3);
 const MD5 = md5(BYTES);

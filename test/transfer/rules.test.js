@@ -1,7 +1,7 @@
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { adviceFor } from "../../src/cli/advice/index.js";
+import { forCommandLine } from "../../src/cli/advice.js";
 import { createClient } from "../../src/sdk/client.js";
 import { profileFor } from "../../src/sdk/profile.js";
 import { clashesAmong, pathFault } from "../../src/sdk/transfer/download/paths.js";
@@ -11,8 +11,10 @@ import { partSizeFor } from "../../src/sdk/transfer/upload/parts.js";
 import { quotaRefusal } from "../../src/sdk/transfer/upload/quota.js";
 import { assertTransferable } from "../../src/sdk/transfer/upload/upload.js";
 import { Hasher } from "../../src/sdk/transfer/verify/digests.js";
-import { failure, MiB, md5, noise } from "../support/transfers.js";
+import { md5 } from "../support/md5.js";
+import { failure, MiB, noise } from "../support/transfers.js";
 
+const adviceFor = ({ hint }) => forCommandLine(hint);
 const SEEDED = { seed: 4, numRuns: 2000 };
 
 describe("sizes", () => {

@@ -19,8 +19,9 @@ import { openSources } from "../../src/sdk/transfer/sources/open.js";
 import { assertUnchanged, noteContent } from "../../src/sdk/transfer/sources/source.js";
 import { fileServer } from "../support/file-server.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { stubServer } from "../support/stub.js";
-import { bytesOf, failure, MiB, md5, noise } from "../support/transfers.js";
+import { bytesOf, failure, MiB, noise } from "../support/transfers.js";
 
 const BYTES = noise(2 * MiB + 5);
 

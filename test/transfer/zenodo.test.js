@@ -1,14 +1,16 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { adviceFor } from "../../src/cli/advice/index.js";
+import { forCommandLine } from "../../src/cli/advice.js";
 import { profileFor } from "../../src/sdk/profile.js";
 import { parseSize } from "../../src/sdk/transfer/size.js";
 import { repo as cli } from "../support/cli.js";
 import { folder } from "../support/folder.js";
+import { md5 } from "../support/md5.js";
 import { gatewayError } from "../support/proxy.js";
 import { practiceServer } from "../support/servers.js";
-import { draftBehindProxy, failure, isStream, MiB, md5, noise, on, partOf } from "../support/transfers.js";
+import { draftBehindProxy, failure, isStream, MiB, noise, on, partOf } from "../support/transfers.js";
 import { wire } from "../support/wire.js";
 
+const adviceFor = ({ hint }) => forCommandLine(hint);
 const isBucketPut = ({ method, path }) => method === "PUT" && path.startsWith("/api/files/");
 const asksForBucket = ({ path }) => path.startsWith("/api/deposit/");
 const NOT_FOUND = { answer: { status: 404, body: { message: "Not found." } } };

@@ -12,7 +12,8 @@ import { openSources } from "../../src/sdk/transfer/sources/open.js";
 import { wholesAmong } from "../../src/sdk/transfer/sources/split.js";
 import { zipFolder } from "../../src/sdk/transfer/sources/zip.js";
 import { folder } from "../support/folder.js";
-import { bytesOf, failure, md5, noise } from "../support/transfers.js";
+import { md5 } from "../support/md5.js";
+import { bytesOf, failure, noise } from "../support/transfers.js";
 
 const { session } = createClient({ url: "https://repo.test", fetch: expect.unreachable });
 const CONTENT = { "a.txt": "alpha", empty: "", "sub/ü #1.bin": noise(1_200_000), "sub/z.bin": noise(3000, 2) };

@@ -23,7 +23,7 @@ import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { requestBrief } from "../output/request-brief.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { forEachRecord, RECORDS_ARGUMENT, type Turn } from "../several.js";
+import { forEachRecord, RECORDS_ARGUMENT, type RecordTask } from "../several.js";
 
 const isCorrection = (record: RepoRecord) => record.is_draft && record.is_published;
 
@@ -101,23 +101,23 @@ function defineSet(command: Command, context: Context): void {
     .action(async (refs: string[], flags: SetFlags) => {
       const { publish, openAccess, allVersions, thisVersion } = flags;
       const options = { ...changeOf(flags), publish, openAccess, allVersions, thisVersion, signal };
-      const setOne = async (turn: Turn) => {
-        const repo = await turn.client();
+      const setOne = async (task: RecordTask) => {
+        const repo = await task.client();
         if (publish && openAccess) {
-          const current = await repo.records.current(turn.ref, { signal });
+          const current = await repo.records.current(task.ref, { signal });
           const what = `${allVersions ? "every version of " : ""}${recordName(current)}`;
           const question = `What this opens of ${what} can be copied by anyone from then on. Publish the change?`;
-          await turn.confirm(question, { listed: what });
+          await task.confirm(question, { listed: what });
         }
         const versions: RepoRecord[] = [];
-        const record = await repo.access.set(turn.ref, {
+        const record = await repo.access.set(task.ref, {
           ...options,
           onPlan: (plan) => void versions.push(plan.record),
         });
-        if (versions.length > 1) turn.note(`This applies to the versions ${versions.map(({ id }) => id).join(", ")}.`);
+        if (versions.length > 1) task.note(`This applies to the versions ${versions.map(({ id }) => id).join(", ")}.`);
         const waiting = publish ? [] : versions.filter(({ is_published }) => is_published).map(({ id }) => id);
         if (isCorrection(record) || (allVersions && waiting.length > 0)) {
-          turn.note(
+          task.note(
             `The published record is unchanged. To apply this, add --publish or run \`repo publish ${waiting.join(" ") || record.id}\`.`,
           );
         }

@@ -5,7 +5,7 @@ import type { BatchFailure, BatchOptions, BatchPlan, BatchResult, BatchRow } fro
 import { InputError, systemCode } from "../../sdk/errors.js";
 import { assignmentsOf } from "../../sdk/metadata/list-edits.js";
 import { count, plainLine } from "../../sdk/text.js";
-import { withFlags } from "../advice/deposit.js";
+import { forCommandLine } from "../advice.js";
 import { writeJobSummary } from "../ci.js";
 import type { Context } from "../context.js";
 import { type MetaFlags, metaFlags, OLDER_VERSION_HELP, THIS_VERSION_HELP } from "../flags/meta.js";
@@ -24,7 +24,7 @@ import {
 } from "../output/batch-text.js";
 import { headedTable } from "../output/columns.js";
 import { problemJson, problemLine } from "../output/problems.js";
-import { describeRowFailure, withCommandAdvice } from "../output/row-failure.js";
+import { describeFailure } from "../output/report.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
 
@@ -122,7 +122,6 @@ async function run(context: Context, paths: string[], flags: Flags): Promise<voi
         else if (event.type === "row") printFindings(context, event.result);
       },
     })
-    .catch((error) => Promise.reject(withCommandAdvice(error)))
     .finally(() => progress.stop());
   printResult(context, result, flags.dryRun ? planned : undefined);
 }
@@ -134,7 +133,7 @@ async function present(context: Context, plan: BatchPlan, { dryRun }: Flags): Pr
   const asks = !dryRun && leaving.length > 0 && out.interactive && !context.options.yes;
   const detailed = asks ? leaving.slice(0, ROWS_SHOWN) : dryRun && !context.options.json ? plan.rows : [];
   for (const details of await rowDetails(detailed, context.options.verbose)) out.note(details);
-  for (const note of planNotes(plan)) out.note(withFlags(note));
+  for (const note of planNotes(plan)) out.note(forCommandLine(note));
   if (dryRun) return summarizeInCi(context, plan);
   if (!asks) return out.note(planTotals(plan));
 
@@ -157,7 +156,7 @@ async function summarizeInCi({ io, options }: Context, plan: BatchPlan): Promise
 
 function printFailure(context: Context, { row, key, error: thrown }: BatchFailure): void {
   const { out } = context;
-  const { error, problems } = describeRowFailure(thrown, context);
+  const { error, problems } = describeFailure(thrown, context);
   out.problems(problems);
   out.error(plainLine(`Row ${row} (${key}): ${error.message}`));
   if (error.hint) out.note(error.hint);
@@ -176,7 +175,7 @@ function printResult(
   const { out } = context;
   const jsonRows = rows.map((row) => {
     if (!("error" in row)) return "problems" in row ? { ...row, problems: row.problems?.map(problemJson) } : row;
-    const { error, exitCode } = describeRowFailure(row.error, context);
+    const { error, exitCode } = describeFailure(row.error, context);
     context.exitCode = Math.max(context.exitCode, exitCode);
     return { ...row, error };
   });

@@ -1,7 +1,7 @@
 import { complete } from "../interactive/complete.js";
 import { type Define, examples } from "../program.js";
 
-// Each script asks `repo completion words`, so it never goes out of date, and falls back on file names.
+// Each script asks the hidden subcommand `words`, so it never goes out of date, and falls back on file names.
 const SHELLS = {
   bash: {
     // The bash of macOS reads nothing from `source <(…)`.

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import type { CopyManyOptions, CopyOptions, CopyRow } from "../../sdk/copy/types.js";
 import { InputError } from "../../sdk/errors.js";
 import { count, plainLine } from "../../sdk/text.js";
-import { withFlags } from "../advice/deposit.js";
+import { forCommandLine } from "../advice.js";
 import { connect } from "../connect.js";
 import type { Context } from "../context.js";
 import { paceFlags } from "../flags/transfer.js";
@@ -31,7 +31,7 @@ const isFolder = (given: string) => !given.includes("://") && statSync(given, { 
 
 function printNotCarried({ out }: Context, rows: readonly CopyRow[]): void {
   const lines = rows.flatMap((row) =>
-    "error" in row ? [] : row.not_carried.map((text) => plainLine(`${row.source.id}: ${withFlags(text)}`)),
+    "error" in row ? [] : row.not_carried.map((text) => plainLine(`${row.source.id}: ${forCommandLine(text)}`)),
   );
   if (lines.length > 0) out.note(["Not carried:", ...lines].join("\n  "));
 }

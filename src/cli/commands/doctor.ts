@@ -7,7 +7,6 @@ import { featureRefusal, NEWEST_RELEASE, RELEASE_FEATURES, type ServerRelease } 
 import { count, formatSize } from "../../sdk/text.js";
 import { quotaOf } from "../../sdk/transfer/upload/quota.js";
 import { VERSION } from "../../version.js";
-import { adviceFor } from "../advice/index.js";
 import { connect } from "../connect.js";
 import type { Context } from "../context.js";
 import { exitCodeOf } from "../output/report.js";
@@ -41,7 +40,7 @@ class Checkup {
   readonly findings: (Finding & { name: string })[] = [];
   firstFailure: RepoError | undefined;
 
-  constructor(private readonly signal: AbortSignal) {}
+  constructor(private readonly context: Context) {}
 
   /** Returns whether the check passed. */
   async check(name: string, look: () => Finding | Promise<Finding>): Promise<boolean> {
@@ -49,17 +48,17 @@ class Checkup {
       this.findings.push({ name, status: "ok", ...(await look()) });
       return true;
     } catch (error) {
-      throwIfAborted(this.signal);
+      throwIfAborted(this.context.signal);
       if (!(error instanceof RepoError)) throw error;
       this.firstFailure ??= error;
-      this.findings.push({ name, status: "failed", message: error.message, hint: adviceFor(error) });
+      this.findings.push({ name, status: "failed", message: error.message, hint: this.context.advise(error.hint) });
       return false;
     }
   }
 }
 
 async function doctor(context: Context): Promise<void> {
-  const checkup = new Checkup(context.signal);
+  const checkup = new Checkup(context);
   await checkup.check("program", () => ({
     message: `rdm-repo ${VERSION}, Node ${process.versions.node}, ${process.platform}`,
   }));
@@ -70,7 +69,7 @@ async function doctor(context: Context): Promise<void> {
   }
 
   const { findings, firstFailure: failure } = checkup;
-  const error = failure && { code: failure.code, message: failure.message, hint: adviceFor(failure) };
+  const error = failure && { code: failure.code, message: failure.message, hint: context.advise(failure.hint) };
   const rows = findings.flatMap(({ status, name, message, hint }) => [
     [status, name, message],
     ...(hint ? [["", "", hint]] : []),

@@ -15,7 +15,7 @@ import { withProgress } from "../output/progress.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
 import { clientForReading } from "../reading.js";
-import { forEachRecord, RECORD_LIST_ARGUMENT, type Result, shownName, type Turn } from "../several.js";
+import { forEachRecord, RECORD_LIST_ARGUMENT, type RecordTask, type Result, shownName } from "../several.js";
 
 interface Flags extends DownloadOptions {
   recordVersion?: string;
@@ -37,20 +37,20 @@ function downloadAll(context: Context, refs: string, dir: string, options: Downl
     forEachRecord(
       context,
       refs,
-      (turn) => {
-        const prefix = turn.several ? `${shownName(turn.ref)}/` : "";
+      (task) => {
+        const prefix = task.several ? `${shownName(task.ref)}/` : "";
         const show = (event: TransferEvent) =>
           onProgress("key" in event ? { ...event, key: prefix + event.key } : event);
-        return download(context, turn, dir, { ...options, onProgress: show });
+        return download(context, task, dir, { ...options, onProgress: show });
       },
       { onlyReads: true },
     ),
   );
 }
 
-async function download(context: Context, turn: Turn, dir: string, options: DownloadOptions): Promise<Result> {
-  const { files: fileMethods } = await clientForReading(context, turn.ref);
-  const files = await fileMethods.download(turn.ref, dir, { ...options, folderPerRecord: turn.several });
+async function download(context: Context, task: RecordTask, dir: string, options: DownloadOptions): Promise<Result> {
+  const { files: fileMethods } = await clientForReading(context, task.ref);
+  const files = await fileMethods.download(task.ref, dir, { ...options, folderPerRecord: task.several });
   const summary = summaryOf(files, options.dryRun);
   if (!options.dryRun) return { data: { files }, lines: summary };
   const rows = files.map(({ action, size, key }) => [action === "kept" ? "keep" : "download", formatSize(size), key]);
@@ -63,19 +63,19 @@ function md5sumLine({ key, checksum }: FileAddress, folder: string): string {
   return `${name.includes("\\") ? "\\" : ""}${checksum?.slice("md5:".length)}  ${name.replaceAll("\\", "\\\\")}`;
 }
 
-function checksumLines(turn: Turn, files: FileAddress[]): string[] {
+function checksumLines(task: RecordTask, files: FileAddress[]): string[] {
   const canBeListed = ({ key, checksum }: FileAddress) => checksum?.startsWith("md5:") && !pathFault(key);
   const leftOut = files.filter((file) => !canBeListed(file)).map(({ key }) => key);
-  if (leftOut.length > 0) turn.warn(`Left out, for want of an MD5 or a safe name: ${listSome(leftOut)}.`);
-  return files.filter(canBeListed).map((file) => md5sumLine(file, turn.several ? file.record : ""));
+  if (leftOut.length > 0) task.warn(`Left out, for want of an MD5 or a safe name: ${listSome(leftOut)}.`);
+  return files.filter(canBeListed).map((file) => md5sumLine(file, task.several ? file.record : ""));
 }
 
-async function list(context: Context, turn: Turn, options: Flags): Promise<Result> {
-  const files = await (await clientForReading(context, turn.ref)).files.addresses(turn.ref, options);
+async function list(context: Context, task: RecordTask, options: Flags): Promise<Result> {
+  const files = await (await clientForReading(context, task.ref)).files.addresses(task.ref, options);
   if (options.urls && files.some(({ restricted }) => restricted)) {
-    turn.note("These files are not public, so the other tool needs a token or a secret link of its own.");
+    task.note("These files are not public, so the other tool needs a token or a secret link of its own.");
   }
-  const lines = options.urls ? files.map(({ url }) => url) : checksumLines(turn, files);
+  const lines = options.urls ? files.map(({ url }) => url) : checksumLines(task, files);
   return { data: { files }, lines, bare: true };
 }
 
@@ -101,7 +101,7 @@ export const define: Define = (command, context) => {
   paceFlags(command).action(async (ref: string, dir: string, { recordVersion, ...flags }: Flags) => {
     const options = { ...flags, version: recordVersion, signal: context.signal };
     if (flags.urls || flags.checksums)
-      return forEachRecord(context, ref, (turn) => list(context, turn, options), { onlyReads: true });
+      return forEachRecord(context, ref, (task) => list(context, task, options), { onlyReads: true });
     if (dir !== "-") return downloadAll(context, ref, dir, options);
     if (flags.dryRun) throw new InputError("usage", "--dry-run needs a folder to compare with, and - is stdout.");
     return print(context, ref, options);

@@ -9,7 +9,7 @@ import { removalText } from "../output/plan-text.js";
 import { findingsTo } from "../output/problems.js";
 import { printRecord, RECORD_ARGUMENT, recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { forEachRecord, RECORDS_ARGUMENT, type Result, type Turn } from "../several.js";
+import { forEachRecord, RECORDS_ARGUMENT, type RecordTask, type Result } from "../several.js";
 
 type UpdateFlags = MetaFlags &
   Pick<UpdateOptions, "openAccess" | "overwrite" | "thisVersion" | "publish" | "adopt" | "dryRun">;
@@ -37,7 +37,7 @@ export const define: Define = (command, context) => {
       if (!flags.meta?.length && assignmentsOf(flags).length === 0) {
         throw new InputError("usage", "Nothing to change.", { hint: "Give --meta, --set, --add or --remove." });
       }
-      return forEachRecord(context, refs, (turn) => updateOne(context, turn, flags), {
+      return forEachRecord(context, refs, (task) => updateOne(context, task, flags), {
         onlyReads: flags.dryRun,
         question: (waiting) => `Publish the corrections of ${count(waiting, "record")}?`,
       });
@@ -60,51 +60,56 @@ export const define: Define = (command, context) => {
   examples(command, "repo draft create --meta record.yaml");
 };
 
-async function updateOne(context: Context, turn: Turn, flags: UpdateFlags): Promise<Result> {
+async function updateOne(context: Context, task: RecordTask, flags: UpdateFlags): Promise<Result> {
   const { meta = [], ...options } = flags;
-  const repo = await turn.client();
+  const repo = await task.client();
   let plan: UpdatePlan | undefined;
   const onPlan = (planned: UpdatePlan) => {
     plan = planned;
-    return present(context, turn, planned, flags);
+    return present(context, task, planned, flags);
   };
-  const record = await repo.drafts.update(turn.ref, meta, {
+  const record = await repo.drafts.update(task.ref, meta, {
     ...options,
     onPlan,
-    onFindings: findingsTo(turn),
+    onFindings: findingsTo(task),
     signal: context.signal,
   });
   const changed = plan?.changes.map(({ field }) => field) ?? [];
-  if (flags.dryRun && plan) return previewResult(turn, plan);
+  if (flags.dryRun && plan) return previewResult(task, plan);
   if (plan?.publishes) {
-    if (!turn.several) turn.note("Published.");
+    if (!task.several) task.note("Published.");
     return recordResult(record, "corrected and published");
   }
-  if (!turn.several && !record.is_draft) turn.note("Nothing differs, so no correction was opened.");
-  else if (!turn.several && record.is_published)
-    turn.note(`The correction is a draft until \`repo publish ${record.id}\`.`);
+  if (!task.several && !record.is_draft) task.note("Nothing differs, so no correction was opened.");
+  else if (!task.several && record.is_published)
+    task.note(`The correction is a draft until \`repo publish ${record.id}\`.`);
   return recordResult(record, changed.length > 0 ? "saved as a draft" : "unchanged");
 }
 
-async function present({ out, options }: Context, turn: Turn, plan: UpdatePlan, flags: UpdateFlags): Promise<void> {
-  if (!turn.several) out.problems(plan.warnings);
-  for (const removal of plan.unmatched) turn.note(`No entry matches ${removal}.`);
+async function present(
+  { out, options }: Context,
+  task: RecordTask,
+  plan: UpdatePlan,
+  flags: UpdateFlags,
+): Promise<void> {
+  if (!task.several) out.problems(plan.warnings);
+  for (const removal of plan.unmatched) task.note(`No entry matches ${removal}.`);
   if (flags.publish && !plan.record.is_published) {
-    turn.warn(`It was never published, so it stays a draft. \`repo publish ${plan.record.id}\` publishes it.`);
+    task.warn(`It was never published, so it stays a draft. \`repo publish ${plan.record.id}\` publishes it.`);
   }
   if (flags.dryRun) return;
-  for (const removal of plan.removes) turn.note(`This will ${removalText(removal)}.`);
+  for (const removal of plan.removes) task.note(`This will ${removalText(removal)}.`);
   if (!plan.publishes) return;
-  if (out.interactive && !options.yes && !turn.several)
-    turn.note(plan.changes.flatMap(({ lines }) => lines).join("\n"));
-  await turn.confirm("Publish this correction?", { listed: `changes ${changedFields(plan)}` });
+  if (out.interactive && !options.yes && !task.several)
+    task.note(plan.changes.flatMap(({ lines }) => lines).join("\n"));
+  await task.confirm("Publish this correction?", { listed: `changes ${changedFields(plan)}` });
 }
 
 function changedFields({ changes }: UpdatePlan): string {
   return listSome(changes.map(({ field }) => field)) || "what its pending correction holds";
 }
 
-function previewResult(turn: Turn, plan: UpdatePlan): Result {
+function previewResult(task: RecordTask, plan: UpdatePlan): Result {
   const { record, changes, removes, publishes } = plan;
   const data = {
     id: record.id,
@@ -117,6 +122,6 @@ function previewResult(turn: Turn, plan: UpdatePlan): Result {
   const summary = `would change ${changedFields(plan)}${publishes ? ", and publish it" : ""}`;
   const lines = changes.flatMap((change) => change.lines);
   // Among several records, stdout has one line for each, so the changed lines go beside it.
-  if (turn.several) turn.note(["the changes are", ...lines.filter((line) => /^[-+]/.test(line))].join("\n  "));
+  if (task.several) task.note(["the changes are", ...lines.filter((line) => /^[-+]/.test(line))].join("\n  "));
   return { data, lines: [...lines, "", `This ${summary}. Nothing was written.`], summary };
 }

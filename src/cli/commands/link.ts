@@ -6,7 +6,7 @@ import { LINK_PERMISSIONS } from "../../sdk/wire/permissions.js";
 import { printList } from "../output/listing.js";
 import { RECORD_ARGUMENT } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { forEachRecord, RECORD_LIST_ARGUMENT, type Result, type Turn } from "../several.js";
+import { forEachRecord, RECORD_LIST_ARGUMENT, type RecordTask, type Result } from "../several.js";
 
 const LINK_HELP = "its name or id";
 const EXPIRES_HELP = "the day on which it stops working, or a span such as 30d";
@@ -29,13 +29,13 @@ function describe({ id, name, permission, expires }: LinkSummary): string {
 }
 
 /** Revokes the link that is named, or else all. */
-async function revoke(turn: Turn, which: string | undefined, signal: AbortSignal): Promise<Result> {
-  const repo = await turn.client();
-  const record = await repo.records.current(turn.ref, { signal });
+async function revoke(task: RecordTask, which: string | undefined, signal: AbortSignal): Promise<Result> {
+  const repo = await task.client();
+  const record = await repo.records.current(task.ref, { signal });
   const links =
     which === undefined ? await repo.links.list(record, { signal }) : [await repo.links.get(record, which, { signal })];
   if (links.length === 0) return { data: [], lines: "It has no links." };
-  await turn.confirm(`Revoke the ${links.map(describe).join(", and the ")}?`, { needsYes: true });
+  await task.confirm(`Revoke the ${links.map(describe).join(", and the ")}?`, { needsYes: true });
   const revoked = [];
   for (const { id } of links) revoked.push(await repo.links.delete(record, id, { signal }));
   const lines = links.map(({ id, name }) => `Revoked ${name ? `"${name}"` : id}.`);
@@ -117,7 +117,7 @@ export const define: Define = (command, context) => {
     .option("--all", "revoke every link")
     .action((records: string, which: string | undefined, { all = false }: { all?: boolean }) => {
       if (all === (which !== undefined)) throw new InputError("usage", "Name one link, or add --all.");
-      return forEachRecord(context, records, (turn) => revoke(turn, which, signal), {
+      return forEachRecord(context, records, (task) => revoke(task, which, signal), {
         question: (waiting) => `Revoke these links of ${count(waiting, "record")}?`,
       });
     });

@@ -7,7 +7,7 @@ import { summaryLine, summaryLines } from "../output/plan-text.js";
 import { findingsTo } from "../output/problems.js";
 import { recordResult } from "../output/record-text.js";
 import { type Define, examples } from "../program.js";
-import { forEachRecord, RECORDS_ARGUMENT, type Result, type Turn } from "../several.js";
+import { forEachRecord, RECORDS_ARGUMENT, type RecordTask, type Result } from "../several.js";
 
 type Flags = { dryRun?: boolean; olderVersion?: boolean };
 
@@ -17,7 +17,7 @@ export const define: Define = (command, context) => {
     .option("-n, --dry-run", "check each draft and show what would become public, but publish nothing")
     .option("--older-version", OLDER_VERSION_HELP)
     .action((refs: string[], flags: Flags) =>
-      forEachRecord(context, refs, (turn) => publish(context, turn, flags), {
+      forEachRecord(context, refs, (task) => publish(context, task, flags), {
         onlyReads: flags.dryRun,
         question: (waiting) => `Publish ${count(waiting, "draft")}? This cannot be undone.`,
       }),
@@ -25,15 +25,15 @@ export const define: Define = (command, context) => {
   examples(command, "repo publish abcde-12345", "repo ls --status draft --ids | repo publish - --dry-run");
 };
 
-async function publish({ out, options, signal }: Context, turn: Turn, flags: Flags): Promise<Result> {
+async function publish({ out, options, signal }: Context, task: RecordTask, flags: Flags): Promise<Result> {
   const { dryRun, olderVersion } = flags;
-  const repo = await turn.client();
-  const record = await repo.records.current(turn.ref, { signal });
+  const repo = await task.client();
+  const record = await repo.records.current(task.ref, { signal });
   // This is no error, so that a pipeline whose last run lost the answer can simply run again.
   if (!record.is_draft) {
-    if (!turn.several) turn.note("It is published already.");
+    if (!task.several) task.note("It is published already.");
     if (record.versions.is_latest && record.versions.is_latest_draft === false) {
-      turn.warn("Its next version is still a draft, with an id of its own: `repo ls --status new_version_draft`.");
+      task.warn("Its next version is still a draft, with an id of its own: `repo ls --status new_version_draft`.");
     }
     return recordResult(record, "published already");
   }
@@ -43,14 +43,14 @@ async function publish({ out, options, signal }: Context, turn: Turn, flags: Fla
     const lines = [...summaryLines(summary), "This was a dry run: nothing was published."];
     return { data: { id: draft.id, dry_run: true, summary }, lines, summary: `would publish  ${summaryLine(summary)}` };
   }
-  if (out.interactive && !options.yes && !turn.several) turn.note(summaryLines(summary).join("\n"));
-  await turn.confirm("Publishing cannot be undone. Go on?", { listed: summaryLine(summary) });
+  if (out.interactive && !options.yes && !task.several) task.note(summaryLines(summary).join("\n"));
+  await task.confirm("Publishing cannot be undone. Go on?", { listed: summaryLine(summary) });
   const published = await repo.drafts.publish(draft, {
     ifUnchanged: draft,
     olderVersion,
-    onFindings: findingsTo(turn),
+    onFindings: findingsTo(task),
     signal,
   });
-  if (!turn.several) turn.note("Published.");
+  if (!task.several) task.note("Published.");
   return recordResult(published, "published");
 }

@@ -1,11 +1,8 @@
 import { Option } from "commander";
-import type { RepoClient } from "../../sdk/client.js";
-import { InputError, ifFound, StateError } from "../../sdk/errors.js";
-import { applyPatch, toBody } from "../../sdk/metadata/body.js";
-import type { RecordInput } from "../../sdk/metadata/types.js";
-import { readRecordFileIfAny, shortRecord, writeRecordFile } from "../../sdk/metadata/write.js";
+import { InputError } from "../../sdk/errors.js";
+import { toBody } from "../../sdk/metadata/body.js";
+import { shortRecord } from "../../sdk/metadata/write.js";
 import { count } from "../../sdk/text.js";
-import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Context } from "../context.js";
 import { type Define, examples } from "../program.js";
 import { readRecordList } from "../several.js";
@@ -15,25 +12,6 @@ interface Flags {
   table?: string;
   published?: boolean;
   force?: boolean;
-}
-
-/** Whether a file's `record:` names some version of `record`. */
-async function isAbout(repo: RepoClient, named: string, record: RepoRecord, { signal }: Context): Promise<boolean> {
-  if (named === record.id || named === record.parent.id) return true;
-  return (await ifFound(repo.records.current(named, { signal })))?.parent.id === record.parent.id;
-}
-
-/** Stops a pull from replacing the values of another record's file. */
-function assertReplaceable(file: string, before: RecordInput, record: RepoRecord, flags: Flags): void {
-  const { title } = applyPatch({ metadata: {} }, before.patch).metadata;
-  const hasOtherTitle = title !== undefined && title !== record.metadata.title;
-  // A file that the user has named is only protected by its `record:`, and the default file by its title too.
-  const isAnotherRecords = before.record !== undefined || (hasOtherTitle && flags.output === undefined);
-  if (flags.force || !isAnotherRecords) return;
-  const about = before.record === undefined ? `"${title}"` : `record ${before.record}`;
-  throw new StateError("other_record", `${file} is about ${about}, not about record ${record.id}.`, {
-    hint: "Name another file with --output, or add --force to replace its values.",
-  });
 }
 
 async function pullTable(context: Context, given: string[], file: string, { published, force }: Flags): Promise<void> {
@@ -64,22 +42,15 @@ export const define: Define = (command, context) => {
         throw new InputError("usage", "A record file holds one record.", { hint: "Add --table FILE to pull several." });
       }
       const repo = await context.client(ref);
-      const record = await repo.records[flags.published ? "get" : "current"](ref, { signal: context.signal });
-      const body = toBody(record);
-      const file = flags.output ?? "record.yaml";
-      if (file === "-") {
-        const { data, yaml } = await shortRecord(body, { record: record.id });
+      const { output, published, force: overwrite } = flags;
+      const { signal } = context;
+      if (output === "-") {
+        const record = await repo.records[published ? "get" : "current"](ref, { signal });
+        const { data, yaml } = await shortRecord(toBody(record), { record: record.id });
         return context.out.result(data, yaml);
       }
-      const before = await readRecordFileIfAny(file);
-      const ours = before?.record !== undefined && (await isAbout(repo, before.record, record, context));
-      if (before && !ours) assertReplaceable(file, before, record, flags);
-      await writeRecordFile(file, body, { record: ours ? undefined : record.id });
-      await repo.drafts.markSeen(record, { file });
-      context.out.result(
-        { id: record.id, file, created: !before },
-        `${before ? "Updated" : "Wrote"} ${file} from record ${record.id}.`,
-      );
+      const pulled = await repo.pull(ref, { output, published, overwrite, signal });
+      context.out.result(pulled, `${pulled.created ? "Wrote" : "Updated"} ${pulled.file} from record ${pulled.id}.`);
     });
   examples(
     command,

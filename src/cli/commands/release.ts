@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { InputError } from "../../sdk/errors.js";
 import type { AllTagsOptions, TagResult } from "../../sdk/release/types.js";
 import { count } from "../../sdk/text.js";
-import { withFlags } from "../advice/deposit.js";
+import { forCommandLine } from "../advice.js";
 import { releaseInCi, writeJobSummary } from "../ci.js";
 import type { Context } from "../context.js";
 import { type DepositFlags, depositFlags } from "../flags/deposit.js";
@@ -82,7 +82,7 @@ async function releaseAll(context: Context, match: string | undefined, flags: Fl
       const steps = plan.steps.map((step) => `- ${stepText(step)}`);
       planLines.push("", `Plan for ${plan.tag}:`, ...steps, ...(await planDetails(plan, context.options.verbose)));
       out.problems(plan.warnings.map((warning) => ({ ...warning, message: `${plan.tag}: ${warning.message}` })));
-      for (const note of plan.notes) out.note(`${plan.tag}: ${withFlags(note)}`);
+      for (const note of plan.notes) out.note(`${plan.tag}: ${forCommandLine(note)}`);
     }
     if (flags.dryRun || due.length === 0 || !out.interactive || context.options.yes) return;
     out.note(planLines.join("\n"));

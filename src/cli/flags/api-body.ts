@@ -1,10 +1,8 @@
-import { createReadStream, createWriteStream } from "node:fs";
-import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { pipeline } from "node:stream/promises";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import type { ApiOptions } from "../../sdk/endpoints/raw.js";
 import { InputError, systemCode } from "../../sdk/errors.js";
+import { bytesOfStream, Spool } from "../../sdk/transfer/sources/spool.js";
 import type { Context } from "../context.js";
 
 type Body = Pick<ApiOptions, "json" | "body" | "size">;
@@ -15,20 +13,21 @@ const HINT = "Give JSON itself, @FILE, or @- for standard input. To send text as
 
 function parseJson(text: string): Body {
   try {
-    return { json: JSON.parse(text.replace(/^\uFEFF/, "")) };
+    return { json: JSON.parse(text) };
   } catch (error) {
     throw new InputError("bad_data", `--data is not JSON: ${(error as Error).message}`, { hint: HINT });
   }
 }
 
 /** A file that starts like JSON is meant as JSON, so a slip in it is reported. Any other is sent as it is. */
-async function bodyOfFile(file: string, takesBytes: boolean): Promise<Body> {
-  const { size } = await stat(file);
+async function bodyOf(size: number, open: () => AsyncIterable<Uint8Array>, takesBytes: boolean): Promise<Body> {
   if (!takesBytes && size <= LARGEST_JSON) {
-    const text = await readFile(file, "utf8");
-    if (/^\uFEFF?\s*([[{"]|$)/.test(text)) return parseJson(text);
+    const chunks: Buffer[] = [];
+    for await (const chunk of open()) chunks.push(Buffer.from(chunk));
+    const text = new TextDecoder().decode(Buffer.concat(chunks));
+    if (/^\s*([[{"]|$)/.test(text)) return parseJson(text);
   }
-  return { body: () => createReadStream(file), size };
+  return { body: open, size };
 }
 
 /**
@@ -43,14 +42,13 @@ export async function withApiBody<T>(
   if (data === undefined) return send({});
   if (!data.startsWith("@")) return send(takesBytes ? { body: data } : parseJson(data));
   const named = data.slice(1);
-  let temporary: string | undefined;
+  const spool = new Spool();
   const read = async () => {
-    if (named !== "-" && (await stat(named)).isFile()) return bodyOfFile(named, takesBytes);
-    temporary = await mkdtemp(path.join(tmpdir(), "rdm-repo-"));
-    const copy = path.join(temporary, "body");
+    const stats = named === "-" ? undefined : await stat(named);
+    if (stats?.isFile()) return bodyOf(stats.size, () => createReadStream(named), takesBytes);
     const source = named === "-" ? context.io.stdin : createReadStream(named);
-    await pipeline(source, createWriteStream(copy), { signal: context.signal });
-    return bodyOfFile(copy, takesBytes);
+    const copy = await spool.store("--data", bytesOfStream("--data", source, context.signal));
+    return bodyOf(copy.size, () => copy.read(0, copy.size), takesBytes);
   };
   try {
     const body = await read().catch((error) => {
@@ -59,6 +57,6 @@ export async function withApiBody<T>(
     });
     return await send(body);
   } finally {
-    if (temporary) await rm(temporary, { recursive: true, force: true });
+    await spool.close();
   }
 }

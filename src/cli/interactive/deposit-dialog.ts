@@ -1,4 +1,5 @@
 // What `deposit` and `release` say and ask while they run.
+
 import type {
   DepositOptions,
   DepositPlan,
@@ -6,7 +7,7 @@ import type {
   DepositResult,
   DepositStep,
 } from "../../sdk/deposit/types.js";
-import { withFlags } from "../advice/deposit.js";
+import { forCommandLine } from "../advice.js";
 import { writeJobSummary } from "../ci.js";
 import type { Context } from "../context.js";
 import { planDetails, stepText, summaryLines } from "../output/plan-text.js";
@@ -66,8 +67,8 @@ export class DepositDialog {
       out.note([...details, "", ...summaryLines(plan.summary), "", ...steps, ""].join("\n"));
     }
     out.problems(plan.warnings);
-    for (const note of plan.notes) out.note(withFlags(note));
-    this.#remarks = [...plan.warnings.map(problemLine), ...plan.notes.map(withFlags)];
+    for (const note of plan.notes) out.note(forCommandLine(note));
+    this.#remarks = [...plan.warnings.map(problemLine), ...plan.notes.map((note) => forCommandLine(note))];
     if (!asks) return;
     // The question comes now, so that nobody has to wait for the upload to answer it.
     await this.context.confirm(

@@ -3,7 +3,7 @@ import { userFolders } from "../../sdk/folders.js";
 import { profileFor } from "../../sdk/profile.js";
 import { plainLine } from "../../sdk/text.js";
 import type { Ui } from "../../tui/frame/ui.js";
-import type { Accounts, Connection, EditorTarget, Host } from "../../tui/host.js";
+import type { Accounts, EditorTarget, Host, OpenServer } from "../../tui/host.js";
 import { chooseLocale, isKnownLocale, serverLocale } from "../../tui/i18n.js";
 import { type FirstScreen, launch } from "../../tui/launch.js";
 import { screens } from "../../tui/screens.js";
@@ -19,7 +19,7 @@ interface Setting {
   ui: Ui;
   host: Host;
   stateDir: string;
-  connect(server: Server): Connection;
+  connect(server: Server): OpenServer;
 }
 
 /** Runs the terminal UI. `instead` names the commands that do the same with no terminal. */

@@ -10,7 +10,7 @@ import type { Access } from "../../sdk/wire/metadata.js";
 import { fileLines } from "./plan-files.js";
 import { labelledLines } from "./record-text.js";
 
-const MOST_ENTRIES = 20;
+const MAX_ENTRIES = 20;
 
 function accessLabel(access: Access): string {
   const { label } = ACCESS_STATUSES[accessStatus(access)];
@@ -18,8 +18,8 @@ function accessLabel(access: Access): string {
 }
 
 export function removalText({ field, entries }: RemovedEntries): string {
-  const more = entries.length > MOST_ENTRIES ? ` and ${entries.length - MOST_ENTRIES} more` : "";
-  return `remove from ${field}: ${entries.slice(0, MOST_ENTRIES).join("; ")}${more}`;
+  const more = entries.length > MAX_ENTRIES ? ` and ${entries.length - MAX_ENTRIES} more` : "";
+  return `remove from ${field}: ${entries.slice(0, MAX_ENTRIES).join("; ")}${more}`;
 }
 
 function saveText({ fields, removes = [] }: Extract<DepositStep, { type: "save" }>): string {

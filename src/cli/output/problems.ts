@@ -1,23 +1,17 @@
 import type { Problem } from "../../sdk/errors.js";
-import { withSetFlag } from "../advice/formats.js";
-import { withCommandFix } from "../advice/metadata.js";
-
-/** The problem's message, with flags and commands in its advice. */
-function messageOf(problem: Problem): string {
-  return withSetFlag(withCommandFix(problem)).message;
-}
+import { forCommandLine } from "../advice.js";
 
 /** A problem as `--json` promises it. A note is a warning that also has `note: true`. */
 export function problemJson(problem: Problem) {
   const { field, severity, note, file, line, column } = problem;
-  return { field, message: messageOf(problem), severity, note, file, line, column };
+  return { field, message: forCommandLine(problem.message), severity, note, file, line, column };
 }
 
 /** A problem as compilers print them, so that editors and terminals link to the place. */
 export function problemLine(problem: Problem): string {
   const { field, severity, note, file, line, column } = problem;
   const place = file === undefined ? "" : `${[file, line, column].filter((part) => part !== undefined).join(":")}: `;
-  return `${place}${note ? "note" : severity}: ${field ? `${field}: ` : ""}${messageOf(problem)}`;
+  return `${place}${note ? "note" : severity}: ${field ? `${field}: ` : ""}${forCommandLine(problem.message)}`;
 }
 
 /** A problem as a GitHub Actions workflow command. */
@@ -27,7 +21,7 @@ export function problemAnnotation(problem: Problem): string {
   const properties = Object.entries({ file, line, col: column, title: field || undefined })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${escaped(String(value)).replace(/[:,]/g, encodeURIComponent)}`);
-  return `::${note ? "notice" : severity} ${properties.join(",")}::${escaped(messageOf(problem))}`;
+  return `::${note ? "notice" : severity} ${properties.join(",")}::${escaped(forCommandLine(problem.message))}`;
 }
 
 /** A listener that prints what a community's rules have found. */

@@ -10,7 +10,7 @@ export interface Progress {
 
 const PLAIN_EVERY_MS = 10_000;
 const REDRAW_EVERY_MS = 200;
-const MOST_BARS = 6;
+const MAX_BARS = 6;
 
 function describe({ phase, bytes, size }: ActiveFile): string {
   if (phase === "verifying") return "waiting for the server's checksum";
@@ -47,7 +47,7 @@ async function bars({ io, out }: Context, tally: Tally): Promise<() => void> {
     rows = [];
   };
   const draw = () => {
-    const most = Math.max(Math.min(MOST_BARS, (io.stderr.rows || 24) - 3), 0);
+    const most = Math.max(Math.min(MAX_BARS, (io.stderr.rows || 24) - 3), 0);
     // Files that only wait for their checksum give way to those that move.
     const lines = [...tally.active.values()]
       .sort((a, b) => Number(a.phase === "verifying") - Number(b.phase === "verifying"))

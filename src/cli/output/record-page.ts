@@ -69,13 +69,13 @@ function fieldRows(record: RepoRecord): Row[] {
 }
 
 /** A paper of a large collaboration has thousands of creators. */
-const MOST_ENTRIES = 50;
+const MAX_ENTRIES = 50;
 
 /** One entry on each line, with the label on the first. */
 function listRows(label: string, entries: readonly string[]): Row[] {
-  const hidden = entries.length - MOST_ENTRIES;
+  const hidden = entries.length - MAX_ENTRIES;
   const shown =
-    hidden > 1 ? [...entries.slice(0, MOST_ENTRIES), `and ${count(hidden, "other")}; --json lists all`] : entries;
+    hidden > 1 ? [...entries.slice(0, MAX_ENTRIES), `and ${count(hidden, "other")}; --json lists all`] : entries;
   return shown.map((entry, index) => [index === 0 ? label : "", entry]);
 }
 

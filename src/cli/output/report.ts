@@ -11,7 +11,7 @@ import {
   systemCode,
 } from "../../sdk/errors.js";
 import { redact } from "../../sdk/http/address.js";
-import { adviceFor } from "../advice/index.js";
+import { forCommandLine } from "../advice.js";
 import type { Context } from "../context.js";
 import { Crash } from "../io.js";
 import { problemJson } from "./problems.js";
@@ -63,9 +63,12 @@ export function describeFailure(thrown: unknown, context: Context) {
   const error = explain(thrown, context);
   const secrets = context.secrets.filter((secret) => secret && secret.length >= SHORTEST_SECRET);
   const message = redact(error.message, secrets);
-  const advice = adviceFor(error);
+  const advice = context.advise(error.hint);
   const hint = advice && redact(advice, secrets);
-  const problems = error.problems?.map((problem) => ({ ...problem, message: redact(problem.message, secrets) }));
+  const problems = error.problems?.map((problem) => ({
+    ...problem,
+    message: forCommandLine(redact(problem.message, secrets), context.command),
+  }));
   return {
     error: { code: error.code, message, hint, problems: problems?.map(problemJson), id: error.recordId },
     problems: problems ?? [],

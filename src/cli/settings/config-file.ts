@@ -76,22 +76,12 @@ function parseJson(file: string, text: string): unknown {
   }
 }
 
-async function openStore(file: string) {
-  const { default: Conf } = await import("conf");
-  return new Conf<Stored>({
-    cwd: path.dirname(file),
-    configName: path.basename(file, ".json"),
-    configFileMode: 0o600,
-    deserialize: (text) => checkStored(file, parseJson(file, text)),
-  });
-}
-
 export async function readConfig(file: string): Promise<Stored> {
   try {
-    // It is read without conf, which takes longer to load than most commands take to run.
+    // conf takes three times as long to load as Node takes to start, and it ends the process at the first Ctrl-C.
+    // So it is loaded only to change the file.
     const exists = statSync(file, { throwIfNoEntry: false }) !== undefined;
-    const stored = checkStored(file, exists ? parseJson(file, await readFile(file, "utf8")) : {});
-    return { ...stored, profiles: Object.assign(Object.create(null), stored.profiles) };
+    return checkStored(file, exists ? parseJson(file, await readFile(file, "utf8")) : {});
   } catch (error) {
     throw unusable(file, error);
   }
@@ -102,7 +92,7 @@ function checkStored(file: string, json: unknown): Stored {
     throw new InputError("config_too_new", `${file} was written by a newer release.`, { hint: "Update rdm-repo." });
   }
   const { data, error } = StoredSchema.safeParse(json);
-  if (data) return data;
+  if (data) return { ...data, profiles: Object.assign(Object.create(null), data.profiles) };
   const [issue] = error.issues;
   throw damaged(file, `has a wrong \`${issue?.path.join(".") || "shape"}\` (${issue?.message})`);
 }
@@ -112,9 +102,16 @@ export async function changeConfig(file: string, change: (data: Stored) => void)
   try {
     const lock = await lockFolder(`${file}.lock`, { waitMs: LOCK_WAIT_MS });
     try {
-      const data = await readConfig(file);
+      const { default: Conf } = await import("conf");
+      const conf = new Conf<Stored>({
+        cwd: path.dirname(file),
+        configName: path.basename(file, ".json"),
+        configFileMode: 0o600,
+        deserialize: (text) => checkStored(file, parseJson(file, text)),
+      });
+      const data = checkStored(file, { ...conf.store });
       change(data);
-      (await openStore(file)).store = data;
+      conf.store = data;
       return data;
     } finally {
       await lock.release();

@@ -6,7 +6,7 @@ import type { Found } from "../reach.js";
 import { listZip, openMember } from "../zip-reader.js";
 import { fileIn } from "./uploads.js";
 
-const MOST_LISTED_MEMBERS = 1000;
+const MAX_LISTED_MEMBERS = 1000;
 
 function streamed(bytes: Readable, headers: Record<string, string>): Response {
   // The default strategy would count a stream's bytes as so many chunks, and buffer them all.
@@ -37,8 +37,8 @@ export function lookIntoZip(site: Site, found: Found, afterFiles: string): Respo
   const members = /\.zip$/i.test(key) ? listZip(zip) : undefined;
   if (!members) throw new Refused(400, `The file '${key}' is not a zip that can be read.`);
   if (wanted === undefined) {
-    const entries = members.slice(0, MOST_LISTED_MEMBERS).map(({ key, size, crc }) => ({ key, size, crc }));
-    return answer({ entries, total: entries.length, truncated: members.length >= MOST_LISTED_MEMBERS });
+    const entries = members.slice(0, MAX_LISTED_MEMBERS).map(({ key, size, crc }) => ({ key, size, crc }));
+    return answer({ entries, total: entries.length, truncated: members.length >= MAX_LISTED_MEMBERS });
   }
   const member = members.find((each) => each.key === wanted);
   if (!member) throw notFound(`Record '${found.version.id}' has no file '${wanted}'.`);

@@ -20,7 +20,7 @@ import { filesView, fileView } from "../views.js";
 
 /** The three steps of an upload: init, content (whole or in parts) and commit. */
 
-const MOST_PARTS = 10_000;
+const MAX_PARTS = 10_000;
 
 export const bucketLocked = () => new Refused(403, "Bucket is locked for modifications.");
 
@@ -52,7 +52,7 @@ function newFile(given: unknown, index: number): StoredFile {
   if (type === "L") return file;
   const multipart = { parts: wholeNumber(parts) ?? 0, partSize: wholeNumber(part_size) ?? 0 };
   if (!file.size) throw new Refused(400, "Multipart file transfer requires file size.");
-  if (!multipart.parts || multipart.parts > MOST_PARTS)
+  if (!multipart.parts || multipart.parts > MAX_PARTS)
     throw new Refused(400, "Multipart file transfer requires parts.");
   if (!multipart.partSize) throw new Refused(400, "Multipart file transfer to local storage requires part_size.");
   return { ...file, multipart, blob: randomUUID() };

@@ -1,6 +1,8 @@
 // A table is a list of inputs for the engine. What is particular to it is here: rows, their mistakes and their results.
+
 import { apply } from "../deposit/apply/apply.js";
 import type { Hooks } from "../deposit/apply/job.js";
+import { assertPruneOrKeep } from "../deposit/inspect/intent.js";
 import { shownPart } from "../deposit/plan/plan.js";
 import { type Prepared, prepare } from "../deposit/plan/prepare.js";
 import { previewOf } from "../deposit/result.js";
@@ -83,13 +85,13 @@ async function readRows(
   options: BatchOptions,
   problems: TableProblems,
 ): Promise<Row[]> {
+  assertPruneOrKeep(options);
   const rows: Row[] = [];
   await inParallel(table.rows, options, async (source) => {
     try {
       rows.push(await readRow(session, table, source, options));
     } catch (error) {
-      const isAboutOptions = error instanceof RepoError && error.params?.situation === "prune_and_keep";
-      if (!isAboutInput(error) || isAboutOptions) throw error;
+      if (!isAboutInput(error)) throw error;
       problems.addError(source, error, { field: "paths", ...source.pathsPlace });
     }
   });

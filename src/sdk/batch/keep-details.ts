@@ -1,5 +1,6 @@
 // A report shows a creator as a name and a grant as a line of text. When such a cell comes back in a table, its entries
 // are the record's own, with all that the report left out.
+import { method, option } from "../advice.js";
 import type { Intent } from "../deposit/inspect/intent.js";
 import { StateError } from "../errors.js";
 import { toBody } from "../metadata/body.js";
@@ -52,7 +53,7 @@ function assertNothingLost(lost: string | undefined, { id }: RepoRecord): void {
     "row_loses_details",
     `This would replace "${lost}" in record ${id} by a bare text, without its identifiers and other parts.`,
     {
-      hint: "Edit a table from `pullTable`, which has every part, or pass `overwrite`.",
+      hint: `Edit a table from ${method("pullTable")}, which has every part, or add ${option("overwrite")}.`,
       params: { id },
     },
   );

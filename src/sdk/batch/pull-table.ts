@@ -1,9 +1,14 @@
 // Writes records as a table that a batch reads back. Each field has one column, or one for each part if it is a map, so
 // that deleting a column never changes another. Every cell is read back before it is written.
+
 import { writeFile } from "node:fs/promises";
 import { stringify as toYaml } from "yaml";
+import * as z from "zod";
+import { option } from "../advice.js";
+import { flag } from "../arguments.js";
 import { fieldDigests } from "../deposit/memory.js";
-import { locate, type RecordRef } from "../endpoints/locate.js";
+import { locate } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import { InputError, StateError, systemCode } from "../errors.js";
 import { inParallel } from "../in-parallel.js";
 import { applyPatch, toBody } from "../metadata/body.js";
@@ -13,21 +18,23 @@ import { fieldsOf } from "../metadata/sections.js";
 import { isObject } from "../metadata/values/objects.js";
 import { shortRecord } from "../metadata/write.js";
 import type { Profile } from "../profile.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import { unwritable } from "../transfer/download/paths.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { forSpreadsheets } from "./csv.js";
 import { guardedCell, KEPT_AS_IT_IS, pulledCell } from "./table/pulled.js";
 import { readSheetRows } from "./table/sheet-rows.js";
-import { MOST_ROWS, tooManyRows } from "./table/types.js";
+import { MAX_ROWS, tooManyRows } from "./table/types.js";
 
-export interface PullTableOptions extends CallOptions {
+export const PullTableOptions = z.object({
+  ...CallOptions.shape,
   /** Takes what is published even where a record has a pending correction. */
-  published?: boolean;
+  published: flag.optional(),
   /** Replaces a file that is there. */
-  overwrite?: boolean;
-}
+  overwrite: flag.optional(),
+});
+export type PullTableOptions = z.infer<typeof PullTableOptions>;
 
 /** The most that a cell of Excel holds. */
 const MAX_CELL_LENGTH = 32_767;
@@ -132,7 +139,7 @@ async function contentOf(grid: string[][], file: string): Promise<string | Buffe
 export async function pullTable(session: Session, refs: readonly RecordRef[], file: string, options: PullTableOptions) {
   if (!/\.([ct]sv|xlsx)$/i.test(file))
     throw new InputError("usage", "The name of a table ends in .csv, .tsv or .xlsx.");
-  if (refs.length > MOST_ROWS) throw tooManyRows("The list of records");
+  if (refs.length > MAX_ROWS) throw tooManyRows("The list of records");
   const rows = new Map<RecordRef, Cells>();
   await inParallel(refs, options, async (ref) => {
     const record = await locate(session, ref, options.published ? ["published"] : ["draft", "published"], options);
@@ -147,7 +154,7 @@ export async function pullTable(session: Session, refs: readonly RecordRef[], fi
   await writeFile(file, content, { flag: options.overwrite ? "w" : "wx" }).catch((error) => {
     if (systemCode(error) !== "EEXIST") throw unwritable(file, error);
     throw new StateError("table_exists", `${file} exists, and may hold edits.`, {
-      hint: "Choose another name, or pass `overwrite`.",
+      hint: `Choose another name, or add ${option("overwrite")}.`,
     });
   });
   return { file, ids: distinct.map((row) => row.record?.replace(/^'/, "") ?? "") };

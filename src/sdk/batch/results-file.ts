@@ -1,10 +1,11 @@
-import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { searchOwn } from "../endpoints/own-records.js";
 import { InputError, systemCode } from "../errors.js";
 import { decodeText } from "../metadata/read/text-file.js";
 import { recordUrl } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
+import { renameFile, writeWhole } from "../state/replace.js";
 import { isWebAddress } from "../transfer/sources/inputs.js";
 import { phrase } from "../wire/record.js";
 import { forSpreadsheets, fromCsvCell, toCsv } from "./csv.js";
@@ -125,14 +126,12 @@ export class ResultsFile {
     // Where no row has a key of its own, the keys are the paths.
     const columns = COLUMNS.filter((name) => name !== "paths" || lines.some(({ paths }) => paths));
     const text = await toCsv([columns, ...lines.map((line) => columns.map((name) => line[name]))]);
-    const temporary = this.#asideFor("part");
-    await writeFile(temporary, forSpreadsheets(text), { flush: true });
-    await rename(temporary, this.file);
+    await writeWhole(this.file, forSpreadsheets(text));
   }
 
   async #setAside(host: string): Promise<void> {
     const aside = this.#asideFor(host);
-    await rename(this.file, aside);
+    await renameFile(this.file, aside);
     const message = `${this.file} listed records on ${host}. That list is now ${aside}.`;
     this.session.notify({ code: "results_set_aside", message });
   }

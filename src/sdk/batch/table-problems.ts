@@ -5,7 +5,7 @@ import { columnLetter } from "./table/header.js";
 import type { Table, TableRow } from "./table/types.js";
 
 /** A mistake that more rows than this have in the same column is reported once. */
-const MOST_REPEATS = 5;
+const MAX_REPEATS = 5;
 
 /** The key that an error is about, and where the row gives it. */
 export type Cause = Pick<Problem, "field" | "file" | "line" | "column">;
@@ -47,7 +47,7 @@ export class TableProblems {
       return;
     }
     const text = hint ? `${message} ${hint}` : message;
-    const details = { code, params: { ...params, ...(hint && { hint }) } };
+    const details = { code, params };
     this.add(row, [{ message: text, severity: "error", ...details, ...cause }]);
   }
 
@@ -61,7 +61,7 @@ export class TableProblems {
       const [first] = group;
       if (!first) return [];
       const isShared = first.problem.file !== first.row.place.file;
-      const together = isShared || group.length > MOST_REPEATS ? [group] : group.map((each) => [each]);
+      const together = isShared || group.length > MAX_REPEATS ? [group] : group.map((each) => [each]);
       return together.map((some) => ({ ...(some[0] ?? first), numbers: some.map(({ row }) => row.number) }));
     });
     const named = listed

@@ -1,3 +1,5 @@
+import { method, option } from "../advice.js";
+
 interface Wording {
   reason: string;
   hint?: string;
@@ -11,7 +13,7 @@ const permission = (reason: string, hint?: string): Wording => ({ reason, hint, 
 
 const ASK_OWNER = "Ask the owner to share it with you at the level `manage`.";
 
-/** Every refusal, by code. `{{name}}` stands for a parameter. A reason suits any interface, and a hint names the SDK's methods and options. */
+/** Every refusal, by code. `{{name}}` stands for a parameter. A reason suits any interface. */
 export const REFUSALS = {
   unknown_status: state('The record has the status "{{status}}", which is not known here.', "Update rdm-repo."),
   not_manager: permission("Only the owner or a manager of the record can do this.", ASK_OWNER),
@@ -27,28 +29,28 @@ export const REFUSALS = {
 
   already_published: state("The record is already published.", "To correct it, change its metadata first."),
   not_published: state("The record is not published yet.", "Publish it first."),
-  in_review: state("The draft is with the curators.", "`reviews.cancel` takes it back."),
-  not_in_review: state("The draft is not in review.", "`reviews.get` tells where it stands."),
+  in_review: state("The draft is with the curators.", `${method("reviews.cancel")} takes it back.`),
+  not_in_review: state("The draft is not in review.", `${method("reviews.get")} tells where it stands.`),
   has_community: state(
     "The draft is meant for a community, so it goes through that community.",
-    "Use `reviews.submit`, or take the community off with `reviews.remove`.",
+    `Use ${method("reviews.submit")}, or take the community off with ${method("reviews.remove")}.`,
   ),
-  no_community: state("The draft has no community.", "Choose one with `reviews.set`."),
+  no_community: state("The draft has no community.", `Choose one with ${method("reviews.set")}.`),
   review_declined: state(
     "The curators declined this submission.",
-    "Start again with `reviews.set`, or go without a community by `reviews.remove`.",
+    `Start again with ${method("reviews.set")}, or go without a community by ${method("reviews.remove")}.`,
   ),
   review_expired: state(
     "This submission expired before a decision.",
-    "Start again with `reviews.set`, or go without a community by `reviews.remove`.",
+    `Start again with ${method("reviews.set")}, or go without a community by ${method("reviews.remove")}.`,
   ),
   review_published: state(
     "A published record is not submitted for review.",
-    "`communities.add` asks a community to include it.",
+    `${method("communities.add")} asks a community to include it.`,
   ),
   include_draft: state(
     "A draft joins a community by being submitted to it.",
-    "Use `reviews.set`, then `reviews.submit`.",
+    `Use ${method("reviews.set")}, then ${method("reviews.submit")}.`,
   ),
   review_new_version: state("A new version stays in the communities of the earlier ones.", "Publish it as it is."),
   community_gone: state("That community no longer exists.", "Choose another."),
@@ -62,10 +64,13 @@ export const REFUSALS = {
   ),
   community_needs_review: state(
     "{{community}} does not let you publish without a review.",
-    "Ask for one instead: set `submit` on a deposit, or call `reviews.submit` without `publish`.",
+    `Ask for one instead, with ${method("reviews.submit")}. Or add ${option("submit")}.`,
   ),
   community_themed: state("{{community}} has its own submission form, which may ask for more than this one."),
-  not_in_community: state("The record is not in {{community}}.", "Add it to that community first."),
+  not_in_community: state(
+    "The record is not in {{community}}.",
+    `${method("communities.add")} asks the community to include it.`,
+  ),
   removal_refused: permission(
     "The server did not take the record out of {{community}}: {{reason}}",
     "The record's owner and the community's curators may do that, unless the server requires a community.",
@@ -85,14 +90,17 @@ export const REFUSALS = {
   comment_not_yours: permission("That comment is by {{author}}, and only its author can change or delete it."),
   revisions_hidden: permission(
     "This server shows a record's revisions to its administrators only.",
-    "Ask the repository's support. The record's versions are open to everyone who can see it.",
+    `Ask the repository's support. ${method("versions.list")} lists the record's versions for everyone.`,
   ),
   request_closed: state("The request is {{status}}, so it can no longer be decided."),
   request_not_yours: permission("You may not {{action}} this request."),
 
   no_files: state("The record has no files.", "Add one, or make it a metadata-only record."),
   files_unfinished: state("Not every file has finished uploading.", "Finish those uploads, or remove the files."),
-  files_locked: state("The files of a published record cannot change.", "Make a new version with `versions.create`."),
+  files_locked: state(
+    "The files of a published record cannot change.",
+    `Make a new version with ${method("versions.create")}.`,
+  ),
   files_disabled: state("The record is metadata-only."),
   has_files: state("The draft already has files.", "Remove them first."),
   no_previous_version: state("There is no earlier version to take files from."),
@@ -131,20 +139,20 @@ export const REFUSALS = {
   date_not_future: input("{{date}} is not in the future.", "Give a later day."),
   opens_access: state(
     "This opens what is restricted on a published record, or opens it sooner.",
-    "Set `openAccess` if that is meant.",
+    `Add ${option("openAccess")} if that is meant.`,
   ),
 
   pending_correction: state(
     "The record has other unpublished changes ({{fields}}), which would be published too.",
-    "Leave out `publish`, look the draft over, and publish it all with `drafts.publish`.",
+    `Leave out ${option("publish")}, look the draft over, and publish it all with ${method("drafts.publish")}.`,
   ),
   first_publication: state(
     "This draft has not been published before.",
-    "Leave out `publish`, then call `drafts.publish`.",
+    `Leave out ${option("publish")}, then use ${method("drafts.publish")}.`,
   ),
 
-  doi_needed_publish: state("Reserve the DOI before you publish.", "`dois.reserve` does it."),
-  doi_needed_submit: state("Reserve the DOI before you submit for review.", "`dois.reserve` does it."),
+  doi_needed_publish: state("Reserve the DOI before you publish.", `${method("dois.reserve")} does it.`),
+  doi_needed_submit: state("Reserve the DOI before you submit for review.", `${method("dois.reserve")} does it.`),
   doi_missing: input("The record's own DOI has not been entered.", "Give it as `doi` in the record file."),
   doi_required: state("Every record on this server has a DOI.", "Let the server mint one, or give your own."),
   no_managed_doi: state("This server mints no DOIs.", "Give the record's own DOI."),
@@ -173,8 +181,11 @@ export const REFUSALS = {
     "The owner takes no access requests from {{who}}.",
     "Write to the record's creators instead.",
   ),
-  has_access: state("You can already open these files.", "`files.download` fetches them."),
-  nothing_restricted: state("The record has no restricted files to ask for.", "`files.download` fetches what it has."),
+  has_access: state("You can already open these files.", `${method("files.download")} fetches them.`),
+  nothing_restricted: state(
+    "The record has no restricted files to ask for.",
+    `${method("files.download")} fetches what it has.`,
+  ),
 
   deletion_unavailable: state(
     "This server offers no way to delete a published record.",
@@ -185,10 +196,13 @@ export const REFUSALS = {
     "Write to the repository's support.",
   ),
   deletion_not_owner: permission("Only its owner can have a published record deleted."),
-  deletion_needs_reason: input("A deletion needs a reason.", "`deletion.reasons` lists those for `reason`."),
+  deletion_needs_reason: input(
+    "A deletion needs a reason.",
+    `${method("deletion.reasons")} lists those for ${option("reason")}.`,
+  ),
   deletion_needs_comment: input(
     "Explain the deletion in at least {{least}} characters.",
-    "The repository's staff decide by it. Give it as `comment`.",
+    `The repository's staff decide by it. Give it with ${option("comment")}.`,
   ),
   deletion_unanswered: input("Still to be answered: {{question}}"),
   deletion_checklist: state("Deleting is not the way to do that. {{message}}"),

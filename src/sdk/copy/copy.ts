@@ -1,8 +1,10 @@
 // Copies records to another server, or restores them from a mirror. All are checked before the first write.
+import { method, option } from "../advice.js";
 import { asNextVersion } from "../deposit/result.js";
 import type { DepositPlan } from "../deposit/types.js";
-import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import { locate, sessionFor } from "../endpoints/locate.js";
 import { whoAmI } from "../endpoints/me.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import { listVersions } from "../endpoints/versions.js";
 import { AbortedError, AuthError, InputError, NotFoundError, RepoError, StateError } from "../errors.js";
 import { groupBy } from "../group-by.js";
@@ -65,8 +67,7 @@ function assertInOrder(
       "version_older",
       `A later version, ${later.record.id}, has been copied already, so ${first.record.id} would count as the newest.`,
       {
-        hint: "Pass `new` to copy the versions, in order, to another record.",
-        params: { situation: "copy" },
+        hint: `Add ${option("new")} to copy the versions, in order, to another record.`,
       },
     );
   }
@@ -80,8 +81,7 @@ function assertInOrder(
       "usage",
       `A record has one draft at a time, so the copy of ${waiting.record.id} has to be published before the next version.`,
       {
-        hint: "Pass `publish`, and copy that version too.",
-        params: { situation: "copy_needs_publish" },
+        hint: `Add ${option("publish")} and ${option("allVersions")}.`,
       },
     );
   }
@@ -188,7 +188,7 @@ export async function copyRecords(
 ): Promise<CopyResult> {
   if (source.http.url === target.http.url) {
     throw new InputError("same_server", `The record is on ${target.http.url} already.`, {
-      hint: "To start a second record from it there, mirror it and deposit that folder as a new record.",
+      hint: `To start a second record from it there, use ${method("mirror")}, and deposit that folder as a new record.`,
     });
   }
   const { signal, version, allVersions } = options;

@@ -1,4 +1,5 @@
 // Makes a record's metadata, communities and shares fit another server, and says what that costs.
+import { option } from "../advice.js";
 import type { Details } from "../batch/mirror/details.js";
 import { portableBody } from "../batch/mirror/portable.js";
 import { checkVocabularies } from "../endpoints/check-vocabularies.js";
@@ -105,7 +106,7 @@ export async function communitiesFor(target: Session, record: RepoRecord, option
   for (const slug of slugs) {
     const refusal = async () =>
       communityRefusal(await getCommunity(target, slug, options), { access: record.access })?.reason;
-    const obstacle = options.communities ? await obstacleTo(refusal) : "Pass `communities` to carry it.";
+    const obstacle = options.communities ? await obstacleTo(refusal) : `Add ${option("communities")} to carry it.`;
     if (obstacle) notCarried.push(`The community ${slug} is left out. ${obstacle}`);
     else found.push(slug);
   }
@@ -132,7 +133,7 @@ export async function sharesFor(
         );
         return type === "person" && id === options.user ? "They own the copy." : undefined;
       };
-      const obstacle = options.shares ? await obstacleTo(find) : "Pass `shares` to carry it.";
+      const obstacle = options.shares ? await obstacleTo(find) : `Add ${option("shares")} to carry it.`;
       if (obstacle) notCarried.push(`The share with ${name} is left out. ${obstacle}`);
       else carried[kind][name] = level;
     }

@@ -1,6 +1,8 @@
 // What is copied comes from a server or from a mirror's folder. From here on, the two look alike.
+
 import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import path from "node:path";
+import { method } from "../advice.js";
 import { type Details, type ListedFile, readDetails } from "../batch/mirror/details.js";
 import { RecordFolder } from "../batch/mirror/record-folder.js";
 import { digest } from "../deposit/memory.js";
@@ -133,6 +135,6 @@ export async function originalsInMirror(session: Session, dir: string): Promise<
   }
   if (originals.length > 0) return originals;
   throw new InputError("no_such_path", `${dir} holds no mirrored record.`, {
-    hint: "Name the folder that `mirror` wrote to.",
+    hint: `Name the folder that ${method("mirror")} wrote to.`,
   });
 }

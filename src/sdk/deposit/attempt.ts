@@ -1,9 +1,11 @@
 // A single deposit: the engine's steps for a list of one, repeated if applying learns something that changes the plan.
+import { option } from "../advice.js";
 import { whoAmI } from "../endpoints/me.js";
-import { indexLagOf, searchOwn, storedIdentityQuery, untilIndexed } from "../endpoints/own-records.js";
+import { indexLagOf, searchOwn, untilIndexed } from "../endpoints/own-records.js";
 import { InputError, NetworkError } from "../errors.js";
 import { eitherSignal, sleep } from "../http/retry.js";
 import { applyPatch } from "../metadata/body.js";
+import { storedIdentityQuery } from "../metadata/identity.js";
 import { recordUrl } from "../rules/record-details.js";
 import type { CallOptions, Session, WritingSession } from "../session.js";
 import { withLock } from "../state/lock.js";
@@ -100,7 +102,7 @@ async function attempt(session: WritingSession, input: Input, options: AttemptOp
     return job;
   } finally {
     if (options.new && recordId && !hasSucceeded) {
-      const hint = "To continue it, name it with `record` in place of `new`, which would start another record.";
+      const hint = `To continue, give ${option("record", recordId)} in place of ${option("new")}, which would start another record.`;
       session.notify({ code: "new_once", message: `Draft ${recordId} was made.`, hint, params: { id: recordId } });
     }
   }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { creatorsOf } from "../endpoints/own-records.js";
+import { creatorsOf } from "../metadata/identity.js";
 import type { Session, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { type Intent, namedBody } from "./inspect/intent.js";

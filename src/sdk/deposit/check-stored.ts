@@ -1,12 +1,13 @@
 import { mayHaveRules, runCommunityRules } from "../endpoints/community-rules.js";
-import { droppedFrom } from "../endpoints/dropped-fields.js";
-import { locate, type RecordRef } from "../endpoints/locate.js";
+import { locate } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import { AuthError, hasErrors, type Problem } from "../errors.js";
 import { toBody } from "../metadata/body.js";
 import { isGuessAboutTerm } from "../metadata/validate/terms.js";
 import { refusalProblems, validateRecord } from "../metadata/validate.js";
 import { refuse } from "../rules/reasons.js";
 import type { CallOptions, Session } from "../session.js";
+import { droppedFrom } from "../state/dropped-fields.js";
 import { filesRefusal } from "../transfer/verify/compare.js";
 import type { RepoRecord } from "../wire/record.js";
 

@@ -1,11 +1,13 @@
 import { withKnownOrganizations } from "../endpoints/check-vocabularies.js";
-import { locate, type RecordRef } from "../endpoints/locate.js";
+import { locate } from "../endpoints/locate.js";
 import { whoAmI } from "../endpoints/me.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import { InputError, type Problem } from "../errors.js";
 import { applyPatch, namedFields, toBody } from "../metadata/body.js";
 import { fieldValues } from "../metadata/compare.js";
+import type { FieldChanges } from "../metadata/field-changes.js";
 import { EARLIER_VERSIONS_DOI, inputForRecord } from "../metadata/formats/release.js";
-import { assignmentsOf, type FieldChanges } from "../metadata/list-edits.js";
+import { assignmentsOf } from "../metadata/list-edits.js";
 import { readRecord } from "../metadata/read.js";
 import type { RecordSource } from "../metadata/types.js";
 import type { Session } from "../session.js";

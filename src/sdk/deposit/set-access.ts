@@ -1,24 +1,32 @@
-import { locate, publishedSide, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import * as z from "zod";
+import { choice, flag, object } from "../arguments.js";
+import { locate, publishedSide, sessionFor } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import { InputError, StateError } from "../errors.js";
 import { type AccessChange, accessRefusal, changeAccess } from "../rules/access.js";
 import { refuse } from "../rules/reasons.js";
 import { communityOf } from "../rules/record-details.js";
 import { enforce, refused } from "../rules/refusal.js";
 import type { Session, WritingSession } from "../session.js";
+import type { Visibility } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
 import { otherVersionsOf } from "./plan/other-versions.js";
 import { readCurrent } from "./resolve/records.js";
 import type { Input } from "./resolve/types.js";
-import { runUpdates, type UpdateOptions, updateInput } from "./update.js";
+import { runUpdates, UpdateOptions, updateInput } from "./update.js";
 
-export interface SetAccessOptions
-  extends AccessChange,
-    Pick<UpdateOptions, "openAccess" | "thisVersion" | "onPlan" | "signal"> {
+export const SetAccessOptions = z.object({
+  ...UpdateOptions.pick({ openAccess: true, thisVersion: true, onPlan: true, signal: true }).shape,
+  record: choice<Visibility>().optional(),
+  files: choice<Visibility>().optional(),
+  /** `null` clears it. */
+  embargo: object<AccessChange["embargo"]>().optional(),
   /** On a published record, publishes the change. Otherwise it waits in the draft of a correction. */
-  publish?: boolean;
+  publish: flag.optional(),
   /** Makes the change in every version of the record. `onPlan` is called for each. */
-  allVersions?: boolean;
-}
+  allVersions: flag.optional(),
+});
+export type SetAccessOptions = z.infer<typeof SetAccessOptions>;
 
 /** The input that names only the parts of the access which the change names or alters. */
 async function accessInput(session: Session, current: RepoRecord, options: SetAccessOptions): Promise<Input> {

@@ -1,59 +1,66 @@
+import * as z from "zod";
+import { callback, flag, text } from "../arguments.js";
 import type { Problem } from "../errors.js";
-import type { FieldChanges } from "../metadata/list-edits.js";
+import { FieldChanges, RecordSources } from "../metadata/field-changes.js";
 import type { RemovedEntries } from "../metadata/removed-entries.js";
-import type { RecordSource } from "../metadata/types.js";
 import type { Archive } from "../transfer/sources/open.js";
-import type { FileInput, ScanOptions } from "../transfer/sources/types.js";
-import type { TransferOptions } from "../transfer/types.js";
+import { FileInputs, ScanOptions } from "../transfer/sources/types.js";
+import { TransferOptions } from "../transfer/types.js";
 import type { Access } from "../wire/metadata.js";
 import type { ChangedField } from "./changes.js";
 import type { ShareStep } from "./plan/share-steps.js";
 import type { PublicSummary } from "./plan/summary.js";
 
 /** What a deposit may do. Without them it only fills a draft, and stops where it is in doubt. */
-export interface DepositChoices {
+export const DepositChoices = z.object({
   /** Publishes, for good. */
-  publish?: boolean;
+  publish: flag.optional(),
   /** Submits to the record's community for review. With `publish`, only where it does not allow publishing at once. */
-  submit?: boolean;
-  reserveDoi?: boolean;
+  submit: flag.optional(),
+  reserveDoi: flag.optional(),
   /** Removes the files that only the server has. */
-  prune?: boolean;
+  prune: flag.optional(),
   /** Keeps the files that only the server has. Publishing needs this or `prune` if there are any. */
-  keep?: boolean;
+  keep: flag.optional(),
   /** Starts a new record, even if one matches. */
-  new?: boolean;
+  new: flag.optional(),
   /** Makes a new version of a published record where a correction would do. */
-  newVersion?: boolean;
+  newVersion: flag.optional(),
   /** Continues a draft that is someone else's work, or that is in review. */
-  adopt?: boolean;
+  adopt: flag.optional(),
   /** Overwrites fields that were changed on the server. */
-  overwrite?: boolean;
+  overwrite: flag.optional(),
   /** Allows opening what is restricted on a published record or its next version. */
-  openAccess?: boolean;
+  openAccess: flag.optional(),
   /** Allows restricting a published version's files while other versions go on serving the same files. */
-  thisVersion?: boolean;
+  thisVersion: flag.optional(),
   /** Allows publishing a version whose number is below that of the newest. It then counts as the newest for good. */
-  olderVersion?: boolean;
-}
+  olderVersion: flag.optional(),
+});
+export type DepositChoices = z.infer<typeof DepositChoices>;
 
-export interface DepositOptions extends DepositChoices, FieldChanges, ScanOptions, TransferOptions {
+export const DepositOptions = z.object({
+  ...DepositChoices.shape,
+  ...FieldChanges.shape,
+  ...ScanOptions.shape,
+  ...TransferOptions.shape,
   /** Files, folders, addresses, `{ key, path }` or `{ key, data }`. With none, only the metadata is deposited. */
-  paths?: FileInput | readonly FileInput[];
+  paths: FileInputs.optional(),
   /** Record files or objects, layered in order. */
-  meta?: RecordSource | RecordSource[];
+  meta: RecordSources.optional(),
   /** The record to continue, by id, DOI or URL. Any version stands for all of them. */
-  record?: string;
+  record: text.optional(),
   /** Writes `record:` into the record file, so that later runs on any machine are certain of the record. */
-  writeId?: boolean;
+  writeId: flag.optional(),
   /** For the curators, with `submit`. */
-  message?: string;
+  message: text.optional(),
   /** Returns the plan and writes nothing. */
-  dryRun?: boolean;
+  dryRun: flag.optional(),
   /** Called before the first write. Throw to stop. */
-  onPlan?(plan: DepositPlan): void | Promise<void>;
-  onEvent?(event: DepositEvent): void;
-}
+  onPlan: callback<(plan: DepositPlan) => void | Promise<void>>().optional(),
+  onEvent: callback<(event: DepositEvent) => void>().optional(),
+});
+export type DepositOptions = z.infer<typeof DepositOptions>;
 
 export type DepositEvent = { type: "record"; id: string; url: string } | { type: "step"; step: DepositStep };
 

@@ -1,10 +1,14 @@
 // Making a draft, changing its fields and changing its access. Each builds an input for the engine.
 
-import type { RuleOptions } from "../endpoints/community-rules.js";
-import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import * as z from "zod";
+import { callback, flag } from "../arguments.js";
+import { RuleOptions } from "../endpoints/community-rules.js";
+import { locate, sessionFor } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import type { Problem } from "../errors.js";
 import { toBody } from "../metadata/body.js";
-import { type FieldChanges, unmatchedRemovals } from "../metadata/list-edits.js";
+import { FieldChanges } from "../metadata/field-changes.js";
+import { unmatchedRemovals } from "../metadata/list-edits.js";
 import { type RemovedEntries, removedEntries } from "../metadata/removed-entries.js";
 import type { RecordSource } from "../metadata/types.js";
 import type { Session, WritingSession } from "../session.js";
@@ -15,21 +19,28 @@ import { inspect } from "./inspect/intent.js";
 import { allPlanned, type Planned, prepare } from "./plan/prepare.js";
 import { readCurrent } from "./resolve/records.js";
 import type { Input } from "./resolve/types.js";
-import type { DepositChoices } from "./types.js";
+import { DepositChoices } from "./types.js";
 
 /** `set`, `add` and `remove` are applied last, over the record files and objects. */
-export interface DraftOptions extends FieldChanges, RuleOptions {}
+export const DraftOptions = z.object({
+  ...FieldChanges.shape,
+  ...RuleOptions.shape,
+});
+export type DraftOptions = z.infer<typeof DraftOptions>;
 
-export interface UpdateOptions extends DraftOptions, Pick<DepositChoices, "openAccess" | "overwrite" | "thisVersion"> {
+export const UpdateOptions = z.object({
+  ...DraftOptions.shape,
+  ...DepositChoices.pick({ openAccess: true, overwrite: true, thisVersion: true }).shape,
   /** Publishes the correction of a published record. A draft that was never published stays a draft. */
-  publish?: boolean;
+  publish: flag.optional(),
   /** With `publish`, also publishes what a pending correction already holds. */
-  adopt?: boolean;
+  adopt: flag.optional(),
   /** Makes every check and calls `onPlan`, but writes nothing. The record is returned as it is. */
-  dryRun?: boolean;
+  dryRun: flag.optional(),
   /** Called before the first write. Throw to stop. */
-  onPlan?(plan: UpdatePlan): void | Promise<void>;
-}
+  onPlan: callback<(plan: UpdatePlan) => void | Promise<void>>().optional(),
+});
+export type UpdateOptions = z.infer<typeof UpdateOptions>;
 
 /** What an update is about to do. */
 export interface UpdatePlan {

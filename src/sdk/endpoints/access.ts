@@ -1,19 +1,22 @@
 import * as z from "zod";
+import { option } from "../advice.js";
+import { flag, kind, number, text } from "../arguments.js";
 import { InputError } from "../errors.js";
 import { toBody } from "../metadata/body.js";
 import { textToHtml } from "../metadata/values/html.js";
 import { ownerOf } from "../rules/record-details.js";
 import { enforce } from "../rules/refusal.js";
 import { accessRequestRefusal, linkExpirationRefusal, shareRefusal } from "../rules/sharing.js";
-import type { CallOptions, Session, WritingSession } from "../session.js";
+import { CallOptions, type Session, type WritingSession } from "../session.js";
 import type { Access } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
 import { OptionalText, type RepoRequest, RequestSchema, type User } from "../wire/schemas.js";
 import { freshAllowedRecord } from "./allowed.js";
 import { type Grant, listGrants } from "./grants.js";
 import { listLinks, type SecretLink } from "./links.js";
-import { locate, type RecordRef } from "./locate.js";
+import { locate } from "./locate.js";
 import { currentUser } from "./people.js";
+import type { RecordRef } from "./record-ref.js";
 import { askOnce, madeRequest } from "./request-parts.js";
 import { droppedError, saveDraft } from "./save.js";
 
@@ -29,10 +32,16 @@ const SettingsSchema = z.object({
 /** Who may ask for a record's restricted files. */
 export type AccessSettings = z.infer<typeof SettingsSchema>;
 
-export interface SettingsChange extends Partial<AccessSettings>, CallOptions {
+export const SettingsChange = z.object({
+  ...CallOptions.shape,
+  allow_user_requests: flag.optional(),
+  allow_guest_requests: flag.optional(),
+  accept_conditions_text: text.nullable().optional(),
+  secret_link_expiration: number.optional(),
   /** The conditions as plain text, in place of `accept_conditions_text`. An empty one removes them. */
-  conditions?: string;
-}
+  conditions: text.optional(),
+});
+export type SettingsChange = z.infer<typeof SettingsChange>;
 
 /** Reads the settings from a record, because the server has no call for them. */
 export function accessSettingsOf(record: RepoRecord): AccessSettings {
@@ -49,15 +58,17 @@ export interface Sharing {
   settings: AccessSettings;
 }
 
-export interface AccessRequestOptions extends CallOptions {
-  message?: string;
+export const AccessRequestOptions = z.object({
+  ...CallOptions.shape,
+  message: text.optional(),
   /** Default: your profile's. A guest must give it. */
-  fullName?: string;
+  fullName: text.optional(),
   /** A guest's address, where the server sends a link to confirm the request. With a token it is your account's. */
-  email?: string;
+  email: text.optional(),
   /** Confirms that the owner may be given your name and address, and that you accept their conditions. */
-  consent: true;
-}
+  consent: kind<true>("true", (value) => typeof value === "boolean"),
+});
+export type AccessRequestOptions = z.infer<typeof AccessRequestOptions>;
 
 export async function readSharing(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<Sharing> {
   const record = await freshAllowedRecord(session, ref, shareRefusal, options);
@@ -119,7 +130,7 @@ export async function requestAccess(
   const fullName = options.fullName?.trim() || me?.name;
   if (!email || !fullName) {
     throw new InputError("needs_identity", "Without a token, a request needs your name and e-mail address.", {
-      hint: "Give `fullName` and `email`, or use a token.",
+      hint: `Give ${option("fullName")} and ${option("email")}, or a token with ${option("token")}.`,
     });
   }
   const json = {

@@ -1,7 +1,8 @@
 import { enforce, type Refusal } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
-import { locate, type RecordRef, type Side } from "./locate.js";
+import { locate, type Side } from "./locate.js";
+import type { RecordRef } from "./record-ref.js";
 
 type Rule = (record: RepoRecord) => Refusal | undefined;
 

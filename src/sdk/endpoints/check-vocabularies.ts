@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { method } from "../advice.js";
 import { AuthError, ifFound, type Problem } from "../errors.js";
 import { Findings, type Params } from "../metadata/messages.js";
 import { entryNoun, type TermUse, termUses } from "../metadata/term-uses.js";
@@ -35,9 +36,9 @@ const FREE_TEXT_ADVICE: Record<string, string> = {
 
 /** Servers take about 4,000 bytes in a request's first line. */
 const LONGEST_QUERY = 3000;
-const MOST_IDS_IN_QUERY = 100;
+const MAX_IDS_IN_QUERY = 100;
 /** Finding the nearest id takes time, and nobody reads more suggestions than this. */
-const MOST_GUESSES = 100;
+const MAX_GUESSES = 100;
 
 const queryLength = (id: string) => new URLSearchParams({ q: `${phrase(id)} OR ` }).toString().length;
 
@@ -47,7 +48,7 @@ function queryGroups(ids: string[]): string[][] {
   for (const id of ids) {
     const length = queryLength(id);
     const last = groups.at(-1);
-    if (last && last.ids.length < MOST_IDS_IN_QUERY && last.length + length <= LONGEST_QUERY) {
+    if (last && last.ids.length < MAX_IDS_IN_QUERY && last.length + length <= LONGEST_QUERY) {
       last.ids.push(id);
       last.length += length;
     } else if (length <= LONGEST_QUERY) groups.push({ ids: [id], length });
@@ -103,7 +104,7 @@ async function checkVocabulary(session: Session, vocabulary: string, uses: TermU
   const aliases = vocabulary === "resourcetypes" ? session.profile.resourceTypeAliases : {};
   const storedId = (id: string) => lookUp(aliases, id) ?? id;
   const ids = [...new Set(uses.map((use) => use.id))];
-  const guesses = new Map(ids.slice(0, MOST_GUESSES).map((id) => [id, guessFor(vocabulary, id) ?? id]));
+  const guesses = new Map(ids.slice(0, MAX_GUESSES).map((id) => [id, guessFor(vocabulary, id) ?? id]));
   // The guesses go in the same request, so that only an id that this server has is suggested.
   const answers = await answersAbout(session, vocabulary, [...ids.map(storedId), ...guesses.values()], options);
 
@@ -119,7 +120,7 @@ async function checkVocabulary(session: Session, vocabulary: string, uses: TermU
     const freeTextFix = lookUp(FREE_TEXT_ADVICE, vocabulary);
     const advice: Params = freeTextFix
       ? { fix: freeTextFix }
-      : { fix: `Choose one from its vocabulary "${vocabulary}".`, listedIn: vocabulary };
+      : { fix: `${method("vocabularies.all", vocabulary)} lists what it has.` };
     findings.error(field, "term_refused", { ...params, suggestion, ...advice });
   }
   return findings.problems;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { method } from "../advice.js";
 import { InputError, ifFound, NotFoundError } from "../errors.js";
 import { redact } from "../http/address.js";
 import { htmlToText } from "../metadata/values/html.js";
@@ -118,7 +119,7 @@ export async function getComment(
   };
   const [match, ...others] = (await untilIndexed(session, Date.now(), findInTimeline, options)) ?? [];
   const params = { request: request.id };
-  const hint = "`requests.timeline` lists the comments with their ids.";
+  const hint = `${method("requests.timeline", request.id)} lists the comments with their ids.`;
   if (others.length > 0) {
     throw new InputError("ambiguous_comment", "Several comments have an id that starts like that.", { hint, params });
   }

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { method } from "../advice.js";
+import { flag, text } from "../arguments.js";
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
 import { communityRefusal, publishedOnlyRefusal } from "../rules/community.js";
@@ -6,12 +8,13 @@ import { isInCommunity } from "../rules/record-details.js";
 import { enforce } from "../rules/refusal.js";
 import { isFromRelease12 } from "../rules/releases.js";
 import { manageRefusal } from "../rules/status.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import { link, optionalLink, pageOf, type RepoRecord } from "../wire/record.js";
 import { type Community, CommunitySchema, type RepoRequest, RequestSchema, type User } from "../wire/schemas.js";
-import { locate, type RecordRef, readSide } from "./locate.js";
+import { locate, readSide } from "./locate.js";
 import { everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
 import { currentUser } from "./people.js";
+import type { RecordRef } from "./record-ref.js";
 import { askOnce, madeRequest, markdownComment } from "./request-parts.js";
 
 /** A community's slug, its id, the address of its page, or the community itself. */
@@ -26,12 +29,14 @@ export interface CommunityQuery extends PageOptions {
   roles?: boolean;
 }
 
-export interface SubmitOptions extends CallOptions {
+export const SubmitOptions = z.object({
+  ...CallOptions.shape,
   /** A comment for the curators, in Markdown. */
-  message?: string;
+  message: text.optional(),
   /** Skips the review, which the community must allow you. Otherwise it is reviewed even where it need not be. */
-  publish?: boolean;
-}
+  publish: flag.optional(),
+});
+export type SubmitOptions = z.infer<typeof SubmitOptions>;
 
 export interface Inclusion {
   community: Community;
@@ -60,7 +65,7 @@ export async function getCommunity(
 ): Promise<Community> {
   const { http } = session;
   const name = slugOrId(ref);
-  const hint = "`communities.search` finds a community's slug.";
+  const hint = `${method("communities.search")} finds a community's slug.`;
   if (!/^[\w-]+$/.test(name)) {
     throw new InputError("bad_community", `"${name}" is no community's slug or id.`, { hint });
   }
@@ -72,7 +77,7 @@ export async function getCommunity(
       throw new AuthError("forbidden", message, { hint: "Ask its managers for an invitation.", status: error.status });
     }
     if (!(error instanceof NotFoundError)) throw error;
-    const details = { hint, status: error.status, params: { lookedFor: "community" } };
+    const details = { hint, status: error.status };
     if (error.code === "deleted") throw new NotFoundError("deleted", `The community ${name} was deleted.`, details);
     throw new NotFoundError("not_found", `There is no community ${name} on ${http.url}.`, details);
   }

@@ -1,10 +1,13 @@
 // From InvenioRDM 13 on, a community can have rules for its records. The server runs them when a draft is saved, and
 // tells the result in its answer to that request and nowhere else.
+
+import * as z from "zod";
+import { callback } from "../arguments.js";
 import { hasErrors, InputError, type Problem } from "../errors.js";
 import { isCommunityRule, serverProblems } from "../http/failure.js";
 import { toBody } from "../metadata/body.js";
 import { communityOf } from "../rules/record-details.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import { replaceDraft } from "./save.js";
 
@@ -27,10 +30,12 @@ export function assertRulesKept({ id }: RepoRecord, findings: Problem[]): void {
   });
 }
 
-export interface RuleOptions extends CallOptions {
+export const RuleOptions = z.object({
+  ...CallOptions.shape,
   /** Called with what the rules of the record's communities have found, unless that stops the call. */
-  onFindings?(problems: Problem[]): void;
-}
+  onFindings: callback<(problems: Problem[]) => void>().optional(),
+});
+export type RuleOptions = z.infer<typeof RuleOptions>;
 
 /** The server goes by what the rules found at the last save, which may have been before the files changed. */
 export async function heedCommunityRules(session: Session, draft: RepoRecord, options: RuleOptions): Promise<void> {

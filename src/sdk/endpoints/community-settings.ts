@@ -1,8 +1,11 @@
+import * as z from "zod";
+import { method } from "../advice.js";
+import { choice, flag, text } from "../arguments.js";
 import { InputError, ifFound, NotFoundError, StateError } from "../errors.js";
 import { markdownToHtml } from "../metadata/values/markdown.js";
 import { communityName, ownCommunityRefusal, slugRefusal } from "../rules/community.js";
 import { enforce } from "../rules/refusal.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import type { Visibility } from "../wire/metadata.js";
 import { link, pageOf } from "../wire/record.js";
 import { type Community, CommunitySchema, RequestSchema } from "../wire/schemas.js";
@@ -16,30 +19,34 @@ export const SUBMISSION_POLICIES = { anyone: "open", members: "closed" } as cons
 export const REVIEW_POLICIES = { always: "closed", "except-curators": "open", "except-members": "members" } as const;
 
 /** A community's settings. An update keeps those that are left out, and an empty text removes one. */
-export interface CommunitySettings {
-  title?: string;
+export const CommunitySettings = z.object({
+  ...CallOptions.shape,
+  title: text.optional(),
   /** One short paragraph of plain text, of at most 250 characters. */
-  description?: string;
+  description: text.optional(),
   /** An id of the vocabulary `communitytypes`, such as `project`, `organization`, `event` or `topic`. */
-  type?: string;
-  website?: string;
+  type: text.optional(),
+  website: text.optional(),
   /** The text of its "About" page, in Markdown. */
-  about?: string;
+  about: text.optional(),
   /** The rules for what it accepts, in Markdown. */
-  curationPolicy?: string;
+  curationPolicy: text.optional(),
   /** A restricted community is seen by its members only, and holds restricted records only. */
-  visibility?: Visibility;
-  submissions?: keyof typeof SUBMISSION_POLICIES;
-  review?: keyof typeof REVIEW_POLICIES;
+  visibility: choice<Visibility>().optional(),
+  submissions: choice<keyof typeof SUBMISSION_POLICIES>().optional(),
+  review: choice<keyof typeof REVIEW_POLICIES>().optional(),
   /** Whether people may ask to join. The server's staff must have switched such requests on too. */
-  membershipRequests?: boolean;
-}
+  membershipRequests: flag.optional(),
+});
+export type CommunitySettings = z.infer<typeof CommunitySettings>;
 
-export interface NewCommunity extends CommunitySettings {
+export const NewCommunity = z.object({
+  ...CommunitySettings.shape,
   /** The name in its address: letters, digits, `-` and `_`. */
-  slug: string;
-  title: string;
-}
+  slug: text,
+  title: text,
+});
+export type NewCommunity = z.infer<typeof NewCommunity>;
 
 function serverNameOf(choices: Record<string, string>, setting: string, choice: string | undefined) {
   if (choice === undefined || Object.hasOwn(choices, choice)) return choice && choices[choice];
@@ -98,7 +105,7 @@ async function getOwnCommunity(session: Session, ref: CommunityRef, options: Cal
 /** Makes a community, with the token's user as its owner. It is public unless `visibility` says otherwise. */
 export async function createCommunity(
   session: Session,
-  { slug, signal, ...settings }: NewCommunity & CallOptions,
+  { slug, signal, ...settings }: NewCommunity,
 ): Promise<Community> {
   const { http } = session;
   enforce(slugRefusal(slug));
@@ -118,7 +125,7 @@ export async function createCommunity(
 export async function updateCommunity(
   session: Session,
   ref: CommunityRef,
-  { signal, ...settings }: CommunitySettings & CallOptions,
+  { signal, ...settings }: CommunitySettings,
 ): Promise<Community> {
   const metadata = await metadataChanges(settings);
   const access = await accessChanges(session, settings, { signal });
@@ -160,7 +167,7 @@ async function assertNoOpenRequests(session: Session, community: Community, { si
   const { total = 0 } = (await session.http.json(search, pageOf(RequestSchema))).hits;
   if (total === 0) return;
   throw new StateError("community_has_requests", `${communityName(community)} still has open requests (${total}).`, {
-    hint: "Accept or decline them first.",
+    hint: `Accept or decline them first. ${method("requests.list")} lists them.`,
     params: { community: community.slug ?? community.id },
   });
 }

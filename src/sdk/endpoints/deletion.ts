@@ -1,10 +1,13 @@
+import * as z from "zod";
+import { object, text } from "../arguments.js";
 import { AuthError, InputError, NotFoundError, StateError } from "../errors.js";
 import { type DeletionForm, deletionFormRefusal, deletionRefusal } from "../rules/deletion.js";
 import { enforce } from "../rules/refusal.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { type RepoRequest, RequestSchema } from "../wire/schemas.js";
-import { asRecord, locate, type RecordRef, readSide } from "./locate.js";
+import { asRecord, locate, readSide } from "./locate.js";
+import type { RecordRef } from "./record-ref.js";
 import { askOnce, findOpenRequest, madeRequest } from "./request-parts.js";
 import { listVocabulary, type VocabularyEntry } from "./vocabularies.js";
 
@@ -78,3 +81,13 @@ function explainRefusal(error: unknown): never {
     status: error.status,
   });
 }
+
+export const DeletionOptions = z.object({
+  ...CallOptions.shape,
+  /** An id of the vocabulary `removal-reasons`. */
+  reason: text.optional(),
+  comment: text.optional(),
+  checklist: object<DeletionForm["checklist"]>().optional(),
+  acknowledged: z.custom<DeletionForm["acknowledged"]>().optional(),
+});
+export type DeletionOptions = z.infer<typeof DeletionOptions>;

@@ -1,3 +1,4 @@
+import { option } from "../advice.js";
 import { AbortedError, InputError, NotFoundError, RepoError } from "../errors.js";
 import { serverUrl } from "../http/address.js";
 import { Http, type HttpOptions } from "../http/http.js";
@@ -18,7 +19,7 @@ const KNOWN_PREFIXES = [
 ];
 
 /** A DOI can lead through another resolver, or through a repository's old address. */
-const MOST_HOPS = 4;
+const MAX_HOPS = 4;
 
 /**
  * The server whose record page this is, if it is one. A concept DOI leads to a page under `/doi/`. So do many
@@ -65,10 +66,10 @@ export async function serverOfDoi(doi: string, options: DoiLookupOptions = {}): 
   });
   if (!page) {
     throw new NotFoundError("unknown_doi", `${lookUp.host} does not know the DOI ${doi}.`, {
-      hint: "Check its spelling. A DOI that is only reserved is known to its own server alone, so name that server.",
+      hint: `Check its spelling. A DOI that is only reserved is known to its own server alone, so name that with ${option("url")}.`,
     });
   }
-  for (let hops = 1; hops <= MOST_HOPS; hops++) {
+  for (let hops = 1; hops <= MAX_HOPS; hops++) {
     const server = await serverOfPage(page, options);
     if (server) return server;
     const next: URL | undefined = await redirectOf(http, page, signal).catch((error) => {
@@ -79,6 +80,6 @@ export async function serverOfDoi(doi: string, options: DoiLookupOptions = {}): 
     page = next;
   }
   throw new InputError("foreign_doi", `The DOI ${doi} leads to ${page.host}, and not to an InvenioRDM record.`, {
-    hint: "If a repository also holds a record with this DOI, name that server.",
+    hint: `If a repository also holds a record with this DOI, name that server with ${option("url")}.`,
   });
 }

@@ -3,7 +3,8 @@ import { refuse } from "../rules/reasons.js";
 import { enforce } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
-import { locate, type RecordRef, readSide } from "./locate.js";
+import { locate, readSide } from "./locate.js";
+import type { RecordRef } from "./record-ref.js";
 
 /** Reserves the DOI that the draft will get when published, and returns the draft. A reserved one is kept. */
 export async function reserveDoiOf(session: Session, ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {

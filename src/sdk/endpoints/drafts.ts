@@ -2,8 +2,8 @@ import { ifFound } from "../errors.js";
 import { enforce } from "../rules/refusal.js";
 import { deleteDraftRefusal } from "../rules/status.js";
 import type { CallOptions, Session, WritingSession } from "../session.js";
+import { noteDropped } from "../state/dropped-fields.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
-import { noteDropped } from "./dropped-fields.js";
 
 export async function editRecord(session: Session, record: RepoRecord, { signal }: CallOptions = {}) {
   if (record.is_draft) return record;

@@ -3,7 +3,8 @@ import { BADGE_FORMATS, type BadgeFormat, doiBadge } from "../rules/badge.js";
 import { doiOf } from "../rules/record-details.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
-import { locate, type RecordRef, sessionFor } from "./locate.js";
+import { locate, sessionFor } from "./locate.js";
+import type { RecordRef } from "./record-ref.js";
 
 /** The media type of each export. */
 export const EXPORT_FORMATS = {

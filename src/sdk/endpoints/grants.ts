@@ -1,17 +1,19 @@
 import * as z from "zod";
+import { method } from "../advice.js";
+import { choice, flag, text } from "../arguments.js";
 import { ifFound, NotFoundError } from "../errors.js";
 import { isAboutInput } from "../in-parallel.js";
 import { textToHtml } from "../metadata/values/html.js";
 import { ownerOf } from "../rules/record-details.js";
 import { enforce } from "../rules/refusal.js";
 import { granteeRefusal, groupsRefusal, permissionRefusal, shareRefusal } from "../rules/sharing.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import { PERMISSIONS, type Permission } from "../wire/permissions.js";
 import { Id, link, pageOf, type RepoRecord } from "../wire/record.js";
 import { type Group, GroupSchema, type User, UserSchema } from "../wire/schemas.js";
 import { allowedRecord } from "./allowed.js";
-import type { RecordRef } from "./locate.js";
 import { findGroup, findUser, isCalled } from "./people.js";
+import type { RecordRef } from "./record-ref.js";
 
 export type Grantee = ({ type: "person" } & User) | ({ type: "group" } & Group);
 
@@ -21,15 +23,17 @@ export type Grant = Grantee & { permission: Permission };
 /** A person by user name, e-mail address or id; a group by name or id; or either as a search or a list gave it. */
 export type GranteeRef = { person: string | User } | { group: string | Group } | Grantee;
 
-export interface GrantOptions extends CallOptions {
-  permission: Permission;
+export const GrantOptions = z.object({
+  ...CallOptions.shape,
+  permission: choice<Permission>(),
   /** Has the server write to each person who is new. It does not write to groups. */
-  notify?: boolean;
+  notify: flag.optional(),
   /** Plain text for that mail. Giving it implies `notify`. */
-  message?: string;
+  message: text.optional(),
   /** The text for that mail as HTML, in place of `message`. */
-  messageHtml?: string;
-}
+  messageHtml: text.optional(),
+});
+export type GrantOptions = z.infer<typeof GrantOptions>;
 
 const ON_THE_WIRE = {
   person: { type: "user", link: "access_users" },
@@ -78,10 +82,12 @@ export function updateGrants(
   return giveGrants(session, ref, [who].flat(), options, { mustExist: true });
 }
 
-export interface RevokeOptions extends CallOptions {
+export const RevokeOptions = z.object({
+  ...CallOptions.shape,
   /** Passes over those whom the record is not shared with. Without it, naming one of them is an error. */
-  ifShared?: boolean;
-}
+  ifShared: flag.optional(),
+});
+export type RevokeOptions = z.infer<typeof RevokeOptions>;
 
 /** Takes access away, and returns what was taken. */
 export async function revokeGrants(
@@ -205,8 +211,7 @@ function existingGrantOf(grantee: Grantee, existing: readonly Grant[]): Grant {
   const grant = existing.find((other) => isSameGrantee(other, grantee));
   if (grant) return grant;
   throw new NotFoundError("not_found", `The record is not shared with ${granteeName(grantee)}.`, {
-    hint: "`grants.list` shows who has access, and `grants.add` gives it.",
-    params: { lookedFor: "grant" },
+    hint: `${method("grants.list")} shows who has access, and ${method("grants.add")} gives it.`,
   });
 }
 

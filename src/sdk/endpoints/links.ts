@@ -1,16 +1,17 @@
 import * as z from "zod";
+import { choice, text } from "../arguments.js";
 import { InputError, ifFound, NotFoundError } from "../errors.js";
 import { dayAfter } from "../rules/days.js";
 import { landingUrl, previewUrl, recordUrl } from "../rules/record-details.js";
 import { enforce } from "../rules/refusal.js";
 import { expiryDay, expiryRefusal, linkPermissionRefusal, postponeRefusal, shareRefusal } from "../rules/sharing.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import { listSome } from "../text.js";
 import { LINK_PERMISSIONS, type LinkPermission } from "../wire/permissions.js";
 import { link, pageOf, type RepoRecord } from "../wire/record.js";
 import { OptionalText } from "../wire/schemas.js";
 import { allowedRecord } from "./allowed.js";
-import type { RecordRef } from "./locate.js";
+import type { RecordRef } from "./record-ref.js";
 
 const LinkSchema = z.object({
   id: z.string(),
@@ -40,12 +41,14 @@ export interface SecretLink extends LinkSummary {
   url: string;
 }
 
-export interface LinkOptions extends CallOptions {
-  permission: LinkPermission;
-  name?: string;
+export const LinkOptions = z.object({
+  ...CallOptions.shape,
+  permission: choice<LinkPermission>(),
+  name: text.optional(),
   /** A day as YYYY-MM-DD, or days from now such as `30d`. Default: never. */
-  expires?: string;
-}
+  expires: text.optional(),
+});
+export type LinkOptions = z.infer<typeof LinkOptions>;
 
 export function withoutSecret({ id, name, permission, created, expires, expired }: LinkSummary): LinkSummary {
   return { id, name, permission, created, expires, expired };

@@ -1,18 +1,18 @@
+import { method, option } from "../advice.js";
+import { checkValue, reference } from "../arguments.js";
 import { AuthError, InputError, ifFound, NotFoundError } from "../errors.js";
 import { type CallOptions, expansionFor, type Session } from "../session.js";
 import { link, pageOf, phrase, RecordSchema, type RepoRecord } from "../wire/record.js";
-import { parseRef } from "./record-ref.js";
-
-/** A record as the server gave it, or its id, concept id, DOI or URL. */
-export type RecordRef = string | RepoRecord;
+import { parseRef, type RecordRef } from "./record-ref.js";
 
 /** The session that reaches `ref`: through its secret link, if it is one. */
 export function sessionFor<Given extends Session>(session: Given, ref: RecordRef): Given {
+  checkValue("A record", reference, ref);
   const parsed = typeof ref === "string" ? parseRef(ref) : undefined;
   if (!parsed || "doi" in parsed || parsed.server === undefined) return session;
   if (new URL(parsed.server).host !== new URL(session.http.url).host) {
     throw new InputError("other_server", `That record is on ${parsed.server}, not on ${session.http.url}.`, {
-      hint: `Make a client for ${parsed.server}.`,
+      hint: `Name that server, with ${option("url", parsed.server)}.`,
       params: { server: parsed.server },
     });
   }
@@ -109,8 +109,7 @@ export async function locate(
   const aside = kind === "published record" ? "A draft has to be published first. Otherwise, check" : "Check";
   throw new NotFoundError("not_found", `There is no ${kind} ${name} on ${session.http.url}.`, {
     status: 404,
-    hint: `${aside} the id and the server. \`records.mine\` lists your own records.`,
-    params: { missingRecord: kind },
+    hint: `${aside} the id and the server. ${method("records.mine")} lists your own records.`,
   });
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { method } from "../advice.js";
 import { AuthError, InputError, NotFoundError } from "../errors.js";
 import { communityName } from "../rules/community.js";
 import { refuse } from "../rules/reasons.js";
@@ -147,7 +148,7 @@ export async function asManager<T>(community: Community, call: () => Promise<T>)
 
 export function notMemberError(name: string, community: Community): NotFoundError {
   return new NotFoundError("not_member", `${name} is not a member of ${communityName(community)}.`, {
-    hint: "`communities.members.list` shows who is.",
+    hint: `${method("communities.members.list", community.slug ?? community.id)} shows who is.`,
     params: { community: community.slug ?? community.id },
   });
 }

@@ -1,10 +1,12 @@
+import * as z from "zod";
+import { text } from "../arguments.js";
 import { InputError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
 import { markdownToHtml } from "../metadata/values/markdown.js";
 import { communityName, unknownRoleRefusal } from "../rules/community.js";
 import { refuse } from "../rules/reasons.js";
 import { refused } from "../rules/refusal.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import { link } from "../wire/record.js";
 import { type Community, type RepoRequest, RequestSchema } from "../wire/schemas.js";
 import { type CommunityRef, getCommunity } from "./communities.js";
@@ -28,17 +30,21 @@ import { acceptRequest, cancelRequest, declineRequest } from "./requests.js";
 /** People by user name, e-mail address or id, groups by name or id, or members as a list gave them. */
 export type MemberRef = GranteeRef | Member;
 
-export interface InviteOptions extends CallOptions {
+export const InviteOptions = z.object({
+  ...CallOptions.shape,
   /** Default: `reader`. */
-  role?: string;
+  role: text.optional(),
   /** A note for each invited person, in Markdown. */
-  message?: string;
-}
+  message: text.optional(),
+});
+export type InviteOptions = z.infer<typeof InviteOptions>;
 
-export interface JoinOptions extends CallOptions {
+export const JoinOptions = z.object({
+  ...CallOptions.shape,
   /** A note for the community's managers, in Markdown. */
-  message?: string;
-}
+  message: text.optional(),
+});
+export type JoinOptions = z.infer<typeof JoinOptions>;
 
 /** Where the user stands with a community after `join`. */
 export interface Joining {

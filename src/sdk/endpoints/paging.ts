@@ -2,8 +2,8 @@ import type * as z from "zod";
 import { InputError, NetworkError } from "../errors.js";
 import type { HttpRequest } from "../http/http.js";
 import type { CallOptions, Session } from "../session.js";
+import { recallTrait, rememberTrait, type ServerTrait } from "../state/server-traits.js";
 import { pageOf, phrase, RecordSchema } from "../wire/record.js";
-import { recallTrait, rememberTrait, type ServerTrait } from "./server-traits.js";
 
 /** No search reaches past this many hits. */
 const RESULT_WINDOW = 10_000;

@@ -25,9 +25,10 @@ export function describeUser({ id, name, username }: User): string {
 /** A near match is never taken: access given to the wrong person cannot be taken back from what they have read. */
 function noExactMatch(kind: string, name: string, candidates: string[], hintIfNone: string): Error {
   if (candidates.length === 0) {
+    const looksLikeRecord = /^[a-z0-9]{5}-[a-z0-9]{5}$/.test(name);
     return new NotFoundError("not_found", `No ${kind} "${name}" can be found.`, {
-      hint: hintIfNone,
-      params: { name, lookedFor: kind },
+      hint: looksLikeRecord ? "That looks like a record. Join several records with commas." : hintIfNone,
+      params: { name },
     });
   }
   return new InputError("ambiguous", `"${name}" does not name exactly one ${kind}, so nothing was changed.`, {

@@ -1,22 +1,27 @@
 import { Readable } from "node:stream";
+import * as z from "zod";
+import { option } from "../advice.js";
+import { number, object } from "../arguments.js";
 import { InputError } from "../errors.js";
 import { redact } from "../http/address.js";
 import { readBytes } from "../http/exchange.js";
 import type { HttpRequest } from "../http/http.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 
 /** Bytes to send as they are. A stream is sent once, so give a function that opens it if a 429 should be outlasted. */
 export type ApiBody = string | Uint8Array | Blob | AsyncIterable<Uint8Array> | (() => AsyncIterable<Uint8Array>);
 
-export interface ApiOptions extends CallOptions {
-  query?: Record<string, string | number | boolean | undefined>;
-  headers?: Record<string, string>;
-  json?: unknown;
+export const ApiOptions = z.object({
+  ...CallOptions.shape,
+  query: object<Record<string, string | number | boolean | undefined>>().optional(),
+  headers: object<Record<string, string>>().optional(),
+  json: z.unknown().optional(),
   /** Sent unchanged, in place of `json`. Its type is `application/octet-stream` unless `headers` names another. */
-  body?: ApiBody;
+  body: z.custom<ApiBody>().optional(),
   /** The length of a streamed `body` in bytes. Most servers refuse a file that comes without it. */
-  size?: number;
-}
+  size: number.optional(),
+});
+export type ApiOptions = z.infer<typeof ApiOptions>;
 
 export interface ApiAnswer {
   status: number;
@@ -44,7 +49,7 @@ function apiUrl(server: string, path: string): string {
   const url = URL.parse(absolute ? path : root + path.replace(/^\/?(api(\/|$))?/, ""), root);
   if (url?.href.startsWith(root)) return url.href;
   throw new InputError("other_server", `${redact(path)} is not under ${root}.`, {
-    hint: "Give a path such as /api/records. Another server needs a client of its own.",
+    hint: `Give a path such as /api/records. Name another server with ${option("url")}.`,
   });
 }
 

@@ -9,8 +9,9 @@ import { link, type RepoRecord } from "../wire/record.js";
 import { type Community, CommunitySchema } from "../wire/schemas.js";
 import { freshAllowedRecord } from "./allowed.js";
 import { type CommunityRef, communitiesCall, getCommunity } from "./communities.js";
-import { type RecordRef, readSide } from "./locate.js";
+import { readSide } from "./locate.js";
 import { everyHit, fetchPage, takeHits } from "./paging.js";
+import type { RecordRef } from "./record-ref.js";
 
 /** A community that holds a record. The default one lends its name and its look to the record's page. */
 export type RecordCommunity = Community & { isDefault: boolean };

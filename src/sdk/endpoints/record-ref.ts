@@ -1,6 +1,9 @@
 import { InputError } from "../errors.js";
 import { redact } from "../http/address.js";
-import type { RecordRef } from "./locate.js";
+import type { RepoRecord } from "../wire/record.js";
+
+/** A record as the server gave it, or its id, concept id, DOI or URL. */
+export type RecordRef = string | RepoRecord;
 
 export type ParsedRef = { doi: string } | { id: string; server?: string; linkToken?: string; wantsLatest?: boolean };
 

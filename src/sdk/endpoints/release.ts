@@ -8,8 +8,8 @@ import {
   type ServerRelease,
 } from "../rules/releases.js";
 import type { CallOptions, Session } from "../session.js";
+import { recallTrait, rememberTrait } from "../state/server-traits.js";
 import type { RepoRecord } from "../wire/record.js";
-import { recallTrait, rememberTrait } from "./server-traits.js";
 
 export interface ReleaseOptions extends CallOptions {
   /** Asks the server even if its release is remembered. */

@@ -1,13 +1,17 @@
+import * as z from "zod";
+import { method } from "../advice.js";
+import { text } from "../arguments.js";
 import { InputError, ifFound, NotFoundError } from "../errors.js";
 import { redact } from "../http/address.js";
 import { type RequestAction, requestActionRefusal } from "../rules/community.js";
 import { enforce } from "../rules/refusal.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import { link, optionalLink } from "../wire/record.js";
 import { type RepoRequest, RequestSchema, sideName } from "../wire/schemas.js";
 import { type CommunityRef, getCommunity } from "./communities.js";
-import { asRecord, type RecordRef } from "./locate.js";
+import { asRecord } from "./locate.js";
 import { everyHit, fetchPage, type Page, type PageOptions, wordsQuery } from "./paging.js";
+import type { RecordRef } from "./record-ref.js";
 import { markdownComment } from "./request-parts.js";
 
 /** A request's id, the address of its page, or the request itself. */
@@ -23,10 +27,12 @@ export interface RequestQuery extends PageOptions {
   text?: string;
 }
 
-export interface DecisionOptions extends CallOptions {
+export const DecisionOptions = z.object({
+  ...CallOptions.shape,
   /** A comment to go with the decision, in Markdown. */
-  message?: string;
-}
+  message: text.optional(),
+});
+export type DecisionOptions = z.infer<typeof DecisionOptions>;
 
 /** Who asks and who decides, by name. */
 export function requestParties({ created_by, receiver, expanded }: RepoRequest): { from: string; to: string } {
@@ -62,7 +68,7 @@ export async function getRequest(
   { signal }: CallOptions = {},
 ): Promise<RepoRequest> {
   const id = typeof ref === "string" ? REQUEST_ID.exec(ref.trim())?.[1] : ref.id;
-  const hint = "`requests.list` lists requests with their ids.";
+  const hint = `${method("requests.list")} lists requests with their ids.`;
   if (!id) throw new InputError("bad_request", `"${redact(String(ref))}" is not a request's id or address.`, { hint });
   const found = await ifFound(
     session.http.json({ url: `/api/requests/${id}`, query: { expand: 1 }, signal }, RequestSchema),
@@ -71,7 +77,6 @@ export async function getRequest(
   throw new NotFoundError("not_found", `There is no request ${id} on ${session.http.url}.`, {
     hint,
     status: 404,
-    params: { lookedFor: "request" },
   });
 }
 

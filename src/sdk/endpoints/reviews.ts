@@ -18,7 +18,8 @@ import type { RepoRequest } from "../wire/schemas.js";
 import { saveAccess } from "./access.js";
 import { freshAllowedRecord } from "./allowed.js";
 import { type CommunityRef, getCommunity } from "./communities.js";
-import { locate, type RecordRef } from "./locate.js";
+import { locate } from "./locate.js";
+import type { RecordRef } from "./record-ref.js";
 import { cancelRequest, type DecisionOptions, getRequest } from "./requests.js";
 
 /** Where a record stands with a community. */

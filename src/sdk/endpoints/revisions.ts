@@ -5,7 +5,8 @@ import { refuse } from "../rules/reasons.js";
 import { refused } from "../rules/refusal.js";
 import type { CallOptions, Session } from "../session.js";
 import { link } from "../wire/record.js";
-import { locate, type RecordRef } from "./locate.js";
+import { locate } from "./locate.js";
+import type { RecordRef } from "./record-ref.js";
 import { requireFeature } from "./release.js";
 
 /** One saved state of a published version. Publishing a correction adds one. */

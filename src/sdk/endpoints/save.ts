@@ -5,12 +5,13 @@ import { applyPatch, namedFields, toBody, withDefaults } from "../metadata/body.
 import { differingFields, lostFields } from "../metadata/compare.js";
 import { placeProblems } from "../metadata/read.js";
 import type { RecordInput, RecordPatch } from "../metadata/types.js";
+import { isUnusedDraft } from "../rules/status.js";
 import { type CallOptions, expansionFor, type Session, type WritingSession } from "../session.js";
+import { noteDropped, within } from "../state/dropped-fields.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
-import { noteDropped, within } from "./dropped-fields.js";
 import { readSide } from "./locate.js";
-import { findByIdentity, isUnusedDraft, untilIndexed } from "./own-records.js";
+import { findByIdentity, untilIndexed } from "./own-records.js";
 
 export interface SaveResult {
   draft: RepoRecord;

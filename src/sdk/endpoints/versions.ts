@@ -1,7 +1,8 @@
 import type { CallOptions, Session } from "../session.js";
 import { link, RecordSchema, type RepoRecord } from "../wire/record.js";
-import { asRecord, type RecordRef, sessionFor } from "./locate.js";
+import { asRecord, sessionFor } from "./locate.js";
 import { everyHit, fetchPage, takeHits } from "./paging.js";
+import type { RecordRef } from "./record-ref.js";
 
 /**
  * The published versions, newest first. This is a search, so it shows a write about a second late: to learn of a

@@ -1,3 +1,4 @@
+import { option } from "../advice.js";
 import { NetworkError, RepoError, systemCode, throwIfAborted } from "../errors.js";
 import { listenFreely, sleep } from "./retry.js";
 import type { Incoming, Outgoing, Transport } from "./transport.js";
@@ -65,7 +66,7 @@ export async function exchange(
     timer = setTimeout(() => {
       const seconds = Math.round(ms / 100) / 10;
       ownFailure = new NetworkError("stalled", `Nothing moved to or from ${request.url.host} for ${seconds} s.`, {
-        hint: "Try again to continue. On a very slow line, raise `timeoutMs`.",
+        hint: `Run it again to continue. On a very slow line, raise ${option("timeoutMs")}.`,
         params: { seconds },
       });
       abort();

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { method } from "../advice.js";
 import {
   AuthError,
   InputError,
@@ -82,7 +83,7 @@ export function failureOf(status: number, text: string, what: string, retryAfter
   if (status === 403 && /bucket is locked/i.test(said)) {
     return new StateError("files_locked", "The files of a published record cannot change.", {
       ...details,
-      hint: "Make a new version with `versions.create`.",
+      hint: `Make a new version with ${method("versions.create")}.`,
     });
   }
   if (s3Code && /^(BadDigest|IncompleteBody|RequestTimeout)$/.test(s3Code)) {

@@ -1,13 +1,15 @@
 import { Readable } from "node:stream";
-import type * as z from "zod";
+import * as z from "zod";
 import { VERSION } from "../../version.js";
+import { option } from "../advice.js";
+import { callback, number, text } from "../arguments.js";
 import { AbortedError, AuthError, InputError, NetworkError, RepoError } from "../errors.js";
 import { assertSecure, isSigned, redact, serverUrl } from "./address.js";
 import { exchange, readBytes, readText } from "./exchange.js";
 import { blockedError, failureOf, isWebPage } from "./failure.js";
 import type { Notice } from "./notice.js";
 import type { RateLimit } from "./rate-limit.js";
-import { Retrier, type RetryOptions } from "./retrier.js";
+import { Retrier, RetryOptions } from "./retrier.js";
 import { sleep } from "./retry.js";
 import { Scheduler } from "./scheduler.js";
 import { fetchTransport, type Incoming, type Transport, undiciTransport } from "./transport.js";
@@ -20,24 +22,26 @@ export interface RequestLog {
   ms: number;
 }
 
-export interface HttpOptions extends RetryOptions {
+export const HttpOptions = z.object({
+  ...RetryOptions.shape,
   /** The server's address. It must be https, except on loopback. */
-  url: string;
+  url: text,
   /** A personal access token. It is sent to the server's own origin only. */
-  token?: string;
+  token: text.optional(),
   /** The token of a secret link, which opens one record's restricted files or drafts. */
-  linkToken?: string;
+  linkToken: text.optional(),
   /** Sent as `Accept-Language`, such as `pt-BR`. */
-  locale?: string;
+  locale: text.optional(),
   /** Carries every request in undici's place, for tests. */
-  fetch?: typeof globalThis.fetch;
+  fetch: callback<typeof globalThis.fetch>().optional(),
   /** A proxy for https, or `false` for none. Default: `HTTPS_PROXY` or `ALL_PROXY`, less the hosts in `NO_PROXY`. */
-  proxy?: string | false;
+  proxy: z.union([text, z.literal(false)], "a string or false").optional(),
   /** How long nothing may move before a request counts as stalled. Default: 60,000. */
-  timeoutMs?: number;
-  onNotice?(notice: Notice): void;
-  onRequest?(request: RequestLog): void;
-}
+  timeoutMs: number.optional(),
+  onNotice: callback<(notice: Notice) => void>().optional(),
+  onRequest: callback<(request: RequestLog) => void>().optional(),
+});
+export type HttpOptions = z.infer<typeof HttpOptions>;
 
 export interface Answer extends Incoming {
   /** The address that answered, after any redirects. */
@@ -77,9 +81,9 @@ export interface HttpRequest {
 const ACCEPT = "application/vnd.inveniordm.v1+json, application/json;q=0.9";
 const USER_AGENT = `rdm-repo/${VERSION} node/${process.versions.node}`;
 const ME = "/api/me";
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 /** A request outlasts at least this many 429s, and more for as long as it would outlast an outage. */
-const MOST_RATE_LIMIT_WAITS = 10;
+const MAX_RATE_LIMIT_WAITS = 10;
 const FOREIGN_LIMIT_WAIT_MS = 10_000;
 /** A body up to this size leaves in one go. */
 const BUFFERED_BODY = 64 * 1024;
@@ -89,13 +93,13 @@ const LISTEN_MS = [0, 200, 500, 1500];
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 
 /** What a client shares with the clients that are derived from it. */
-interface Connection {
+interface SharedParts {
   transport: Transport;
   scheduler: Scheduler;
   retrier: Retrier;
 }
 
-function connect(options: HttpOptions): Connection {
+function sharedPartsFor(options: HttpOptions): SharedParts {
   const notify = (notice: Notice) => options.onNotice?.(notice);
   return {
     transport: options.fetch ? fetchTransport(options.fetch) : undiciTransport(options.proxy),
@@ -113,13 +117,13 @@ export class Http {
   readonly retryDelaysMs: readonly number[];
   readonly timeoutMs: number;
   readonly #options: HttpOptions;
-  readonly #connection: Connection;
+  readonly #shared: SharedParts;
   readonly #origin: string;
   /** For each path, how often in a row the connection broke under a large body. */
   readonly #breaks = new Map<string, number>();
   #tokenAccepted = false;
 
-  constructor(options: HttpOptions, connection = connect(options)) {
+  constructor(options: HttpOptions, shared = sharedPartsFor(options)) {
     const token = options.token?.trim() || undefined;
     if (token && !/^[\x21-\x7e]+$/.test(token)) {
       throw new AuthError("bad_token", "The token holds a space or a character that no token has.", {
@@ -127,13 +131,13 @@ export class Http {
       });
     }
     this.url = serverUrl(options.url);
-    this.retryDelaysMs = connection.retrier.delaysMs;
-    this.scheduler = connection.scheduler;
-    this.rateLimit = connection.scheduler.rateLimit;
+    this.retryDelaysMs = shared.retrier.delaysMs;
+    this.scheduler = shared.scheduler;
+    this.rateLimit = shared.scheduler.rateLimit;
     this.timeoutMs = options.timeoutMs ?? 60_000;
     this.#origin = new URL(this.url).origin;
     this.#options = { ...options, token };
-    this.#connection = connection;
+    this.#shared = shared;
   }
 
   /** The tokens that this client sends. */
@@ -143,7 +147,7 @@ export class Http {
 
   /** The longest that the caller wants to wait after a failure. */
   get longestWaitMs(): number {
-    return Math.max(this.#connection.retrier.outageMs, ...this.retryDelaysMs);
+    return Math.max(this.#shared.retrier.outageMs, ...this.retryDelaysMs);
   }
 
   get hasToken(): boolean {
@@ -152,12 +156,12 @@ export class Http {
 
   /** The same server, entered through a secret link. */
   withLinkToken(linkToken: string): Http {
-    return new Http({ ...this.#options, linkToken }, this.#connection);
+    return new Http({ ...this.#options, linkToken }, this.#shared);
   }
 
   /** Sends a request and returns an answer below 400, whose body the caller must read. Only a 429 is repeated. */
   async open(request: HttpRequest): Promise<Answer> {
-    const place = this.#connection.scheduler.nextPlace();
+    const place = this.#shared.scheduler.nextPlace();
     let url = this.#resolve(request);
     let current = request;
     for (let redirects = 0; ; redirects++) {
@@ -172,7 +176,7 @@ export class Http {
       const next = URL.parse(location, url.href);
       // A write that is moved elsewhere, or turned into a read, would look done without being done.
       const isSafeToFollow = isRead(current) || status === 303 || (status >= 307 && next?.origin === url.origin);
-      if (!next || !isSafeToFollow || redirects >= MOST_REDIRECTS) {
+      if (!next || !isSafeToFollow || redirects >= MAX_REDIRECTS) {
         throw new NetworkError("redirected", `${describe(url, current)} was redirected to ${next?.origin}.`, {
           status,
           hint: "If the server has moved, use its new address.",
@@ -221,7 +225,7 @@ export class Http {
     signal?: AbortSignal,
     progress: () => number = () => 0,
   ): Promise<T> {
-    return this.#connection.retrier.run(attempt, signal, progress);
+    return this.#shared.retrier.run(attempt, signal, progress);
   }
 
   /**
@@ -291,7 +295,7 @@ export class Http {
   /** Sends a request when its turn comes, and again after each 429, which the server gives without acting. */
   async #sendWithinRateLimit(url: URL, request: HttpRequest, place: number): Promise<Incoming> {
     assertSecure(url);
-    const { scheduler, retrier } = this.#connection;
+    const { scheduler, retrier } = this.#shared;
     const { signal, beforeAttempt } = request;
     const isOwn = this.#isOwn(url, request);
     // The requests of `beforeAttempt` come behind this one in the queue, so it must not hold them up.
@@ -308,7 +312,7 @@ export class Http {
       }
       const isFromRepository = isOwn && answer.status < 500 && /json/.test(answer.headers["content-type"] ?? "");
       if (isFromRepository) retrier.noteGoodAnswer();
-      const hasWaitedEnough = refusals >= MOST_RATE_LIMIT_WAITS && Date.now() >= giveUpAt;
+      const hasWaitedEnough = refusals >= MAX_RATE_LIMIT_WAITS && Date.now() >= giveUpAt;
       if (answer.status !== 429 || hasWaitedEnough) return answer;
       await readText(answer.body).catch(() => "");
       // Another host's limit is no reason to pause the repository's queue.
@@ -335,7 +339,7 @@ export class Http {
     const breaks = this.#breaks.get(url.pathname) ?? 0;
     try {
       const limits = { stallMs: this.timeoutMs, patient: !isRead(request), listenMs: LISTEN_MS[breaks] ?? 0, signal };
-      answer = await exchange(this.#connection.transport, { method, url, headers, body }, limits);
+      answer = await exchange(this.#shared.transport, { method, url, headers, body }, limits);
       if (answer.status < 400) this.#breaks.delete(url.pathname);
       return answer;
     } catch (error) {
@@ -365,7 +369,11 @@ export class Http {
     }
     if (!(error instanceof AuthError) || url.origin !== this.#origin || linkToken) return error;
     const tokenPage = `${this.url}/account/settings/applications/`;
-    const details = { status, hint: `Make a token at ${tokenPage}, and pass it as \`token\`.`, params: { tokenPage } };
+    const details = {
+      status,
+      hint: `Make a token at ${tokenPage}, and give it with ${option("token")}.`,
+      params: { tokenPage },
+    };
     if (!token) return new AuthError("no_token", `${this.url} needs a token for this.`, details);
     if (request.url === ME) return new AuthError("bad_token", `${this.url} does not accept the token.`, details);
     try {

@@ -1,3 +1,6 @@
+import * as z from "zod";
+import { option } from "../advice.js";
+import { number } from "../arguments.js";
 import { NetworkError } from "../errors.js";
 import type { Notice } from "./notice.js";
 import { isMarkedAsOutage, isTransient, RETRY_DELAYS_MS, sleep } from "./retry.js";
@@ -8,15 +11,16 @@ const OUTAGE_DELAYS_MS = [10_000, 20_000, 30_000, 45_000];
 const LONGEST_DELAY_MS = 60_000;
 const GATEWAY_STATUSES = [502, 504];
 
-export interface RetryOptions {
+export const RetryOptions = z.object({
   /**
    * The wait before each retry. Default: 0, 1000, 3000 and 5000, and then longer ones during an outage. If it is
    * given without `retryForMs`, these are the only retries.
    */
-  retryDelaysMs?: readonly number[];
+  retryDelaysMs: z.array(number, "a list of numbers").readonly().optional(),
   /** How long to keep retrying when a server that has answered this client goes away. Default: 15 minutes. */
-  retryForMs?: number;
-}
+  retryForMs: number.optional(),
+});
+export type RetryOptions = z.infer<typeof RetryOptions>;
 
 /** The failures of one piece of work since it last made progress. */
 interface Failures {
@@ -139,6 +143,6 @@ function outlasted(error: NetworkError, spentMs: number): NetworkError {
   return new NetworkError(error.code, `${error.message} ${ending}`, {
     status: error.status,
     params: { ...error.params, waitedSeconds },
-    hint: "Try again when the server is back. A larger `retryForMs` waits longer.",
+    hint: `Run it again when the server is back, and it continues. A larger ${option("retryForMs")} waits longer.`,
   });
 }

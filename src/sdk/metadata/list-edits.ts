@@ -1,6 +1,8 @@
+import { option } from "../advice.js";
 import { InputError } from "../errors.js";
 import type { RecordBody } from "../wire/metadata.js";
 import { type Comparable, Comparison, type ComparisonProfile } from "./compare.js";
+import type { FieldChanges } from "./field-changes.js";
 import { fieldsByPath } from "./fields/look-up.js";
 import type { ListEdit, RecordPatch } from "./types.js";
 import { partyName } from "./values/names.js";
@@ -8,22 +10,12 @@ import { isObject, valueAt, withValueAt } from "./values/objects.js";
 
 // Adds and removes single entries of a record's lists. Making the same edits twice changes nothing more.
 
-export interface FieldChanges {
-  /** `KEY=VALUE` for each field to set. */
-  set?: readonly string[];
-  /** `KEY=VALUE` for each entry to add to a list, unless the list has it. */
-  add?: readonly string[];
-  /** `KEY=VALUE` for the entries to remove from a list: all that have what the value names. */
-  remove?: readonly string[];
-}
-
 /** The changes as one list of assignments, in which `KEY+=VALUE` adds and `KEY-=VALUE` removes. */
 export function assignmentsOf({ set = [], add = [], remove = [] }: FieldChanges): string[] {
   const signed = (action: ListEdit["action"], sign: string) => (typed: string) => {
     if (/^[^=]+=/.test(typed)) return typed.replace("=", `${sign}=`);
     throw new InputError("bad_set", `"${typed}" is not KEY=VALUE.`, {
-      hint: "Write it like keywords=tides.",
-      params: { action, reason: "form" },
+      hint: `Write it like ${option(action, ["keywords=tides"])}.`,
     });
   };
   return [...set, ...remove.map(signed("remove", "-")), ...add.map(signed("add", "+"))];

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { option } from "../advice.js";
 import { asNextVersion } from "../deposit/result.js";
 import type { DepositPlan } from "../deposit/types.js";
 import { InputError, RepoError } from "../errors.js";
@@ -36,8 +37,7 @@ export async function releaseAllTags(session: WritingSession, options: AllTagsOp
       "usage",
       "A record has one draft at a time, so several tags can only be archived by publishing them.",
       {
-        hint: "Pass `publish`, or `dryRun` to see the plan.",
-        params: { situation: "all_tags_unpublished" },
+        hint: `Add ${option("publish")}, or ${option("dryRun")} to see the plan.`,
       },
     );
   }

@@ -46,7 +46,6 @@ export async function prepareRelease(
     if (!published) return input;
     throw new StateError("version_exists", `Version ${version} is already published as ${published.id}.`, {
       hint: "Name the version that you are about to tag.",
-      params: { situation: "prepare" },
     });
   };
   const result = await depositInspected(session, intent, options);

@@ -1,16 +1,18 @@
+import { checkCall, reference } from "../arguments.js";
 import type { SetAccessOptions } from "../deposit/set-access.js";
 import {
-  type AccessRequestOptions,
+  AccessRequestOptions,
   type AccessSettings,
   readAccessSettings,
   readSharing,
   requestAccess,
-  type SettingsChange,
+  SettingsChange,
   type Sharing,
   updateAccessSettings,
 } from "../endpoints/access.js";
 import { mayEditRecord } from "../endpoints/edit-right.js";
-import { asRecord, type RecordRef } from "../endpoints/locate.js";
+import { asRecord } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import type { CallOptions, WritingSession } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 import type { RepoRequest } from "../wire/schemas.js";
@@ -37,13 +39,15 @@ export class RecordAccess {
   }
 
   /** Changes the settings that are named. They hold at once, for every version. */
-  updateSettings(ref: RecordRef, options: SettingsChange): Promise<AccessSettings> {
+  async updateSettings(ref: RecordRef, options: SettingsChange): Promise<AccessSettings> {
+    checkCall("access.updateSettings", [reference, ref], [SettingsChange, options]);
     return updateAccessSettings(this.#session, ref, options);
   }
 
   /** Changes who can see a record and its files. Returns the draft that holds the change, or the published record. */
   async set(ref: RecordRef, options: SetAccessOptions): Promise<RepoRecord> {
-    const { setAccess } = await import("../deposit/set-access.js");
+    const { setAccess, SetAccessOptions } = await import("../deposit/set-access.js");
+    checkCall("access.set", [reference, ref], [SetAccessOptions, options]);
     return setAccess(this.#session, ref, options);
   }
 
@@ -51,7 +55,8 @@ export class RecordAccess {
    * Asks the owner for a published record's restricted files, and returns the request: the open one, if you have
    * asked before. A guest gets a mail to confirm first, and there is no request until they do.
    */
-  request(ref: RecordRef, options: AccessRequestOptions): Promise<RepoRequest | undefined> {
+  async request(ref: RecordRef, options: AccessRequestOptions): Promise<RepoRequest | undefined> {
+    checkCall("access.request", [reference, ref], [AccessRequestOptions, options]);
     return requestAccess(this.#session, ref, options);
   }
 }

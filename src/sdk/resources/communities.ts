@@ -1,3 +1,4 @@
+import { checkCall, reference, text } from "../arguments.js";
 import {
   addToCommunity,
   type CommunityQuery,
@@ -5,20 +6,19 @@ import {
   getCommunity,
   type Inclusion,
   roleInCommunity,
-  type SubmitOptions,
+  SubmitOptions,
   searchCommunities,
   searchCommunitiesPage,
 } from "../endpoints/communities.js";
 import {
-  type CommunitySettings,
+  CommunitySettings,
   createCommunity,
   deleteCommunity,
-  type NewCommunity,
+  NewCommunity,
   renameCommunity,
   updateCommunity,
 } from "../endpoints/community-settings.js";
-import type { RecordRef } from "../endpoints/locate.js";
-import { type Joining, type JoinOptions, joinCommunity, leaveCommunity } from "../endpoints/membership.js";
+import { type Joining, JoinOptions, joinCommunity, leaveCommunity } from "../endpoints/membership.js";
 import type { Page } from "../endpoints/paging.js";
 import {
   listRecordCommunities,
@@ -27,7 +27,8 @@ import {
   removeFromCommunity,
   setDefaultCommunity,
 } from "../endpoints/record-communities.js";
-import type { CallOptions, Session } from "../session.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
+import { CallOptions, type Session } from "../session.js";
 import type { Community } from "../wire/schemas.js";
 import { Members } from "./members.js";
 
@@ -60,12 +61,14 @@ export class Communities {
   }
 
   /** Asks a community to include a published record. Asking again changes nothing. */
-  add(ref: RecordRef, target: CommunityRef, options: SubmitOptions = {}): Promise<Inclusion> {
+  async add(ref: RecordRef, target: CommunityRef, options: SubmitOptions = {}): Promise<Inclusion> {
+    checkCall("communities.add", [reference, ref], [reference, target], [SubmitOptions, options]);
     return addToCommunity(this.#session, ref, target, options);
   }
 
   /** Takes a record, in all its versions, out of a community. Its owner and the community's curators may do that. */
-  remove(ref: RecordRef, target: CommunityRef, options: CallOptions = {}): Promise<Removal> {
+  async remove(ref: RecordRef, target: CommunityRef, options: CallOptions = {}): Promise<Removal> {
+    checkCall("communities.remove", [reference, ref], [reference, target], [CallOptions, options]);
     return removeFromCommunity(this.#session, ref, target, options);
   }
 
@@ -75,37 +78,44 @@ export class Communities {
   }
 
   /** Makes one of a record's communities its default one, whose name heads the record's page. */
-  setDefault(ref: RecordRef, target: CommunityRef, options: CallOptions = {}): Promise<Community> {
+  async setDefault(ref: RecordRef, target: CommunityRef, options: CallOptions = {}): Promise<Community> {
+    checkCall("communities.setDefault", [reference, ref], [reference, target], [CallOptions, options]);
     return setDefaultCommunity(this.#session, ref, target, options);
   }
 
   /** Makes a community, with you as its owner. It is public unless `visibility` says otherwise. */
-  create(community: NewCommunity & CallOptions): Promise<Community> {
+  async create(community: NewCommunity): Promise<Community> {
+    checkCall("communities.create", [NewCommunity, community]);
     return createCommunity(this.#session, community);
   }
 
   /** Changes the settings that are named, and keeps the others. */
-  update(ref: CommunityRef, settings: CommunitySettings & CallOptions): Promise<Community> {
+  async update(ref: CommunityRef, settings: CommunitySettings): Promise<Community> {
+    checkCall("communities.update", [reference, ref], [CommunitySettings, settings]);
     return updateCommunity(this.#session, ref, settings);
   }
 
   /** Gives a community another slug, which changes the address of its page. */
-  rename(ref: CommunityRef, slug: string, options: CallOptions = {}): Promise<Community> {
+  async rename(ref: CommunityRef, slug: string, options: CallOptions = {}): Promise<Community> {
+    checkCall("communities.rename", [reference, ref], [text, slug], [CallOptions, options]);
     return renameCommunity(this.#session, ref, slug, options);
   }
 
   /** Deletes a community, and returns it as it was. Its records stay published. Only the server's staff can undo this. */
-  delete(ref: CommunityRef, options: CallOptions = {}): Promise<Community> {
+  async delete(ref: CommunityRef, options: CallOptions = {}): Promise<Community> {
+    checkCall("communities.delete", [reference, ref], [CallOptions, options]);
     return deleteCommunity(this.#session, ref, options);
   }
 
   /** Accepts your invitation to a community if there is one, and otherwise asks its managers to let you join. */
-  join(ref: CommunityRef, options: JoinOptions = {}): Promise<Joining> {
+  async join(ref: CommunityRef, options: JoinOptions = {}): Promise<Joining> {
+    checkCall("communities.join", [reference, ref], [JoinOptions, options]);
     return joinCommunity(this.#session, ref, options);
   }
 
   /** Ends your own membership. A community's last owner cannot leave. */
-  leave(ref: CommunityRef, options: CallOptions = {}): Promise<Community> {
+  async leave(ref: CommunityRef, options: CallOptions = {}): Promise<Community> {
+    checkCall("communities.leave", [reference, ref], [CallOptions, options]);
     return leaveCommunity(this.#session, ref, options);
   }
 }

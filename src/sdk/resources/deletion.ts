@@ -1,12 +1,13 @@
+import { checkCall, reference } from "../arguments.js";
 import {
+  DeletionOptions,
   type DeletionResult,
   findDeletionRequest,
   listDeletionReasons,
   requestDeletion,
 } from "../endpoints/deletion.js";
-import type { RecordRef } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import type { VocabularyEntry } from "../endpoints/vocabularies.js";
-import type { DeletionForm } from "../rules/deletion.js";
 import type { CallOptions, Session } from "../session.js";
 import type { RepoRequest } from "../wire/schemas.js";
 
@@ -30,7 +31,8 @@ export class Deletion {
   }
 
   /** Deletes one published version, or opens a request for that, as the server decides. Asking twice opens one. */
-  request(ref: RecordRef, options: DeletionForm & CallOptions): Promise<DeletionResult> {
+  async request(ref: RecordRef, options: DeletionOptions): Promise<DeletionResult> {
+    checkCall("deletion.request", [reference, ref], [DeletionOptions, options]);
     return requestDeletion(this.#session, ref, options);
   }
 }

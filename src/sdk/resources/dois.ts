@@ -1,6 +1,7 @@
+import { checkCall, reference } from "../arguments.js";
 import { discardDoi, reserveDoiOf } from "../endpoints/dois.js";
-import type { RecordRef } from "../endpoints/locate.js";
-import type { CallOptions, Session } from "../session.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
+import { CallOptions, type Session } from "../session.js";
 import type { RepoRecord } from "../wire/record.js";
 
 export class Dois {
@@ -12,12 +13,14 @@ export class Dois {
   }
 
   /** Reserves the DOI that the draft will get when published, and returns the draft. A reserved one is kept. */
-  reserve(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+  async reserve(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+    checkCall("dois.reserve", [reference, ref], [CallOptions, options]);
     return reserveDoiOf(this.#session, ref, options);
   }
 
   /** Gives up a draft's reserved DOI, if it has one, and returns the draft. */
-  discard(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+  async discard(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+    checkCall("dois.discard", [reference, ref], [CallOptions, options]);
     return discardDoi(this.#session, ref, options);
   }
 }

@@ -1,20 +1,30 @@
 import { realpath } from "node:fs/promises";
+import * as z from "zod";
+import { checkCall, object, reference, text } from "../arguments.js";
 import type { CheckedDraft, VersionOrderOptions } from "../deposit/apply/pre-publish.js";
 import type { PublishOptions } from "../deposit/apply/publish.js";
 import type { DiffOptions, RecordDiff } from "../deposit/diff.js";
 import type { CheckOptions, CheckResult } from "../deposit/inspect/check-record.js";
 import type { DraftOptions, UpdateOptions } from "../deposit/update.js";
 import { deleteDraft, editRecord } from "../endpoints/drafts.js";
-import { droppedFrom } from "../endpoints/dropped-fields.js";
-import { asRecord, locate, type RecordRef } from "../endpoints/locate.js";
+import { asRecord, locate } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import { type SaveResult, saveDraft } from "../endpoints/save.js";
 import type { Problem } from "../errors.js";
+import { RecordSources } from "../metadata/field-changes.js";
 import type { RecordSource } from "../metadata/types.js";
-import type { CallOptions, WritingSession } from "../session.js";
+import { CallOptions, type WritingSession } from "../session.js";
+import { droppedFrom } from "../state/dropped-fields.js";
 import { forgetUnlocked } from "../transfer/upload/locked-files.js";
 import { UploadNoteKeeper } from "../transfer/verify/upload-notes.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { RepoRecord } from "../wire/record.js";
+
+export const MarkSeenOptions = z.object({
+  ...CallOptions.shape,
+  file: text.optional(),
+});
+export type MarkSeenOptions = z.infer<typeof MarkSeenOptions>;
 
 export class Drafts {
   readonly #session: WritingSession;
@@ -29,7 +39,8 @@ export class Drafts {
    * It also chooses the `community`, reserves a `doi` and applies `share`, as a deposit does.
    */
   async create(data: RecordSource | RecordSource[], options: DraftOptions = {}): Promise<RepoRecord> {
-    const { createDraft } = await import("../deposit/update.js");
+    const { createDraft, DraftOptions } = await import("../deposit/update.js");
+    checkCall("drafts.create", [RecordSources, data], [DraftOptions, options]);
     return createDraft(this.#session, data, options);
   }
 
@@ -42,7 +53,8 @@ export class Drafts {
    * unless nothing would change.
    */
   async update(ref: RecordRef, data: RecordSource | RecordSource[], options: UpdateOptions = {}): Promise<RepoRecord> {
-    const { updateDraft } = await import("../deposit/update.js");
+    const { updateDraft, UpdateOptions } = await import("../deposit/update.js");
+    checkCall("drafts.update", [reference, ref], [RecordSources, data], [UpdateOptions, options]);
     return updateDraft(this.#session, ref, data, options);
   }
 
@@ -50,12 +62,14 @@ export class Drafts {
    * Replaces a draft's whole body, unchecked, or makes a draft of it. Throws `conflict` if someone has saved since
    * `draft` was read. What the server dropped is in the result.
    */
-  save(draft: RepoRecord | undefined, body: RecordBody, { signal }: CallOptions = {}): Promise<SaveResult> {
-    return saveDraft(this.#session, draft, body, { signal });
+  async save(draft: RepoRecord | undefined, body: RecordBody, options: CallOptions = {}): Promise<SaveResult> {
+    checkCall("drafts.save", [reference.optional(), draft], [object(), body], [CallOptions, options]);
+    return saveDraft(this.#session, draft, body, options);
   }
 
   /** The draft in which a published record's metadata is corrected. It is opened if need be. */
   async edit(ref: RecordRef, options: CallOptions = {}): Promise<RepoRecord> {
+    checkCall("drafts.edit", [reference, ref], [CallOptions, options]);
     return editRecord(this.#session, await asRecord(this.#session, ref, options), options);
   }
 
@@ -69,7 +83,9 @@ export class Drafts {
    * Notes that `file` has taken in the record's fields, so that a deposit from that file may overwrite these values.
    * Without `file`, that holds for every deposit from this machine.
    */
-  async markSeen(record: RepoRecord, { file }: CallOptions & { file?: string } = {}): Promise<void> {
+  async markSeen(record: RepoRecord, options: MarkSeenOptions = {}): Promise<void> {
+    checkCall("drafts.markSeen", [reference, record], [MarkSeenOptions, options]);
+    const { file } = options;
     const { markSeen } = await import("../deposit/memory.js");
     await markSeen(this.#session, record, file === undefined ? undefined : await realpath(file).catch(() => file));
   }
@@ -114,12 +130,14 @@ export class Drafts {
    * draft afterwards. Pass the draft from `check` as `ifUnchanged` to publish only what the user has seen.
    */
   async publish(ref: RecordRef, options: PublishOptions = {}): Promise<RepoRecord> {
-    const { publishDraft } = await import("../deposit/apply/publish.js");
+    const { publishDraft, PublishOptions } = await import("../deposit/apply/publish.js");
+    checkCall("drafts.publish", [reference, ref], [PublishOptions, options]);
     return publishDraft(this.#session, ref, options);
   }
 
   /** Deletes a draft with its files. Of a published record, only the unpublished correction goes. */
   async delete(ref: RecordRef, options: CallOptions = {}): Promise<void> {
+    checkCall("drafts.delete", [reference, ref], [CallOptions, options]);
     const draft = await locate(this.#session, ref, ["draft", "published"], options);
     await deleteDraft(this.#session, draft, options);
     await forgetUnlocked(this.#session, draft.id);

@@ -1,5 +1,7 @@
 import type { Readable } from "node:stream";
-import { locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import { checkCall, reference, text } from "../arguments.js";
+import { locate, sessionFor } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import type { ZipListing } from "../endpoints/zip-members.js";
 import type { WritingSession } from "../session.js";
 import type { FileAddress } from "../transfer/download/addresses.js";
@@ -22,7 +24,8 @@ export class FileReading {
    * one file, it writes that file alone.
    */
   async download(ref: RecordRef, dir: string, options: DownloadOptions = {}): Promise<DownloadedFile[]> {
-    const { downloadFiles } = await import("../transfer/download/download.js");
+    const { downloadFiles, DownloadOptions } = await import("../transfer/download/download.js");
+    checkCall("files.download", [reference, ref], [text, dir], [DownloadOptions, options]);
     return downloadFiles(this.#session, ref, dir, options);
   }
 

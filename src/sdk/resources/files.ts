@@ -1,40 +1,52 @@
+import * as z from "zod";
+import { option } from "../advice.js";
+import { callback, checkCall, flag, names, number, object, reference, text } from "../arguments.js";
 import { type FileEntry, listEntries } from "../endpoints/file-entries.js";
-import { asRecord, locate, type RecordRef, sessionFor } from "../endpoints/locate.js";
+import { asRecord, locate, sessionFor } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import { StateError } from "../errors.js";
 import { enforce } from "../rules/refusal.js";
-import type { CallOptions, WritingSession } from "../session.js";
+import { CallOptions, type WritingSession } from "../session.js";
 import { listSome } from "../text.js";
 import { openSources, withSources } from "../transfer/sources/open.js";
-import type { FileInput, LocalFile, ScanOptions } from "../transfer/sources/types.js";
-import type { TransferOptions, UploadedFile } from "../transfer/types.js";
+import { type FileInput, FileInputs, type LocalFile, ScanOptions } from "../transfer/sources/types.js";
+import { TransferOptions, type UploadedFile } from "../transfer/types.js";
 import { readChangeableDraft } from "../transfer/upload/draft-lock.js";
 import { type FileMetadataChanges, updateFileMetadata } from "../transfer/upload/file-metadata.js";
 import { importPreviousFiles } from "../transfer/upload/import-files.js";
 import { lockedFilesRefusal } from "../transfer/upload/locked-files.js";
 import { pickEntries, readEntry } from "../transfer/upload/pick-entries.js";
-import { quotaRefusalFor, type RaiseQuotaOptions, raiseQuota } from "../transfer/upload/quota.js";
+import { quotaRefusalFor, RaiseQuotaOptions, raiseQuota } from "../transfer/upload/quota.js";
 import { commitFile, initFiles, sendContent } from "../transfer/upload/single-steps.js";
-import { type UnlockOptions, unlockFiles } from "../transfer/upload/unlock.js";
+import { UnlockOptions, unlockFiles } from "../transfer/upload/unlock.js";
 import { removeFiles, uploadFiles } from "../transfer/upload/upload.js";
 import { compareStored, noteSameFiles, storedFiles, unverifiedKeys, withMissing } from "../transfer/verify/compare.js";
 import { byKey } from "../wire/file-keys.js";
 import type { RepoRecord } from "../wire/record.js";
 import { FileReading } from "./file-reading.js";
 
-export interface UploadOptions extends ScanOptions, TransferOptions {
+export const UploadOptions = z.object({
+  ...ScanOptions.shape,
+  ...TransferOptions.shape,
   /** Replace a file that has the same key and other content. Without it, that is an error. */
-  replace?: boolean;
-}
+  replace: flag.optional(),
+});
+export type UploadOptions = z.infer<typeof UploadOptions>;
 
-export interface DeleteFilesOptions extends CallOptions {
+export const DeleteFilesOptions = z.object({
+  ...CallOptions.shape,
   /** Called once the keys are found, before any is removed. It stops the call by throwing. */
-  confirm?(keys: string[]): Promise<void>;
-}
+  confirm: callback<(keys: string[]) => Promise<void>>().optional(),
+});
+export type DeleteFilesOptions = z.infer<typeof DeleteFilesOptions>;
 
 export interface ListedFile extends FileEntry {
   /** It is committed, but its upload from here was never verified, or the server has no checksum for it yet. */
   unverified: boolean;
 }
+
+const Objects = z.array(object(), "a list of objects");
+const Content = z.union([text, z.instanceof(Uint8Array)], "a string or a Uint8Array");
 
 /** A record's files. `upload` does all that `init`, `content` and `commit` do, and also streams, retries and resumes. */
 export class Files extends FileReading {
@@ -70,6 +82,7 @@ export class Files extends FileReading {
     inputs: FileInput | readonly FileInput[],
     options: UploadOptions = {},
   ): Promise<UploadedFile[]> {
+    checkCall("files.upload", [reference, ref], [FileInputs, inputs], [UploadOptions, options]);
     const all: readonly FileInput[] = Array.isArray(inputs) ? inputs : [inputs];
     // A stream can be read only once, so it is not touched until the draft is known to take files.
     if (all.some((input) => typeof input !== "string")) await readChangeableDraft(this.#session, ref, options);
@@ -88,16 +101,18 @@ export class Files extends FileReading {
    * Uploads and verifies files that `scan` found. Unlike `upload`, it replaces a file of the same key without asking,
    * and leaves the check of the quota to the caller.
    */
-  uploadScanned(
+  async uploadScanned(
     draft: RepoRecord,
     files: readonly LocalFile[],
     options: TransferOptions = {},
   ): Promise<UploadedFile[]> {
+    checkCall("files.uploadScanned", [reference, draft], [Objects, files], [TransferOptions, options]);
     return uploadFiles(this.#session, draft, files, options);
   }
 
   /** Removes whatever a draft has of these files, finished or not. Unlike in `delete`, a missing key is no error. */
-  discard(draft: RepoRecord, keys: string | readonly string[], options: CallOptions = {}): Promise<void> {
+  async discard(draft: RepoRecord, keys: string | readonly string[], options: CallOptions = {}): Promise<void> {
+    checkCall("files.discard", [reference, draft], [names, keys], [CallOptions, options]);
     return removeFiles(this.#session, draft, [keys].flat(), options);
   }
 
@@ -107,6 +122,7 @@ export class Files extends FileReading {
     keys: string | readonly string[],
     options: DeleteFilesOptions = {},
   ): Promise<FileEntry[]> {
+    checkCall("files.delete", [reference, ref], [names, keys], [DeleteFilesOptions, options]);
     const { session, draft } = await readChangeableDraft(this.#session, ref, options);
     const listed = await withMissing(session, draft, await listEntries(session, draft, options), options);
     const entries = pickEntries(listed, [keys].flat(), draft);
@@ -122,17 +138,19 @@ export class Files extends FileReading {
   }
 
   /** Links the previous version's files into a new version that has none, with no transfer. */
-  importPrevious(ref: RecordRef, options: CallOptions = {}): Promise<FileEntry[]> {
+  async importPrevious(ref: RecordRef, options: CallOptions = {}): Promise<FileEntry[]> {
+    checkCall("files.importPrevious", [reference, ref], [CallOptions, options]);
     return importPreviousFiles(this.#session, ref, options);
   }
 
   /** Sets the named values in a draft file's own metadata and keeps the others. `null` removes one. */
-  updateMetadata(
+  async updateMetadata(
     ref: RecordRef,
     key: string,
     changes: FileMetadataChanges,
     options: CallOptions = {},
   ): Promise<FileEntry> {
+    checkCall("files.updateMetadata", [reference, ref], [text, key], [object(), changes], [CallOptions, options]);
     return updateFileMetadata(this.#session, ref, key, changes, options);
   }
 
@@ -141,6 +159,7 @@ export class Files extends FileReading {
    * Zenodo grants up to 200 GB. Most other servers leave it to their administrators.
    */
   async raiseQuota(ref: RecordRef, bytes: number, options: RaiseQuotaOptions = {}): Promise<number> {
+    checkCall("files.raiseQuota", [reference, ref], [number, bytes], [RaiseQuotaOptions, options]);
     const session = sessionFor(this.#session, ref);
     return raiseQuota(session, await locate(session, ref, ["draft", "published"], options), bytes, options);
   }
@@ -149,26 +168,30 @@ export class Files extends FileReading {
    * Lets the files of a published record be changed under the same DOI, which Zenodo allows for 30 days. It returns the
    * draft in which to change them. The public sees nothing of it until that draft is published.
    */
-  unlock(ref: RecordRef, options: UnlockOptions = {}): Promise<RepoRecord> {
+  async unlock(ref: RecordRef, options: UnlockOptions = {}): Promise<RepoRecord> {
+    checkCall("files.unlock", [reference, ref], [UnlockOptions, options]);
     return unlockFiles(this.#session, ref, options);
   }
 
   /** Makes pending entries for these keys. */
-  init(
+  async init(
     ref: RecordRef,
     files: readonly { key: string; size: number }[],
     options: CallOptions = {},
   ): Promise<FileEntry[]> {
+    checkCall("files.init", [reference, ref], [Objects, files], [CallOptions, options]);
     return initFiles(this.#session, ref, files, options);
   }
 
   /** Sends the content of a pending entry from memory. It counts as unverified until it is committed. */
-  content(ref: RecordRef, key: string, data: string | Uint8Array, options: CallOptions = {}): Promise<void> {
+  async content(ref: RecordRef, key: string, data: string | Uint8Array, options: CallOptions = {}): Promise<void> {
+    checkCall("files.content", [reference, ref], [text, key], [Content, data], [CallOptions, options]);
     return sendContent(this.#session, ref, key, data, options);
   }
 
   /** Completes an entry. If `content` sent it from this machine, the server's digest is checked against that. */
-  commit(ref: RecordRef, key: string, options: CallOptions = {}): Promise<FileEntry> {
+  async commit(ref: RecordRef, key: string, options: CallOptions = {}): Promise<FileEntry> {
+    checkCall("files.commit", [reference, ref], [text, key], [CallOptions, options]);
     return commitFile(this.#session, ref, key, options);
   }
 }
@@ -185,7 +208,7 @@ async function addFiles(
   if (clashes.length > 0 && !options.replace) {
     const keys = listSome(clashes.map(({ key }) => key));
     throw new StateError("file_exists", `The draft already has ${keys}, with other content.`, {
-      hint: "Set `replace` to overwrite it, or give yours another key.",
+      hint: `Add ${option("replace")} to overwrite it, or rename yours.`,
       params: { keys },
     });
   }

@@ -1,16 +1,17 @@
+import { checkCall, people, reference } from "../arguments.js";
 import {
   addGrants,
   type Grant,
   type Grantee,
   type GranteeRef,
-  type GrantOptions,
+  GrantOptions,
   listGrants,
-  type RevokeOptions,
+  RevokeOptions,
   resolveGrantee,
   revokeGrants,
   updateGrants,
 } from "../endpoints/grants.js";
-import type { RecordRef } from "../endpoints/locate.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import type { CallOptions, Session } from "../session.js";
 
 export class Grants {
@@ -27,17 +28,20 @@ export class Grants {
   }
 
   /** Gives each of `who` this level, whether or not they had another. One name that is not exact stops them all. */
-  add(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: GrantOptions): Promise<Grant[]> {
+  async add(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: GrantOptions): Promise<Grant[]> {
+    checkCall("grants.add", [reference, ref], [people, who], [GrantOptions, options]);
     return addGrants(this.#session, ref, who, options);
   }
 
   /** Changes the level of people or groups who have access already. */
-  update(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: GrantOptions): Promise<Grant[]> {
+  async update(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: GrantOptions): Promise<Grant[]> {
+    checkCall("grants.update", [reference, ref], [people, who], [GrantOptions, options]);
     return updateGrants(this.#session, ref, who, options);
   }
 
   /** Takes access away, and returns what was taken. */
-  delete(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: RevokeOptions = {}): Promise<Grant[]> {
+  async delete(ref: RecordRef, who: GranteeRef | readonly GranteeRef[], options: RevokeOptions = {}): Promise<Grant[]> {
+    checkCall("grants.delete", [reference, ref], [people, who], [RevokeOptions, options]);
     return revokeGrants(this.#session, ref, who, options);
   }
 

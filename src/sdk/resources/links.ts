@@ -1,15 +1,16 @@
+import { checkCall, reference, text } from "../arguments.js";
 import {
   createLink,
   deleteLink,
   getLink,
-  type LinkOptions,
+  LinkOptions,
   type LinkSummary,
   listLinks,
   type SecretLink,
   updateLink,
 } from "../endpoints/links.js";
-import type { RecordRef } from "../endpoints/locate.js";
-import type { CallOptions, Session } from "../session.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
+import { CallOptions, type Session } from "../session.js";
 
 /** A record's secret links. They belong to all of its versions at once. */
 export class SecretLinks {
@@ -25,17 +26,20 @@ export class SecretLinks {
   }
 
   /** Makes a link. Whoever holds it sees the whole record, with its creators' names, in every version. */
-  create(ref: RecordRef, options: LinkOptions): Promise<SecretLink> {
+  async create(ref: RecordRef, options: LinkOptions): Promise<SecretLink> {
+    checkCall("links.create", [reference, ref], [LinkOptions, options]);
     return createLink(this.#session, ref, options);
   }
 
   /** Changes the link with this id or name. Its address stays the same, and its expiry can only be brought forward. */
-  update(ref: RecordRef, which: string, change: Partial<LinkOptions>): Promise<SecretLink> {
+  async update(ref: RecordRef, which: string, change: Partial<LinkOptions>): Promise<SecretLink> {
+    checkCall("links.update", [reference, ref], [text, which], [LinkOptions, change]);
     return updateLink(this.#session, ref, which, change);
   }
 
   /** Revokes the link with this id or name, for good. */
-  delete(ref: RecordRef, which: string, options: CallOptions = {}): Promise<LinkSummary> {
+  async delete(ref: RecordRef, which: string, options: CallOptions = {}): Promise<LinkSummary> {
+    checkCall("links.delete", [reference, ref], [text, which], [CallOptions, options]);
     return deleteLink(this.#session, ref, which, options);
   }
 

@@ -1,3 +1,4 @@
+import { checkCall, people, reference, text } from "../arguments.js";
 import type { CommunityRef } from "../endpoints/communities.js";
 import {
   listMembers,
@@ -7,15 +8,9 @@ import {
   type MemberQuery,
   type PendingMember,
 } from "../endpoints/members.js";
-import {
-  type InviteOptions,
-  inviteMembers,
-  type MemberRef,
-  removeMembers,
-  setMemberRole,
-} from "../endpoints/membership.js";
+import { InviteOptions, inviteMembers, type MemberRef, removeMembers, setMemberRole } from "../endpoints/membership.js";
 import type { Page } from "../endpoints/paging.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 
 /** The people and groups in a community. Invitations and requests to join are answered through `requests`. */
 export class Members {
@@ -47,30 +42,39 @@ export class Members {
    * Invites people, who become members once they accept, and adds groups at once. Whoever is a member or invited
    * already is returned as they are, with the role that they have.
    */
-  invite(
+  async invite(
     community: CommunityRef,
     who: MemberRef | readonly MemberRef[],
     options: InviteOptions = {},
   ): Promise<(Member | PendingMember)[]> {
+    checkCall("communities.members.invite", [reference, community], [people, who], [InviteOptions, options]);
     return inviteMembers(this.#session, community, who, options);
   }
 
   /** Changes the role of members, or the role that an open invitation or request to join will give. */
-  setRole(
+  async setRole(
     community: CommunityRef,
     who: MemberRef | readonly MemberRef[],
     role: string,
     options: CallOptions = {},
   ): Promise<(Member | PendingMember)[]> {
+    checkCall(
+      "communities.members.setRole",
+      [reference, community],
+      [people, who],
+      [text, role],
+      [CallOptions, options],
+    );
     return setMemberRole(this.#session, community, who, role, options);
   }
 
   /** Removes members. An open invitation is withdrawn, and an open request to join is declined. */
-  remove(
+  async remove(
     community: CommunityRef,
     who: MemberRef | readonly MemberRef[],
     options: CallOptions = {},
   ): Promise<(Member | PendingMember)[]> {
+    checkCall("communities.members.remove", [reference, community], [people, who], [CallOptions, options]);
     return removeMembers(this.#session, community, who, options);
   }
 }

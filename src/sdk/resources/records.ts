@@ -1,6 +1,7 @@
 import { type ExportFormat, type ExportOptions, exportRecord } from "../endpoints/exports.js";
-import { locate, type RecordRef } from "../endpoints/locate.js";
+import { locate } from "../endpoints/locate.js";
 import type { Page } from "../endpoints/paging.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import {
   listOwnRecords,
   listOwnRecordsPage,

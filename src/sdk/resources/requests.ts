@@ -1,3 +1,4 @@
+import { checkCall, reference, text } from "../arguments.js";
 import {
   addComment,
   deleteComment,
@@ -11,7 +12,7 @@ import type { Page } from "../endpoints/paging.js";
 import {
   acceptRequest,
   cancelRequest,
-  type DecisionOptions,
+  DecisionOptions,
   declineRequest,
   getRequest,
   listRequests,
@@ -19,7 +20,7 @@ import {
   type RequestQuery,
   type RequestRef,
 } from "../endpoints/requests.js";
-import type { CallOptions, Session } from "../session.js";
+import { CallOptions, type Session } from "../session.js";
 import type { RepoRequest } from "../wire/schemas.js";
 
 /** The submissions, invitations and other requests that you made or may decide, and their comments. */
@@ -49,7 +50,8 @@ export class Requests {
   }
 
   /** Adds a comment, written in Markdown. */
-  comment(ref: RequestRef, markdown: string, options: CallOptions = {}): Promise<TimelineEntry> {
+  async comment(ref: RequestRef, markdown: string, options: CallOptions = {}): Promise<TimelineEntry> {
+    checkCall("requests.comment", [reference, ref], [text, markdown], [CallOptions, options]);
     return addComment(this.#session, ref, markdown, options);
   }
 
@@ -59,31 +61,42 @@ export class Requests {
   }
 
   /** Answers a comment. Threads are one level deep, so the answer to a reply joins the same thread. */
-  reply(ref: RequestRef, commentId: string, markdown: string, options: CallOptions = {}): Promise<TimelineEntry> {
+  async reply(ref: RequestRef, commentId: string, markdown: string, options: CallOptions = {}): Promise<TimelineEntry> {
+    checkCall("requests.reply", [reference, ref], [text, commentId], [text, markdown], [CallOptions, options]);
     return replyToComment(this.#session, ref, commentId, markdown, options);
   }
 
   /** Replaces the text of one of your own comments. */
-  editComment(ref: RequestRef, commentId: string, markdown: string, options: CallOptions = {}): Promise<TimelineEntry> {
+  async editComment(
+    ref: RequestRef,
+    commentId: string,
+    markdown: string,
+    options: CallOptions = {},
+  ): Promise<TimelineEntry> {
+    checkCall("requests.editComment", [reference, ref], [text, commentId], [text, markdown], [CallOptions, options]);
     return editComment(this.#session, ref, commentId, markdown, options);
   }
 
   /** Deletes one of your own comments for good, and returns it as it was. */
-  deleteComment(ref: RequestRef, commentId: string, options: CallOptions = {}): Promise<TimelineEntry> {
+  async deleteComment(ref: RequestRef, commentId: string, options: CallOptions = {}): Promise<TimelineEntry> {
+    checkCall("requests.deleteComment", [reference, ref], [text, commentId], [CallOptions, options]);
     return deleteComment(this.#session, ref, commentId, options);
   }
 
   /** Accepting a submission publishes its record, and accepting an access request opens the files to who asked. */
-  accept(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+  async accept(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+    checkCall("requests.accept", [reference, ref], [DecisionOptions, options]);
     return acceptRequest(this.#session, ref, options);
   }
 
-  decline(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+  async decline(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+    checkCall("requests.decline", [reference, ref], [DecisionOptions, options]);
     return declineRequest(this.#session, ref, options);
   }
 
   /** Takes back a request of your own. */
-  cancel(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+  async cancel(ref: RequestRef, options: DecisionOptions = {}): Promise<RepoRequest> {
+    checkCall("requests.cancel", [reference, ref], [DecisionOptions, options]);
     return cancelRequest(this.#session, ref, options);
   }
 }

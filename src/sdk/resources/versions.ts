@@ -1,5 +1,6 @@
-import { type NewVersionOptions, startVersion } from "../deposit/apply/new-version.js";
-import type { RecordRef } from "../endpoints/locate.js";
+import { checkCall, reference } from "../arguments.js";
+import { NewVersionOptions, startVersion } from "../deposit/apply/new-version.js";
+import type { RecordRef } from "../endpoints/record-ref.js";
 import { listRevisions, type Revision } from "../endpoints/revisions.js";
 import { listVersions } from "../endpoints/versions.js";
 import type { CallOptions, WritingSession } from "../session.js";
@@ -30,7 +31,8 @@ export class Versions {
   }
 
   /** Starts the next version as a draft. If one was started before, that one is returned, with whatever it holds. */
-  create(ref: RecordRef, options: NewVersionOptions = {}): Promise<RepoRecord> {
+  async create(ref: RecordRef, options: NewVersionOptions = {}): Promise<RepoRecord> {
+    checkCall("versions.create", [reference, ref], [NewVersionOptions, options]);
     return startVersion(this.#session, ref, options);
   }
 }

@@ -128,3 +128,16 @@ export function newVersionRefusal(record: RepoRecord, profile: Profile, mayEdit 
 export function isSupersededDraft({ status, versions }: RepoRecord): boolean {
   return status === "new_version_draft" && versions.is_latest_draft === false;
 }
+
+/** The highest revision of a new draft. Saving it or deleting a file raises it; uploads do not. */
+const FIRST_REVISION = 5;
+
+/** Whether nobody has saved this draft since it was made. */
+export function neverEdited({ revision_id, created, updated }: RepoRecord): boolean {
+  return revision_id <= FIRST_REVISION && Date.parse(updated) - Date.parse(created) < 10_000;
+}
+
+/** Whether a first draft was made and then never touched, as happens when the answer to its creation is lost. */
+export function isUnusedDraft(record: RepoRecord): boolean {
+  return record.status === "draft" && !record.files.count && neverEdited(record);
+}

@@ -1,10 +1,10 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdir, open, readFile, rm } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
 import { InputError, StateError, systemCode } from "../errors.js";
 import type { Notice } from "../http/notice.js";
-import { renameFile } from "./rename.js";
+import { writeWhole } from "./replace.js";
 
 const FORMAT = 1;
 const Envelope = z.object({ format: z.number(), data: z.unknown() });
@@ -60,19 +60,10 @@ export class StateStore {
 
   async write(kind: string, key: readonly string[], data: unknown): Promise<void> {
     const file = `${this.pathOf(kind, key)}.json`;
-    const temporary = `${file}.${randomUUID()}.tmp`;
     try {
       await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-      const handle = await open(temporary, "w", 0o600);
-      try {
-        await handle.writeFile(JSON.stringify({ format: FORMAT, data }));
-        await handle.datasync();
-      } finally {
-        await handle.close();
-      }
-      await renameFile(temporary, file);
+      await writeWhole(file, JSON.stringify({ format: FORMAT, data }), { mode: 0o600 });
     } catch (error) {
-      await rm(temporary, { force: true }).catch(() => {});
       throw this.unusable(error);
     }
   }

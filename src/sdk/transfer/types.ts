@@ -1,21 +1,27 @@
+import * as z from "zod";
+import { callback, choice, number } from "../arguments.js";
 import type { RepoError } from "../errors.js";
-import type { CallOptions } from "../session.js";
+import { CallOptions } from "../session.js";
 import type { LocalFile } from "./sources/types.js";
 
-export interface ProgressOptions extends CallOptions {
-  onProgress?(event: TransferEvent): void;
-}
+export const ProgressOptions = z.object({
+  ...CallOptions.shape,
+  onProgress: callback<(event: TransferEvent) => void>().optional(),
+});
+export type ProgressOptions = z.infer<typeof ProgressOptions>;
 
-export interface TransferOptions extends ProgressOptions {
+export const TransferOptions = z.object({
+  ...ProgressOptions.shape,
   /** Files at a time. By default only the connections limit them. */
-  concurrency?: number;
+  concurrency: number.optional(),
   /** Connections at a time, over all files. By default the number follows the line and the server. */
-  connections?: number;
+  connections: number.optional(),
   /** Default: `auto`, which sends files in parts where the server takes them. */
-  transfer?: "auto" | "single" | "multipart";
+  transfer: choice<"auto" | "single" | "multipart">().optional(),
   /** Bytes a second, over all connections. Calls on one client that give the same limit share it. */
-  limitRate?: number;
-}
+  limitRate: number.optional(),
+});
+export type TransferOptions = z.infer<typeof TransferOptions>;
 
 export interface KeyAndSize {
   key: string;

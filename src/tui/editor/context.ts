@@ -2,7 +2,7 @@ import type { RepoClient } from "../../sdk/client.js";
 import type { RepoRecord } from "../../sdk/wire/record.js";
 import type { Store } from "../frame/store.js";
 import type { Ui } from "../frame/ui.js";
-import type { Connection, EditorTarget, Host } from "../host.js";
+import type { EditorTarget, Host, OpenServer } from "../host.js";
 import type { Editor } from "./model/editor.js";
 import type { SectionName } from "./model/fields.js";
 import type { Recovery } from "./model/recovery.js";
@@ -24,7 +24,7 @@ export interface EditorContext {
   recovery: Recovery;
   cursor: Store<Cursor>;
   /** Left out where a file is edited. */
-  server?: { connection: Connection; client: RepoClient; storage: ServerStorage; uploads: Uploads };
+  server?: { connection: OpenServer; client: RepoClient; storage: ServerStorage; uploads: Uploads };
   /** Opens another record in place of this one, or this one afresh. */
   open(target: EditorTarget): void;
   close(): void;

@@ -4,7 +4,7 @@ import { StateStore } from "../../sdk/state/store.js";
 import { useLatest, useUi } from "../frame/hooks.js";
 import { Store } from "../frame/store.js";
 import type { Ui } from "../frame/ui.js";
-import type { Connection, EditorProps, EditorTarget } from "../host.js";
+import type { EditorProps, EditorTarget, OpenServer } from "../host.js";
 import { t } from "../i18n.js";
 import { Page } from "../parts/page.js";
 import { errorText } from "../wording.js";
@@ -18,7 +18,7 @@ import { Terms } from "./model/terms.js";
 import { Uploads } from "./model/uploads.js";
 import { EditorLayout } from "./view/editor-layout.js";
 
-function serverParts(connection: Connection, storage: ServerStorage, editor: Editor): EditorContext["server"] {
+function serverParts(connection: OpenServer, storage: ServerStorage, editor: Editor): EditorContext["server"] {
   const { client } = connection;
   const onFailure = (name: string, error: unknown) => {
     const text = `${t("editor:files.failedUpload", { name })} ${errorText(error)}`;

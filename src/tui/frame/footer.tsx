@@ -6,7 +6,7 @@ import { useScreenSize, useUi } from "./hooks.js";
 import { type Binding, keysOf } from "./router.js";
 import { useStore } from "./store.js";
 
-const MOST_MESSAGE_ROWS = 4;
+const MAX_MESSAGE_ROWS = 4;
 const GAP = 2;
 
 /** The running task or the last message. A long one grows upwards, over the screen. */
@@ -21,7 +21,7 @@ export function MessageLine() {
   const text = [countdown ?? task?.label, message?.text].filter(Boolean).join("\n");
   if (!text) return null;
   const tone = message?.tone ?? "info";
-  const lines = wrapText(text, width - 4, MOST_MESSAGE_ROWS);
+  const lines = wrapText(text, width - 4, MAX_MESSAGE_ROWS);
   const symbol = waiting ? spinner : SYMBOLS[tone];
   const marked = lines.map((line, row) => fit(` ${row === 0 ? symbol : " "} ${line}`, width));
   return (

@@ -1,10 +1,10 @@
 import type { Ui } from "../frame/ui.js";
-import type { Connection, EditorTarget, Host } from "../host.js";
+import type { EditorTarget, Host, OpenServer } from "../host.js";
 import { t } from "../i18n.js";
 
 /** What the parts of the home screen work with. */
 export interface HomeContext {
-  connection: Connection;
+  connection: OpenServer;
   host: Host;
   stateDir: string;
   changeServer(): unknown;

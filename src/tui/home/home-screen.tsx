@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useKeys, useUi } from "../frame/hooks.js";
-import type { Accounts, Connection, Host } from "../host.js";
+import type { Accounts, Host, OpenServer } from "../host.js";
 import { t } from "../i18n.js";
 import { Page } from "../parts/page.js";
 import { Tabs } from "../parts/tabs.js";
@@ -13,7 +13,7 @@ import { RecordsTab } from "./records-tab.js";
 
 interface HomeProps {
   /** Missing until there is a server and a token for it. */
-  connection?: Connection;
+  connection?: OpenServer;
   /** A server that was named, but has no token yet. */
   url?: string;
   accounts: Accounts;
@@ -26,11 +26,11 @@ interface HomeProps {
 export function HomeScreen({ accounts, url, onClose, ...props }: HomeProps) {
   const ui = useUi();
   const [{ connection, connectionCount }, setState] = useState({ connection: props.connection, connectionCount: 0 });
-  const enter = (next?: Connection) => next && setState({ connection: next, connectionCount: connectionCount + 1 });
+  const enter = (next?: OpenServer) => next && setState({ connection: next, connectionCount: connectionCount + 1 });
   if (!connection)
     return <LoginScreen accounts={accounts} url={url} onClose={(next) => (next ? enter(next) : onClose())} />;
   const changeServer = async () =>
-    enter(await ui.screen<Connection>((close) => <LoginScreen accounts={accounts} onClose={close} />));
+    enter(await ui.screen<OpenServer>((close) => <LoginScreen accounts={accounts} onClose={close} />));
   return <HomeTabs key={connectionCount} home={{ ...props, connection, changeServer }} onClose={onClose} />;
 }
 

@@ -12,7 +12,7 @@ import { labelledValues, SearchList } from "./search-list.js";
 const OPEN = { open: true, closed: false, all: undefined };
 
 /** How many requests the reader can walk through. */
-const MOST_REQUESTS = 500;
+const MAX_REQUESTS = 500;
 
 interface InboxReaderProps {
   home: HomeContext;
@@ -27,7 +27,7 @@ function InboxReader({ home, first, query, onClose }: InboxReaderProps) {
   const { requests } = home.connection.client;
   const listed = useLoad(async (signal) => {
     const found: RepoRequest[] = [];
-    for await (const hit of requests.list({ ...query, signal })) if (found.push(hit) >= MOST_REQUESTS) break;
+    for await (const hit of requests.list({ ...query, signal })) if (found.push(hit) >= MAX_REQUESTS) break;
     return found;
   }, []);
   const all = listed.value ?? [];

@@ -2,7 +2,7 @@ import { Box } from "ink";
 import { useEffect } from "react";
 import { serverUrl } from "../../sdk/http/address.js";
 import { useKeys, useLatest, useUi } from "../frame/hooks.js";
-import type { Accounts, Connection } from "../host.js";
+import type { Accounts, OpenServer } from "../host.js";
 import { t } from "../i18n.js";
 import { showForm } from "../parts/form.js";
 import { type Choice, Menu } from "../parts/menu.js";
@@ -15,7 +15,7 @@ interface LoginProps {
   accounts: Accounts;
   /** Goes straight to the token of this server. */
   url?: string;
-  onClose(connection?: Connection): void;
+  onClose(connection?: OpenServer): void;
 }
 
 /** The address in full, or why it is none. */
@@ -35,7 +35,7 @@ export function LoginScreen({ accounts, url, onClose }: LoginProps) {
   useKeys([{ key: ["escape", "q"], label: t("frame.close"), run: () => onClose() }]);
 
   const logIn = async (known?: string) => {
-    let connection: Connection | undefined;
+    let connection: OpenServer | undefined;
     const where = (typed: string) => {
       const address = readAddress(typed).url;
       return address && t("login.tokenHelp", { page: accounts.tokenPage(address) });
@@ -59,7 +59,7 @@ export function LoginScreen({ accounts, url, onClose }: LoginProps) {
   const start = useLatest(() => url && ui.perform({ run: () => logIn(url) }));
   useEffect(() => void start.current(), [start]);
 
-  const enter = async (connect: () => Promise<Connection>) => onClose(await ui.busy(t("frame.loading"), connect));
+  const enter = async (connect: () => Promise<OpenServer>) => onClose(await ui.busy(t("frame.loading"), connect));
   const choices: Choice<() => unknown>[] = [
     ...(servers.value ?? []).map(({ name, url: address, loggedIn }) => ({
       label: t(loggedIn ? "login.use" : "login.at", { server: new URL(address).host }),

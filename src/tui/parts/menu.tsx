@@ -91,12 +91,7 @@ export function Menu<T>({ choices, onChoose, current, note = "", width, height }
   const scrolls = choices.length > rows;
   useKeys(
     [
-      {
-        key: "enter",
-        label: t("frame.choose"),
-        run: () => (scrolls ? choose(choices[index]) : send({ key: "enter" })),
-      },
-      ...(scrolls ? [] : ["up", "down"].map((key) => ({ key, run: () => send({ key }) }))),
+      { key: "enter", label: t("frame.choose"), run: () => choose(choices[index]) },
       { key: ["home", "pageup"], run: () => jumpTo(0) },
       { key: ["end", "pagedown"], run: () => jumpTo(choices.length - 1) },
       ...choices.map((choice) => ({
@@ -104,7 +99,7 @@ export function Menu<T>({ choices, onChoose, current, note = "", width, height }
         run: () => choose(choice),
       })),
     ],
-    { onKey: search },
+    { onKey: (key) => (["up", "down"].includes(key.name) ? !scrolls && send(key.sent) : search(key)) },
   );
   const keyWidth = Math.max(0, ...choices.map((choice) => widthOf(keyLabel(choice))));
   const row = (choice: Choice<T>) =>
@@ -129,7 +124,6 @@ export function Menu<T>({ choices, onChoose, current, note = "", width, height }
             indicatorComponent={NoIndicator}
             itemComponent={Item}
             onHighlight={({ value }) => setIndex(value)}
-            onSelect={({ value }) => choose(choices[value])}
           />
         </MouseArea>
       )}

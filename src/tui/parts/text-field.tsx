@@ -116,20 +116,16 @@ export function TextField({ value, onChange, active = true, placeholder = "", ..
   );
 }
 
-const WIDGET_KEYS: Record<string, string> = {
-  up: "\u001b[A",
-  down: "\u001b[B",
-  right: "\u001b[C",
-  left: "\u001b[D",
-  enter: "\r",
-  backspace: "\u007f",
-  delete: "\u007f",
-};
-
-/** Ink's own widgets hear only what is handed on to them with this: a key by its name, or text. */
-export function useWidget(): (input: { key: string } | { text: string }) => void {
+/**
+ * Every one of Ink's own widgets hears every key, so the router decides which keys reach them. This gives a function that
+ * hands on what the terminal sent.
+ */
+export function useWidget(): (sent: string | undefined) => boolean {
   const { stdin } = useStdin();
-  return (input) => void stdin.write("key" in input ? (WIDGET_KEYS[input.key] ?? "") : input.text);
+  return (sent) => {
+    if (sent) stdin.write(sent);
+    return sent !== undefined;
+  };
 }
 
 interface ShortFieldProps extends Pick<TextFieldProps, "value" | "onChange" | "active" | "placeholder"> {
@@ -140,13 +136,11 @@ interface ShortFieldProps extends Pick<TextFieldProps, "value" | "onChange" | "a
 export function ShortField({ value, onChange, active = true, placeholder, masked }: ShortFieldProps) {
   const send = useWidget();
   const focus = useOnTop() && active;
-  useKeys(
-    [
-      ...["left", "right", "backspace", "delete"].map((key) => ({ key, run: () => send({ key }) })),
-      { key: ["ctrl+u", "ctrl+w"], run: () => onChange("") },
-    ],
-    { active, onText: (text) => send({ text: text.replace(/\s/g, "") }) },
-  );
+  useKeys([{ key: ["ctrl+u", "ctrl+w"], run: () => onChange("") }], {
+    active,
+    onText: (text) => send(text.replace(/\s/g, "")),
+    onKey: ({ name, sent }) => ["left", "right", "backspace", "delete"].includes(name) && send(sent),
+  });
   return (
     <Box width="100%" height={1} overflow="hidden">
       <TextInput

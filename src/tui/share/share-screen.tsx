@@ -1,7 +1,7 @@
 import { Box } from "ink";
 import { useState } from "react";
 import { useKeys, useQuitGuard, useUi } from "../frame/hooks.js";
-import type { Connection } from "../host.js";
+import type { OpenServer } from "../host.js";
 import { t } from "../i18n.js";
 import { Buttons } from "../parts/buttons.js";
 import { confirm } from "../parts/confirm.js";
@@ -16,7 +16,7 @@ import { SettingsTab, type SettingsValues } from "./settings-tab.js";
 import type { TabProps } from "./tab.js";
 
 interface ShareProps {
-  connection: Connection;
+  connection: OpenServer;
   /** Its id, DOI or address. */
   record: string;
   onClose(): void;

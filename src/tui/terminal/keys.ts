@@ -5,6 +5,8 @@ export interface Key {
   name: string;
   /** What it types, if it types anything. */
   text?: string;
+  /** What the terminal sent, for a key that types nothing. */
+  sent?: string;
   /** For `click`, `wheelup` and `wheeldown`: the cell under the mouse, counted from 0. */
   at?: { column: number; row: number };
 }
@@ -79,7 +81,10 @@ export class KeyDecoder {
     this.#pasteWasCut = false;
     let input = this.#rest + (continuesPaste ? PASTE_START : "") + chunk;
     for (let step = next(input); step; step = next(input)) {
-      if (step.key) keys.push(step.key);
+      if (step.key)
+        keys.push(
+          step.key.text !== undefined || step.key.at ? step.key : { ...step.key, sent: input.slice(0, step.length) },
+        );
       input = input.slice(step.length);
     }
     this.#rest = input;

@@ -1,6 +1,6 @@
 // What the user meant, as checks on the server. None of them looks at how `repo` came to its decision.
 import assert from "node:assert/strict";
-import { md5 } from "../../support/wire.js";
+import { md5 } from "../../support/md5.js";
 
 export const checksumsOf = ({ files }) =>
   Object.fromEntries(Object.values(files.entries ?? {}).map(({ key, checksum }) => [key, checksum]));

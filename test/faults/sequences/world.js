@@ -6,8 +6,9 @@ import { stringify as toCsv } from "csv-stringify/sync";
 import { parse, stringify } from "yaml";
 import { repo } from "../../support/cli.js";
 import { folder, writeFiles } from "../../support/folder.js";
+import { md5 } from "../../support/md5.js";
 import { startProxy } from "../../support/proxy.js";
-import { md5, wire } from "../../support/wire.js";
+import { wire } from "../../support/wire.js";
 
 const SHARED = { type: "dataset", creators: ["Carberry, Josiah"], publisher: "Observatory", date: "2024-11-30" };
 

@@ -2,7 +2,7 @@ import { chmod, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises
 import path from "node:path";
 import { StateError, systemCode } from "../../errors.js";
 import { shortRecord } from "../../metadata/write.js";
-import { renameFile } from "../../state/rename.js";
+import { renameFile } from "../../state/replace.js";
 import { PARTIAL_SUFFIX } from "../../transfer/sources/left-out.js";
 import { FILES_FOLDER, MANIFEST_NAME, type Manifest, readManifest } from "../../transfer/sources/mirrored.js";
 import { normalKey } from "../../wire/file-keys.js";

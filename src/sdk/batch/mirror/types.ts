@@ -1,28 +1,32 @@
+import * as z from "zod";
+import { callback, flag, text, texts } from "../../arguments.js";
 import type { RepoError } from "../../errors.js";
 import type { DownloadedFile } from "../../transfer/download/download.js";
-import type { TransferOptions } from "../../transfer/types.js";
+import { TransferOptions } from "../../transfer/types.js";
 
 /** With no `records`, `community`, `q` or `text`, a mirror takes your own records and drafts. */
-export interface MirrorOptions extends Omit<TransferOptions, "transfer"> {
+export const MirrorOptions = z.object({
+  ...TransferOptions.omit({ transfer: true }).shape,
   /** Take these records, by id, DOI or URL. */
-  records?: readonly string[];
+  records: texts.optional(),
   /** Take a community's published records, by its slug or id. */
-  community?: string;
+  community: text.optional(),
   /** Take the published records that match this query in the server's own syntax. */
-  q?: string;
+  q: text.optional(),
   /** Take the published records that have all these words. */
-  text?: string;
+  text: text.optional(),
   /** Search among your own records and drafts, in place of all published records. */
-  mine?: boolean;
+  mine: flag.optional(),
   /** Take every version of each record, and not only the newest. */
-  allVersions?: boolean;
+  allVersions: flag.optional(),
   /** Leave out the files. */
-  metadataOnly?: boolean;
+  metadataOnly: flag.optional(),
   /** Tell what would be fetched, and write nothing. */
-  dryRun?: boolean;
+  dryRun: flag.optional(),
   /** Called as each record is finished. */
-  onRecord?(record: MirroredRecord): void;
-}
+  onRecord: callback<(record: MirroredRecord) => void>().optional(),
+});
+export type MirrorOptions = z.infer<typeof MirrorOptions>;
 
 export interface MirroredRecord {
   id: string;

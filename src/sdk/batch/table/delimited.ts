@@ -3,7 +3,7 @@ import { HEADER_SEARCH_ROWS } from "./header.js";
 import {
   assertSheetFits,
   cellOfText,
-  MOST_ROWS,
+  MAX_ROWS,
   SHEET_LIMITS,
   type SheetRow,
   tooManyRows,
@@ -17,12 +17,7 @@ const DELIMITERS = [",", ";", "\t", "|"];
 export type CountHeadings = (row: SheetRow) => number;
 
 /** Reads CSV or TSV. The delimiter is the one under which the most known headings stand in one row. */
-export function readDelimited(
-  source: string,
-  file: string,
-  countHeadings: CountHeadings,
-  most = MOST_ROWS,
-): SheetRow[] {
+export function readDelimited(source: string, file: string, countHeadings: CountHeadings, most = MAX_ROWS): SheetRow[] {
   const text = withoutEmptyEnd(source).replaceAll("\r\n", "\n").replaceAll("\r", "\n");
   if (text.trimStart().startsWith("```")) {
     throw unreadableTable(

@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import path from "node:path";
 import { findRecordFiles } from "../../metadata/read.js";
-import { MOST_ROWS, type Table, type TableRow, tooManyRows } from "./types.js";
+import { MAX_ROWS, type Table, type TableRow, tooManyRows } from "./types.js";
 
 /** One row for each folder. A single folder with no record file of its own stands for the folders inside it. */
 export async function readFolders(given: readonly string[]): Promise<Table> {
@@ -9,7 +9,7 @@ export async function readFolders(given: readonly string[]): Promise<Table> {
   const holdsTheFolders = given.length === 1 && only !== undefined && (await findRecordFiles([only])).length === 0;
   const inside = holdsTheFolders ? await foldersIn(only) : [];
   const folders = inside.length > 0 ? inside : given;
-  if (folders.length > MOST_ROWS) throw tooManyRows("The list of folders");
+  if (folders.length > MAX_ROWS) throw tooManyRows("The list of folders");
 
   const parent = commonParent(folders);
   const rows: TableRow[] = [];

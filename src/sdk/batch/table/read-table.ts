@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import path from "node:path";
+import { method } from "../../advice.js";
 import { InputError, systemCode } from "../../errors.js";
 import { Findings } from "../../metadata/messages.js";
 import { parseText, treeOf } from "../../metadata/read/parse.js";
@@ -13,9 +14,9 @@ import { readFolders } from "./folders.js";
 import { countHeadings } from "./header.js";
 import { readSheetRows } from "./sheet-rows.js";
 import { tableRow } from "./table-row.js";
-import { type HeadingRules, MOST_ROWS, type SheetRow, type Table, tooManyRows, unreadableTable } from "./types.js";
+import { type HeadingRules, MAX_ROWS, type SheetRow, type Table, tooManyRows, unreadableTable } from "./types.js";
 
-const MOST_BYTES = 100_000_000;
+const MAX_BYTES = 100_000_000;
 const ZIP_SIGNATURE = "504b0304";
 /** Excel's format before 2007, in which it also wraps a workbook that has a password. */
 const OLD_EXCEL_SIGNATURE = "d0cf11e0";
@@ -31,10 +32,10 @@ export async function readTable(
   }
   const table = options.rows ? readList(treeOf(options.rows), undefined) : await readPaths(given, options.sheet, rules);
   const name = given[0] ?? "The list";
-  if (table.rows.length > MOST_ROWS) throw tooManyRows(name);
+  if (table.rows.length > MAX_ROWS) throw tooManyRows(name);
   if (table.rows.length > 0) return table;
   throw new InputError("empty_table", `${name} has no rows to deposit.`, {
-    hint: "Put the headings in one row, and one record in each row below.",
+    hint: `Put one record in each row below the headings. ${method("batchTemplate")} gives a table to start from.`,
   });
 }
 
@@ -57,13 +58,13 @@ function examine(file: string) {
 
 /** The limit holds for what arrives, since a pipe or a device has no size to ask for. */
 async function readBytes(file: string): Promise<Buffer> {
-  const isSmall = (await examine(file)).size <= MOST_BYTES;
+  const isSmall = (await examine(file)).size <= MAX_BYTES;
   const chunks = isSmall
-    ? await createReadStream(file, { end: MOST_BYTES, highWaterMark: 1 << 20 })
+    ? await createReadStream(file, { end: MAX_BYTES, highWaterMark: 1 << 20 })
         .toArray()
         .catch((error) => Promise.reject(cannotOpen(file, error)))
     : [];
-  if (isSmall && chunks.reduce((size, chunk) => size + chunk.length, 0) <= MOST_BYTES) return Buffer.concat(chunks);
+  if (isSmall && chunks.reduce((size, chunk) => size + chunk.length, 0) <= MAX_BYTES) return Buffer.concat(chunks);
   throw new InputError("file_too_large", `${file} is over 100 MB, which is too large for a table.`, {
     hint: "Name the table that lists the records. The data files go into its `paths` column.",
   });
@@ -100,7 +101,7 @@ async function readTableFile(file: string, sheet: string | undefined, rules: Hea
   const findings = new Findings();
   if (guessed) findings.warn("", "encoding_guessed", {}, { file });
   const isList = /\.(ya?ml|json)$/i.test(file) || /^\s*(\[\s*\{|---\s*\n|- \w+: )/.test(text);
-  if (isList && entriesIn(text) > MOST_ROWS) throw tooManyRows(file);
+  if (isList && entriesIn(text) > MAX_ROWS) throw tooManyRows(file);
   const table = isList
     ? readList(await parseText(text, file, findings), file)
     : readSheetRows(readDelimited(text, file, knownHeadings), file, rules);

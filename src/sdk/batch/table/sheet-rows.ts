@@ -13,7 +13,7 @@ import { tableRow } from "./table-row.js";
 import {
   type Cell,
   type HeadingRules,
-  MOST_ROWS,
+  MAX_ROWS,
   type SheetRow,
   type Table,
   type TableRow,
@@ -47,7 +47,7 @@ export function readSheetRows(sheet: readonly SheetRow[], file: string, rules: H
   const headings = columns.map(({ heading }) => heading);
   const repeatsHeader = ({ cells }: SheetRow) => headings.every((heading, i) => (cells[i]?.text ?? "") === heading);
   const below = sheet.filter((row) => row.number > header.number && !repeatsHeader(row));
-  if (below.length > MOST_ROWS) throw tooManyRows(file);
+  if (below.length > MAX_ROWS) throw tooManyRows(file);
   const rows = joinRowsOfFiles(below, columns).flatMap((row) => readRow(row, columns, file) ?? []);
   const columnKeys = columns.map((column) => (column.kind === "field" ? (column.steps[0]?.key ?? "") : column.kind));
   return { folder, rows, headings, columnKeys, warnings: [] };

@@ -2,7 +2,7 @@ import { InputError, type Problem } from "../../errors.js";
 import type { Place, RecordSource } from "../../metadata/types.js";
 import type { Profile } from "../../profile.js";
 
-export const MOST_ROWS = 10_000;
+export const MAX_ROWS = 10_000;
 
 /** A sheet may be no larger than this, with its empty rows and cells. */
 export const SHEET_LIMITS = { rows: 100_000, columns: 2000, cells: 5_000_000 };

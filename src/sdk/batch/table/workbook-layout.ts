@@ -9,7 +9,7 @@ import type { SHEET_LIMITS } from "./types.js";
 // read-excel-file gives a workbook's values. This file reads what it leaves out and a person sees all the same: which
 // sheets and rows are hidden, how each number is formatted, which cells are merged, and which formulas have no result.
 
-const MOST_UNPACKED_BYTES = 400_000_000;
+const MAX_UNPACKED_BYTES = 400_000_000;
 
 /** The built-in formats that matter here, by their id. The other built-in dates all show a day and a year. */
 const BUILT_IN_FORMATS: Record<string, string> = {
@@ -66,7 +66,7 @@ export function readLayout(bytes: Uint8Array, file: string): WorkbookLayout | un
     filter({ name, originalSize }) {
       if (!/\.(xml|rels)$/.test(name)) return false;
       unpacked += originalSize;
-      if (unpacked <= MOST_UNPACKED_BYTES) return true;
+      if (unpacked <= MAX_UNPACKED_BYTES) return true;
       throw new InputError("file_too_large", `${file} unpacks to over 400 MB, which is too large for a table.`, {
         hint: "Save the sheet that lists the records as CSV.",
       });

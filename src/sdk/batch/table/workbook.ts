@@ -1,4 +1,5 @@
 import { readSheet } from "read-excel-file/node";
+import { option } from "../../advice.js";
 import { InputError, RepoError } from "../../errors.js";
 import { listSome } from "../../text.js";
 import type { CountHeadings } from "./delimited.js";
@@ -7,7 +8,7 @@ import {
   assertSheetFits,
   type Cell,
   cellOfText,
-  MOST_ROWS,
+  MAX_ROWS,
   type SheetRow,
   tooManyRows,
   unreadableTable,
@@ -28,7 +29,7 @@ export async function readWorkbook(
   const names = (some: readonly Sheet[]) => some.map(({ name }) => `"${name}"`).join(", ");
   if (wanted === undefined && tables.length > 1) {
     throw new InputError("several_sheets", `Several sheets of ${file} list records: ${names(tables)}.`, {
-      hint: "Choose one with `sheet`.",
+      hint: `Choose one with ${option("sheet")}.`,
     });
   }
   const likeliest = tables[0] ?? sheets.find(({ rows }) => !rows) ?? sheets.find(({ rows }) => rows?.length);
@@ -67,7 +68,7 @@ async function readSheets(bytes: Buffer, file: string): Promise<Sheet[]> {
       throw unreadableTable(file, "it is an archive or an OpenDocument file, not an XLSX workbook.", SAVE_AGAIN);
     const sheets: Sheet[] = [];
     for (const name of layout.visibleSheets) {
-      const isTooLong = layout.countRows(name) > MOST_ROWS + HEADER_SEARCH_ROWS;
+      const isTooLong = layout.countRows(name) > MAX_ROWS + HEADER_SEARCH_ROWS;
       const rows = isTooLong ? undefined : await readRows(bytes, file, name, layout);
       sheets.push({ name, rows, hiddenRows: layout.hiddenRows(name) });
     }

@@ -1,18 +1,12 @@
 // Two runs that start together each find nothing, and each make a draft. Both therefore look again, and the rule that
 // they share lets only one go on: a record that is already out wins, and otherwise the older draft does.
-import {
-  awaitIndex,
-  indexLagOf,
-  isUnusedDraft,
-  POLL_MS,
-  searchAny,
-  searchOwn,
-  storedIdentityQuery,
-  untilIndexed,
-} from "../../endpoints/own-records.js";
+import { method, option } from "../../advice.js";
+import { awaitIndex, indexLagOf, POLL_MS, searchAny, searchOwn, untilIndexed } from "../../endpoints/own-records.js";
 import { NetworkError, StateError } from "../../errors.js";
 import { groupBy } from "../../group-by.js";
 import { sleep } from "../../http/retry.js";
+import { storedIdentityQuery } from "../../metadata/identity.js";
+import { isUnusedDraft } from "../../rules/status.js";
 import type { CallOptions, Session } from "../../session.js";
 import { phrase, type RepoRecord } from "../../wire/record.js";
 import { readApplied } from "../memory.js";
@@ -64,7 +58,7 @@ async function provenHits(session: Session, own: RepoRecord, namesakes: Namesake
   }
   const message = `The server's search does not show draft ${own.id} yet, so a duplicate cannot be ruled out. Nothing was published.`;
   throw new NetworkError("index_behind", message, {
-    hint: "Run it again later. If you are sure that there is none, name the draft with `record`.",
+    hint: `Run it again later. If you are sure that there is none, add ${option("record", own.id)}.`,
     params: { id: own.id },
   });
 }
@@ -122,8 +116,8 @@ export function duplicateError(own: RepoRecord, original: RepoRecord, deleted: b
     `Your record ${original.id} has the same title and creators. ${fate}`,
     {
       hint: deleted
-        ? "Another run probably made it at the same time. Run this again once that has finished, or pass `new` for a separate record."
-        : "Pass `record` with the id of the one that you mean.",
+        ? `Another run probably made it at the same time. Run this again once that has finished. Add ${option("record", original.id)} to be certain, or ${option("new")} for a separate record.`
+        : `Add ${option("record", original.id)} or ${option("record", own.id)} to say which one you mean. ${method("drafts.delete", own.id)} removes the draft.`,
       params: { id: original.id, own: own.id, deleted: Number(deleted) },
     },
   );

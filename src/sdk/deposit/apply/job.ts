@@ -1,8 +1,10 @@
 import { deleteDraft } from "../../endpoints/drafts.js";
-import { identityOf, indexLagOf, isUnusedDraft } from "../../endpoints/own-records.js";
+import { indexLagOf } from "../../endpoints/own-records.js";
 import { eitherSignal, sleep } from "../../http/retry.js";
 import { toBody } from "../../metadata/body.js";
+import { identityOf } from "../../metadata/identity.js";
 import { writeRecordId } from "../../metadata/write.js";
+import { isUnusedDraft } from "../../rules/status.js";
 import type { WritingSession } from "../../session.js";
 import { totalSize } from "../../transfer/size.js";
 import type { TransferOptions } from "../../transfer/types.js";

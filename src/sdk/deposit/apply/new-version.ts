@@ -1,5 +1,8 @@
+import * as z from "zod";
+import { flag } from "../../arguments.js";
 import { allowedRecord } from "../../endpoints/allowed.js";
-import { type RecordRef, readSide, sessionFor } from "../../endpoints/locate.js";
+import { readSide, sessionFor } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { patchDraft } from "../../endpoints/save.js";
 import { AuthError } from "../../errors.js";
 import { today } from "../../metadata/values/dates.js";
@@ -7,7 +10,7 @@ import { importFilesRefusal } from "../../rules/actions.js";
 import { refuse } from "../../rules/reasons.js";
 import { enforce, refused } from "../../rules/refusal.js";
 import { canManage, newVersionRefusal } from "../../rules/status.js";
-import type { CallOptions, Session, WritingSession } from "../../session.js";
+import { CallOptions, type Session, type WritingSession } from "../../session.js";
 import { importPreviousFiles } from "../../transfer/upload/import-files.js";
 import { link, RecordSchema, type RepoRecord } from "../../wire/record.js";
 
@@ -50,7 +53,9 @@ function explainRefusal(error: unknown, record: RepoRecord): unknown {
   });
 }
 
-export interface NewVersionOptions extends CallOptions {
+export const NewVersionOptions = z.object({
+  ...CallOptions.shape,
   /** Links the files of the version before, with no transfer, unless the draft has files already. */
-  importFiles?: boolean;
-}
+  importFiles: flag.optional(),
+});
+export type NewVersionOptions = z.infer<typeof NewVersionOptions>;

@@ -1,19 +1,22 @@
-import { droppedFrom } from "../../endpoints/dropped-fields.js";
-import { locate, type RecordRef, readSide } from "../../endpoints/locate.js";
+import * as z from "zod";
+import { method } from "../../advice.js";
+import { locate, readSide } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { ifFound, StateError } from "../../errors.js";
 import { toBody } from "../../metadata/body.js";
 import { doiRefusal } from "../../rules/doi.js";
 import { refuse } from "../../rules/reasons.js";
 import { enforce } from "../../rules/refusal.js";
 import { isSupersededDraft, statusOf } from "../../rules/status.js";
-import type { CallOptions, Session } from "../../session.js";
+import { CallOptions, type Session } from "../../session.js";
+import { droppedFrom } from "../../state/dropped-fields.js";
 import { filesRefusal } from "../../transfer/verify/compare.js";
 import { waitForLateRequests } from "../../transfer/verify/late-requests.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { assertValid, missingFields } from "../inspect/validity.js";
 import { olderVersionError } from "../plan/remarks.js";
 import { type PublicSummary, summarize } from "../plan/summary.js";
-import type { DepositChoices } from "../types.js";
+import { DepositChoices } from "../types.js";
 
 /** A draft that has passed the pre-publish check. */
 export interface CheckedDraft {
@@ -34,7 +37,7 @@ export async function checkDraft(session: Session, ref: RecordRef, { signal }: C
       "superseded_draft",
       `Draft ${draft.id} is not its record's next version: another was started at the same time.`,
       {
-        hint: "Continue with the one that `versions.create` returns.",
+        hint: `Continue with the one that ${method("versions.create", draft.parent.id)} gives.`,
         params: { id: draft.id, concept: draft.parent.id },
       },
     );
@@ -53,7 +56,11 @@ export async function checkDraft(session: Session, ref: RecordRef, { signal }: C
   return draft;
 }
 
-export interface VersionOrderOptions extends CallOptions, Pick<DepositChoices, "olderVersion"> {}
+export const VersionOrderOptions = z.object({
+  ...CallOptions.shape,
+  ...DepositChoices.pick({ olderVersion: true }).shape,
+});
+export type VersionOrderOptions = z.infer<typeof VersionOrderOptions>;
 
 /** A deposit's plan has made this check already. A draft that is published by itself has had no plan. */
 export async function assertVersionOrder(session: Session, draft: RepoRecord, options: VersionOrderOptions) {

@@ -1,7 +1,10 @@
-import type * as z from "zod";
-import { heedCommunityRules, type RuleOptions } from "../../endpoints/community-rules.js";
+import * as z from "zod";
+import { method } from "../../advice.js";
+import { object } from "../../arguments.js";
+import { heedCommunityRules, RuleOptions } from "../../endpoints/community-rules.js";
 import { listEntries } from "../../endpoints/file-entries.js";
-import { type RecordRef, readSide } from "../../endpoints/locate.js";
+import { readSide } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { ChecksumError, InputError, ifFound, NotFoundError, type RepoError, StateError } from "../../errors.js";
 import type { HttpRequest } from "../../http/http.js";
 import { doiOf } from "../../rules/record-details.js";
@@ -12,12 +15,15 @@ import { listSome } from "../../text.js";
 import { UploadNoteKeeper } from "../../transfer/verify/upload-notes.js";
 import { link, RecordSchema, type RepoRecord } from "../../wire/record.js";
 import { assertNoChanges, type Contents, contentsOf, differences } from "../contents.js";
-import { assertVersionOrder, checkDraft, type VersionOrderOptions } from "./pre-publish.js";
+import { assertVersionOrder, checkDraft, VersionOrderOptions } from "./pre-publish.js";
 
-export interface PublishOptions extends VersionOrderOptions, RuleOptions {
+export const PublishOptions = z.object({
+  ...VersionOrderOptions.shape,
+  ...RuleOptions.shape,
   /** The draft as it was shown to the user. If its fields, access or files differ by now, nothing is sent. */
-  ifUnchanged?: RepoRecord;
-}
+  ifUnchanged: object<RepoRecord>().optional(),
+});
+export type PublishOptions = z.infer<typeof PublishOptions>;
 
 /** What has to hold each time that the request to publish or submit is about to leave. */
 export interface Approval extends CallOptions {
@@ -135,7 +141,7 @@ function tooLateError({ id }: RepoRecord, cause: InputError): RepoError {
   return new StateError("files_too_late", `It is too late to publish other files under the DOI of ${id}.`, {
     status: cause.status,
     problems: cause.problems,
-    hint: "Zenodo allows that for 45 days after publishing. Discard this draft with `drafts.delete`, and make a new version with `versions.create`.",
+    hint: `Zenodo allows that for 45 days after publishing. Discard this draft with ${method("drafts.delete", id)}, and make a new version with ${method("versions.create", id)}.`,
     params: { id },
   });
 }
@@ -148,7 +154,7 @@ function differsError(record: RepoRecord, changes: string[]): RepoError {
     ? new ChecksumError("submitted_differently", `Draft ${record.id} is with the curators, but ${differs}`, { params })
     : new ChecksumError("published_differently", `The public record ${name} ${differs}`, { params });
   error.hint = record.is_draft
-    ? "Someone changed it at the last moment. Take it back with `reviews.cancel` before it is accepted."
+    ? `Someone changed it at the last moment. Take it back with ${method("reviews.cancel", record.id)} before it is accepted.`
     : "Someone changed or discarded the draft at the last moment. Look at the record now. Its fields and access can be corrected, and other files need a new version.";
   error.recordId = record.id;
   return error;

@@ -1,7 +1,9 @@
+import * as z from "zod";
 import { freshAllowedRecord } from "../../endpoints/allowed.js";
-import { getCommunity, type SubmitOptions } from "../../endpoints/communities.js";
+import { getCommunity, SubmitOptions } from "../../endpoints/communities.js";
 import { heedCommunityRules } from "../../endpoints/community-rules.js";
-import { locate, type RecordRef } from "../../endpoints/locate.js";
+import { locate } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { markdownComment } from "../../endpoints/request-parts.js";
 import { getRequest } from "../../endpoints/requests.js";
 import { type Review, reviewOf } from "../../endpoints/reviews.js";
@@ -15,9 +17,13 @@ import { link, type RepoRecord } from "../../wire/record.js";
 import { type Community, RequestSchema } from "../../wire/schemas.js";
 import { assertNoChanges } from "../contents.js";
 import { checkDraft } from "./pre-publish.js";
-import { type Approval, approvalOf, CheckedRequest, type PublishOptions } from "./publish.js";
+import { type Approval, approvalOf, CheckedRequest, PublishOptions } from "./publish.js";
 
-export interface SubmitReviewOptions extends SubmitOptions, Omit<PublishOptions, "olderVersion"> {}
+export const SubmitReviewOptions = z.object({
+  ...SubmitOptions.shape,
+  ...PublishOptions.omit({ olderVersion: true }).shape,
+});
+export type SubmitReviewOptions = z.infer<typeof SubmitReviewOptions>;
 
 /** Hands the draft to the curators, who may publish it at any time from then on. With `publish`, publishes it now. */
 export async function submitReview(

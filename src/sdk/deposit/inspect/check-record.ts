@@ -1,7 +1,8 @@
 import { hasErrors, type Problem } from "../../errors.js";
 import { applyPatch, withDefaults } from "../../metadata/body.js";
+import type { FieldChanges } from "../../metadata/field-changes.js";
 import { tagProblems } from "../../metadata/folder/git.js";
-import { assignmentsOf, type FieldChanges } from "../../metadata/list-edits.js";
+import { assignmentsOf } from "../../metadata/list-edits.js";
 import { wordFault } from "../../metadata/messages.js";
 import { placeProblems, type ReadOptions, readRecord } from "../../metadata/read.js";
 import type { RecordInput, RecordSource } from "../../metadata/types.js";
@@ -67,9 +68,12 @@ async function readInput(sources: readonly RecordSource[], options: CheckOptions
  * Checks metadata as a first deposit would, and reports every problem at once. It goes by the settings in `profile`,
  * where one is given, and needs no server.
  */
-export async function checkRecord(sources: readonly RecordSource[], options: CheckOptions = {}): Promise<CheckResult> {
+export async function checkRecord(
+  sources: RecordSource | readonly RecordSource[],
+  options: CheckOptions = {},
+): Promise<CheckResult> {
   const { session, signal, profile = session?.profile } = options;
-  const input = await readInput(sources, { ...options, profile });
+  const input = await readInput([sources].flat(), { ...options, profile });
   const settings = profile ?? STOCK_PROFILE;
   const record = withDefaults(applyPatch({ metadata: {} }, input.patch), settings);
   let found = validateRecord(record, { profile: settings });

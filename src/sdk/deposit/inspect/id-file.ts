@@ -1,15 +1,8 @@
 import { realpath } from "node:fs/promises";
+import { option } from "../../advice.js";
 import { InputError } from "../../errors.js";
 import { assertTakesRecordId } from "../../metadata/write.js";
-import type { Target } from "../plan/target.js";
-import type { Intent } from "./intent.js";
-
-/** The record file that is to get the record's id. */
-export interface IdFile {
-  path: string;
-  /** Set if the file is itself deposited, as when it lies in the data folder. It reads the input again, with the id. */
-  inspectAgain?(id: string): Promise<Intent>;
-}
+import type { LocalFile } from "../../transfer/sources/types.js";
 
 /** The file that gets the record's id. Later files are laid over earlier ones, so it is the last that can take it. */
 export async function recordFileFor(metaFiles: readonly string[]): Promise<string> {
@@ -26,21 +19,12 @@ export async function recordFileFor(metaFiles: readonly string[]): Promise<strin
   throw (
     firstRefusal ??
     new InputError("usage", "There is no record file to write the id into.", {
-      hint: "Give a file's path as `meta`.",
-      params: { situation: "no_file_for_id" },
+      hint: `Name one with ${option("meta")}, or drop ${option("writeId")}.`,
     })
   );
 }
 
-export async function isAmongFiles(file: string, files: Intent["files"]): Promise<boolean> {
+export async function isAmongFiles(file: string, files: readonly LocalFile[]): Promise<boolean> {
   const realPath = await realpath(file);
   return files.some(({ sources }) => sources.some(({ path }) => path === realPath));
-}
-
-/** Writing the id changes the file. A published copy of that file would then differ, and call for a new version. */
-export function assertIdWritable({ idFile }: Intent, { kind }: Target): void {
-  const filesArePublished = kind === "published" || kind === "correction";
-  if (!filesArePublished || !idFile?.inspectAgain) return;
-  const message = `${idFile.path} is one of the published files, so writing the id into it would change the data.`;
-  throw new InputError("usage", message, { hint: "Write the id when you deposit the next version." });
 }

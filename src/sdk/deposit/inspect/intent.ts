@@ -1,4 +1,5 @@
 import { realpath } from "node:fs/promises";
+import { option } from "../../advice.js";
 import type { FileDetails } from "../../endpoints/file-entries.js";
 import { InputError } from "../../errors.js";
 import { applyPatch, withDefaults } from "../../metadata/body.js";
@@ -15,7 +16,7 @@ import type { RecordBody } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
 import type { DepositChoices, DepositOptions } from "../types.js";
 import { inputProblems } from "./check-record.js";
-import { type IdFile, isAmongFiles, recordFileFor } from "./id-file.js";
+import { isAmongFiles, recordFileFor } from "./id-file.js";
 import { type OtherRecordFile, readOtherRecordFiles } from "./other-record-files.js";
 import { assertValid, missingFields, newProblems } from "./validity.js";
 
@@ -60,23 +61,29 @@ export function namedBody({ input }: Pick<Intent, "input">): RecordBody {
   return applyPatch({ metadata: {} }, input.patch);
 }
 
-/** `situation` lets the command line give the same advice with its flags. */
-function usageError(situation: string, message: string, hint: string): InputError {
-  return new InputError("usage", message, { hint, params: { situation } });
+function usageError(message: string, hint: string): InputError {
+  return new InputError("usage", message, { hint });
 }
 
+export function assertPruneOrKeep({ prune, keep }: DepositChoices): void {
+  if (prune && keep) throw usageError(CONTRADICTION, `Give either ${option("prune")} or ${option("keep")}.`);
+}
+
+const CONTRADICTION = "These options contradict each other.";
+
 function assertCompatible(options: DepositOptions): void {
-  const contradiction = "These options contradict each other.";
-  if (options.prune && options.keep)
-    throw usageError("prune_and_keep", contradiction, "Pass either `prune` or `keep`.");
+  assertPruneOrKeep(options);
   if (options.new && options.record)
-    throw usageError("new_and_record", contradiction, "Pass either `new` or `record`.");
+    throw usageError(CONTRADICTION, `Give either ${option("new")} or ${option("record")}.`);
   if (options.new && options.newVersion) {
-    throw usageError("new_and_new_version", contradiction, "Pass either `new` or `newVersion`.");
+    throw usageError(CONTRADICTION, `Give either ${option("new")} or ${option("newVersion")}.`);
   }
   // An unset variable in a pipeline must not quietly turn a new version into a new record.
   if (options.record?.trim() === "") {
-    throw usageError("empty_record", "The record to continue is given as an empty text.", "Set `record` to its id.");
+    throw usageError(
+      "The record to continue is given as an empty text.",
+      `Give the record's id with ${option("record")}.`,
+    );
   }
 }
 
@@ -116,7 +123,7 @@ export async function inspect(session: Session, options: DepositOptions & Pick<I
     });
   }
   if (options.prune && paths.length === 0 && !metadataOnly) {
-    throw usageError("prune_everything", "Pruning with no path would remove every file.", "Name the files to keep.");
+    throw usageError("Pruning with no path would remove every file.", "Name the files to keep.");
   }
   const metaFiles = meta.filter((source) => typeof source === "string");
   const places = {
@@ -134,4 +141,11 @@ export async function inspect(session: Session, options: DepositOptions & Pick<I
     idFile.inspectAgain = (id) => inspect(session, { ...options, new: false, record: id, writeId: false });
   }
   return { ...options, profile, input, record, files, sources, places, origin, otherRecordFiles, idFile };
+}
+
+/** The record file that is to get the record's id. */
+interface IdFile {
+  path: string;
+  /** Set if the file is itself deposited, as when it lies in the data folder. It reads the input again, with the id. */
+  inspectAgain?(id: string): Promise<Intent>;
 }

@@ -1,4 +1,3 @@
-import { within } from "../../endpoints/dropped-fields.js";
 import { hasErrors, InputError, type Problem } from "../../errors.js";
 import { differingFields } from "../../metadata/compare.js";
 import { recordFields } from "../../metadata/fields/look-up.js";
@@ -7,6 +6,7 @@ import type { RecordInput } from "../../metadata/types.js";
 import { isGuessAboutTerm } from "../../metadata/validate/terms.js";
 import type { ValidateOptions } from "../../metadata/validate.js";
 import { validateRecord } from "../../metadata/validate.js";
+import { within } from "../../state/dropped-fields.js";
 import { count } from "../../text.js";
 import type { RecordBody } from "../../wire/metadata.js";
 

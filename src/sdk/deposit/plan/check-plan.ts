@@ -1,9 +1,10 @@
+import { option } from "../../advice.js";
 import { InputError, type Problem } from "../../errors.js";
 import { doiChoiceRefusal } from "../../rules/doi.js";
 import { refuse } from "../../rules/reasons.js";
 import { enforce } from "../../rules/refusal.js";
 import type { RecordBody } from "../../wire/metadata.js";
-import { assertIdWritable } from "../inspect/id-file.js";
+
 import type { Intent } from "../inspect/intent.js";
 import { assertNothingOpenedUnseen } from "../inspect/other-record-files.js";
 import { assertValid, missingFields, newProblems } from "../inspect/validity.js";
@@ -53,8 +54,7 @@ function assertDoiPossible(
 ): void {
   if (ownDoi && reserveDoi) {
     throw new InputError("usage", "The record has its own DOI, so there is none to reserve.", {
-      hint: "Drop `reserveDoi`.",
-      params: { situation: "own_doi" },
+      hint: `Drop ${option("reserveDoi")}.`,
     });
   }
   const asked = reserveDoi ? "managed" : input.doi;
@@ -63,17 +63,23 @@ function assertDoiPossible(
 }
 
 function assertFilesFit(body: RecordBody, held: DepositFile[], needsFiles: boolean): void {
-  const params = { situation: "deposit" };
   const isMetadataOnly = body.files?.enabled === false;
   if (isMetadataOnly && held.length > 0) {
-    enforce({ ...refuse("has_files"), params, hint: "Pass `prune` to remove them and make it metadata-only." });
+    enforce({ ...refuse("has_files"), hint: `Add ${option("prune")} to remove them and make it metadata-only.` });
   }
   if (!isMetadataOnly && held.length === 0 && needsFiles) {
     enforce({
       ...refuse("no_files"),
-      params,
       kind: "input",
       hint: "Name a file or a folder, or set `metadata_only: true`.",
     });
   }
+}
+
+/** Writing the id changes the file. A published copy of that file would then differ, and call for a new version. */
+export function assertIdWritable({ idFile }: Intent, { kind }: Target): void {
+  const filesArePublished = kind === "published" || kind === "correction";
+  if (!filesArePublished || !idFile?.inspectAgain) return;
+  const message = `${idFile.path} is one of the published files, so writing the id into it would change the data.`;
+  throw new InputError("usage", message, { hint: "Write the id when you deposit the next version." });
 }

@@ -1,8 +1,8 @@
+import { method, option } from "../../advice.js";
 import { StateError } from "../../errors.js";
 import { applyPatch, toBody, withDefaults } from "../../metadata/body.js";
 import { placeProblems } from "../../metadata/read.js";
 import type { RecordPatch } from "../../metadata/types.js";
-import { sameVersion } from "../../metadata/values/versions.js";
 import type { Profile } from "../../profile.js";
 import { accessInCommunity } from "../../rules/access.js";
 import { type CommunitySummary, isRestrictedCommunity } from "../../rules/community.js";
@@ -14,6 +14,7 @@ import type { RepoRecord } from "../../wire/record.js";
 import type { Intent } from "../inspect/intent.js";
 import { fieldDigests } from "../memory.js";
 import type { Remote } from "./survey.js";
+import { isSameVersion, type Versioned } from "./version-names.js";
 
 export const PREVIEW = "files.default_preview";
 
@@ -83,20 +84,9 @@ export function assertNoEdits(
       edited.map((field) => ({ field, message, severity: "error" })),
       intent.input,
     ),
-    hint: "Pass `overwrite` to replace them, or take them into the file. `drafts.diff` shows both sides.",
+    hint: `Add ${option("overwrite")} to replace them, or take them into the file. ${method("drafts.diff", record.id)} shows both sides.`,
     params: { id: record.id },
   });
-}
-
-type Versioned = { metadata?: { version?: string | null } };
-
-export function versionOf(body: Versioned): string | undefined {
-  return body.metadata?.version?.trim() || undefined;
-}
-
-/** Whether both name a version, and the same one. The tag `v1.1` is the release of version `1.1`. */
-export function isSameVersion(a: Versioned, b: Versioned): boolean {
-  return sameVersion(versionOf(a), versionOf(b));
 }
 
 /** The patch with the version as `body` spells it, if the two differ by no more than a tag's `v`. */

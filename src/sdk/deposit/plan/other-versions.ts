@@ -1,4 +1,5 @@
 // Each version of a record has an access of its own, while the versions often hold the very same files.
+import { method, option } from "../../advice.js";
 import { locate, readSide } from "../../endpoints/locate.js";
 import { StateError } from "../../errors.js";
 import type { CallOptions, Session } from "../../session.js";
@@ -44,7 +45,7 @@ export async function assertNoOpenVersions(session: Session, intent: Intent, pla
     "other_versions_open",
     `Other versions of ${record.id} serve the same files to everyone: ${versions}.`,
     {
-      hint: "Restrict them all with `allVersions` of `access.set`, or pass `thisVersion` to restrict this version alone.",
+      hint: `Restrict them all, with ${method("access.set", record.id)}. Or add ${option("thisVersion")} to restrict this version alone.`,
       params: { id: record.id, versions },
     },
   );

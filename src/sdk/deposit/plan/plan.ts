@@ -1,3 +1,4 @@
+import { option } from "../../advice.js";
 import { StateError } from "../../errors.js";
 import { applyPatch, toBody } from "../../metadata/body.js";
 import { differingFields } from "../../metadata/compare.js";
@@ -195,7 +196,7 @@ function planFiles(intent: Intent, { kind, record, files, lost = [] }: Target, n
   const needsDecision = extra.length > 0 && (intent.files.length > 0 || releasesFiles);
   if (needsDecision && !intent.prune && !intent.keep) {
     const message = `Only the server has ${count(extra.length, "file")}: ${listSome(extra)}.`;
-    const hint = "Pass `prune` to remove what you did not give, or `keep` to keep it.";
+    const hint = `Add ${option("prune")} to remove what you did not give, or ${option("keep")} to keep it.`;
     if (releases) throw new StateError("extra_files", message, { hint });
     notes.push(`${message} ${hint}`);
   }

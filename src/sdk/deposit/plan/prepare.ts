@@ -14,11 +14,12 @@ import { assertValid } from "../inspect/validity.js";
 import { readCurrent } from "../resolve/records.js";
 import { resolve } from "../resolve/resolve.js";
 import type { Input, Inquiry, ResolveOptions } from "../resolve/types.js";
-import { isSameVersion, withSpellingOf } from "./fields.js";
+import { withSpellingOf } from "./fields.js";
 import { Lookups } from "./lookups.js";
 import { assertNoOpenVersions } from "./other-versions.js";
 import { type Plan, plan } from "./plan.js";
 import { type Remote, survey } from "./survey.js";
+import { isSameVersion } from "./version-names.js";
 
 export interface PrepareOptions extends ResolveOptions, TransferOptions {
   lookups?: Lookups;

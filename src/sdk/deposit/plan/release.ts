@@ -1,3 +1,4 @@
+import { method, option } from "../../advice.js";
 import { StateError } from "../../errors.js";
 import { canPublishDirectly, communityRefusal } from "../../rules/community.js";
 import { refuse } from "../../rules/reasons.js";
@@ -95,8 +96,8 @@ function planCommunity(intent: Intent, { community, communityIsOptional }: Remot
 function assertLeftInReview({ adopt, publish, submit }: Intent, draft: RepoRecord, { changes }: Edits): void {
   if (changes && !adopt) {
     throw new StateError("in_review", `Draft ${draft.id} is with the curators, and this would change it.`, {
-      hint: "Pass `adopt` to change it under review, or take it back with `reviews.cancel`.",
-      params: { id: draft.id, situation: "deposit" },
+      hint: `Add ${option("adopt")} to change it under review. You can take it back with ${method("reviews.cancel", draft.id)}.`,
+      params: { id: draft.id },
     });
   }
   if (publish && !submit) enforce(publishRefusal(draft));
@@ -120,7 +121,6 @@ function firstReleaseSteps(intent: Intent, { community, communityIsOptional }: R
       ...refuse("no_community"),
       kind: "input",
       hint: "Name one as `community` in the record file.",
-      params: { situation: "deposit" },
     });
     return [];
   }
@@ -139,7 +139,7 @@ function laterRelease(intent: Intent, remote: Remote, { target }: Edits): Releas
       "review_not_needed",
       "A correction or a new version is not reviewed, so it cannot be submitted.",
       {
-        hint: "Pass `publish` to publish it, or drop `submit` to keep it as a draft.",
+        hint: `Add ${option("publish")} to publish it, or drop ${option("submit")} to keep it as a draft.`,
       },
     );
   }
@@ -152,7 +152,7 @@ function laterRelease(intent: Intent, remote: Remote, { target }: Edits): Releas
     const review = Boolean(remote.communityIsOptional) || goesToReview(intent, community);
     release.last.push({ type: "add-to-community", community: name, review });
   } else {
-    release.notes.push(`The record is not in ${name}. Pass \`submit\` to ask the community to include it.`);
+    release.notes.push(`The record is not in ${name}. Add ${option("submit")} to ask the community to include it.`);
   }
   return release;
 }

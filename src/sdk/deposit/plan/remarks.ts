@@ -1,4 +1,5 @@
 // What a plan says about the record as it will be, where that may not be what the user has in mind.
+import { option } from "../../advice.js";
 import { StateError } from "../../errors.js";
 import { namedFields } from "../../metadata/body.js";
 import { fieldsOf } from "../../metadata/sections.js";
@@ -7,16 +8,17 @@ import { listSome } from "../../text.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { blankBody, type Intent } from "../inspect/intent.js";
-import { externalDoiOf, versionOf } from "./fields.js";
+import { externalDoiOf } from "./fields.js";
 import type { Remote } from "./survey.js";
 import type { Target } from "./target.js";
+import { versionOf } from "./version-names.js";
 
 /** The server shows the version that was published last as the newest, whatever its number, and that cannot be changed. */
 export function olderVersionError(next: Pick<RecordBody, "metadata">, latest: RepoRecord): StateError | undefined {
   const [version, newest] = [versionOf(next), versionOf(latest)];
   if (!version || !newest || compareVersions(version, newest) >= 0) return undefined;
   const message = `Version ${version} is older than ${newest}, which is published. It would count as the newest version for good.`;
-  return new StateError("version_older", message, { hint: "Pass `olderVersion` if that is meant." });
+  return new StateError("version_older", message, { hint: `Add ${option("olderVersion")} if that is meant.` });
 }
 
 /** The fields that a new version takes over, although the input describes a whole record and does not name them. */

@@ -18,9 +18,9 @@ import { type Intent, namedBody } from "../inspect/intent.js";
 import { type Applied, type LastSeen, readApplied, seenBy, seenByLastDeposit } from "../memory.js";
 import type { Found } from "../resolve/types.js";
 import type { FoundBy } from "../types.js";
-import { isSameVersion, versionOf } from "./fields.js";
 import type { Lookups } from "./lookups.js";
 import type { ShareStep } from "./share-steps.js";
+import { isSameVersion, versionOf } from "./version-names.js";
 
 /** A record with the local files set against its own. */
 export interface Seen {

@@ -1,9 +1,9 @@
-import { neverEdited } from "../../endpoints/own-records.js";
+import { method, option } from "../../advice.js";
 import { StateError } from "../../errors.js";
 import { namedFields, toBody, withDefaults } from "../../metadata/body.js";
 import { differingFields } from "../../metadata/compare.js";
 import { enforce } from "../../rules/refusal.js";
-import { newVersionRefusal } from "../../rules/status.js";
+import { neverEdited, newVersionRefusal } from "../../rules/status.js";
 import { listSome } from "../../text.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RecordBody } from "../../wire/metadata.js";
@@ -13,16 +13,9 @@ import { contentsOf, differences } from "../contents.js";
 import { blankBody, type Intent } from "../inspect/intent.js";
 import { fieldDigests, type LastSeen } from "../memory.js";
 import { CASES, classify, type Situation } from "./classify.js";
-import {
-  type Baseline,
-  inheritedBody,
-  isSameVersion,
-  owningCommunity,
-  PER_VERSION,
-  versionOf,
-  wantedBody,
-} from "./fields.js";
+import { type Baseline, inheritedBody, owningCommunity, PER_VERSION, wantedBody } from "./fields.js";
 import type { Remote, Seen } from "./survey.js";
+import { isSameVersion, versionOf } from "./version-names.js";
 
 /** Where a deposit's changes go. */
 export interface Target {
@@ -153,7 +146,9 @@ function afterPublishing(intent: Intent, remote: Remote, latest: Seen): Target {
 
   if (action === "refuse") {
     const message = `Version ${version} is already published as ${compared.record.id}, with other files: ${listSome(files)}.`;
-    throw new StateError("version_exists", message, { hint: "Give these files a new `version`." });
+    throw new StateError("version_exists", message, {
+      hint: `Give these files a new \`version\`, in the record file. Or use ${option("set", ["version=…"])}.`,
+    });
   }
   if (action === "already-published") {
     const notes =
@@ -167,7 +162,7 @@ function afterPublishing(intent: Intent, remote: Remote, latest: Seen): Target {
     const { id } = latest.record;
     const message = `Your published record ${id} has this title and these creators, but differs in ${listSome([...files, ...fields])}.`;
     throw new StateError("published_differs", message, {
-      hint: "Name it with `record` to correct it or make its next version, or pass `new` for a separate record.",
+      hint: `Add ${option("record", id)} to correct it or make its next version. Or add ${option("new")} for a separate record.`,
       params: { id },
     });
   }
@@ -208,7 +203,7 @@ function holdsOtherWork({ id }: RepoRecord, kind: string, signs: string[]): Stat
     "foreign_draft",
     `There is an unpublished ${kind}, ${id}, that holds other work: ${listSome(signs)}.`,
     {
-      hint: "Pass `adopt` to continue it, or discard it with `drafts.delete`.",
+      hint: `Add ${option("adopt")} to continue it. You can discard it with ${method("drafts.delete", id)}.`,
       params: { id, signs: signs.join(", ") },
     },
   );
@@ -244,7 +239,7 @@ function assertUnlockedFilesAgree(intent: Intent, unlocked: Seen, latest: Seen):
   if (toChange.length > 0) {
     const message = `The files of published record ${record.id} are unlocked, and these differ from yours: ${listSome(toChange)}.`;
     throw new StateError("files_unlocked", message, {
-      hint: "Pass `adopt` to change them under the same DOI. To make a new version instead, discard the correction with `drafts.delete`.",
+      hint: `Add ${option("adopt")} to change them under the same DOI. To make a new version instead, discard the correction with ${method("drafts.delete", record.id)}.`,
       params: { id: record.id },
     });
   }

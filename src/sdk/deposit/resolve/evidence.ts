@@ -1,7 +1,8 @@
-import { creatorsOf } from "../../endpoints/own-records.js";
+import { option } from "../../advice.js";
 import { StateError } from "../../errors.js";
 import { toBody } from "../../metadata/body.js";
 import { differingFields } from "../../metadata/compare.js";
+import { creatorsOf } from "../../metadata/identity.js";
 import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import type { FileComparison, ProgressOptions } from "../../transfer/types.js";
@@ -84,8 +85,14 @@ function doubtError(doubt: Doubt, { foundBy }: Evidence, ids: readonly string[])
   const stop = (code: "record_deleted" | "ambiguous_record" | "other_deposit", hint: string) =>
     new StateError(code, messages[doubt], { hint, params: { id } });
   if (doubt === "deleted")
-    return stop("record_deleted", "Pass `new` to deposit them as a new record, or name another with `record`.");
+    return stop(
+      "record_deleted",
+      `Add ${option("new")} to deposit them as a new record. Or name another with ${option("record")}.`,
+    );
   if (doubt === "several-records")
-    return stop("ambiguous_record", "Name one with `record`, or pass `new` for another.");
-  return stop("other_deposit", "Name that record with `record` to continue it, or pass `new` to start another.");
+    return stop("ambiguous_record", `Name one with ${option("record")}. Or add ${option("new")} for another.`);
+  return stop(
+    "other_deposit",
+    `Add ${option("record", id)} to continue that record. Or add ${option("new")} to start another.`,
+  );
 }

@@ -1,8 +1,10 @@
 // Finds records for the inputs that no earlier run leads anywhere: by their title and creators, and by their content.
-import { creatorsOf, isUnusedDraft } from "../../endpoints/own-records.js";
+import { method } from "../../advice.js";
 import { groupBy } from "../../group-by.js";
 import { applyPatch, toBody } from "../../metadata/body.js";
 import { differingFields } from "../../metadata/compare.js";
+import { creatorsOf } from "../../metadata/identity.js";
+import { isUnusedDraft } from "../../rules/status.js";
 import type { Session } from "../../session.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { namedBody } from "../inspect/intent.js";
@@ -100,6 +102,11 @@ async function pairByContent(known: KnownRecords, inquiries: readonly Inquiry[],
 export function noteUnusedDrafts(session: Session, drafts: readonly RepoRecord[]): void {
   for (const { id } of drafts) {
     const message = `Draft ${id} has the same title and creators, but is empty and was never saved. A lost request probably left it behind.`;
-    session.notify({ code: "unused_draft", message, hint: "Remove it with `drafts.delete`.", params: { id } });
+    session.notify({
+      code: "unused_draft",
+      message,
+      hint: `Remove it with ${method("drafts.delete", id)}.`,
+      params: { id },
+    });
   }
 }

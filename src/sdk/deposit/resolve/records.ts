@@ -1,9 +1,10 @@
 import { locate } from "../../endpoints/locate.js";
-import { awaitIndex, identityOf, identityQuery, searchAny } from "../../endpoints/own-records.js";
+import { awaitIndex, searchAny } from "../../endpoints/own-records.js";
 import { NotFoundError } from "../../errors.js";
 import { groupBy } from "../../group-by.js";
 import { inParallel } from "../../in-parallel.js";
 import { toBody } from "../../metadata/body.js";
+import { identityOf, identityQuery } from "../../metadata/identity.js";
 import type { CallOptions, Session } from "../../session.js";
 import { phrase, type RepoRecord } from "../../wire/record.js";
 import { namedBody } from "../inspect/intent.js";

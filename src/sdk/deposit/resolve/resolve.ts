@@ -1,8 +1,9 @@
 // The resolve step says which record each input means, and why. A deposit is a list of one. Each input claims a record:
 // the one that it names, else the one that earlier runs lead to, else one that resembles it. Then every claim is judged.
-import { identityOf } from "../../endpoints/own-records.js";
+
 import { ifFound, NotFoundError } from "../../errors.js";
 import { inParallel, isAboutInput } from "../../in-parallel.js";
+import { identityOf } from "../../metadata/identity.js";
 import type { Session } from "../../session.js";
 import { compareFiles } from "../../transfer/verify/compare.js";
 import type { RepoRecord } from "../../wire/record.js";

@@ -7,7 +7,8 @@ import { fieldOf, setField, textAt } from "../formats/layer-fields.js";
 import { type Level, problemAt, setOption } from "../formats/report.js";
 import { type Branch, Leaf, layered, type Tree } from "../read/tree.js";
 import { type FolderLicence, folderLicence } from "./licence.js";
-import { type Manifest, readManifests } from "./manifests.js";
+import type { Manifest } from "./manifest.js";
+import { readManifests } from "./manifests.js";
 import { commitAuthorsOffer, type Offer, offerOf, offersBeside } from "./neighbours.js";
 
 // Most `.zenodo.json` files have no title or type, because Zenodo takes those from the release. This fills in the

@@ -2,7 +2,7 @@ import { readdir } from "node:fs/promises";
 import path from "node:path";
 import { readTextFile } from "../read/text-file.js";
 import { distinctLicences, type LicenceText, recogniseLicences, withDeclaredVersions } from "./licence-text.js";
-import type { Manifest } from "./manifests.js";
+import type { Manifest } from "./manifest.js";
 
 /** What a folder says about its licence. */
 export interface FolderLicence {

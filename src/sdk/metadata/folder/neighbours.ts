@@ -15,7 +15,7 @@ import { identifierFault } from "../values/identifiers.js";
 import { looksLikeOrganization, splitName } from "../values/names.js";
 import { filesNamed } from "./files-named.js";
 import { GitRepository } from "./git.js";
-import type { Manifest, ManifestAuthor } from "./manifests.js";
+import type { Manifest, ManifestAuthor } from "./manifest.js";
 
 // What the other files of a project, and its git repository, can add to a metadata file that leaves fields out.
 
@@ -33,7 +33,7 @@ export interface Offer {
 }
 
 /** Zenodo lists this many of a repository's contributors. */
-const MOST_COMMIT_AUTHORS = 30;
+const MAX_COMMIT_AUTHORS = 30;
 
 export async function offerOf(origin: string, data: RecordData, file: string | undefined): Promise<Offer> {
   return { origin, layer: await readShortForm(treeOf(data, { file }) as Branch, new Findings(), ".") };
@@ -105,6 +105,6 @@ export async function* offersBeside(
 export async function commitAuthorsOffer(file: string): Promise<Offer | undefined> {
   const names = (await (await repositoryAt(path.dirname(file)))?.authors()) ?? [];
   if (names.length === 0) return undefined;
-  const creators = names.slice(0, MOST_COMMIT_AUTHORS).map((name) => creatorOf({ name }));
+  const creators = names.slice(0, MAX_COMMIT_AUTHORS).map((name) => creatorOf({ name }));
   return { ...(await offerOf("the authors of the git commits", { creators }, file)), isGuess: true };
 }

@@ -1,6 +1,6 @@
 import { lookUp } from "../values/nearest.js";
 import { stockTermId } from "../values/terms.js";
-import type { Manifest, ManifestAuthor } from "./manifests.js";
+import type { Manifest, ManifestAuthor } from "./manifest.js";
 
 // The DESCRIPTION file of an R package.
 

@@ -11,7 +11,7 @@ const AGENT_KEYS =
 const MAIN_TYPES = /^(SoftwareSourceCode|SoftwareApplication|WebApplication|Dataset)$/;
 /** A role refers to an author, who refers to an affiliation. Stopping there also ends every cycle. */
 const DEEPEST_REFERENCE = 3;
-const MOST_VALUES = 1_000_000;
+const MAX_VALUES = 1_000_000;
 
 /** `@type`, `schema:name` and `http://schema.org/name` without what stands before the term. */
 export function bareTerm(term: string): string {
@@ -94,7 +94,7 @@ export function plainLinkedData(tree: Branch): Branch {
   }
 
   function resolve(value: Tree, key: string, depth: number): Tree {
-    if (++values > MOST_VALUES) {
+    if (++values > MAX_VALUES) {
       throw unreadable(
         placeOf(tree) ?? {},
         "The references between its nodes multiply to more than a record can hold.",

@@ -1,3 +1,4 @@
+import { option } from "../../advice.js";
 import type { Problem } from "../../errors.js";
 import { type Params, wordFault } from "../messages.js";
 import type { Place } from "../types.js";
@@ -15,12 +16,12 @@ export function problemAt(
   return { ...finding, severity, ...(level === "note" && { note: true }), ...place };
 }
 
-/** How advice names an assignment in the `set` option. The command line shows its flag in this place. */
+/** How advice names an assignment. */
 export function setOption(assignment: string): string {
-  return `\`set: ["${assignment}"]\``;
+  return option("set", [assignment]);
 }
 
-const MOST_REMARKS = 200;
+const MAX_REMARKS = 200;
 
 /** Collects the remarks about one file. A key that each of a thousand authors has is named once. */
 export class Remarks {
@@ -30,7 +31,7 @@ export class Remarks {
 
   /** Whether the file has so many remarks that further ones would not be read. */
   get isFull(): boolean {
-    return this.#made.size > MOST_REMARKS;
+    return this.#made.size > MAX_REMARKS;
   }
 
   add(

@@ -1,3 +1,4 @@
+import { option } from "../../advice.js";
 import { InputError } from "../../errors.js";
 import { type FieldProfile, knownFields } from "../fields/look-up.js";
 import { Findings } from "../messages.js";
@@ -15,9 +16,7 @@ interface Assignment {
   text: string;
 }
 
-function refusal({ action, key }: Pick<Assignment, "action" | "key">, reason: string, message: string, hint: string) {
-  return new InputError("bad_set", message, { hint, params: { action, key, reason } });
-}
+const refusal = (message: string, hint: string) => new InputError("bad_set", message, { hint });
 
 function parseAssignment(typed: string): Assignment {
   const [, left = "", text = ""] = /^([^=]+)=(.*)$/s.exec(typed) ?? [];
@@ -29,14 +28,14 @@ function parseAssignment(typed: string): Assignment {
   const { key } = assignment;
   const steps = key.split(".");
   if (steps.includes(""))
-    throw refusal(assignment, "form", `"${typed}" is not KEY=VALUE.`, "Write it like version=2.1.");
+    throw refusal(`"${typed}" is not KEY=VALUE.`, `Write it like ${option("set", ["version=2.1"])}.`);
   if (!text.trim()) {
-    const hint = `If a variable is unset, set it. To clear the field, set ${key}=null.`;
-    throw refusal(assignment, "empty", `The value for ${key} is empty.`, hint);
+    const hint = `If a variable is unset, set it. To clear the field, write ${option("set", [`${key}=null`])}.`;
+    throw refusal(`The value for ${key} is empty.`, hint);
   }
   if (!key.startsWith("share.") && steps.some((step) => /^\d+$|\[/.test(step))) {
-    const hint = "Set the whole list, like keywords=[tides, sea level], or use `add` and `remove` for one entry.";
-    throw refusal(assignment, "index", `${key} names an entry of a list by its number, which cannot be done.`, hint);
+    const hint = `Set the whole list, like ${option("set", ["keywords=[tides, sea level]"])}. Or use ${option("add")} and ${option("remove")} for one entry.`;
+    throw refusal(`${key} names an entry of a list by its number, which cannot be done.`, hint);
   }
   return assignment;
 }
@@ -96,7 +95,10 @@ async function readListEdit(assignment: Assignment, findings: Findings, profile?
   }
   // An unknown key or a value that does not fit has been reported already.
   if (findings.problems.length > problemsBefore) return [];
-  throw refusal(assignment, "not-a-list", `${key} is not one of the record's lists.`, "Use `set` for it.");
+  throw refusal(
+    `${key} is not one of the record's lists.`,
+    `Use ${option("set")} for it. ${option("add")} and ${option("remove")} are for lists such as keywords, creators and funding.`,
+  );
 }
 
 /** Sorts assignments into settings, each a record file of one key, and changes to single entries of lists. */

@@ -12,7 +12,7 @@ import {
 } from "yaml";
 import type { Findings } from "../messages.js";
 import type { Place } from "../types.js";
-import { MOST_ALIASED_VALUES } from "./limits.js";
+import { MAX_ALIASED_VALUES } from "./limits.js";
 import { addKey, assertShallow, unreadable } from "./parse.js";
 import { type Branch, isBranch, Leaf, listOf, placed, put, type Tree } from "./tree.js";
 import { type ParsedYaml, yamlDocument } from "./yaml-document.js";
@@ -68,7 +68,7 @@ class TreeBuilder {
 
   #countAliased(node: unknown, place: Place): void {
     this.#aliasedValues += 1 + (isScalar(node) ? (node.source?.length ?? 0) / CHARACTERS_PER_VALUE : 0);
-    if (this.#aliasedValues > MOST_ALIASED_VALUES) {
+    if (this.#aliasedValues > MAX_ALIASED_VALUES) {
       throw unreadable(place, "The aliases (*name) multiply to more than a record can hold. Write the values out.");
     }
   }

@@ -1,7 +1,7 @@
 import { InputError } from "../../errors.js";
 import { Findings } from "../messages.js";
 import type { Place } from "../types.js";
-import { MOST_DEPTH, MOST_ENTRIES, MOST_VALUES } from "./limits.js";
+import { MAX_DEPTH, MAX_ENTRIES, MAX_VALUES } from "./limits.js";
 import { type Branch, Leaf, placed, placeOf, put, type Tree } from "./tree.js";
 
 /** Ends the reading of a file with one problem that has a place. */
@@ -15,8 +15,8 @@ export function unreadable(place: Place, reason: string): InputError {
 }
 
 export function assertShallow(depth: number, place: Place): void {
-  if (depth > MOST_DEPTH)
-    throw unreadable(place, `This is nested more than ${MOST_DEPTH} levels deep. No record needs that.`);
+  if (depth > MAX_DEPTH)
+    throw unreadable(place, `This is nested more than ${MAX_DEPTH} levels deep. No record needs that.`);
 }
 
 function tooLarge(place: Place, what: string): InputError {
@@ -25,12 +25,12 @@ function tooLarge(place: Place, what: string): InputError {
 
 /** `where` is asked only where the limit is passed, since this is called for every value of a file. */
 export function assertFewEntries(count: number, where: () => Place): void {
-  if (count <= MOST_ENTRIES) return;
-  throw tooLarge(where(), `This list or map has more than ${MOST_ENTRIES.toLocaleString("en")} entries`);
+  if (count <= MAX_ENTRIES) return;
+  throw tooLarge(where(), `This list or map has more than ${MAX_ENTRIES.toLocaleString("en")} entries`);
 }
 
 export function assertFewValues(count: number, where: () => Place): void {
-  if (count > MOST_VALUES) throw tooLarge(where(), `The file has more than ${MOST_VALUES.toLocaleString("en")} values`);
+  if (count > MAX_VALUES) throw tooLarge(where(), `The file has more than ${MAX_VALUES.toLocaleString("en")} values`);
 }
 
 /** Adds a key to a map that is being read, unless the map has it. */

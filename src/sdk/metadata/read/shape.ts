@@ -29,7 +29,7 @@ const CHOICE_SYNONYMS: Record<string, string> = {
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 /** A file with more unknown keys than this is no record file, and listing them all would help nobody. */
-const MOST_UNKNOWN_KEYS = 100;
+const MAX_UNKNOWN_KEYS = 100;
 
 /** The server's path for each key at the top of a file. Problems are reported by these. */
 const SERVER_PATHS = new Map([
@@ -122,8 +122,8 @@ export class Shaper {
 
   #reportUnknownKey(key: string, value: Tree, shape: Shape, path: string): void {
     this.#unknownKeys++;
-    if (this.#unknownKeys === MOST_UNKNOWN_KEYS + 1) this.findings.error(path, "more_unknown_keys", {}, placeOf(value));
-    if (this.#unknownKeys > MOST_UNKNOWN_KEYS) return;
+    if (this.#unknownKeys === MAX_UNKNOWN_KEYS + 1) this.findings.error(path, "more_unknown_keys", {}, placeOf(value));
+    if (this.#unknownKeys > MAX_UNKNOWN_KEYS) return;
     const suggestion = didYouMean(nearestKey(shape, key));
     // In `{name: Doe, Jane}`, the comma ends the name and makes a key of the rest.
     const isStrayText = !suggestion && path !== "" && isNull(value);

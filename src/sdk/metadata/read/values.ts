@@ -18,7 +18,7 @@ import {
   readTranslated,
   withScheme,
 } from "./entries.js";
-import { MOST_ENTRIES } from "./limits.js";
+import { MAX_ENTRIES } from "./limits.js";
 import { readParty, warnOfSplitName } from "./party.js";
 import type { Shaped } from "./shape.js";
 import { type Branch, isBranch, isNull, Leaf, listOf, placed, placeOf, type Tree } from "./tree.js";
@@ -61,15 +61,15 @@ function readHtml({ line }: HtmlField, text: Leaf, context: ValueContext): Tree 
 /** The entries of a list that may be given as one entry, or as one text with separators. */
 function entriesOf({ separator }: ListField, given: Tree): Tree[] {
   if (!(given instanceof Leaf) || !separator) return listOf(given);
-  const parts = given.text.split(separator(given.text), MOST_ENTRIES + 1).map((part) => part.trim());
+  const parts = given.text.split(separator(given.text), MAX_ENTRIES + 1).map((part) => part.trim());
   // A text that was cut off at the limit must stay over it, so that it is refused.
-  return (parts.length > MOST_ENTRIES ? parts : parts.filter(Boolean)).map((part) => given.with(part));
+  return (parts.length > MAX_ENTRIES ? parts : parts.filter(Boolean)).map((part) => given.with(part));
 }
 
 async function readList(field: ListField, given: Tree, context: ValueContext): Promise<Tree> {
   const entries = entriesOf(field, given);
-  if (entries.length > MOST_ENTRIES) {
-    context.findings.error(context.field, "too_many_entries", { most: MOST_ENTRIES }, placeOf(given));
+  if (entries.length > MAX_ENTRIES) {
+    context.findings.error(context.field, "too_many_entries", { most: MAX_ENTRIES }, placeOf(given));
     return undefined;
   }
   if (field.entry.kind === "group" && field.entry.form === "party") warnOfSplitName(entries, context);

@@ -1,6 +1,6 @@
 import { Composer, CST, type Document, isScalar, Lexer, Parser, type YAMLError } from "yaml";
 import type { Place } from "../types.js";
-import { MOST_DEPTH } from "./limits.js";
+import { MAX_DEPTH } from "./limits.js";
 import { assertFewEntries, assertFewValues, assertShallow, placer, unreadable } from "./parse.js";
 
 /** What to do about a syntax error, by the YAML library's code for it. */
@@ -23,7 +23,7 @@ function parseDocuments(text: string, placeAt: (offset: number) => Place): Docum
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) tokens.push(token);
     // The stack also holds the document and the value being read.
-    if (parser.stack.length > MOST_DEPTH + 2) assertShallow(parser.stack.length, here());
+    if (parser.stack.length > MAX_DEPTH + 2) assertShallow(parser.stack.length, here());
     const collection = parser.stack.findLast(CST.isCollection);
     // The last item is the one being read, and may turn out to be empty.
     if (collection) assertFewEntries(collection.items.length - 1, here);

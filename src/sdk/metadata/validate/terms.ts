@@ -8,7 +8,7 @@ import { LICENCES_NOT_ON_ZENODO, LINK_ONLY_TYPES, ZENODO_LICENCES } from "../val
 import { isStockTerm, isStockVocabulary, nearestStockTerm, type StockVocabulary } from "../values/terms.js";
 
 /** Finding the nearest id takes time, and nobody reads more suggestions than this. */
-const MOST_SUGGESTIONS = 100;
+const MAX_SUGGESTIONS = 100;
 
 function isKnown(vocabulary: StockVocabulary, id: string, profile: Profile): boolean {
   if (vocabulary === "resourcetypes" && Object.hasOwn(profile.resourceTypeAliases, id)) return true;
@@ -40,7 +40,7 @@ export function checkTerms(body: RecordBody, profile: Profile, findings: Finding
   const suggestions = new Map<string, string>();
   const suggestionFor = (vocabulary: StockVocabulary, id: string) => {
     const key = `${vocabulary} ${id}`;
-    if (!suggestions.has(key) && suggestions.size < MOST_SUGGESTIONS) {
+    if (!suggestions.has(key) && suggestions.size < MAX_SUGGESTIONS) {
       const nearest = nearestStockTerm(vocabulary, id);
       suggestions.set(key, didYouMean(nearest === id ? undefined : nearest));
     }

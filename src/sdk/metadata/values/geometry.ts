@@ -24,7 +24,7 @@ function cross([a, b]: Edge, [c, d]: Edge): boolean {
 }
 
 /** Comparing every pair of edges takes too long for a larger outline, so that is left to the server. */
-const MOST_EDGES_COMPARED = 500;
+const MAX_EDGES_COMPARED = 500;
 
 /** Whether the corners close on themselves around an area, with no edge across another. */
 function isOutline(corners: Position[]): boolean {
@@ -32,7 +32,7 @@ function isOutline(corners: Position[]): boolean {
   const area = edges.reduce((sum, [start, end]) => sum + start[0] * end[1] - end[0] * start[1], 0);
   const isClosed = String(corners[0]) === String(corners.at(-1));
   if (!isClosed || edges.length < 3 || area === 0) return false;
-  return edges.length > MOST_EDGES_COMPARED || !edges.some((edge) => edges.some((other) => cross(edge, other)));
+  return edges.length > MAX_EDGES_COMPARED || !edges.some((edge) => edges.some((other) => cross(edge, other)));
 }
 
 /** Why the server would refuse a GeoJSON geometry, or fail to index it. */

@@ -1,15 +1,20 @@
-import { DomUtils, parseDocument } from "htmlparser2";
+// A pulled description has to render as the same HTML again. The turndown library does not promise that, and breaks it for
+// ordinary texts such as `a <b> c` or a bare address.
+import { type ChildNode, DomHandler, type Element, isTag, isText } from "domhandler";
+import { Parser } from "htmlparser2";
 import { htmlKey } from "./html-key.js";
 import { markdownToHtml } from "./markdown.js";
-
-type HtmlNode = ReturnType<typeof parseDocument>["children"][number];
-type Element = Extract<HtmlNode, { attribs: unknown }>;
 
 /** Thrown inside `htmlToMarkdown` for what Markdown cannot express. */
 class NotMarkdown extends Error {}
 
 const DELIMITERS: Record<string, string> = { strong: "**", b: "**", em: "*", i: "*", strike: "~~" };
 const INLINE = new Set([...Object.keys(DELIMITERS), "a", "br", "code", "span", "sub", "sup", "u"]);
+
+function textOf(node: ChildNode): string {
+  if (isText(node)) return node.data;
+  return isTag(node) ? node.children.map(textOf).join("") : "";
+}
 
 function escapeText(text: string): string {
   return text
@@ -28,8 +33,8 @@ function linkMarkdown(href: string, words: string, content: string): string {
 
 /** A delimiter works only where it touches a word and stands clear of its neighbours. A tag works anywhere. */
 function styledMarkdown({ name, prev, next }: Element, content: string): string {
-  const isClearBefore = !prev || (DomUtils.isText(prev) && /[\s(]$/.test(prev.data));
-  const isClearAfter = !next || (DomUtils.isText(next) && /^[\s.,;:?)]/.test(next.data));
+  const isClearBefore = !prev || (isText(prev) && /[\s(]$/.test(prev.data));
+  const isClearAfter = !next || (isText(next) && /^[\s.,;:?)]/.test(next.data));
   const touchesWords = /^[\p{L}\d](.*[\p{L}\d.:?!)])?$/u.test(content);
   const delimiter = isClearBefore && isClearAfter && touchesWords ? DELIMITERS[name] : undefined;
   return delimiter ? delimiter + content + delimiter : `<${name}>${content}</${name}>`;
@@ -39,23 +44,23 @@ function inlineElement(element: Element): string {
   const { name, attribs, children } = element;
   if (!INLINE.has(name) || Object.keys(attribs).some((key) => key !== "href")) throw new NotMarkdown();
   if (name === "br") return "<br>";
-  const words = DomUtils.textContent(element);
-  const fitsInBackticks = /^[^`\s]([^`\n]*[^`\s])?$/.test(words) && !children.some(DomUtils.isTag);
+  const words = textOf(element);
+  const fitsInBackticks = /^[^`\s]([^`\n]*[^`\s])?$/.test(words) && !children.some(isTag);
   if (name === "code" && fitsInBackticks) return `\`${words}\``;
   const content = inline(children);
   if (name === "a" && attribs.href) return linkMarkdown(attribs.href, words, content);
   return name === "span" || name === "a" ? content : styledMarkdown(element, content);
 }
 
-function inline(nodes: HtmlNode[]): string {
+function inline(nodes: ChildNode[]): string {
   const parts = nodes.map((node) => {
-    if (DomUtils.isText(node)) return escapeText(node.data);
-    return DomUtils.isTag(node) ? inlineElement(node) : "";
+    if (isText(node)) return escapeText(node.data);
+    return isTag(node) ? inlineElement(node) : "";
   });
   return parts.join("");
 }
 
-function paragraph(nodes: HtmlNode[]): string {
+function paragraph(nodes: ChildNode[]): string {
   return inline(nodes)
     .trim()
     .replace(/^[#>+-]/, "\\$&")
@@ -64,18 +69,18 @@ function paragraph(nodes: HtmlNode[]): string {
 
 function codeBlock({ children }: Element): string {
   const [code, more] = children;
-  const isOneCodeElement = code && !more && DomUtils.isTag(code) && code.name === "code";
-  if (!isOneCodeElement || code.children.some(DomUtils.isTag)) throw new NotMarkdown();
-  const text = DomUtils.textContent(code);
+  const isOneCodeElement = code && !more && isTag(code) && code.name === "code";
+  if (!isOneCodeElement || code.children.some(isTag)) throw new NotMarkdown();
+  const text = textOf(code);
   if (text.includes("```")) throw new NotMarkdown();
   const language = /^language-(\w+)$/.exec(code.attribs.class ?? "")?.[1] ?? "";
   return `\`\`\`${language}\n${text.replace(/\n$/, "")}\n\`\`\``;
 }
 
 function list({ name, children }: Element): string {
-  const items = children.filter((child) => DomUtils.isTag(child) || DomUtils.textContent(child).trim());
+  const items = children.filter((child) => isTag(child) || textOf(child).trim());
   const lines = items.map((item, i) => {
-    if (!DomUtils.isTag(item) || item.name !== "li") throw new NotMarkdown();
+    if (!isTag(item) || item.name !== "li") throw new NotMarkdown();
     const bullet = name === "ul" ? "- " : `${i + 1}. `;
     const content = blocks(item.children).join("\n\n");
     return bullet + content.replace(/\n(?=.)/g, `\n${" ".repeat(bullet.length)}`);
@@ -94,11 +99,11 @@ function block(element: Element): string {
   throw new NotMarkdown();
 }
 
-function blocks(nodes: HtmlNode[]): string[] {
+function blocks(nodes: ChildNode[]): string[] {
   const result: string[] = [];
-  let run: HtmlNode[] = [];
+  let run: ChildNode[] = [];
   for (const node of nodes) {
-    if (DomUtils.isTag(node) && !INLINE.has(node.name)) {
+    if (isTag(node) && !INLINE.has(node.name)) {
       result.push(paragraph(run), block(node));
       run = [];
     } else run.push(node);
@@ -109,7 +114,9 @@ function blocks(nodes: HtmlNode[]): string[] {
 /** HTML as Markdown, or `undefined` where Markdown would lose something, such as a table or an attribute. */
 export function htmlToMarkdown(html: string): string | undefined {
   try {
-    return blocks(parseDocument(html).children).join("\n\n");
+    const tree = new DomHandler();
+    new Parser(tree).end(html);
+    return blocks(tree.dom).join("\n\n");
   } catch (error) {
     // Nesting deep enough to exhaust the stack cannot be expressed either.
     if (error instanceof NotMarkdown || error instanceof RangeError) return undefined;

@@ -1,7 +1,6 @@
 import type { Marked, MarkedExtension } from "marked";
 import { escapeHtml, textToHtml } from "./html.js";
 import { isKeptLink, KEPT_TAGS } from "./html-tags.js";
-import { valueAt } from "./objects.js";
 
 const TAG = /<(\/?)([a-z][a-z\d]*)(?:\s+[\w-]+(?:=(?:"[^"<>]*"|'[^'<>]*'|[\w%#.-]+)|(?<=nowrap|open)))*\s*\/?>/gi;
 
@@ -79,23 +78,35 @@ const FOR_THE_SERVER: MarkedExtension = {
   },
 };
 
-const LONGEST_MARKDOWN = 1_000_000;
-/** A paragraph of 10 kB in which every other character is a sign costs this much. See `costOf`. */
-const MOST_COST = 50_000_000;
-const MOST_TABLE_CELLS = 1_000_000;
-/** The limit for the other ways to make the library slow, such as thousands of quotes in a row. */
-const MOST_MILLISECONDS = 3000;
+/**
+ * The one limit on Markdown, in characters that the library has to look at. A megabyte of prose is within it, and so is
+ * a paragraph of 10 kB in which every other character is a sign.
+ */
+const MAX_COST = 50_000_000;
+const COST_OF_CHARACTER = 40;
+const COST_OF_TABLE_CELL = 50;
 
-/** From each sign that can open a span, the library searches the rest of its paragraph for the sign that closes it. */
-function costOf(paragraph: string): number {
-  const signs = paragraph.length - paragraph.replace(/[*_[`~<]/g, "").length;
-  return signs * paragraph.length;
+const countOf = (signs: RegExp, text: string) => text.length - text.replace(signs, "").length;
+const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
+
+/** What it costs to find the paragraphs, list items and table cells. */
+function costOfBlocks(text: string): number {
+  const lines = text.split("\n");
+  // The library fills every row of a table up to the width of its head.
+  const cells = lines.length * lines.reduce((widest, line) => Math.max(widest, countOf(/\|/g, line)), 0);
+  // It reads a line once for each list or quote that the line is in, and reads on from each blank within it.
+  const nesting = sum(lines.map((line) => (/^[-+*>\d.)\s]*/.exec(line)?.[0].length ?? 0) * line.length));
+  const blanks = sum((text.match(/\s{2,}/g) ?? []).map(({ length }) => length * length));
+  // From each line it looks for the end of the block, which takes longest in a quote.
+  const blocks = text
+    .split(/\n\s*\n/)
+    .map((block) => countOf(/\n/g, block) * block.length * (block.includes(">") ? 1 : 0.02));
+  return text.length * COST_OF_CHARACTER + cells * COST_OF_TABLE_CELL + nesting + blanks + sum(blocks);
 }
 
-/** The library fills every row of a table up to the width of its head, so a short text can make millions of cells. */
-function mostTableCells(text: string): number {
-  const lines = text.split("\n");
-  return lines.length * lines.reduce((widest, line) => Math.max(widest, line.split("|").length), 0);
+/** From each sign that can open a span, the library searches the rest of its paragraph for the sign that closes it. */
+function costOfSpans(paragraph: string): number {
+  return countOf(/[*_[`~<]/g, paragraph) * paragraph.length;
 }
 
 /** The server undoes the escaping in every line before the first tag, and would then remove a text like `<img>`. */
@@ -104,12 +115,13 @@ function startingWithTag(html: string): string {
 }
 
 function renderIfCheap(marked: Marked, text: string): string | undefined {
-  if (mostTableCells(text) > MOST_TABLE_CELLS) return undefined;
+  const blocksCost = costOfBlocks(text);
+  if (blocksCost > MAX_COST) return undefined;
   // This finds the paragraphs, list items and table cells, and does not yet look inside them.
   const lexer = new marked.Lexer(marked.defaults);
   lexer.blockTokens(text.replace(/\r\n?/g, "\n"));
-  const cost = lexer.inlineQueue.reduce((sum, { src }) => sum + costOf(src), 0);
-  return cost > MOST_COST ? undefined : startingWithTag(marked.parse(text, { async: false }));
+  const cost = blocksCost + sum(lexer.inlineQueue.map(({ src }) => costOfSpans(src)));
+  return cost > MAX_COST ? undefined : startingWithTag(marked.parse(text, { async: false }));
 }
 
 /** One line of words in which Markdown would change nothing. */
@@ -117,18 +129,15 @@ const PLAIN_SENTENCES = /^\p{L}(?!.*www\.)[\p{L}\p{M}\d ,.;()%-]*(?<! )$/iu;
 
 /** Markdown as HTML that the server keeps, or `undefined` where reading it would take too long. */
 export async function renderMarkdown(text: string): Promise<string | undefined> {
-  if (text.length > LONGEST_MARKDOWN) return undefined;
+  if (text.length * COST_OF_CHARACTER > MAX_COST) return undefined;
   // Most descriptions are like this, and loading the library takes longer than the rest of a check.
   if (PLAIN_SENTENCES.test(text)) return `<p>${text}</p>`;
-  const [{ Marked }, { runInNewContext }] = await Promise.all([import("marked"), import("node:vm")]);
-  const render = () => renderIfCheap(new Marked(FOR_THE_SERVER), text);
+  const { Marked } = await import("marked");
   try {
-    // Nothing else can interrupt a regular expression that is running.
-    return runInNewContext("render()", { render }, { timeout: MOST_MILLISECONDS });
+    return renderIfCheap(new Marked(FOR_THE_SERVER), text);
   } catch (error) {
     // Thousands of nested quotes or lists exhaust the stack. Nobody means that as Markdown.
     if (error instanceof RangeError) return textToHtml(text);
-    if (valueAt(error, "code") === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
     throw error;
   }
 }

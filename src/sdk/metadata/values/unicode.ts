@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { decodeHTMLStrict } from "entities/decode";
 
-/** What Windows-1252 has for the bytes 0x80 to 0x9F. Node 20 decodes them as Latin-1 in some releases. */
+/** What Windows-1252 has for the bytes 0x80 to 0x9F. */
 const WINDOWS = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
 /** How a continuation byte of UTF-8 looks when it is read as Windows-1252. */
 const TAIL = `[\u00a0-\u00bf${WINDOWS}]`;
@@ -12,7 +12,7 @@ const INVISIBLE =
   /[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f\u200b\u206a-\u206f\ufeff\ufff9-\ufffc\ufffe\uffff]/g;
 
 /** Latin-1 text as the Windows-1252 that it nearly always is. */
-export function asWindows1252(text: string): string {
+function asWindows1252(text: string): string {
   return text.replace(/[\u0080-\u009f]/g, (c) => WINDOWS.charAt(c.charCodeAt(0) - 0x80));
 }
 

@@ -1,7 +1,8 @@
-import { access, chmod, constants, mkdir, realpath, rm, stat, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, realpath, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { method } from "../../advice.js";
 import { InputError, systemCode } from "../../errors.js";
-import { renameFile } from "../../state/rename.js";
+import { writeWhole } from "../../state/replace.js";
 import type { RecordBody } from "../../wire/metadata.js";
 import { formatOf } from "../formats/detect.js";
 import { Findings } from "../messages.js";
@@ -30,7 +31,7 @@ async function contentOf(file: string, text: string): Promise<(ExistingFile & { 
   const format = isBranch(tree) ? formatOf(tree, file) : undefined;
   if (format) {
     throw new InputError("foreign_format", `${file} is in the format of ${format}, which is read but never written.`, {
-      hint: "Write to a record file, such as record.yaml, instead.",
+      hint: `Write to record.yaml instead. ${method("initRecordFile")} makes one from this file.`,
     });
   }
   return { input: await readRecord([file]), data: plain(tree) as ExistingFile["data"] };
@@ -43,19 +44,14 @@ function unwritable(file: string, cause: unknown): InputError {
   });
 }
 
-/** Replaces a file in one step, so that a failure leaves the old one. A link is followed, and the mode is kept. */
+/** Replaces a file in one step. What is no plain file, such as `/dev/stdout`, is simply written to. */
 export async function replaceFile(file: string, text: string): Promise<void> {
-  const target = await realpath(file).catch(() => file);
-  const temporary = `${target}.${process.pid}.tmp`;
   try {
-    const old = await stat(target).catch(() => undefined);
-    if (old && !old.isFile()) return await writeFile(target, text);
-    await mkdir(path.dirname(target), { recursive: true });
-    await writeFile(temporary, text);
-    if (old) await chmod(temporary, old.mode);
-    await renameFile(temporary, target);
+    const old = await stat(file).catch(() => undefined);
+    if (old && !old.isFile()) return await writeFile(file, text);
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeWhole(file, text);
   } catch (error) {
-    await rm(temporary, { force: true }).catch(() => {});
     throw unwritable(file, error);
   }
 }

@@ -14,7 +14,7 @@ const TINY_REQUEST = 32 * 1024;
 export const CONNECTIONS: Record<Carrier, number> = { server: 12, storage: 16 };
 
 /** No call can use more connections than this unless the user fixes their number. */
-export const MOST_CONNECTIONS = CONNECTIONS.storage;
+export const MAX_CONNECTIONS = CONNECTIONS.storage;
 
 /** Under a rate limit, there is one connection for each of these many bytes a second. */
 const LIMITED_RATE_PER_CONNECTION = 2 * MiB;

@@ -33,7 +33,7 @@ export interface PoolOptions {
 }
 
 /** The restartable requests under way hold at most this much, which is what a killed run has to send again. */
-const MOST_BYTES_UNDER_WAY = 192 * MiB;
+const MAX_BYTES_UNDER_WAY = 192 * MiB;
 /** Parts that are too large for that limit still get this many connections. */
 const CONNECTIONS_FOR_HUGE_PARTS = 8;
 /** A line that gives each connection fewer bytes a second than this gets no more of them, so that parts still finish. */
@@ -132,7 +132,7 @@ export class ConnectionPool {
     // A request that is smaller than that rate needs only its own size in a second.
     const neededRate = this.#active * Math.min(bytes, LEAST_RATE_PER_CONNECTION);
     if (this.#rate.perSecond() < neededRate) return false;
-    const fitsLimit = this.#bytesUnderWay + bytes <= MOST_BYTES_UNDER_WAY;
+    const fitsLimit = this.#bytesUnderWay + bytes <= MAX_BYTES_UNDER_WAY;
     return !restartable || fitsLimit || this.#active < CONNECTIONS_FOR_HUGE_PARTS;
   }
 

@@ -1,4 +1,4 @@
-import type { RecordRef } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import type { Session } from "../../session.js";
 import { link } from "../../wire/record.js";
 import { knownChecksum } from "../verify/server-digest.js";

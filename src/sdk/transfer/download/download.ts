@@ -1,25 +1,31 @@
 import { mkdir, realpath } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
-import type { RecordRef } from "../../endpoints/locate.js";
+import * as z from "zod";
+import { method } from "../../advice.js";
+import { flag } from "../../arguments.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { fileInAddress } from "../../endpoints/record-ref.js";
 import { InputError } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { withLock } from "../../state/lock.js";
-import type { TransferOptions } from "../types.js";
+import { TransferOptions } from "../types.js";
 import { DownloadRun } from "./entry-download.js";
 import { FileDownload } from "./file-download.js";
 import { clashesAmong, folderOf, nameFoldingOf, pathFault, placeFor, unsafeKey, unwritable } from "./paths.js";
-import { type Selection, type SelectOptions, selectFiles, type Target } from "./select.js";
+import { type Selection, SelectOptions, selectFiles, type Target } from "./select.js";
 
-export interface DownloadOptions extends SelectOptions, Omit<TransferOptions, "transfer"> {
+export const DownloadOptions = z.object({
+  ...SelectOptions.shape,
+  ...TransferOptions.omit({ transfer: true }).shape,
   /** Replace a local file that differs. Without it, that is an error. */
-  overwrite?: boolean;
+  overwrite: flag.optional(),
   /** Tell what would be downloaded and what is there already, and write nothing. */
-  dryRun?: boolean;
+  dryRun: flag.optional(),
   /** Put the files in a folder under `dir` that is named by the record's id, so that records do not mix. */
-  folderPerRecord?: boolean;
-}
+  folderPerRecord: flag.optional(),
+});
+export type DownloadOptions = z.infer<typeof DownloadOptions>;
 
 interface SelectionOptions extends DownloadOptions {
   /** Called when a file's new content is verified, and the local file that differs is about to be replaced. */
@@ -105,7 +111,7 @@ export async function downloadFiles(
   const member = fileInAddress(ref)?.member;
   if (member !== undefined) {
     throw new InputError("zip_member_address", `That address names ${member}, which is inside a zip.`, {
-      hint: "Read it with `files.read`.",
+      hint: `Read it with ${method("files.read")}.`,
     });
   }
   const selection = await selectFiles({ ...session, idsSuffice: true }, ref, options);

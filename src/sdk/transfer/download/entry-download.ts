@@ -2,9 +2,9 @@ import type { OpenedBytes } from "../../endpoints/byte-ranges.js";
 import type { FileEntry } from "../../endpoints/file-entries.js";
 import { throwIfAborted } from "../../errors.js";
 import { eitherSignal } from "../../http/retry.js";
-import { Batch, type Connection } from "../batch.js";
-import { type Carrier, MOST_CONNECTIONS } from "../connections/budget.js";
+import { type Carrier, MAX_CONNECTIONS } from "../connections/budget.js";
 import { MiB } from "../size.js";
+import { type Connection, TransferRun } from "../transfer-run.js";
 import { type Digests, Hasher } from "../verify/digests.js";
 import { EntryContent } from "./content.js";
 import type { PartialFile } from "./partial-file.js";
@@ -16,10 +16,10 @@ const SMALLEST_RANGE = 4 * MiB;
 const LARGEST_RANGE: Record<Carrier, number> = { storage: 16 * MiB, server: 64 * MiB };
 
 /** On a line that is faster than hashing, fetching pauses at this lead, so that hashing reads from the system's cache. */
-const MOST_UNHASHED = 256 * MiB;
+const MAX_UNHASHED = 256 * MiB;
 
 /** The files of one download. Its first answer shows who carries the bytes, which decides how many may run at once. */
-export class DownloadRun extends Batch {
+export class DownloadRun extends TransferRun {
   #carrier: Promise<Carrier> | undefined;
 
   /** Runs a request that goes to the server, and may be redirected to its store. It must call `learn` with which. */
@@ -115,8 +115,8 @@ export class EntryDownload {
   /** Fetches what is missing from `start` on, in order and as many ranges at once as there are connections for. */
   #fetchOtherRanges(start: number, carrier: Carrier): Promise<unknown> {
     const end = this.#whole[1];
-    const workers = Math.max(this.run.options.connections ?? 0, MOST_CONNECTIONS);
-    const allowedLead = this.#unhashedBytes() + MOST_UNHASHED;
+    const workers = Math.max(this.run.options.connections ?? 0, MAX_CONNECTIONS);
+    const allowedLead = this.#unhashedBytes() + MAX_UNHASHED;
     let position = start;
     const work = async () => {
       for (let gaps = this.partial.gapsIn([position, end]); gaps[0]; gaps = this.partial.gapsIn([position, end])) {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstat } from "node:fs/promises";
 import path from "node:path";
+import { option } from "../../advice.js";
 import { StateError } from "../../errors.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { FileTable } from "../sources/file-table.js";
@@ -15,7 +16,7 @@ import { PartialFile } from "./partial-file.js";
 import type { Target } from "./select.js";
 
 /** How often an entry is fetched before a wrong checksum is given up on. */
-const MOST_FETCHES = 3;
+const MAX_FETCHES = 3;
 
 /** Brings one file down into a hidden file beside its place, which takes its name only once it is verified. */
 export class FileDownload {
@@ -42,7 +43,7 @@ export class FileDownload {
     if (mayBeSame && (await this.#isSame(plainFile(new FileTable().add(target.key, destination, stats))))) return true;
     if (overwrite) return false;
     throw new StateError("file_exists", `${destination} is there already, and is not the record's ${target.key}.`, {
-      hint: "Set `overwrite` to replace it, or choose another folder.",
+      hint: `Add ${option("overwrite")} to replace it, or choose another folder.`,
       params: { destination },
     });
   }
@@ -116,7 +117,7 @@ export class FileDownload {
       if (await isServerCopy(run.session, entry, checksum, digests, run)) return;
       await partial.forget([offset, offset + size]);
       const error = damagedDownload(entry.key, digests.md5, checksum, "It was not kept.");
-      if (fetches === MOST_FETCHES) throw error;
+      if (fetches === MAX_FETCHES) throw error;
       run.session.notify({ code: "refetch", message: `${error.message} Fetching it again.` });
     }
   }

@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { type FileHandle, open, readFile, rm, writeFile } from "node:fs/promises";
 import * as z from "zod";
-import { renameFile } from "../../state/rename.js";
+import { renameFile } from "../../state/replace.js";
 import { MiB } from "../size.js";
 import { borrowBuffer, chunksOf, returnBuffer } from "../sources/chunks.js";
 import { PARTIAL_SUFFIX } from "../sources/left-out.js";

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, realpath, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { method, option } from "../../advice.js";
 import { InputError, systemCode } from "../../errors.js";
 import { normalKey, parentsOf } from "../../wire/file-keys.js";
 import { PARTIAL_SUFFIX } from "../sources/left-out.js";
@@ -66,7 +67,7 @@ export function clashesAmong(keys: readonly string[], folding: NameFolding): Map
 
 export function unsafeKey(key: string, fault: string): InputError {
   return new InputError("unsafe_key", `Not downloading ${JSON.stringify(key)}: it ${fault}.`, {
-    hint: "Fetch that file from the record's page under a name of your own, and leave it out here with `exclude`.",
+    hint: `Fetch that file with ${method("files.read")}, and save it under a name of your own. Leave it out here with ${option("exclude")}.`,
     params: { key },
   });
 }

@@ -1,13 +1,14 @@
 import { Readable } from "node:stream";
 import { crc32 } from "node:zlib";
-import type { RecordRef } from "../../endpoints/locate.js";
+import { method } from "../../advice.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { fileInAddress } from "../../endpoints/record-ref.js";
 import { listZipMembers, memberAsEntry, type ZipListing } from "../../endpoints/zip-members.js";
 import { NotFoundError, StateError } from "../../errors.js";
 import { eitherSignal } from "../../http/retry.js";
 import type { Session } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
-import { Batch } from "../batch.js";
+import { TransferRun } from "../transfer-run.js";
 import type { TransferOptions } from "../types.js";
 import { Hasher } from "../verify/digests.js";
 import { serverChecksum } from "../verify/server-digest.js";
@@ -22,11 +23,11 @@ export interface FileReadOptions extends SelectOptions, Pick<TransferOptions, "l
 const DISCARD_HINT = "Discard what was read, and read it again.";
 
 /** The content in order. After a break it goes on from the byte that it had reached. */
-async function* resumingChunks(batch: Batch, content: EntryContent): AsyncGenerator<Uint8Array> {
+async function* resumingChunks(run: TransferRun, content: EntryContent): AsyncGenerator<Uint8Array> {
   async function* chunksFrom(start: number) {
-    const answer = await content.open({ start }, batch.signal);
+    const answer = await content.open({ start }, run.signal);
     try {
-      yield* batch.paced(content.slice(answer, start, content.size), () => {});
+      yield* run.paced(content.slice(answer, start, content.size), () => {});
     } finally {
       answer.close();
     }
@@ -35,7 +36,7 @@ async function* resumingChunks(batch: Batch, content: EntryContent): AsyncGenera
   let position = 0;
   try {
     while (position < content.size) {
-      const next = await batch.retry((lastFailure) => {
+      const next = await run.retry((lastFailure) => {
         if (lastFailure || !chunks) chunks = chunksFrom(position);
         return chunks.next();
       });
@@ -55,9 +56,9 @@ interface Check {
 }
 
 /** The last chunk is held back until the check has passed, so that damaged content never arrives whole. */
-async function* checkedChunks(batch: Batch, content: EntryContent, check: Check): AsyncGenerator<Uint8Array> {
+async function* checkedChunks(run: TransferRun, content: EntryContent, check: Check): AsyncGenerator<Uint8Array> {
   let bytes = 0;
-  for await (const chunk of resumingChunks(batch, content)) {
+  for await (const chunk of resumingChunks(run, content)) {
     check.update(chunk);
     bytes += chunk.length;
     if (bytes === content.size) await check.conclude();
@@ -65,16 +66,16 @@ async function* checkedChunks(batch: Batch, content: EntryContent, check: Check)
   }
 }
 
-async function* fileChunks(batch: Batch, { session, record }: Selection, target: Target) {
+async function* fileChunks(run: TransferRun, { session, record }: Selection, target: Target) {
   for (const entry of target.entries) {
-    const checksum = await serverChecksum(session, record, entry, batch);
+    const checksum = await serverChecksum(session, record, entry, run);
     const content = new EntryContent(session, entry);
     const hasher = new Hasher(content.size, checksum);
-    yield* checkedChunks(batch, content, {
+    yield* checkedChunks(run, content, {
       update: (chunk) => hasher.update(chunk),
       async conclude() {
         const digests = hasher.digests();
-        if (await isServerCopy(session, entry, checksum, digests, batch)) return;
+        if (await isServerCopy(session, entry, checksum, digests, run)) return;
         throw damagedDownload(entry.key, digests.md5, checksum, DISCARD_HINT);
       },
     });
@@ -89,10 +90,10 @@ function zipEntryOf({ key, entries: [entry, ...otherPieces] }: Target) {
 }
 
 /** A zip has no MD5s of its members, so a member is checked against its CRC. */
-async function openMember(batch: Batch, target: Target, name: string) {
-  const { session } = batch;
+async function openMember(run: TransferRun, target: Target, name: string) {
+  const { session } = run;
   const zip = zipEntryOf(target);
-  const { members, truncated } = await listZipMembers(session, zip, batch);
+  const { members, truncated } = await listZipMembers(session, zip, run);
   const member = byKey(members)(name.replace(/^\.?\//, ""));
   if (!member && truncated) {
     const message = `The server lists only ${members.length} members of ${zip.key}, and ${name} is not among them.`;
@@ -100,11 +101,11 @@ async function openMember(batch: Batch, target: Target, name: string) {
   }
   if (!member) {
     throw new NotFoundError("no_such_member", `${zip.key} has no member ${name}.`, {
-      hint: "`files.listZip` shows what it has.",
+      hint: `${method("files.listZip")} shows what it has.`,
     });
   }
   let crc = 0;
-  const chunks = checkedChunks(batch, new EntryContent(session, memberAsEntry(zip, member)), {
+  const chunks = checkedChunks(run, new EntryContent(session, memberAsEntry(zip, member)), {
     update(chunk) {
       crc = crc32(chunk, crc);
     },
@@ -115,13 +116,13 @@ async function openMember(batch: Batch, target: Target, name: string) {
   return { key: member.key, size: member.size, chunks };
 }
 
-async function* reported(batch: Batch, file: { key: string; size: number; chunks: AsyncIterable<Uint8Array> }) {
+async function* reported(run: TransferRun, file: { key: string; size: number; chunks: AsyncIterable<Uint8Array> }) {
   const { key, size } = file;
   let bytes = 0;
-  batch.emit({ type: "started", key, size });
+  run.emit({ type: "started", key, size });
   for await (const chunk of file.chunks) {
     bytes += chunk.length;
-    batch.emit({ type: "progress", key, size, bytes, resumed: 0 });
+    run.emit({ type: "progress", key, size, bytes, resumed: 0 });
     yield chunk;
   }
 }
@@ -136,13 +137,13 @@ export async function readFile(
   const selection = await selectFiles(session, ref, options, key);
   const target = onlyTarget(selection);
   const closed = new AbortController();
-  const batch = new Batch(selection.session, { ...options, signal: eitherSignal(closed.signal, options.signal) });
+  const run = new TransferRun(selection.session, { ...options, signal: eitherSignal(closed.signal, options.signal) });
   const member = options.member ?? fileInAddress(ref)?.member;
   const file =
     member === undefined
-      ? { key: target.key, size: target.size, chunks: fileChunks(batch, selection, target) }
-      : await openMember(batch, target, member);
-  const chunks = reported(batch, file);
+      ? { key: target.key, size: target.size, chunks: fileChunks(run, selection, target) }
+      : await openMember(run, target, member);
+  const chunks = reported(run, file);
   // Unlike `Readable.from`, this ends at once when it is destroyed, even while the server is silent.
   return new Readable({
     read() {

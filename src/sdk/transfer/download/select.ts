@@ -1,25 +1,30 @@
+import * as z from "zod";
+import { method } from "../../advice.js";
+import { flag, text, texts } from "../../arguments.js";
 import { openBytes } from "../../endpoints/byte-ranges.js";
 import { type FileEntry, isCompleted, listEntries } from "../../endpoints/file-entries.js";
-import { locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
-import { fileInAddress } from "../../endpoints/record-ref.js";
+import { locate, sessionFor } from "../../endpoints/locate.js";
+import { fileInAddress, type RecordRef } from "../../endpoints/record-ref.js";
 import { findVersion } from "../../endpoints/version-names.js";
 import { InputError, NotFoundError } from "../../errors.js";
-import type { CallOptions, Session } from "../../session.js";
+import { CallOptions, type Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { byKey, inKeyOrder, normalKey, parentsOf } from "../../wire/file-keys.js";
 import { link, type RepoRecord } from "../../wire/record.js";
 import { totalSize } from "../size.js";
 import { wholesAmong } from "../sources/split.js";
 
-export interface SelectOptions extends CallOptions {
+export const SelectOptions = z.object({
+  ...CallOptions.shape,
   /** Take this version of the record: its name, such as `1.2`, or `latest`. */
-  version?: string;
+  version: text.optional(),
   /** Globs of the keys to take; by default, all. One without a slash matches at any depth. */
-  include?: readonly string[];
-  exclude?: readonly string[];
+  include: texts.optional(),
+  exclude: texts.optional(),
   /** Whether the pieces of a split file are rejoined. Default: true. */
-  join?: boolean;
-}
+  join: flag.optional(),
+});
+export type SelectOptions = z.infer<typeof SelectOptions>;
 
 /** One file as the reader gets it. It is one of the server's entries, or the pieces of a split file in their order. */
 export interface Target {
@@ -60,7 +65,7 @@ async function matcherFor(typed: string): Promise<Matcher> {
 
 function noSuchFile(message: string, record: RepoRecord): NotFoundError {
   return new NotFoundError("no_such_file", message, {
-    hint: "`files.list` shows what it has.",
+    hint: `${method("files.list", record.id)} lists what it has.`,
     params: { id: record.id },
   });
 }
@@ -135,7 +140,7 @@ export function onlyTarget({ record, targets }: Selection): Target {
   if (targets.length === 1) return target;
   const keys = listSome(targets.map(({ key }) => key));
   throw new InputError("several_files", `Only one file can be read as a stream, and ${record.id} has ${keys}.`, {
-    hint: "Name one by its key.",
+    hint: `Name one: ${method("files.read", record.id)}.`,
     params: { id: record.id },
   });
 }

@@ -1,14 +1,24 @@
 import { closeSync, fstatSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { crc32 } from "node:zlib";
+import { option } from "../../advice.js";
 import { InputError, RepoError, systemCode, throwIfAborted } from "../../errors.js";
 import { chunksOf } from "./chunks.js";
-import type { Column, FileTable } from "./file-table.js";
 import type { SourceFile } from "./types.js";
+
+export type Column = "size" | "modifiedAt" | "changedAt" | "inode" | "mode" | "keyEnd" | "wholeCrc" | "confirmedAt";
+
+/** Where a file's facts are kept. */
+interface FileRows {
+  keyOf(row: number): string;
+  pathOf(row: number): string;
+  get(row: number, column: Column): number;
+  set(row: number, column: Column, value: number): void;
+}
 
 export function unreadable(path: string, cause: unknown): InputError {
   return new InputError("unreadable", `Cannot read ${path} (${systemCode(cause)}).`, {
-    hint: "Check its permissions, or leave it out with `exclude`.",
+    hint: `Check its permissions, or leave it out with ${option("exclude")}.`,
     params: { path },
     cause,
   });
@@ -30,7 +40,7 @@ export function fileChanged(path: string): InputError {
  */
 export class DiskFile implements SourceFile {
   constructor(
-    private readonly table: FileTable,
+    private readonly table: FileRows,
     private readonly row: number,
   ) {}
 

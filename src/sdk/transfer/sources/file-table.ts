@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { inKeyOrder } from "../../wire/file-keys.js";
-import { DiskFile } from "./disk-file.js";
+import { type Column, DiskFile } from "./disk-file.js";
 import type { SourceList } from "./types.js";
 
 const COLUMNS = {
@@ -15,10 +15,8 @@ const COLUMNS = {
   wholeCrc: 6,
   /** A later change time at which the content was found to be the same. */
   confirmedAt: 7,
-} as const;
+} satisfies Record<Column, number>;
 const ROW_WIDTH = Object.keys(COLUMNS).length;
-
-export type Column = keyof typeof COLUMNS;
 
 /**
  * The files that were found under one path. An object for each of 100,000 files would cost 50 MB, so they are rows in

@@ -1,5 +1,7 @@
 // Every byte of a file can arrive, and the file can still be the wrong thing to publish.
+
 import path from "node:path";
+import { option } from "../../advice.js";
 import { InputError, type Problem } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { count, listSome } from "../../text.js";
@@ -91,13 +93,13 @@ export function assertNoFindings(findings: readonly Finding[]): void {
   });
   const names = listSome(findings.map(({ file }) => file));
   const choices = [
-    listed.has("outside_link") && "`followLinks` takes what the links lead to.",
+    listed.has("outside_link") && `${option("followLinks")} takes what the links lead to.`,
     (listed.has("git_ignored") || listed.has("git_failed")) &&
-      "`gitIgnored` includes or excludes all that git ignores.",
+      `${option("gitIgnored", "include")} or ${option("gitIgnored", "exclude")} answers for all that git ignores.`,
   ];
   const message = `${count(findings.length, "file needs", "files need")} a decision, so nothing was sent: ${names}.`;
   throw new InputError("unfit_files", message, {
     problems,
-    hint: ["`exclude` takes the same lines as .repoignore.", ...choices.filter(Boolean)].join(" "),
+    hint: [`${option("exclude")} takes the same lines as .repoignore.`, ...choices.filter(Boolean)].join(" "),
   });
 }

@@ -1,3 +1,4 @@
+import { option } from "../../advice.js";
 import { InputError } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { listSome } from "../../text.js";
@@ -48,7 +49,7 @@ export function assertKeysUsable(files: readonly { key: string }[]): void {
   });
   if (faults.length === 0) return;
   throw new InputError("bad_key", `The server cannot store a file whose name ${listSome(faults, 3)}.`, {
-    hint: "Rename it, leave it out with `exclude`, or pack its folder with `zip`.",
+    hint: `Rename it, or leave it out with ${option("exclude")}. Or pack its folder with ${option("zip")}.`,
     params: { count: faults.length },
   });
 }
@@ -59,6 +60,6 @@ export function assertSendable(session: Session, files: readonly { key: string; 
   const empty = files.filter(({ size }) => size === 0).map(({ key }) => key);
   if (session.profile.emptyFiles || empty.length === 0) return;
   throw new InputError("empty_files", `This server takes no empty files: ${listSome(empty)}.`, {
-    hint: "Leave them out with `skipEmpty`, or pack their folder with `zip`.",
+    hint: `Leave them out with ${option("skipEmpty")}. Or pack their folder with ${option("zip")}.`,
   });
 }

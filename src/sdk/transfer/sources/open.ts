@@ -1,5 +1,6 @@
 import { ReadStream } from "node:fs";
 import { Readable } from "node:stream";
+import { option } from "../../advice.js";
 import { InputError } from "../../errors.js";
 import type { CallOptions, Session } from "../../session.js";
 import { listSome } from "../../text.js";
@@ -103,7 +104,7 @@ async function assertNothingAdded(
     if (added.length === 0) continue;
     const names = listSome(added.sort());
     throw new InputError("files_added", `${input.path} has gained ${names} since this run began.`, {
-      hint: "Run it again to include what is new, or leave that out with `exclude`.",
+      hint: `Run it again to include what is new, or leave that out with ${option("exclude")}.`,
       params: { path: input.path, names },
     });
   }

@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { option } from "../../advice.js";
 import { InputError, systemCode, throwIfAborted } from "../../errors.js";
 import type { Notice } from "../../http/notice.js";
 import type { Session } from "../../session.js";
@@ -24,7 +25,7 @@ export function noticeOfOmission(why: Omission, keys: string[]): Notice {
   const params = { names, count: keys.length };
   switch (why) {
     case "secret": {
-      const hint = "To take one, put !NAME in .repoignore or in `exclude`.";
+      const hint = `To take one, put !NAME in .repoignore or in ${option("exclude")}.`;
       return { code: "left_out_secret", message: `Left out, as likely secrets: ${names}.`, hint, params };
     }
     case "circular_link":
@@ -42,7 +43,7 @@ export function noticeOfOmission(why: Omission, keys: string[]): Notice {
 
 export function noFiles(names: readonly string[]): InputError {
   return new InputError("no_files", `${listSome(names)} yields no files.`, {
-    hint: "It is empty, or all of it is left out: see .repoignore, `exclude` and `skipEmpty`.",
+    hint: `It is empty, or all of it is left out: see .repoignore, ${option("exclude")} and ${option("skipEmpty")}.`,
     params: { names: listSome(names) },
   });
 }

@@ -1,9 +1,10 @@
+import { option } from "../../advice.js";
 import { InputError } from "../../errors.js";
 import { formatSize } from "../../text.js";
 import { inKeyOrder } from "../../wire/file-keys.js";
 import type { LocalFile } from "./types.js";
 
-const MOST_PIECES = 10_000;
+const MAX_PIECES = 10_000;
 
 /** `name.part002-of-012`: the names sort in order for `cat`, and show whether one is missing. */
 function pieceKey(key: string, index: number, pieces: number): string {
@@ -27,9 +28,9 @@ export function pieceOf(file: LocalFile, key: string, offset: number, size: numb
 export function splitFile(file: LocalFile, pieceSize: number): LocalFile[] {
   const pieces = Math.ceil(file.size / pieceSize);
   if (pieces <= 1) return [file];
-  if (pieces > MOST_PIECES) {
+  if (pieces > MAX_PIECES) {
     throw new InputError("too_many_pieces", `Pieces of ${formatSize(pieceSize)} would make ${pieces} of ${file.key}.`, {
-      hint: "Give `split` a larger size, such as 1GB.",
+      hint: `Give ${option("split")} a larger size, such as 1GB.`,
     });
   }
   return Array.from({ length: pieces }, (_, index) => {

@@ -1,4 +1,6 @@
-import type { CallOptions } from "../../session.js";
+import * as z from "zod";
+import { flag, isPlainData, kind, number, oneOrMore, texts } from "../../arguments.js";
+import { CallOptions } from "../../session.js";
 
 /** A file on disk as it was when it was scanned. */
 export interface SourceFile {
@@ -49,19 +51,21 @@ export interface LocalFile {
   prepare?(start: number, end: number, signal?: AbortSignal): Promise<void>;
 }
 
-export interface ScanOptions extends CallOptions {
+export const ScanOptions = z.object({
+  ...CallOptions.shape,
   /** Patterns to leave out, written as in `.gitignore`. `!NAME` takes a file that is left out by default. */
-  exclude?: readonly string[];
+  exclude: texts.optional(),
   /** Follow symbolic links that lead out of their folder. */
-  followLinks?: boolean;
+  followLinks: flag.optional(),
   /** What to do with the files that git ignores in a folder that it tracks. Without it, such a file is an error. */
-  gitIgnored?: "include" | "exclude";
-  skipEmpty?: boolean;
+  gitIgnored: z.enum(["include", "exclude"], '"include" or "exclude"').optional(),
+  skipEmpty: flag.optional(),
   /** Pack each folder into one archive, `FOLDER.zip`. */
-  zip?: boolean;
+  zip: flag.optional(),
   /** Store a file of more than this many bytes as numbered pieces. */
-  split?: number;
-}
+  split: number.optional(),
+});
+export type ScanOptions = z.infer<typeof ScanOptions>;
 
 /** What the engine adds to the user's choices. */
 export interface WalkOptions extends ScanOptions {
@@ -78,3 +82,8 @@ export type FileData =
  * under another name, or `{ key, data }` for content that is not on disk.
  */
 export type FileInput = string | URL | { key: string; path: string } | { key: string; data: FileData };
+
+export const FileInputs = oneOrMore(
+  kind<FileInput>("a file", (value) => typeof value === "string" || value instanceof URL || isPlainData(value)),
+  "a path, a URL, `{ key, data }` or `{ key, path }`",
+);

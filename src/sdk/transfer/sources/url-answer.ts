@@ -1,7 +1,9 @@
 // Tells whether another site's answer is the file that was asked for, and what the file is called.
+
 import { pipeline } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { parse } from "content-disposition";
+import { method } from "../../advice.js";
 import type { OpenedBytes } from "../../endpoints/byte-ranges.js";
 import { InputError, RepoError } from "../../errors.js";
 import { normalKey } from "../../wire/file-keys.js";
@@ -30,7 +32,7 @@ export function keyFor({ key, url, isNameless }: UrlInput, { headers }: OpenedBy
   const name = normalKey(offered?.split(/[/\\]/).at(-1) ?? "") || key;
   if (name) return name;
   throw new InputError("key_needed", `${shownAddress(url)} does not end in a file's name, and the site gives none.`, {
-    hint: "Give it one: `{ key, data: url }`.",
+    hint: `Give it a key of your own, with ${method("files.upload")}.`,
   });
 }
 

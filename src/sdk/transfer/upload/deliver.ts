@@ -1,3 +1,4 @@
+import { option } from "../../advice.js";
 import { isRouteMissing } from "../../endpoints/file-bucket.js";
 import { commitEntry, entryLost, type FileEntry, rereadEntry } from "../../endpoints/file-entries.js";
 import { ChecksumError, InputError, NetworkError, NotFoundError, RepoError, throwIfAborted } from "../../errors.js";
@@ -16,9 +17,9 @@ import { inStreamTurn } from "./stream-queue.js";
 import type { Job, UploadRun } from "./upload-run.js";
 
 /** How often a file is sent whole before a wrong or vanished copy is given up on. */
-const MOST_SENDS = 3;
+const MAX_SENDS = 3;
 /** A stream that broke this often without getting farther will not get through, however long it is tried. */
-const MOST_BREAKS = 5;
+const MAX_BREAKS = 5;
 
 /** How long a failing upload waits for its leftovers to be removed, in case the line is down altogether. */
 const CLEAN_UP_MS = 5000;
@@ -60,7 +61,7 @@ export async function deliver(run: UploadRun, job: Job): Promise<string> {
 
 /** Gets a file's bytes across, with retries. Returns `undefined` if the server turns out to hold them already. */
 async function send(run: UploadRun, job: Job): Promise<Sent | undefined> {
-  const mostBreaks = Math.max(MOST_BREAKS, run.session.http.retryDelaysMs.length + 1);
+  const mostBreaks = Math.max(MAX_BREAKS, run.session.http.retryDelaysMs.length + 1);
   const outcome = await run.retry(async (lastFailure) => {
     throwIfAborted(run.signal);
     if (lastFailure) await commitIfAllArrived(run, job);
@@ -161,7 +162,7 @@ async function assertSurvivedBrokenStream(
 async function dropBadCopy(run: UploadRun, job: Job, error: RepoError, damagedCopies: number): Promise<void> {
   await run.discard(job);
   run.chooseRoute(job);
-  if (damagedCopies < MOST_SENDS) {
+  if (damagedCopies < MAX_SENDS) {
     run.session.notify({ code: "resend", message: `${error.message} Sending it again.`, params: { key: job.key } });
     return;
   }
@@ -218,7 +219,7 @@ async function explain(run: UploadRun, job: Job, error: RepoError): Promise<Repo
     await run.abandon(job);
     return new InputError("empty_files", `This server takes no empty files: ${key}.`, {
       status: error.status,
-      hint: "Leave them out with `skipEmpty`, or pack their folder with `zip`.",
+      hint: `Leave them out with ${option("skipEmpty")}. Or pack their folder with ${option("zip")}.`,
       params: { keys: key },
     });
   }

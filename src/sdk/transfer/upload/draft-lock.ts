@@ -1,4 +1,5 @@
-import { locate, type RecordRef, sessionFor } from "../../endpoints/locate.js";
+import { locate, sessionFor } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { AbortedError, throwIfAborted } from "../../errors.js";
 import { enforce } from "../../rules/refusal.js";
 import type { CallOptions, Session, WritingSession } from "../../session.js";

@@ -8,7 +8,7 @@ import {
   listEntries,
   putEntryMetadata,
 } from "../../endpoints/file-entries.js";
-import type { RecordRef } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { InputError, StateError } from "../../errors.js";
 import type { CallOptions, Session, WritingSession } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";

@@ -1,5 +1,5 @@
 import { EntriesSchema, type FileEntry, listEntries } from "../../endpoints/file-entries.js";
-import type { RecordRef } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { importFilesRefusal } from "../../rules/actions.js";
 import { enforce } from "../../rules/refusal.js";
 import type { CallOptions, WritingSession } from "../../session.js";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { option } from "../../advice.js";
 import { InputError } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { formatSize } from "../../text.js";
@@ -110,7 +111,7 @@ export class ServerLimits {
     const whyNotParts = this.multipart ? ", and parts cannot be smaller" : ", and it takes no parts";
     const refusal = `The server refuses that much at once${partsWouldDo ? "" : whyNotParts}.`;
     return new InputError("too_large", `${key} needs a request of ${formatSize(this.#requestSize(file))}. ${refusal}`, {
-      hint: `${split.hint}${partsWouldDo ? " Or leave out `transfer`, so that it goes in parts." : ""}`,
+      hint: `${split.hint}${partsWouldDo ? ` Or leave out ${option("transfer")}, so that it goes in parts.` : ""}`,
       params: { key, ...split.params, ...(partsWouldDo && { transfer: "single" }) },
     });
   }

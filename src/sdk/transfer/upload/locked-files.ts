@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { method } from "../../advice.js";
 import { readSide } from "../../endpoints/locate.js";
 import { refuse } from "../../rules/reasons.js";
 import { enforce, type Refusal } from "../../rules/refusal.js";
@@ -14,8 +15,7 @@ const UnlockNote = z.object({ publishedRevision: z.number() });
  */
 export function fileChangeRefusal(record: RepoRecord): Refusal | undefined {
   if (!record.is_published) return undefined;
-  const hint =
-    "Make a new version with `versions.create`. On Zenodo, `files.unlock` works for 30 days after publishing.";
+  const hint = `Make a new version with ${method("versions.create", record.id)}. On Zenodo, ${method("files.unlock", record.id)} works for 30 days after publishing.`;
   return { ...refuse("files_locked"), hint, params: { id: record.id } };
 }
 

@@ -3,10 +3,10 @@ import { entryLost, type FileEntry, isCompleted, putBytes, rereadEntry } from ".
 import { type NetworkError, NotFoundError, RepoError, StateError, throwIfAborted } from "../../errors.js";
 import { isSigned } from "../../http/address.js";
 import { eitherSignal, isTransient } from "../../http/retry.js";
-import type { Connection } from "../batch.js";
 import { MiB } from "../size.js";
 import { fileChanged } from "../sources/disk-file.js";
 import { lastTouch } from "../sources/source.js";
+import type { Connection } from "../transfer-run.js";
 import { type Digests, Hasher, multipartDigest } from "../verify/digests.js";
 import { PartDigest } from "./part-digest.js";
 import type { Job, UploadRun } from "./upload-run.js";
@@ -23,9 +23,9 @@ const EXPIRY_MARGIN_MS = 2000;
 /** A file up to this size is likely to be in the system's cache still, once it is sent. */
 const CHEAP_TO_REREAD = 2048 * MiB;
 /** Parts that come from a URL are fetched once and kept in memory, up to this many bytes. */
-const MOST_BYTES_KEPT = 24 * MiB;
+const MAX_BYTES_KEPT = 24 * MiB;
 /** After this many refusals of fresh signed addresses, the store is taken to refuse them all. */
-const MOST_REFUSED_SIGNATURES = 3;
+const MAX_REFUSED_SIGNATURES = 3;
 
 /** The server made the entry, but takes no parts for it. */
 export class PartsRefused extends StateError {}
@@ -139,7 +139,7 @@ export class Multipart {
 
   /** How many parts may be held in memory. It is none for a file that is cheap to read again, or has huge parts. */
   get #buffersAllowed(): number {
-    return this.job.file.remote ? Math.floor(MOST_BYTES_KEPT / this.partSize) : 0;
+    return this.job.file.remote ? Math.floor(MAX_BYTES_KEPT / this.partSize) : 0;
   }
 
   async #waitForRoom(): Promise<void> {
@@ -312,7 +312,7 @@ export class Multipart {
    */
   #noteRefusedSignature(refusal: NetworkError, times: number): void {
     if (this.#anyTaken) return;
-    if (times >= MOST_REFUSED_SIGNATURES) throw new PartsRefused("no_multipart", refusal.message);
+    if (times >= MAX_REFUSED_SIGNATURES) throw new PartsRefused("no_multipart", refusal.message);
     if (times > 1 || refusal.params?.s3Code === "SignatureDoesNotMatch") this.run.storeRefusesHeaders = true;
   }
 

@@ -2,7 +2,7 @@ import { CONNECTIONS } from "../connections/budget.js";
 import { MiB } from "../size.js";
 import type { TransferOptions } from "../types.js";
 
-export const MOST_PARTS = 10_000;
+export const MAX_PARTS = 10_000;
 export const SMALLEST_PART = 5 * MiB;
 /** The most that S3 stores as one file. */
 export const LARGEST_FILE = 5 * 2 ** 40;
@@ -43,5 +43,5 @@ export function partSizeFor(size: number, sizing: Sizing): number | undefined {
   const rounds = Math.ceil(total / (atOnce * largestAllowed));
   const largest = rounds <= FEW_ROUNDS ? Math.ceil(total / (atOnce * rounds)) : largestAllowed;
   const evenSize = Math.ceil(size / Math.ceil(size / largest));
-  return Math.max(evenSize, SMALLEST_PART, Math.ceil(size / MOST_PARTS));
+  return Math.max(evenSize, SMALLEST_PART, Math.ceil(size / MAX_PARTS));
 }

@@ -1,3 +1,4 @@
+import { method } from "../../advice.js";
 import { type FileEntry, listEntries } from "../../endpoints/file-entries.js";
 import { NotFoundError } from "../../errors.js";
 import type { CallOptions, Session } from "../../session.js";
@@ -7,7 +8,7 @@ import type { RepoRecord } from "../../wire/record.js";
 
 function noSuchFile(keys: readonly string[], { id }: RepoRecord): NotFoundError {
   return new NotFoundError("no_such_file", `${id} has no file ${listSome(keys)}.`, {
-    hint: "`files.list` tells what it has.",
+    hint: `${method("files.list", id)} lists what it has.`,
     params: { id },
   });
 }

@@ -1,9 +1,11 @@
 import * as z from "zod";
+import { method, option } from "../../advice.js";
+import { flag } from "../../arguments.js";
 import { grantedQuota, requestQuota } from "../../endpoints/file-requests.js";
 import { InputError, type RepoError, StateError } from "../../errors.js";
 import { KNOWN_SERVERS, type Profile } from "../../profile.js";
 import type { Refusal } from "../../rules/refusal.js";
-import type { CallOptions, Session, WritingSession } from "../../session.js";
+import { CallOptions, type Session, type WritingSession } from "../../session.js";
 import { formatSize } from "../../text.js";
 import { optionalLink, type RepoRecord } from "../../wire/record.js";
 import { totalSize } from "../size.js";
@@ -15,10 +17,12 @@ export interface Quota {
   assumed: boolean;
 }
 
-export interface RaiseQuotaOptions extends CallOptions {
+export const RaiseQuotaOptions = z.object({
+  ...CallOptions.shape,
   /** Set the quota even if it may be higher now. */
-  allowLower?: boolean;
-}
+  allowLower: flag.optional(),
+});
+export type RaiseQuotaOptions = z.infer<typeof RaiseQuotaOptions>;
 
 /** The server counts a quota in whole gigabytes. */
 const GB = 1e9;
@@ -34,25 +38,27 @@ export function quotaOf({ maxFiles, maxStorage }: Profile): Quota {
 
 function profileHint(setting: "maxFiles" | "maxStorage", profile: Profile): string {
   const caveat = profile[setting] === undefined ? "That limit is assumed, since servers do not report theirs. " : "";
-  return `${caveat}If yours allows more, set \`${setting}\` in the client's profile.`;
+  return `${caveat}If yours allows more, say so in the profile, with ${option(setting)}.`;
 }
 
 /** Why a record cannot hold `files`, which are all that it would have. It goes by the profile alone. */
-export function quotaRefusal(profile: Profile, files: readonly { size: number }[]): Refusal | undefined {
+export function quotaRefusal(profile: Profile, files: readonly { size: number }[], id?: string): Refusal | undefined {
   const { maxFiles, maxStorage } = quotaOf(profile);
   if (files.length > maxFiles) {
     return {
       kind: "input",
       code: "too_many_files",
       reason: `The record would hold ${files.length} files, and the limit is ${maxFiles}.`,
-      hint: `The option \`zip\` packs a folder into one file. ${profileHint("maxFiles", profile)}`,
+      hint: `${option("zip")} packs a folder into one file. ${profileHint("maxFiles", profile)}`,
       params: { count: files.length, limit: maxFiles, assumed: Number(profile.maxFiles === undefined) },
     };
   }
   const bytes = totalSize(files);
   if (bytes <= maxStorage) return undefined;
   const [size, limit, over] = [formatSize(bytes), formatSize(maxStorage), formatSize(bytes - maxStorage)];
-  const ways = "Leave files out with `exclude`, or, where the server allows it, use `files.raiseQuota` on the draft.";
+  const raise = method("files.raiseQuota", id ?? "RECORD", Math.ceil(bytes / GB) * GB);
+  const first = id ? "" : " Make the draft first, with a deposit of no files.";
+  const ways = `Leave files out with ${option("exclude")}. Or raise the draft's quota where the server allows it, as Zenodo does: ${raise}.${first}`;
   return {
     kind: "input",
     code: "over_quota",
@@ -71,8 +77,8 @@ export async function quotaRefusalFor(
 ): Promise<Refusal | undefined> {
   const byProfile = quotaRefusal(session.profile, files);
   if (!record || byProfile?.code !== "over_quota") return byProfile;
-  const maxStorage = await raisedQuota(session, record, options);
-  const refusal = maxStorage === undefined ? byProfile : quotaRefusal({ ...session.profile, maxStorage }, files);
+  const maxStorage = (await raisedQuota(session, record, options)) ?? session.profile.maxStorage;
+  const refusal = quotaRefusal({ ...session.profile, maxStorage }, files, record.id);
   return refusal && { ...refusal, params: { ...refusal.params, id: record.id } };
 }
 
@@ -80,7 +86,7 @@ export async function quotaRefusalFor(
 export function serverQuotaError(draft: RepoRecord, refusal: RepoError): RepoError {
   return new InputError("rejected", refusal.message, {
     status: refusal.status,
-    hint: "Its quota is lower than the one checked for. Raise it with `files.raiseQuota`, or send less.",
+    hint: `Its quota is lower than the one checked for. Try ${method("files.raiseQuota", draft.id)}, or send less.`,
     params: { overQuota: draft.id },
   });
 }
@@ -115,7 +121,7 @@ export async function raiseQuota(
   }
   if (!draft.is_draft) {
     throw new StateError("not_offered", `${draft.id} is published, and a quota can be raised only on a draft.`, {
-      hint: "Start the next version with `versions.create`, and raise the quota of that draft. It holds for all versions.",
+      hint: `Start the next version with ${method("versions.create", draft.id)}, and raise the quota of that draft. It holds for all versions.`,
       params: { id: draft.id },
     });
   }
@@ -127,7 +133,7 @@ export async function raiseQuota(
   if (maxStorage < current) {
     const [wanted, limit] = [formatSize(maxStorage), formatSize(current)];
     throw new InputError("quota_lower", `${wanted} could lower the quota of ${draft.id}, which may be ${limit} now.`, {
-      hint: "Give the new total, not the amount to add. The option `allowLower` sets it all the same.",
+      hint: `Give the new total, not the amount to add. ${option("allowLower")} sets it all the same.`,
       params: { size: wanted, limit },
     });
   }

@@ -7,7 +7,7 @@ import {
   listEntries,
   putBytes,
 } from "../../endpoints/file-entries.js";
-import type { RecordRef } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { ChecksumError, StateError } from "../../errors.js";
 import { gotNoAnswer } from "../../http/retry.js";
 import type { CallOptions, WritingSession } from "../../session.js";

@@ -1,10 +1,10 @@
 /** Works out a `split` size for a file that cannot get across as one stream. */
+import { option } from "../../advice.js";
 import { putBytes } from "../../endpoints/file-entries.js";
 import { RepoError, throwIfAborted } from "../../errors.js";
 import { eitherSignal, sleep } from "../../http/retry.js";
 import type { Profile } from "../../profile.js";
 import type { Session } from "../../session.js";
-import { formatSize } from "../../text.js";
 import { MiB } from "../size.js";
 import { quotaOf } from "./quota.js";
 
@@ -35,7 +35,7 @@ export function splitAdvice(profile: Profile, files: Sized, largestPiece: number
   const tooMany = pieces > maxFiles;
   const crowding = tooMany ? ` That makes ${pieces} files and a record holds ${maxFiles}, so use several records.` : "";
   return {
-    hint: `Store it as pieces of ${formatSize(split)}, with \`split: ${split}\`.${crowding}`,
+    hint: `Add ${option("split", split)} to store it as pieces.${crowding}`,
     params: { split, ...(tooMany && { pieces, maxFiles }) },
   };
 }

@@ -1,15 +1,20 @@
+import * as z from "zod";
+import { text } from "../../arguments.js";
 import { deleteDraft, editRecord } from "../../endpoints/drafts.js";
 import { requestUnlock } from "../../endpoints/file-requests.js";
-import { locate, type RecordRef, readSide, sessionFor } from "../../endpoints/locate.js";
+import { locate, readSide, sessionFor } from "../../endpoints/locate.js";
+import type { RecordRef } from "../../endpoints/record-ref.js";
 import { AuthError, InputError, ifFound, StateError } from "../../errors.js";
-import type { CallOptions, WritingSession } from "../../session.js";
+import { CallOptions, type WritingSession } from "../../session.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { noteUnlocked } from "./locked-files.js";
 
-export interface UnlockOptions extends CallOptions {
+export const UnlockOptions = z.object({
+  ...CallOptions.shape,
   /** Why the files have to change, in 25 characters or more. It is kept with the request on the server. */
-  comment?: string;
-}
+  comment: text.optional(),
+});
+export type UnlockOptions = z.infer<typeof UnlockOptions>;
 
 const SHORTEST_COMMENT = 25;
 

@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
+import { option } from "../../advice.js";
 import { addressInBucket } from "../../endpoints/file-bucket.js";
 import {
   deleteEntry,
@@ -13,8 +14,8 @@ import { asOutage } from "../../http/retry.js";
 import type { CallOptions, WritingSession } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
-import { Batch } from "../batch.js";
 import type { LocalFile } from "../sources/types.js";
+import { TransferRun } from "../transfer-run.js";
 import type { TransferOptions } from "../types.js";
 import { checksumIfSame } from "../verify/compare.js";
 import { UploadNoteKeeper } from "../verify/upload-notes.js";
@@ -71,7 +72,7 @@ function refusesMultipart(error: RepoError): boolean {
 }
 
 /** One call's upload to one draft. It chooses each file's route, and prepares the server's entries for it. */
-export class UploadRun extends Batch {
+export class UploadRun extends TransferRun {
   declare readonly session: WritingSession;
   readonly draft: RepoRecord;
   readonly files: readonly LocalFile[];
@@ -161,7 +162,7 @@ export class UploadRun extends Batch {
   giveUpMultipart(refusal: RepoError): void {
     if (this.options.transfer === "multipart") {
       throw new StateError("no_multipart", `The server refuses multipart uploads: ${refusal.message}`, {
-        hint: "Leave out the option `transfer`. With `split`, a large file is stored as pieces.",
+        hint: `Leave out ${option("transfer")}. With ${option("split")}, a large file is stored as pieces.`,
       });
     }
     if (this.limits.multipart) this.limits.noteMultipart(false);
@@ -252,7 +253,7 @@ export class UploadRun extends Batch {
     this.session.notify({
       code: "cannot_resume",
       message: `The server takes no multipart uploads, so ${key} goes as one stream and cannot resume.`,
-      hint: "With `split`, a failure costs one piece.",
+      hint: `With ${option("split")}, a failure costs one piece.`,
       params: { key },
     });
   }

@@ -1,3 +1,4 @@
+import { option } from "../../advice.js";
 import { findBucket } from "../../endpoints/file-bucket.js";
 import { deleteEntry, listEntries } from "../../endpoints/file-entries.js";
 import { readSide } from "../../endpoints/locate.js";
@@ -96,7 +97,7 @@ export async function uploadFiles(
   options: TransferOptions = {},
 ): Promise<UploadedFile[]> {
   if (options.transfer !== undefined && !TRANSFER_MODES.includes(options.transfer)) {
-    throw new InputError("usage", `\`transfer\` is one of ${TRANSFER_MODES.join(", ")}.`);
+    throw new InputError("usage", `${option("transfer")} is one of ${TRANSFER_MODES.join(", ")}.`);
   }
   if (files.length === 0) return [];
   await beginFileChange(session, draft, options);

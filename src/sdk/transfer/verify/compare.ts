@@ -1,3 +1,4 @@
+import { method } from "../../advice.js";
 import { type FileEntry, isCompleted, listEntries } from "../../endpoints/file-entries.js";
 import type { Refusal } from "../../rules/refusal.js";
 import type { CallOptions, Session, WritingSession } from "../../session.js";
@@ -152,7 +153,7 @@ export function lostFilesRefusal({ id }: RepoRecord, lost: readonly string[]): R
   return {
     code: "files_missing",
     reason: `Draft ${id} held ${keys}, which the server no longer has.`,
-    hint: "Upload what is missing again. To publish without it, remove its key with `files.delete`.",
+    hint: `Upload what is missing again. To publish without it, accept that with ${method("files.delete", id)}.`,
     params: { keys, id },
   };
 }
@@ -183,7 +184,7 @@ export async function filesRefusal(
     return {
       code: "files_pending",
       reason: `The upload of ${pending} is not finished.`,
-      hint: "Upload it again to finish it, or remove it with `files.delete`.",
+      hint: `Run the upload again to finish it, or remove it with ${method("files.delete", draft.id)}.`,
       params: { keys: pending, id: draft.id },
     };
   }
@@ -192,7 +193,7 @@ export async function filesRefusal(
   return {
     code: "files_unverified",
     reason: `The server's copy of ${unverified} has not been verified.`,
-    hint: "Upload it again, or check it with `files.verify`.",
+    hint: `Run the upload again, or check it with ${method("files.verify", draft.id)}.`,
     params: { keys: unverified, id: draft.id },
   };
 }

@@ -31,7 +31,7 @@ interface Entry {
 }
 
 /** Sizes are looked up for this many entries, so that a huge folder on a slow disk opens at once. */
-const MOST_SIZES = 300;
+const MAX_SIZES = 300;
 
 async function entriesOf(dir: string, filter: string): Promise<Entry[]> {
   const all = (await readdir(dir, { withFileTypes: true })).filter(
@@ -42,7 +42,7 @@ async function entriesOf(dir: string, filter: string): Promise<Entry[]> {
   return Promise.all(
     matching(all, filter, ({ name }) => [name]).map(async (entry, at) => {
       const full = path.join(dir, entry.name);
-      const stats = at < MOST_SIZES || entry.isSymbolicLink() ? await stat(full).catch(() => undefined) : undefined;
+      const stats = at < MAX_SIZES || entry.isSymbolicLink() ? await stat(full).catch(() => undefined) : undefined;
       const folder = (stats ?? entry).isDirectory();
       return {
         label: folder ? entry.name + path.sep : entry.name,

@@ -16,7 +16,6 @@ import { htmlOf, isShown, itemOf, type RichText, richTextOf, type Values, values
 import { isSame, isWithin, joinPath, listAt, type Path, textAt, valueAt, withValue } from "../model/paths.js";
 import { problemText } from "../model/problems.js";
 import { type EditedList, problemsBelow } from "./edited-list.js";
-import { editList } from "./list.js";
 import { namesMode, pickParty, pickTerm } from "./search.js";
 
 const ADDED_MS = 2000;
@@ -33,6 +32,8 @@ export interface ItemForm {
   /** Offers "save and add another", which starts again from this. */
   blank?: unknown;
   party?: boolean;
+  /** Opens a list inside the item, such as a person's affiliations. */
+  editList(context: EditorContext, field: FieldOf<"list">, list: EditedList, typed?: string): Promise<void>;
 }
 
 /** The form's field that a problem is shown under. */
@@ -110,7 +111,7 @@ function formField(
     case "list": {
       const pick = async (typed?: string) => {
         const list = listInForm(form, field, item);
-        await editList(context, field, list, field.item.source ? typed : undefined);
+        await form.editList(context, field, list, field.item.source ? typed : undefined);
         return { [name]: list.items.get() };
       };
       return { ...common, kind: "pick", shown, pick, clear: { [name]: undefined } };

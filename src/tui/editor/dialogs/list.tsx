@@ -58,6 +58,7 @@ export async function editItem(
     asKept: (entered) => list.asKept(isEmpty(entered) ? items() : withItem(entered)),
     blank: index === undefined ? blank : undefined,
     party: special === "party",
+    editList,
   });
 }
 

@@ -1,7 +1,6 @@
 import type { Problem } from "../../../sdk/errors.js";
 import { t, textByCode } from "../../i18n.js";
 import { refusalText } from "../../wording.js";
-import type { Editor } from "./editor.js";
 import { SECTIONS, type SectionName } from "./fields.js";
 import { type SectionField, STOCK_FORM_FIELDS } from "./form-fields.js";
 import { isWithin, type Path } from "./paths.js";
@@ -22,7 +21,13 @@ export interface ProblemCount {
   warnings: number;
 }
 
-export function countBySection({ problems, fields }: Editor): Map<SectionName, ProblemCount> {
+export function countBySection({
+  problems,
+  fields,
+}: {
+  problems: readonly Problem[];
+  fields: readonly SectionField[];
+}): Map<SectionName, ProblemCount> {
   const counts = new Map(SECTIONS.map(({ name }) => [name, { errors: 0, warnings: 0 }]));
   for (const { field, severity } of problems) {
     const count = counts.get(sectionOf(field, fields));

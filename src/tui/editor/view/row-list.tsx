@@ -24,7 +24,7 @@ interface DrawnLine {
   look?: Look;
 }
 
-const MOST_PROBLEMS = 2;
+const MAX_PROBLEMS = 2;
 
 function labelWidthOf(rows: readonly Row[], width: number): number {
   const widest = Math.max(0, ...rows.map(({ label = "", required }) => widthOf(label) + (required ? 2 : 0)));
@@ -33,7 +33,7 @@ function labelWidthOf(rows: readonly Row[], width: number): number {
 
 /** A row's first problems in full, and how many more it has. */
 function problemLines({ problems = [], path = "" }: Row, width: number): { text: string; look: Look }[] {
-  const lines = problems.slice(0, MOST_PROBLEMS).flatMap((problem) => {
+  const lines = problems.slice(0, MAX_PROBLEMS).flatMap((problem) => {
     const item = Number.parseInt(problem.field.slice(path.length + 1), 10) + 1;
     const text = path && item ? t("editor:problem.inItem", { item, text: problemText(problem) }) : problemText(problem);
     return wrapText(text, width - 2, 3).map((line, at) => ({
@@ -41,7 +41,7 @@ function problemLines({ problems = [], path = "" }: Row, width: number): { text:
       look: problem.severity,
     }));
   });
-  const count = problems.length - MOST_PROBLEMS;
+  const count = problems.length - MAX_PROBLEMS;
   return count > 0 ? [...lines, { text: `  ${t("editor:list.others", { count })}`, look: "error" }] : lines;
 }
 

@@ -68,6 +68,7 @@ function open(context: EditorContext, field: Field, typed?: string): unknown {
         check: (item) => checkAlone(context, path, item),
         keep: (next) => editor.set(path, next),
         asKept: (value) => ({ path, value }),
+        editList,
       });
     default:
       return undefined;

@@ -15,7 +15,7 @@ import { rowsOf } from "./sections.js";
 
 /** What a panel's border and padding take. */
 const FRAME = { width: 4, height: 2 };
-const MOST_HINT_ROWS = 3;
+const MAX_HINT_ROWS = 3;
 const LEAST_TABLE_ROWS = 4;
 /** From this height on, the sections that follow are shown under the open one. */
 const TALL = 24;
@@ -62,7 +62,7 @@ function OpenSection({ context, cursor, width, height }: PaneProps) {
   const about = file ? fileHint(file, editor.work.files?.default_preview) : (disabled ?? row?.hint ?? "");
   const hint = active ? about : "";
   const hintLook = disabled ? "warning" : "muted";
-  const wantedHintRows = Math.max(hint ? wrapText(hint, inner.width, MOST_HINT_ROWS).length : 0, hasTable ? 2 : 0);
+  const wantedHintRows = Math.max(hint ? wrapText(hint, inner.width, MAX_HINT_ROWS).length : 0, hasTable ? 2 : 0);
   const hintRows = clamp(wantedHintRows, 0, inner.height - (hasTable ? LEAST_TABLE_ROWS : 1));
   const free = inner.height - hintRows;
   const rowsHeight = hasTable ? clamp(layOutRows(rows, inner.width).length, 1, free - LEAST_TABLE_ROWS) : free;
@@ -109,7 +109,7 @@ function restingRows(context: EditorContext, section: SectionName) {
 /** The open section and, in a tall terminal, as many of those after it as fit. */
 export function SectionPane({ context, cursor, width, height }: PaneProps) {
   const innerWidth = width - FRAME.width;
-  const needed = layOutRows(rowsOf(context, cursor.section), innerWidth).length + FRAME.height + MOST_HINT_ROWS;
+  const needed = layOutRows(rowsOf(context, cursor.section), innerWidth).length + FRAME.height + MAX_HINT_ROWS;
   const sharesPane = height >= TALL && !hasFileTable(context, cursor.section);
   const following = sharesPane ? SECTIONS.slice(SECTIONS.findIndex(({ name }) => name === cursor.section) + 1) : [];
   const panels: ReactNode[] = [];

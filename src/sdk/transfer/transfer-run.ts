@@ -2,7 +2,7 @@ import { AbortedError, AuthError, type NetworkError, RepoError, throwIfAborted }
 import { eitherSignal } from "../http/retry.js";
 import type { Session } from "../session.js";
 import { listSome } from "../text.js";
-import { type Budget, budgetOf, type Carrier, MOST_CONNECTIONS } from "./connections/budget.js";
+import { type Budget, budgetOf, type Carrier, MAX_CONNECTIONS } from "./connections/budget.js";
 import type { Demand, Lease } from "./connections/pool.js";
 import { assertCounts } from "./size.js";
 import type { TransferEvent, TransferOptions } from "./types.js";
@@ -38,7 +38,7 @@ interface Failure {
 }
 
 /** What the files of one upload or download share: a signal, the client's connections, and their retries. */
-export class Batch {
+export class TransferRun {
   readonly signal: AbortSignal;
   /** The most files to work on at once. Unless the caller fixed it, the connections are the real limit. */
   readonly concurrency: number;
@@ -52,7 +52,7 @@ export class Batch {
   ) {
     const { concurrency, connections, limitRate, signal } = options;
     assertCounts({ concurrency, connections, limitRate });
-    this.concurrency = concurrency ?? Math.max(connections ?? 0, MOST_CONNECTIONS);
+    this.concurrency = concurrency ?? Math.max(connections ?? 0, MAX_CONNECTIONS);
     this.budget = budgetOf(session);
     this.signal = eitherSignal(this.#stop.signal, signal);
   }
