@@ -17,7 +17,7 @@ import { onlyTarget, type Selection, type SelectOptions, selectFiles, type Targe
 
 export interface FileReadOptions extends SelectOptions, Pick<TransferOptions, "limitRate" | "onProgress"> {
   /** Read this member of the zip, in place of the zip itself. */
-  member?: string;
+  member?: string | undefined;
 }
 
 const DISCARD_HINT = "Discard what was read, and read it again.";
