@@ -10,6 +10,8 @@ export type { CheckResult } from "./sdk/deposit/inspect/check-record.js";
 export { checkRecord } from "./sdk/deposit/inspect/check-record.js";
 export type { PublicSummary } from "./sdk/deposit/plan/summary.js";
 export type { DepositEvent, DepositOptions, DepositPlan, DepositPreview, DepositResult } from "./sdk/deposit/types.js";
+export { describePaperData, describeWork, initRecordFile, readAuthors } from "./sdk/describe/describe.js";
+export type { Description, InitOptions, LookUpOptions } from "./sdk/describe/types.js";
 export { serverOfDoi } from "./sdk/endpoints/doi-resolver.js";
 export type { FileEntry } from "./sdk/endpoints/file-entries.js";
 export type { Page } from "./sdk/endpoints/paging.js";
@@ -29,7 +31,7 @@ export {
 export type { Notice } from "./sdk/http/notice.js";
 export { toBody } from "./sdk/metadata/body.js";
 export type { RecordData } from "./sdk/metadata/record-data.js";
-export { initRecordFile, recordJsonSchema, shortRecord } from "./sdk/metadata/write.js";
+export { recordJsonSchema, shortRecord } from "./sdk/metadata/write.js";
 export type { Profile } from "./sdk/profile.js";
 export { profileFor } from "./sdk/profile.js";
 export type { TagOptions } from "./sdk/release/types.js";

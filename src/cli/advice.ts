@@ -13,6 +13,7 @@ const COMMANDS: Record<MethodName, string> = {
   "dois.reserve": "doi reserve RECORD",
   "drafts.delete": "draft delete RECORD",
   "drafts.diff": "diff RECORD",
+  "drafts.linkTerms": "check --fix",
   "drafts.publish": "publish RECORD",
   "files.delete": "files rm RECORD KEY",
   "files.download": "download RECORD",

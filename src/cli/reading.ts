@@ -2,14 +2,14 @@ import type { RepoClient } from "../sdk/client.js";
 import { serverOfDoi } from "../sdk/endpoints/doi-resolver.js";
 import { parseRef } from "../sdk/endpoints/record-ref.js";
 import { AbortedError, ifFound, RepoError } from "../sdk/errors.js";
-import { connect } from "./connect.js";
+import { connect, lookUpOptions } from "./connect.js";
 import type { Context } from "./context.js";
 import { namedBy, savedServer } from "./settings/server.js";
 
 /** The server gets a token only if one is stored for it. `INVENIO_TOKEN` never goes to a server that a DOI named. */
 async function clientOfDoi(context: Context, doi: string): Promise<RepoClient> {
   const { env } = context.io;
-  const url = await serverOfDoi(doi, { resolver: env.INVENIO_DOI_RESOLVER || undefined, signal: context.signal });
+  const url = await serverOfDoi(doi, lookUpOptions(context));
   return context.sharedClient(url, async () => {
     context.out.note(`${doi} is on ${url}.`);
     return connect(context, await savedServer(url, env));

@@ -110,7 +110,15 @@ const GENERAL: Record<string, Vocabulary> = {
 /** Those with an address of their own, such as `/api/funders`. */
 export const SPECIAL: Record<string, Vocabulary> = {
   affiliations: {
-    terms: organisations("05gq02987=Brown University; 01ggx4157=European Organization for Nuclear Research"),
+    terms: [
+      ...organisations("05gq02987=Brown University"),
+      ...organisations("01ggx4157=European Organization for Nuclear Research").map((term) => ({
+        ...term,
+        acronym: "CERN",
+        location_name: "Geneva",
+        country_name: "Switzerland",
+      })),
+    ],
     trusted: ROR,
   },
   funders: {

@@ -37,8 +37,12 @@ test.each([
   expect(await forZenodo(name, "--strict")).toMatchObject({ code: 0, metadata, notes: saying(...notes) });
 });
 
+test("unknown-term-passes warns, and fails a strict check", async () => {
+  const warnings = [/Pond Public Licence/i, /isRelatedTo/i].map((text) => expect.stringMatching(text));
+  expect(await forZenodo("unknown-term-passes", "--strict")).toMatchObject({ code: 2, errors: [], warnings });
+});
+
 test.each([
-  ["unknown-term-passes", [/Pond Public Licence/i, /isRelatedTo/i]],
   ["datacite-xml", [/no resource type.*<resourceType resourceTypeGeneral=/]],
   ["date-bce", [/before the year 1/]],
   ["contributor-no-type", [/Add `"type": "Other"`/]],

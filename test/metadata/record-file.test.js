@@ -434,13 +434,13 @@ describe("each problem has its line, its field and a fix", () => {
     ]);
   });
 
-  test("Zenodo's terms are known, so one that it lacks is an error", async () => {
+  test("a term that our copy of Zenodo's lists lacks is a warning", async () => {
     const yaml =
       "license: [other-open, Pond]\nrelated: {relation: isRelatedTo, id: 10.1234/a}\ncontributors: {name: Lee, role: cook}";
     expect(brief(await checkYaml(yaml, { profile: profileFor("https://zenodo.org") }))).toEqual([
-      "1 error unknown_term metadata.rights.1",
-      "2 error unknown_term metadata.related_identifiers.0.relation_type",
-      "3 error unknown_term metadata.contributors.0.role",
+      "1 warning unknown_term metadata.rights.1",
+      "2 warning unknown_term metadata.related_identifiers.0.relation_type",
+      "3 warning unknown_term metadata.contributors.0.role",
     ]);
   });
 

@@ -32,7 +32,7 @@ test("each code is listed under the class that throws it", () => {
 test("what the SDK says to a program names no flag and no shell command", () => {
   const saying = /["'`][^"'`\n]*(?:(?<![\w-])--[a-z][a-z-]+|\\?`repo [a-z]+).*/g;
   // Git is run with flags of its own, and a record file's comments are read by a person at the command line.
-  const isExempt = ({ file }) => /\bgit\b|\binit\b|template|release.(tags|snapshot)/.test(file);
+  const isExempt = ({ file }) => /\bgit\b|new-file|template|release.(tags|snapshot)/.test(file);
   const found = sources("src/sdk")
     .filter((source) => !isExempt(source))
     .flatMap(({ file, text }) =>

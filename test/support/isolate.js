@@ -10,8 +10,9 @@ for (const name of Object.keys(process.env)) {
   if (/^(INVENIO_(URL|TOKEN|PROFILE)|GITHUB_ACTIONS|NO_COLOR|(HTTPS?|NO)_PROXY)$/i.test(name)) delete process.env[name];
 }
 
-// Plain http to another host is refused before any connection, so no test can reach the real resolver.
+// Plain http to another host is refused before any connection, so no test can reach the real resolver or ORCID.
 process.env.INVENIO_DOI_RESOLVER = "http://resolver.invalid";
+process.env.INVENIO_ORCID_API = "http://orcid.invalid";
 
 /** Each test starts on a machine with no config and no resume state. */
 function freshHome() {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Option } from "commander";
+import type { RepoClient } from "../../sdk/client.js";
 import { type CheckResult, checkRecord } from "../../sdk/deposit/inspect/check-record.js";
 import { hasErrors, InputError, NetworkError, type Problem } from "../../sdk/errors.js";
 import { redact } from "../../sdk/http/address.js";
@@ -18,6 +19,7 @@ interface Flags extends MetaFlags {
   offline?: boolean;
   strict?: boolean;
   each?: boolean;
+  fix?: boolean;
 }
 
 /** One record to check. */
@@ -45,7 +47,13 @@ function namesRecord(argument: string): boolean {
 async function targetsOf(context: Context, paths: string[], flags: Flags): Promise<Target[]> {
   const { meta = [], each } = flags;
   if (paths.some(namesRecord)) {
-    if (paths.every(namesRecord) && meta.length === 0 && !flags.offline && assignmentsOf(flags).length === 0) {
+    if (
+      paths.every(namesRecord) &&
+      meta.length === 0 &&
+      !flags.offline &&
+      !flags.fix &&
+      assignmentsOf(flags).length === 0
+    ) {
       return paths.map((path) => ({ path, files: [], isOnServer: true }));
     }
     throw new InputError("usage", "A record on the server is checked as it is there, with no files or changes.", {
@@ -68,19 +76,27 @@ async function targetsOf(context: Context, paths: string[], flags: Flags): Promi
   return [...targets, ...groups.map((group) => ({ path: group.join(", "), files: [...group, ...meta] }))];
 }
 
+async function checkOnline(client: RepoClient, files: string[], { set, fix }: Flags, signal: AbortSignal) {
+  const linked: Problem[] = [];
+  for (const file of fix ? files : []) linked.push(...(await client.drafts.linkTerms(file, { signal })));
+  const result = await client.drafts.checkRecord(files, { set, signal });
+  return { ...result, problems: [...linked, ...result.problems] };
+}
+
 /** Checks on the server if the flags ask for that. A server that is only the default is not contacted. */
 async function checkerFor(context: Context, flags: Flags): Promise<Checker> {
   const { signal, options } = context;
   const { set } = flags;
-  const isOnline = flags.online || (!flags.offline && Boolean(options.url || options.practice));
+  const needsServer = flags.online || flags.fix;
+  const isOnline = needsServer || (!flags.offline && Boolean(options.url || options.practice));
   let client = isOnline ? await context.client() : undefined;
   const server = await context.server();
   const profile = server && profileFor(server.url, server.profile);
   return async (files) => {
     try {
-      if (client) return await client.drafts.checkRecord(files, { set, signal });
+      if (client) return await checkOnline(client, files, flags, signal);
     } catch (error) {
-      if (flags.online || !(error instanceof NetworkError)) throw error;
+      if (needsServer || !(error instanceof NetworkError)) throw error;
       context.out.warn(`${error.message} The ids are checked against a stock server's instead.`);
       client = undefined;
     }
@@ -173,7 +189,8 @@ export const define: Define = (command, context) => {
     )
     .option("--each", "check each file as a record of its own")
     .option("--online", "also ask the server about every vocabulary id (default with --url and --practice)")
-    .addOption(new Option("--offline", "make no request").conflicts("online"))
+    .addOption(new Option("--offline", "make no request").conflicts(["online", "fix"]))
+    .option("--fix", "write the server's ids for funders, awards, affiliations and subjects into the record file")
     .option("--strict", "fail on warnings too, but not on notes")
     .action((paths: string[], flags: Flags) => run(context, paths, flags));
   examples(
@@ -182,6 +199,7 @@ export const define: Define = (command, context) => {
     "repo check CITATION.cff --set version=2.1 --profile zenodo",
     "repo check --each records/*.yaml --strict",
     "repo check --meta record.yaml --practice",
+    "repo check --fix --profile zenodo",
     "repo check abcde-12345",
   );
 };

@@ -20,7 +20,7 @@ export function metaFlags(command: Command): Command {
   return command
     .option(
       "-m, --meta <file>",
-      "a record file, CITATION.cff, .zenodo.json, CodeMeta, or DataCite JSON or XML; several layer in order",
+      "a record file, CITATION.cff, .zenodo.json, CodeMeta, DataCite, RO-Crate or Data Package file; several layer in order",
       collect,
     )
     .option("--set <key=value>", "override a field, such as version=2.1; can be repeated", collect)

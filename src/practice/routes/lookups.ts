@@ -127,7 +127,7 @@ export const vocabularyRoutes: Routes = (app, site) => {
     const terms = [...ids]
       .flatMap((id) => findTerm(site.traits, kind, id) ?? [])
       .filter((term) => has(term, "tags", "tags") && has(term, "funders", "funder", "id"));
-    return answer(pageOf(c, site, matching(c, terms, ["id", "title", "name", "subject", "acronym"]), view));
+    return answer(pageOf(c, site, matching(c, terms, ["id", "title", "name", "subject", "acronym", "number"]), view));
   });
 
   app.on("GET", ["/api/vocabularies/:kind/:term", ...special.map((path) => `${path}/:term`)], (c) => {

@@ -50,6 +50,8 @@ export const INPUT_CODES = {
   file_too_large: "A metadata file is larger than the limit.",
   community_rules: "The draft breaks rules that its community has set. They are listed in `problems`.",
   files_added: "A folder gained files while it was being deposited, so it was not published.",
+  no_authors: "A byline or a list of authors names nobody.",
+  no_citation: "The DOI's registration agency gives no metadata for it.",
   foreign_doi: "The DOI does not lead to an InvenioRDM record.",
   foreign_format: "The metadata file is in another tool's format, which is read but never written.",
   git_failed: "Git is missing, or could not do what was asked of it.",
@@ -122,6 +124,7 @@ export const NOT_FOUND_CODES = {
   not_found: "There is no such record, community, person or other thing, or you may not see it.",
   not_member: "That person or group is not a member of the community.",
   unknown_doi: "The DOI resolver does not know the DOI.",
+  unknown_orcid: "Neither the server nor ORCID gives a name for the ORCID.",
 };
 
 export const STATE_CODES = {

@@ -1,5 +1,6 @@
+import * as z from "zod";
 import { option } from "../advice.js";
-import { AbortedError, InputError, NotFoundError, RepoError } from "../errors.js";
+import { AbortedError, InputError, ifFound, NotFoundError, RepoError } from "../errors.js";
 import { serverUrl } from "../http/address.js";
 import { Http, type HttpOptions } from "../http/http.js";
 import { isTransient } from "../http/retry.js";
@@ -54,13 +55,38 @@ async function redirectOf(http: Http, address: URL, signal: AbortSignal | undefi
   return next;
 }
 
+function resolverOf(doi: string, options: DoiLookupOptions): { http: Http; lookUp: URL } {
+  const http = new Http({ ...options, url: options.resolver ?? "https://doi.org" });
+  return { http, lookUp: new URL(`${http.url}/${doi.split("/").map(encodeURIComponent).join("/")}`) };
+}
+
+/** What a DOI's registration agency says about its work, as CSL JSON. No request for it carries a token. */
+export async function citationOfDoi(doi: string, options: DoiLookupOptions): Promise<Record<string, unknown>> {
+  const { http, lookUp } = resolverOf(doi, options);
+  const headers = { accept: "application/vnd.citationstyles.csl+json" };
+  const request = { url: lookUp.href, headers, anonymous: true, anyContent: true, signal: options.signal };
+  const answer = await ifFound(http.text(request)).catch((error) => {
+    if (error instanceof RepoError && error.status === 406) return { text: "" };
+    throw error;
+  });
+  if (!answer) {
+    throw new NotFoundError("unknown_doi", `${lookUp.host} does not know the DOI ${doi}.`, {
+      hint: "Check its spelling. A paper that is only accepted may not have its DOI registered yet.",
+    });
+  }
+  // An agency that has no metadata answers with nothing, or leads to the publisher's page.
+  if (/^\s*\{/.test(answer.text)) return http.parse(answer.text, z.looseObject({ type: z.string() }), request);
+  throw new InputError("no_citation", `${lookUp.host} gives no metadata for the DOI ${doi}.`, {
+    hint: "Export the citation from the work's page as BibTeX or RIS, and name that file.",
+  });
+}
+
 /** The address of the repository that holds a DOI's record. No request for it carries a token. */
 export async function serverOfDoi(doi: string, options: DoiLookupOptions = {}): Promise<string> {
   const known = KNOWN_PREFIXES.find(({ prefix }) => doi.toLowerCase().startsWith(prefix))?.server;
   if (known) return known.url;
-  const { resolver = "https://doi.org", signal } = options;
-  const http = new Http({ ...options, url: resolver });
-  const lookUp = new URL(`${http.url}/${doi.split("/").map(encodeURIComponent).join("/")}`);
+  const { signal } = options;
+  const { http, lookUp } = resolverOf(doi, options);
   let page = await redirectOf(http, lookUp, signal).catch((error) => {
     if (!(error instanceof NotFoundError)) throw error;
   });

@@ -47,6 +47,11 @@ export interface VocabularyEntry {
   /** These two belong to affiliations, funders and awards. */
   acronym?: string;
   country?: string;
+  /** These four belong to affiliations and funders. `name` is in the organisation's own language. */
+  name?: string;
+  aliases?: string[];
+  location_name?: string;
+  country_name?: string;
   /** These two belong to awards. */
   number?: string;
   funder?: { id?: string; name?: string };
@@ -76,6 +81,9 @@ const EntrySchema = z
     affiliations: z.array(Named).optional(),
     acronym: OptionalText,
     country: OptionalText,
+    aliases: z.array(z.string()).optional(),
+    location_name: OptionalText,
+    country_name: OptionalText,
     number: OptionalText,
     funder: Named.optional(),
     scheme: OptionalText,
@@ -130,6 +138,17 @@ export function searchVocabulary(
   options: Omit<VocabularyQuery, "page"> = {},
 ): AsyncGenerator<VocabularyEntry, void, undefined> {
   return everyHit((page) => searchVocabularyPage(session, kind, { ...options, page }));
+}
+
+/** The best matches for a query. A server that lacks the vocabulary has none. */
+export async function queryVocabulary(
+  session: Session,
+  kind: VocabularyKind,
+  q: string,
+  { funder, signal }: Pick<VocabularyQuery, "funder" | "signal">,
+): Promise<VocabularyEntry[]> {
+  const request = { url: urlOf(kind), query: { q, funders: funder } };
+  return (await ifFound(fetchPage(session, request, EntrySchema, { size: 25, signal })))?.hits ?? [];
 }
 
 /** The ten best matches, for a typeahead. */

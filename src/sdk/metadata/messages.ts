@@ -34,6 +34,10 @@ const WORDINGS = {
     says: "This list has more than {{most}} entries, which is the limit.",
     fix: "Put a list of this size into a data file.",
   },
+  link_relative: {
+    says: "These links are relative, so they lead nowhere on the record's page: {{links}}.",
+    fix: "Write each in full, starting with https://.",
+  },
   markdown_too_complex: {
     says: "This is too long, or has too many of the signs * _ [ ` ~ < in one paragraph, to be read as Markdown.",
     fix: "Put it into a .txt or .html file, and name that with `description_file:`.",
@@ -48,9 +52,20 @@ const WORDINGS = {
   role_required: { says: "A contributor needs a role.", fix: "Add `role:`, such as datacollector or other." },
   scheme_repeated: { says: "There is more than one {{scheme}} identifier here.", fix: "Keep one." },
   name_ambiguous: {
-    says: 'It is not clear which part of "{{value}}" is the family name.',
-    fix: 'Write it as "Family, Given", or use `organization:`.',
+    says: '"{{value}}" could be "{{first}}" or "{{second}}".',
+    fix: 'Write the one you mean as "Family, Given", or use `organization:`.',
   },
+  several_names: {
+    says: '"{{value}}" is not the name of one person.',
+    fix: 'Give each person an entry of their own, as "Family, Given", or use `organization:`.',
+  },
+  et_al: { says: '"{{value}}" stands for people who are not named.', fix: "List each of them." },
+  name_guessed: {
+    says: '"{{value}}" is read as "{{name}}", which is a guess.',
+    fix: "Check which part is the family name.",
+  },
+  mark_unknown: { says: '"{{name}}" has the mark {{value}}, but no affiliation has.', fix: "Add the affiliation." },
+  entry_empty: { says: "This entry is empty, so it is left out.", fix: "Fill in the name, or remove the entry." },
   name_split: {
     says: '"{{first}}" and "{{second}}" are read as two people.',
     fix: 'If they are one, write "{{first}}, {{second}}" in quotes.',
@@ -165,6 +180,13 @@ const WORDINGS = {
   },
   term_refused: { says: 'The server has no {{kind}} "{{value}}".{{suggestion}}', fix: "{{fix}}" },
   name_used_instead: { says: 'The server has no {{kind}} "{{value}}", so the name "{{name}}" is used without it.' },
+  term_linkable: { says: 'The server has the {{kind}} "{{value}}" as {{id}}.', fix: "{{fix}}" },
+  term_linked: { says: 'The {{kind}} "{{value}}" is now linked to {{id}}.' },
+  term_ambiguous: {
+    says: 'The server has several entries for the {{kind}} "{{value}}": {{choices}}.',
+    fix: "To link one of them, write its `id:`.",
+  },
+  too_many_look_ups: { says: "Only the first {{most}} names were looked up in the server's lists." },
   // Reading a file
   syntax: { says: "{{reason}}" },
   unknown_key: { says: 'There is no key "{{key}}" here.{{suggestion}}' },

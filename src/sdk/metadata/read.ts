@@ -23,8 +23,7 @@ export async function readRecord(
 
 export const OWN_RECORD_FILE_NAMES = ["record.yaml", "record.yml", "record.json"];
 
-/** The usual names of metadata files, in the order in which they are preferred. */
-export const RECORD_FILE_NAMES = [
+const CITING_FILE_NAMES = [
   ...OWN_RECORD_FILE_NAMES,
   ".zenodo.json",
   "CITATION.cff",
@@ -33,11 +32,19 @@ export const RECORD_FILE_NAMES = [
   "datacite.xml",
 ];
 
+/** These are part of the data, so a record file in any of the folders comes before them. */
+const PACKAGE_FILE_NAMES = ["ro-crate-metadata.json", "ro-crate-metadata.jsonld", "datapackage.json"];
+
+/** The usual names of metadata files, in the order in which they are preferred. */
+export const RECORD_FILE_NAMES = [...CITING_FILE_NAMES, ...PACKAGE_FILE_NAMES];
+
 /** The one file to use when none is named: the preferred one in the first of `dirs` that has any. */
 export async function findRecordFiles(dirs: readonly string[]): Promise<string[]> {
-  for (const dir of dirs) {
-    const [found] = await filesNamed(dir, RECORD_FILE_NAMES);
-    if (found) return [found];
+  for (const names of [CITING_FILE_NAMES, PACKAGE_FILE_NAMES]) {
+    for (const dir of dirs) {
+      const [found] = await filesNamed(dir, names);
+      if (found) return [found];
+    }
   }
   return [];
 }

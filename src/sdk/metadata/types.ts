@@ -1,5 +1,4 @@
 import type { Problem } from "../errors.js";
-import type { Profile } from "../profile.js";
 import type { RecordBody } from "../wire/metadata.js";
 import type { LinkPermission, Permission } from "../wire/permissions.js";
 import type { ForeignSources } from "./formats/sources.js";
@@ -74,24 +73,3 @@ export type RecordSource = string | RecordData;
 
 /** What a record file says beyond the record's own fields. */
 export type RecordExtras = Pick<RecordInput, "record" | "community" | "doi" | "share">;
-
-export interface InitOptions {
-  /** Default: the folder's record file, or else `record.yaml` in it. */
-  output?: string;
-  /** Files to take the metadata from, in place of those that the folder has. */
-  meta?: string[];
-  set?: string[];
-  profile?: Profile;
-  signal?: AbortSignal;
-}
-
-export interface InitResult {
-  file: string;
-  /** Whether the file is new. One that was there only gains the fields that it lacked. */
-  created: boolean;
-  /** The files that were read, and `git`. */
-  sources: string[];
-  notes: string[];
-  /** What was wrong in the sources, or could not be carried over. */
-  problems: Problem[];
-}

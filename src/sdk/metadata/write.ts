@@ -1,6 +1,6 @@
 import type { RecordBody } from "../wire/metadata.js";
 import type { FieldProfile } from "./fields/look-up.js";
-import type { InitOptions, InitResult, RecordExtras, RecordInput } from "./types.js";
+import type { RecordExtras, RecordInput } from "./types.js";
 
 // Each of these functions loads the code that writes record files when it is first called.
 
@@ -41,9 +41,4 @@ export async function shortRecord(
 /** The record file's JSON Schema, for editors. */
 export async function recordJsonSchema(profile?: FieldProfile): Promise<Record<string, unknown>> {
   return (await import("./schema/json-schema.js")).jsonSchema(profile);
-}
-
-/** Writes a commented record file from what a folder has: other tools' metadata, a README, a licence file and git. */
-export async function initRecordFile(dir: string, options: InitOptions = {}): Promise<InitResult> {
-  return (await import("./folder/init.js")).initFolder(dir, options);
 }

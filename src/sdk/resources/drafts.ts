@@ -97,6 +97,16 @@ export class Drafts {
   }
 
   /**
+   * Writes into a record file the id of each funder, award, affiliation and subject that has one exact match on this
+   * server, and returns a note on each. The file keeps its comments.
+   */
+  async linkTerms(file: string, options: CallOptions = {}): Promise<Problem[]> {
+    checkCall("drafts.linkTerms", [text, file], [CallOptions, options]);
+    const { linkRecordFile } = await import("../describe/link-file.js");
+    return linkRecordFile(this.#session, file, options);
+  }
+
+  /**
    * Checks a record that is on the server: its draft, or else what is published. A draft in a community is saved as it
    * is, because only then does the server run that community's rules.
    */

@@ -42,17 +42,19 @@ export function forAnyServer(problem: Problem): Problem {
   return { ...problem, code, message: wordFault({ code }), severity: "warning" };
 }
 
-/** What only the server can tell: whether it has each vocabulary id, and whether its release has each field. */
+/** What only the server can tell: which ids and names its vocabularies have, and which fields its release has. */
 async function serverProblems(session: Session, record: RecordBody, options: CallOptions): Promise<Problem[]> {
-  const [{ checkVocabularies }, { fitToRelease }] = await Promise.all([
+  const [{ checkVocabularies }, { fitToRelease }, { linkableTerms }] = await Promise.all([
     import("../../endpoints/check-vocabularies.js"),
     import("../../endpoints/release-fields.js"),
+    import("../../endpoints/link-terms.js"),
   ]);
-  const [terms, release] = await Promise.all([
+  const [terms, release, linkable] = await Promise.all([
     checkVocabularies(session, record, options),
     fitToRelease(session, record, options),
+    linkableTerms(session, record, options),
   ]);
-  return [...terms, ...release.problems];
+  return [...terms, ...release.problems, ...linkable];
 }
 
 async function readInput(sources: readonly RecordSource[], options: CheckOptions): Promise<RecordInput> {

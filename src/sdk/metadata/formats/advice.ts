@@ -20,6 +20,7 @@ const ANY_FORMAT: AdviceTable = {
   scheme_required: "Write it as a DOI or as a whole web address.",
   licence_title_required: "Give the licence's name, or its SPDX id.",
   two_people: "If they are two, give each an entry of their own.",
+  several_names: "Give each person an entry of their own.",
   name_with_remark: "Remove what stands in the brackets.",
   "unknown_term metadata.rights": "Name it by its SPDX id, such as MIT or CC-BY-4.0.",
   "unknown_term metadata.related_identifiers.relation_type": "Choose one such as References or IsSupplementTo.",
@@ -117,12 +118,28 @@ const DATACITE_XML: AdviceTable = {
   "required metadata.related_identifiers.relation_type": 'Add `relationType="References"`, or another relation.',
 };
 
+const DATA_PACKAGE: AdviceTable = {
+  title_required: 'Add `"title": "The name of the work"`.',
+  creators_required: 'Add `"contributors": [{"title": "Example, Ada", "roles": ["creator"]}]`.',
+  publisher_required: `Add a contributor with the role "publisher", or use ${SET_PUBLISHER}.`,
+  name_ambiguous: `Write ${CODEMETA_PERSON} in its place.`,
+};
+
+const CITATION: AdviceTable = {
+  title_required: `Use ${setOption("title=TITLE")}.`,
+  creators_required: "Add the authors to the citation.",
+  publisher_required: `Use ${SET_PUBLISHER}.`,
+};
+
 const ADVICE: Record<ForeignFormat, AdviceTable> = {
   "CITATION.cff": CFF,
   ".zenodo.json": ZENODO,
   CodeMeta: CODEMETA,
   DataCite: DATACITE,
   "DataCite XML": DATACITE_XML,
+  "RO-Crate": CODEMETA,
+  "Data Package": DATA_PACKAGE,
+  citation: CITATION,
 };
 
 function adviceFor(format: ForeignFormat, code: string, field: string): string | undefined {
@@ -145,9 +162,13 @@ export function adviseIn(format: ForeignFormat, problem: Problem): Problem {
   return { ...withFix(problem, advice), ...(isUnavoidable && { note: true }) };
 }
 
+const LICENCE_BY_ADDRESS = 'Add `"license": "https://spdx.org/licenses/MIT"`, with the address of your licence.';
+
 /** How to name a licence, in the formats whose missing licence is taken from the folder. */
 export const LICENCE_ADVICE: Partial<Record<ForeignFormat, string>> = {
   "CITATION.cff": "Add `license: MIT`, with the SPDX id of your licence, or `license-url` with its address.",
   ".zenodo.json": 'Add `"license": "MIT"`, with the SPDX id of your licence, or "other-open" if it has none.',
-  CodeMeta: 'Add `"license": "https://spdx.org/licenses/MIT"`, with the address of your licence.',
+  CodeMeta: LICENCE_BY_ADDRESS,
+  "RO-Crate": LICENCE_BY_ADDRESS,
+  "Data Package": 'Add `"licenses": [{"name": "CC0-1.0"}]`, with the SPDX id of your licence.',
 };

@@ -123,7 +123,7 @@ function ownIdentifiers(meta: MapReader): Tree {
   return listIfAny(entries);
 }
 
-function nameOnly(node: MapReader): Leaf | undefined {
+export function nameOnly(node: MapReader): Leaf | undefined {
   const name = node.text("name");
   node.skipRest();
   return name;
@@ -185,7 +185,7 @@ function contributors(meta: MapReader): Branch[] {
 
 export const CODEMETA: Converter = {
   unusedKeys: UNUSED_KEYS,
-  unwrap: plainLinkedData,
+  unwrap: (tree) => plainLinkedData(tree),
   convert(meta, profile) {
     for (const key of ["embargoDate", "embargoEndDate"]) {
       meta.drop("warning", key, "it does not say what is restricted. Set `access` in a record file");

@@ -30,10 +30,10 @@ function dropStaleDate(merged: Branch, sources: ForeignFile[]): Problem[] {
   return [problemAt("note", { field: DATE, code: "earlier_versions_date", message }, placeOf(date))];
 }
 
-/** The file whose missing fields are filled in. A DataCite file is a whole record, and is taken as it is. */
+/** The file whose missing fields are filled in. A DataCite file or a citation is whole, and is taken as it is. */
 function sourceToFill(sources: ForeignFile[]): ForeignFile | undefined {
   const zenodo = sources.findLast(({ format }) => format === ".zenodo.json");
-  return zenodo ?? sources.findLast(({ format }) => !format.startsWith("DataCite"));
+  return zenodo ?? sources.findLast(({ format }) => !format.startsWith("DataCite") && format !== "citation");
 }
 
 /** Applies the rules that need all the layers, and changes `merged` accordingly. */

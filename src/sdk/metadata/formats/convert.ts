@@ -19,6 +19,9 @@ const CONVERTERS: Record<ForeignFormat, () => Promise<Converter>> = {
   CodeMeta: async () => (await import("./codemeta.js")).CODEMETA,
   DataCite: async () => (await import("./datacite.js")).DATACITE,
   "DataCite XML": async () => (await import("./datacite.js")).DATACITE,
+  "RO-Crate": async () => (await import("./ro-crate.js")).RO_CRATE,
+  "Data Package": async () => (await import("./data-package.js")).DATA_PACKAGE,
+  citation: async () => (await import("./csl.js")).CSL,
 };
 
 /** A source in another tool's format, read as a layer of the record. */

@@ -2,6 +2,7 @@ import { type Branch, isBranch, type Leaf, listOf, type Tree } from "../read/tre
 import { IDENTIFIER_SCHEMES, inferScheme, organisationId } from "../values/identifiers.js";
 import { splitName } from "../values/names.js";
 import { lookUp, squash } from "../values/nearest.js";
+import { LINK_ONLY_TYPES } from "../values/stock.js";
 import { stockTermId } from "../values/terms.js";
 import { type Converter, leaveOutDoi, listIfAny } from "./conversion.js";
 import { locations } from "./datacite-locations.js";
@@ -38,7 +39,10 @@ function generalType(general: Leaf | undefined): Leaf | undefined {
 function resourceType(types: MapReader): Leaf | undefined {
   const [general, specific] = [types.text("resourceTypeGeneral"), types.text("resourceType")];
   types.skip("schemaOrg", "citeproc", "bibtex", "ris");
-  const id = generalType(general);
+  const named = generalType(general);
+  const isLinkOnly = named !== undefined && LINK_ONLY_TYPES.includes(squash(named.text));
+  if (isLinkOnly) types.carriedAs("note", "resourceTypeGeneral", named, 'becomes "other", since no record can have it');
+  const id = isLinkOnly ? named.with("other") : named;
   if (!specific) return id;
   const subtype = stockTermId("resourcetypes", `${id?.text}-${specific.text}`);
   if (subtype) return specific.with(subtype);

@@ -1,8 +1,18 @@
 import path from "node:path";
 import { type Branch, isBranch, listOf } from "../read/tree.js";
 import { squash } from "../values/nearest.js";
+import { textAt } from "./layer-fields.js";
 
-export type ForeignFormat = "CITATION.cff" | ".zenodo.json" | "CodeMeta" | "DataCite" | "DataCite XML";
+export type ForeignFormat =
+  | "CITATION.cff"
+  | ".zenodo.json"
+  | "CodeMeta"
+  | "DataCite"
+  | "DataCite XML"
+  | "RO-Crate"
+  | "Data Package"
+  /** CSL JSON, into which BibTeX and RIS are read too. */
+  | "citation";
 
 /** What speaks for one format. Keys are in lower case and without separators. */
 interface Signs {
@@ -47,6 +57,12 @@ const FORMATS: Signs[] = [
     signature: /^(titles|schemaversion)$/,
     keys: /^(publicationyear|types|rightslist|descriptions|fundingreferences|geolocations)$/,
   },
+  {
+    format: "Data Package",
+    fileName: /datapackage\.(json|ya?ml)$/,
+    signature: /^resources$/,
+    keys: /^(licenses|sources|homepage|profile)$/,
+  },
 ];
 
 // A file's name outweighs any one key, so adding a key to a file with the usual name never changes its format.
@@ -58,10 +74,25 @@ function isServerJson({ metadata }: Branch): boolean {
   return creators.length > 0 && creators.every((creator) => isBranch(creator) && "person_or_org" in creator);
 }
 
+/** The id of the entity that describes a crate's own metadata file. */
+export const CRATE_DESCRIPTOR = /(^|[/-])ro-crate-metadata\.json(ld)?$/;
+
+function isCrate(tree: Branch): boolean {
+  return listOf(tree["@graph"]).some((node) => CRATE_DESCRIPTOR.test(textAt(node, "@id") ?? ""));
+}
+
+/** Only CSL JSON writes a date as `date-parts` and a name as `family`. Crossref's API wraps it in `message`. */
+function isCitation({ issued, author, message }: Branch): boolean {
+  const hasCslName = listOf(author).some((one) => isBranch(one) && ("family" in one || "literal" in one));
+  return hasCslName || (isBranch(issued) && "date-parts" in issued) || (isBranch(message) && isCitation(message));
+}
+
 /** Which other tool's format a file has, by its name and its keys. It is `undefined` for a record file. */
 export function formatOf(tree: Branch, file = ""): ForeignFormat | undefined {
   if (listOf(tree.data).some((data) => isBranch(data) && isBranch(data.attributes))) return "DataCite";
   if (isServerJson(tree)) return undefined;
+  if (isCrate(tree)) return "RO-Crate";
+  if (isCitation(tree)) return "citation";
   // Zenodo's old API wraps its keys in `metadata`.
   const keys = [...Object.keys(tree), ...(isBranch(tree.metadata) ? Object.keys(tree.metadata) : [])].map(squash);
   const name = path.basename(file).toLowerCase();

@@ -2,7 +2,7 @@ import { unreadable } from "../read/parse.js";
 import { type Branch, isBranch, Leaf, listOf, placed, placeOf, put, type Tree } from "../read/tree.js";
 import { normalIdentifier } from "../values/identifiers.js";
 
-// JSON-LD can say one thing in many ways. This brings a CodeMeta file into the plainest of them: one nested object,
+// JSON-LD can say one thing in many ways. This brings a CodeMeta file or an RO-Crate into the plainest of them: one nested object,
 // with bare keys, bare values, and each person written out where the file only refers to them.
 
 /** The keys whose value is a person or an organisation, so that a text there can be a reference to one. */
@@ -77,7 +77,8 @@ function mainNode(document: Branch): Branch {
   return main ?? own;
 }
 
-export function plainLinkedData(tree: Branch): Branch {
+/** `findMain` picks the node that describes the work. */
+export function plainLinkedData(tree: Branch, findMain = mainNode): Branch {
   const document = unwrapped(tree);
   if (!isBranch(document)) return tree;
   const index = indexNodes(document, new Map());
@@ -115,5 +116,5 @@ export function plainLinkedData(tree: Branch): Branch {
     return placed(Object.fromEntries(entries), placeOf(value));
   }
 
-  return resolve(mainNode(document), "", 0) as Branch;
+  return resolve(findMain(document), "", 0) as Branch;
 }

@@ -24,6 +24,17 @@ function asMap(tree: Tree, file?: string): LoadedSource {
   throw unreadable(place, `${reason} It needs at least a title, a type and creators.`);
 }
 
+function citationSyntax(text: string, file: string): "BibTeX" | "RIS" | undefined {
+  if (/\.bib(tex)?$/i.test(file) || /^\s*@\w+\s*\{/.test(text)) return "BibTeX";
+  return /\.ris$/i.test(file) || /^\s*TY {2}- /.test(text) ? "RIS" : undefined;
+}
+
+function onlyCitation(citations: Tree[], file: string): LoadedSource {
+  const [tree] = citations;
+  if (isBranch(tree) && citations.length === 1) return { tree, file, format: "citation" };
+  throw unreadable({ file }, `It holds ${citations.length} citations. Export only the work that the record is about.`);
+}
+
 /** Parses a source, and tells its format. */
 export async function loadSource(source: RecordSource, findings: Findings): Promise<LoadedSource> {
   if (typeof source !== "string") return asMap(treeOf(source));
@@ -34,7 +45,10 @@ export async function loadSource(source: RecordSource, findings: Findings): Prom
     const { parseDataCiteXml } = await import("./datacite-xml.js");
     return { tree: parseDataCiteXml(text, file), file, format: "DataCite XML" };
   }
+  const syntax = citationSyntax(text, file);
+  if (syntax) return onlyCitation(await (await import("./citation-files.js")).parseCitations(text, syntax, file), file);
   const tree = await parseText(text, file, findings);
+  if (Array.isArray(tree) && isBranch(tree[0]) && formatOf(tree[0]) === "citation") return onlyCitation(tree, file);
   // A new file can be all comments, and then lacks its fields like any other.
   return isNull(tree) && text.includes("#") ? { tree: {}, file } : asMap(tree, file);
 }

@@ -26,11 +26,13 @@ const OPTIONAL_PARTS = [
 /** The fields in which a value that cannot be read at all is simply missing from the result. */
 const OPTIONAL_FIELDS = /^(metadata\.(subjects|languages|locations|dates|references)|custom_fields)\b/;
 
-function optionalPart({ field, code, severity }: Problem): string | undefined {
+function optionalPart({ field, code, severity }: Problem, profile: Profile): string | undefined {
   // A wrong relation is a choice that the author has to make again. It is not noise in the file.
   const isWrongRelation = code === "unknown_term" && field.endsWith("relation_type");
   const isAboutServer = code === "own_doi_refused" || code === "date_required";
-  if (severity !== "error" || isWrongRelation || isAboutServer) return undefined;
+  // Zenodo's lists are known well enough to expect that it would refuse the whole record for this value.
+  const wouldBeRefused = severity === "error" || (code === "unknown_term" && profile.legacyTerms);
+  if (!wouldBeRefused || isWrongRelation || isAboutServer) return undefined;
   return OPTIONAL_PARTS.map((pattern) => pattern.exec(field)?.[0]).find(Boolean);
 }
 
@@ -78,7 +80,7 @@ export function leaveOutMalformed(
   const body = applyPatch({ metadata: {} }, plain(patch) as RecordPatch);
   const malformed = new Map<string, Problem>();
   for (const problem of validateRecord(body, { profile })) {
-    const part = optionalPart(problem);
+    const part = optionalPart(problem, profile);
     if (part && !malformed.has(part)) malformed.set(part, { ...problem, ...placeAt(patch, problem.field.split(".")) });
   }
   for (const part of malformed.keys()) remove(patch, part);

@@ -1,6 +1,6 @@
 import { type Branch, isBranch, Leaf, type Tree } from "../read/tree.js";
 import { organisationId } from "../values/identifiers.js";
-import { looksLikeOrganization, takeOrcid } from "../values/names.js";
+import { endsInEtAl, looksLikeOrganization, takeOrcid } from "../values/names.js";
 import { lookUp, squash } from "../values/nearest.js";
 import { ZENODO_LICENCES } from "../values/stock.js";
 import { type Converter, joinedText, leaveOutDoi, licencesIn, listIfAny } from "./conversion.js";
@@ -20,7 +20,7 @@ function names(entry: MapReader): Branch {
   const typed = entry.text("name");
   if (!typed) return { family_name: entry.text("family_name"), given_name: entry.text("given_name") };
   const { name, orcid } = takeOrcid(typed.text);
-  if (name.split(",").length === 2) return { name: typed };
+  if (name.split(",").length === 2 || endsInEtAl(name)) return { name: typed };
   if (/\s/.test(name)) {
     // The format has no other way to name a team or an institution.
     const how = `is taken whole as a family name, as Zenodo does. If "${name}" is a person, write "Family, Given"`;

@@ -41,7 +41,7 @@ function withLayer(merged: Branch, layer: Branch): Branch {
 }
 
 /** `KEY?=VALUE`, which gives a field a default. */
-const DEFAULT_ASSIGNMENT = /^([^=]+)\?=/;
+export const DEFAULT_ASSIGNMENT = /^([^=]+)\?=/;
 
 /** Gives `merged` each field of `defaults` that neither it nor the profile has, and returns the keys that it added. */
 function addDefaults(merged: Branch, defaults: Branch, findings: Findings, profile?: Profile): string[] {

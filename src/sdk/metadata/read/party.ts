@@ -1,6 +1,6 @@
 import type { PartyData, PersonOrOrgData } from "../record-data.js";
 import { IDENTIFIER_SCHEMES, inferScheme, normalIdentifier } from "../values/identifiers.js";
-import { doubtAboutName, looksLikePerson, splitName, takeOrcid, takeRemark } from "../values/names.js";
+import { doubtAboutName, faultOfName, looksLikePerson, splitName, takeOrcid, takeRemark } from "../values/names.js";
 import { eitherKey, type ReadContext, readEach, readIdentifier, readOrganization, readTerm } from "./entries.js";
 import type { Shaped } from "./shape.js";
 import { type Branch, Leaf, listOf, placed, placeOf, type Tree } from "./tree.js";
@@ -41,7 +41,7 @@ function personName(who: Who, hasOrcid: boolean, { field, findings }: ReadContex
   const doubt = who.type ? undefined : doubtAboutName(name.text);
   // An ORCID shows that this is one person.
   const isSettled = hasOrcid && doubt !== "name_with_remark";
-  if (!split) findings.error(`${field}.name`, "name_ambiguous", params, name.place);
+  if (!split) findings.fault(`${field}.name`, faultOfName(name.text), name.place);
   else if (doubt && !isSettled) findings.warn(`${field}.name`, doubt, params, name.place);
   return {
     family_name: name.with(split?.family_name ?? name.text),

@@ -47,6 +47,12 @@ function pathOfKey(path: string, key: string): string {
   return serverPath ?? (path ? `${path}.${key}` : key);
 }
 
+const LISTS_OF_PEOPLE = ["metadata.creators", "metadata.contributors"];
+
+function isEmpty(tree: Tree): boolean {
+  return tree instanceof Leaf && (isNull(tree) || !tree.text.trim());
+}
+
 /** Fits a tree to a shape as people type it. What does not fit is reported and left out. */
 export class Shaper {
   #unknownKeys = 0;
@@ -56,8 +62,7 @@ export class Shaper {
   fit(tree: Tree, shape: Shape, path = ""): Tree {
     if (shape.ignored || tree === undefined) return undefined;
     if (takesAnything(shape)) return tree;
-    const isEmpty = tree instanceof Leaf && (isNull(tree) || !tree.text.trim());
-    if (isEmpty) return shape.clearable ? tree.with(null) : undefined;
+    if (tree instanceof Leaf && isEmpty(tree)) return shape.clearable ? tree.with(null) : undefined;
     if (tree instanceof Leaf && shape.scalar) return this.#scalar(tree, shape.scalar, path);
     if (Array.isArray(tree) && shape.list) return this.#list(tree, shape.list, path);
     if (isBranch(tree) && takesMap(shape)) {
@@ -69,6 +74,9 @@ export class Shaper {
   }
 
   #list(list: Tree[], entryShape: Shape, path: string): Tree[] {
+    // An empty keyword costs nothing, but an empty author is someone whose name got lost.
+    const emptyPeople = LISTS_OF_PEOPLE.includes(path) ? list.filter(isEmpty) : [];
+    for (const entry of emptyPeople) this.findings.warn(path, "entry_empty", {}, placeOf(entry));
     const entries = list.map((entry, i) => this.fit(entry, entryShape, joinPath(path, i)));
     const fitting = entries.filter((entry) => entry !== undefined);
     return placed(fitting, placeOf(list));

@@ -10,7 +10,7 @@ import { readAccess, readDoi, readFiles, readShare, type Settings, setOnce, unle
 import { Shaper } from "./shape.js";
 import { readTextFile } from "./text-file.js";
 import { type Branch, isBranch, Leaf, placed, placeOf, type Tree } from "./tree.js";
-import { readMarkdown, readValue, type ValueContext } from "./values.js";
+import { readMarkdown, readValue, type ValueContext, warnOfRelativeLinks } from "./values.js";
 
 /** What the server puts at the top of a record that it returns, besides what a save takes. */
 const ADDED_BY_SERVER = new Set(
@@ -25,7 +25,7 @@ async function readDescriptionFile(name: Tree, dir: string, context: ValueContex
   try {
     const { text, guessed } = await readTextFile(file);
     if (guessed) context.findings.warn(context.field, "encoding_guessed", {}, { file });
-    if (/\.html?$/i.test(file)) return name.with(text.trim());
+    if (/\.html?$/i.test(file)) return warnOfRelativeLinks(name.with(text.trim()), context);
     return /\.(txt|rst)$/i.test(file) ? name.with(textToHtml(text)) : await readMarkdown(name.with(text), context);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -1,3 +1,4 @@
+import { listSome } from "../../text.js";
 import { roleVocabularyOf } from "../fields/look-up.js";
 import type { EntryForm, Field, GroupField, HtmlField, ListField, TermField } from "../fields/types.js";
 import type { FundingData, LicenceData, LocationData, OrganizationData, PartyData } from "../record-data.js";
@@ -5,6 +6,7 @@ import { hasTime, normalDate } from "../values/dates.js";
 import { lineToHtml } from "../values/html.js";
 import { normalIdentifier, normalUrl } from "../values/identifiers.js";
 import { renderMarkdown } from "../values/markdown.js";
+import { namesIn } from "../values/names.js";
 import { joinPath } from "../values/objects.js";
 import {
   eitherKey,
@@ -46,11 +48,19 @@ export function readDate(typed: Leaf | undefined, { time = false } = {}): Leaf |
   return !typed?.text || (time && hasTime(typed.text)) ? typed : typed.with(normalDate(typed.text));
 }
 
+/** A README links to the files beside it, and the record's page has no such neighbours. */
+export function warnOfRelativeLinks(html: Leaf, { field, findings }: ReadContext): Leaf {
+  const addresses = Array.from(html.text.matchAll(/<a [^<>]{0,200}?href="([^"]+)"/g), ([, address = ""]) => address);
+  const relative = [...new Set(addresses.filter((address) => !/^(?:[a-z][a-z\d+.-]*:|[/#])/i.test(address)))];
+  if (relative.length > 0) findings.warn(field, "link_relative", { links: listSome(relative) }, html.place);
+  return html;
+}
+
 /** Markdown as HTML, or `undefined` and an error where it would take too long to read. */
-export async function readMarkdown(markdown: Leaf, { field, findings }: ReadContext): Promise<Leaf | undefined> {
+export async function readMarkdown(markdown: Leaf, context: ReadContext): Promise<Leaf | undefined> {
   const html = await renderMarkdown(markdown.text);
-  if (html === undefined) findings.error(field, "markdown_too_complex", {}, markdown.place);
-  return html === undefined ? undefined : markdown.with(html);
+  if (html === undefined) context.findings.error(context.field, "markdown_too_complex", {}, markdown.place);
+  return html === undefined ? undefined : warnOfRelativeLinks(markdown.with(html), context);
 }
 
 function readHtml({ line }: HtmlField, text: Leaf, context: ValueContext): Tree | Promise<Tree> {
@@ -67,12 +77,15 @@ function entriesOf({ separator }: ListField, given: Tree): Tree[] {
 }
 
 async function readList(field: ListField, given: Tree, context: ValueContext): Promise<Tree> {
-  const entries = entriesOf(field, given);
+  const listsPeople = field.entry.kind === "group" && field.entry.form === "party";
+  const entries = entriesOf(field, given).flatMap<Tree>((entry) =>
+    listsPeople && entry instanceof Leaf ? namesIn(entry.text).map((name) => entry.with(name)) : [entry],
+  );
   if (entries.length > MAX_ENTRIES) {
     context.findings.error(context.field, "too_many_entries", { most: MAX_ENTRIES }, placeOf(given));
     return undefined;
   }
-  if (field.entry.kind === "group" && field.entry.form === "party") warnOfSplitName(entries, context);
+  if (listsPeople) warnOfSplitName(entries, context);
   const list: Tree[] = [];
   for (const [i, entry] of entries.entries()) list.push(await readValue(field.entry, entry, within(context, i)));
   return placed(list, placeOf(given));

@@ -32,10 +32,7 @@ export function isGuessAboutTerm({ code, severity }: Problem): boolean {
 
 const isLinkOnlyType = ({ id, tag }: TermUse) => tag === "depositable" && LINK_ONLY_TYPES.includes(id);
 
-/**
- * Reports the vocabulary ids that a stock server lacks. Instances differ, so these are warnings. Zenodo's vocabularies
- * are known, so with its profile they are errors.
- */
+/** Reports the vocabulary ids that our lists lack. These are warnings, since only a server knows all of its terms. */
 export function checkTerms(body: RecordBody, profile: Profile, findings: Findings): void {
   const suggestions = new Map<string, string>();
   const suggestionFor = (vocabulary: StockVocabulary, id: string) => {
@@ -47,7 +44,7 @@ export function checkTerms(body: RecordBody, profile: Profile, findings: Finding
     return suggestions.get(key) ?? "";
   };
   const report = (field: string, params: { value: string; kind: string; suggestion: string }) =>
-    findings.fault(field, { code: "unknown_term", params, warning: !profile.legacyTerms });
+    findings.fault(field, { code: "unknown_term", params, warning: true });
 
   for (const use of termUses(body, profile)) {
     const { vocabulary, id, field } = use;

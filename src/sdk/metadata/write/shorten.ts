@@ -32,7 +32,7 @@ function shortIdentifier({ scheme, identifier: id = "" }: Partial<Identifier>, i
 }
 
 function shortOrganization({ id, name }: { id?: string; name?: string } = {}) {
-  if (id) return organisationId(id) === id ? { ror: id } : { id };
+  if (id) return organisationId(id) === id ? { ror: id, name } : { id, name };
   return name && organisationId(name) ? { name } : name;
 }
 
@@ -90,7 +90,7 @@ const FORM_WRITERS: Record<EntryForm, (entry: Record<string, unknown>, field: Gr
   party: (entry, field) => shortParty(entry, roleVocabularyOf(field)),
   organization: shortOrganization,
   licence: shortLicence,
-  subject: ({ id, subject }) => (id ? { id } : subject),
+  subject: ({ id, subject }) => (id ? { id, subject } : subject),
   funding: shortFunding,
   location: shortLocation,
 };
