@@ -32,6 +32,8 @@ export type { Notice } from "./sdk/http/notice.js";
 export { toBody } from "./sdk/metadata/body.js";
 export type { RecordData } from "./sdk/metadata/record-data.js";
 export { recordJsonSchema, shortRecord } from "./sdk/metadata/write.js";
+export { clearCache, fetchPinned, listCache, pinnedPath } from "./sdk/pins/pins.js";
+export type { FetchOptions, FetchResult, PinOptions } from "./sdk/pins/types.js";
 export type { Profile } from "./sdk/profile.js";
 export { profileFor } from "./sdk/profile.js";
 export type { TagOptions } from "./sdk/release/types.js";

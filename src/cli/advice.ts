@@ -28,6 +28,7 @@ const COMMANDS: Record<MethodName, string> = {
   "grants.list": "share ls RECORD",
   initRecordFile: "init",
   mirror: "mirror FOLDER",
+  pin: "fetch RECORD FOLDER",
   pullTable: "pull RECORD --table FILE",
   "records.mine": "ls",
   "requests.list": "request ls",

@@ -26,6 +26,8 @@ export const CATALOGUE: Record<string, Record<string, string>> = {
     history: "list or show the saved revisions of a record",
     download: "download a record's files, verified",
     cat: "print one of a record's files, verified",
+    fetch: "pin a record's files in repo.lock, or make the folders match it",
+    cache: "list or empty the cache of pinned files",
     mirror: "copy many records to disk, and keep the copy up to date",
     copy: "make a draft of a record on another server",
     verify: "compare a folder with a record's files",

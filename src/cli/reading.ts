@@ -2,6 +2,7 @@ import type { RepoClient } from "../sdk/client.js";
 import { serverOfDoi } from "../sdk/endpoints/doi-resolver.js";
 import { parseRef } from "../sdk/endpoints/record-ref.js";
 import { AbortedError, ifFound, RepoError } from "../sdk/errors.js";
+import type { TakenVersion } from "../sdk/transfer/types.js";
 import { connect, lookUpOptions } from "./connect.js";
 import type { Context } from "./context.js";
 import { namedBy, savedServer } from "./settings/server.js";
@@ -14,6 +15,19 @@ async function clientOfDoi(context: Context, doi: string): Promise<RepoClient> {
     context.out.note(`${doi} is on ${url}.`);
     return connect(context, await savedServer(url, env));
   });
+}
+
+/** The client for a server that a lock file names. It has a token only if the user has named that server or logged in to it. */
+export function clientOfServer(context: Context, url: string): Promise<RepoClient> {
+  return context.sharedClient(url, async () => {
+    const named = await context.server();
+    return connect(context, named?.url === url ? named : await savedServer(url, context.io.env));
+  });
+}
+
+/** Says which version the files come from. A concept DOI and `latest` stand for another one with each release. */
+export function versionNote({ id, name, doi, isDraft }: TakenVersion): string {
+  return isDraft ? `From the draft ${id}.` : `From version ${name} (${doi ?? id}).`;
 }
 
 /**

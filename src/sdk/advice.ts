@@ -4,9 +4,9 @@
 // biome-ignore format: The names read best as a paragraph.
 export const OPTIONS = [
   "add", "adopt", "allVersions", "allowLower", "comment", "communities", "dryRun", "email", "exclude", "followLinks",
-  "fullName", "gitIgnored", "keep", "maxFiles", "maxStorage", "meta", "new", "newVersion", "olderVersion", "openAccess",
+  "fullName", "gitIgnored", "keep", "maxFiles", "maxSize", "maxStorage", "meta", "new", "newVersion", "offline", "olderVersion", "openAccess",
   "output", "overwrite", "prune", "publish", "reason", "record", "remove", "replace", "reserveDoi", "retryForMs", "set", "shares",
-  "sheet", "skipEmpty", "split", "submit", "takeDoi", "thisVersion", "timeoutMs", "token", "transfer", "url", "writeId", "zip",
+  "sheet", "skipEmpty", "split", "submit", "takeDoi", "thisVersion", "timeoutMs", "token", "transfer", "update", "url", "writeId", "zip",
 ] as const;
 
 // biome-ignore format: The names read best as a paragraph.
@@ -14,7 +14,7 @@ export const METHODS = [
   "access.set", "batchTemplate", "communities.add", "communities.members.list", "communities.search", "deletion.reasons",
   "dois.reserve", "drafts.delete", "drafts.diff", "drafts.publish", "drafts.linkTerms", "files.delete", "files.download", "files.list",
   "files.listZip", "files.raiseQuota", "files.read", "files.unlock", "files.upload", "files.verify", "grants.add",
-  "grants.list", "initRecordFile", "mirror", "pullTable", "records.mine", "requests.list", "requests.timeline",
+  "grants.list", "initRecordFile", "mirror", "pin", "pullTable", "records.mine", "requests.list", "requests.timeline",
   "reviews.cancel", "reviews.get", "reviews.remove", "reviews.set", "reviews.submit", "versions.create", "versions.list",
   "vocabularies.all",
 ] as const;

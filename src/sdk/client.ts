@@ -10,6 +10,7 @@ import { type Me, whoAmI } from "./endpoints/me.js";
 import { type ApiAnswer, ApiOptions, callApi, type StreamedApiAnswer, streamApi } from "./endpoints/raw.js";
 import type { RecordRef } from "./endpoints/record-ref.js";
 import { type ReleaseOptions, serverRelease } from "./endpoints/release.js";
+import { type FetchResult, PinOptions } from "./pins/types.js";
 import type { Profile } from "./profile.js";
 import {
   AllTagsOptions,
@@ -168,6 +169,14 @@ export class RepoClient {
     checkCall("mirror", [text, dir], [MirrorOptions, options]);
     const { mirror } = await import("./batch/mirror/mirror.js");
     return mirror(this.session, dir, options);
+  }
+
+  /** Downloads a record into a folder of the project, and adds it to the lock file. */
+  async pin(ref: RecordRef, folder = "data", options: PinOptions = {}): Promise<FetchResult> {
+    checkCall("pin", [reference, ref], [text, folder], [PinOptions, options]);
+    const { addPin } = await import("./pins/fetch.js");
+    const withClient = { ...options, client: this };
+    return addPin({ server: this.url, session: async () => this.session }, ref, folder, withClient);
   }
 
   /** Copies one version of a record to the server of the client `to`. Each token goes only to its own server. */

@@ -21,3 +21,11 @@ export function userFolders(
     state: join(named("XDG_STATE_HOME") ?? state, "rdm-repo"),
   };
 }
+
+/** Where this user's cache of pinned files belongs. */
+export function userCacheFolder(env: Record<string, string | undefined>): string {
+  if (env.REPO_CACHE_DIR) return env.REPO_CACHE_DIR;
+  if (env.XDG_CACHE_HOME && path.isAbsolute(env.XDG_CACHE_HOME)) return path.join(env.XDG_CACHE_HOME, "rdm-repo");
+  if (process.platform === "win32") return path.join(userFolders(env).state, "cache");
+  return path.join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache", "rdm-repo");
+}

@@ -8,7 +8,7 @@ import { repo as cli } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
 import { folder } from "../support/folder.js";
 import { md5 } from "../support/md5.js";
-import { eachServer, release, uniqueTitle } from "../support/servers.js";
+import { eachServer, uniqueTitle } from "../support/servers.js";
 import { stubServer } from "../support/stub.js";
 import { failure, noise } from "../support/transfers.js";
 
@@ -107,7 +107,7 @@ eachServer(
       expect(resolver.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
     });
 
-    test.skipIf(release < 14)("a zip's members are listed and read", async () => {
+    test("a small zip's members are listed and read", async () => {
       const { members } = (await run("cat", first.id, "all.zip", "--members", "--json")).json;
       expect(members).toMatchObject([{ key: "sub/ü #1.txt", size: 63 }, { key: "b.bin" }]);
       expect((await run("cat", first.id, "all.zip", "--member", "sub/ü #1.txt")).stdout).toBe("inside ".repeat(9));
@@ -115,10 +115,6 @@ eachServer(
       const missing = repo.files.read(first.id, "all.zip", { member: "c" });
       expect(await failure(missing)).toMatchObject({ code: "no_such_member" });
       expect(await failure(repo.files.listZip(first.id, "data.bin"))).toMatchObject({ code: "not_a_zip" });
-    });
-
-    test.runIf(release < 14)("an older server says that it cannot look into a zip", async () => {
-      expect(await failure(repo.files.listZip(first.id, "all.zip"))).toMatchObject({ code: "unsupported" });
     });
   },
   { ports: ["disk"] },

@@ -2,11 +2,12 @@ import { Option } from "commander";
 import type { ZipListing } from "../../sdk/endpoints/zip-members.js";
 import { count, formatSize } from "../../sdk/text.js";
 import { totalSize } from "../../sdk/transfer/size.js";
+import type { TakenVersion } from "../../sdk/transfer/types.js";
 import type { Context } from "../context.js";
 import { printContent, refuseJson } from "../output/content.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { clientForReading } from "../reading.js";
+import { clientForReading, versionNote } from "../reading.js";
 
 interface Flags {
   recordVersion?: string;
@@ -31,7 +32,8 @@ export const define: Define = (command, context) => {
     .action(async (ref: string, key: string | undefined, { recordVersion, member, members }: Flags) => {
       if (!members) refuseJson(context);
       const { files } = await clientForReading(context, ref);
-      const options = { version: recordVersion, signal: context.signal };
+      const onVersion = (version: TakenVersion) => context.out.note(versionNote(version));
+      const options = { version: recordVersion, onVersion, signal: context.signal };
       if (members) printMembers(context, await files.listZip(ref, key, options));
       else await printContent(context, await files.read(ref, key, { ...options, member }));
     });

@@ -37,7 +37,7 @@ async function run(context: Context, ref: string | undefined, paths: string[], f
   const { meta, set } = await findMeta(context, flags, foldersAmong(paths));
   const named = ref ?? (await readRecord(meta, { set })).record;
   const repo = await (named === undefined ? context.client() : clientForReading(context, named));
-  const options = { record: named, paths, set, published: flags.published, signal: context.signal };
+  const options = { record: ref, paths, set, published: flags.published, signal: context.signal };
   const diff = await repo.drafts.diff(meta, { ...transferOptions(flags), ...options });
   const { record, changes, files, warnings } = diff;
   const hasMeta = meta.length + set.length > 0;

@@ -6,7 +6,7 @@ import type { FileAddress } from "../../sdk/transfer/download/addresses.js";
 import type { DownloadedFile, DownloadOptions } from "../../sdk/transfer/download/download.js";
 import { pathFault } from "../../sdk/transfer/download/paths.js";
 import { totalSize } from "../../sdk/transfer/size.js";
-import type { TransferEvent } from "../../sdk/transfer/types.js";
+import type { TakenVersion, TransferEvent } from "../../sdk/transfer/types.js";
 import type { Context } from "../context.js";
 import { paceFlags } from "../flags/transfer.js";
 import { collect } from "../flags/values.js";
@@ -14,7 +14,7 @@ import { printContent, refuseJson } from "../output/content.js";
 import { withProgress } from "../output/progress.js";
 import { table } from "../output/table.js";
 import { type Define, examples } from "../program.js";
-import { clientForReading } from "../reading.js";
+import { clientForReading, versionNote } from "../reading.js";
 import { forEachRecord, RECORD_LIST_ARGUMENT, type RecordTask, type Result, shownName } from "../several.js";
 
 interface Flags extends DownloadOptions {
@@ -50,11 +50,16 @@ function downloadAll(context: Context, refs: string, dir: string, options: Downl
 
 async function download(context: Context, task: RecordTask, dir: string, options: DownloadOptions): Promise<Result> {
   const { files: fileMethods } = await clientForReading(context, task.ref);
-  const files = await fileMethods.download(task.ref, dir, { ...options, folderPerRecord: task.several });
+  let version: TakenVersion | undefined;
+  const onVersion = (taken: TakenVersion) => {
+    version = taken;
+    task.note(versionNote(taken));
+  };
+  const files = await fileMethods.download(task.ref, dir, { ...options, onVersion, folderPerRecord: task.several });
   const summary = summaryOf(files, options.dryRun);
-  if (!options.dryRun) return { data: { files }, lines: summary };
+  if (!options.dryRun) return { data: { version, files }, lines: summary };
   const rows = files.map(({ action, size, key }) => [action === "kept" ? "keep" : "download", formatSize(size), key]);
-  return { data: { files, dry_run: true }, lines: [...table(rows), summary], summary };
+  return { data: { version, files, dry_run: true }, lines: [...table(rows), summary], summary };
 }
 
 /** The line that `md5sum --check` reads. It marks a name with a backslash in it by one more at the start. */
@@ -83,7 +88,8 @@ async function print(context: Context, ref: string, options: Flags): Promise<voi
   refuseJson(context);
   if (ref === "-") throw new InputError("usage", "Only one record's file can go to stdout.");
   const { files } = await clientForReading(context, ref);
-  await printContent(context, await files.read(ref, undefined, options));
+  const onVersion = (version: TakenVersion) => context.out.note(versionNote(version));
+  await printContent(context, await files.read(ref, undefined, { ...options, onVersion }));
 }
 
 export const define: Define = (command, context) => {

@@ -5,7 +5,7 @@ import { InputError } from "../../sdk/errors.js";
 import { inParallel } from "../../sdk/in-parallel.js";
 import type { Context } from "../context.js";
 import { type Define, examples } from "../program.js";
-import { clientForReading } from "../reading.js";
+import { clientForReading, clientOfServer } from "../reading.js";
 import { RECORDS_ARGUMENT, readRecordList } from "../several.js";
 
 function isJsonFormat(format: ExportFormat): boolean {
@@ -20,18 +20,36 @@ async function joined(format: ExportFormat, texts: string[]): Promise<string> {
   return texts.map((text) => text.trim()).join(format === "bibtex" ? "\n\n" : "\n");
 }
 
+/** A record to export. One from a lock file names its own server. */
+interface Source {
+  ref: string;
+  server?: string;
+}
+
+const isLockFile = (argument: string) => argument.endsWith(".lock") && !argument.includes("://");
+
+async function pinnedRecords(lockFile: string): Promise<Source[]> {
+  const { readLock } = await import("../../sdk/pins/lock-file.js");
+  const pins = await readLock(lockFile);
+  return [...new Map(pins.map(({ server, id }) => [`${server} ${id}`, { server, ref: id }])).values()];
+}
+
 async function run(context: Context, given: string[], { format, style }: Flags): Promise<void> {
-  const refs = await readRecordList(context, given);
-  const isList = refs.length !== 1 || given.includes("-");
+  const [lockFiles, named] = [given.filter(isLockFile), given.filter((argument) => !isLockFile(argument))];
+  const refs = named.length > 0 ? await readRecordList(context, named) : [];
+  const pinned = await Promise.all(lockFiles.map(pinnedRecords));
+  const sources: Source[] = [...refs.map((ref) => ({ ref })), ...pinned.flat()];
+  const isList = refs.length !== 1 || given.includes("-") || lockFiles.length > 0;
   if (isList && /xml|dublin-core|dcat/.test(format)) {
     throw new InputError("usage", `An XML document holds one record, so ${format} takes no list.`);
   }
-  const texts = new Map<string, string>();
-  await inParallel(refs, context, async (ref) => {
-    const repo = await clientForReading(context, ref);
-    texts.set(ref, await repo.records.export(ref, format, { style, signal: context.signal }));
+  const texts = new Map<Source, string>();
+  await inParallel(sources, context, async (source) => {
+    const { ref, server } = source;
+    const repo = await (server ? clientOfServer(context, server) : clientForReading(context, ref));
+    texts.set(source, await repo.records.export(ref, format, { style, signal: context.signal }));
   });
-  const inOrder = refs.flatMap((ref) => texts.get(ref) ?? []);
+  const inOrder = sources.flatMap((source) => texts.get(source) ?? []);
   if (isJsonFormat(format)) {
     const documents = inOrder.map((text): unknown => JSON.parse(text));
     const data = isList ? documents : documents[0];
@@ -43,7 +61,7 @@ async function run(context: Context, given: string[], { format, style }: Flags):
 
 export const define: Define = (command, context) => {
   command
-    .argument("<records...>", RECORDS_ARGUMENT)
+    .argument("<records...>", `${RECORDS_ARGUMENT}; or a lock file, for all that it pins`)
     .addOption(new Option("-f, --format <format>", "what to print").choices(EXPORT_FORMAT_NAMES).default("citation"))
     .option("--style <style>", "a citation's CSL style, such as ieee (default: apa)")
     .action((refs: string[], flags: Flags) => run(context, refs, flags));
@@ -52,6 +70,7 @@ export const define: Define = (command, context) => {
     "repo export abcde-12345",
     "repo ls --status published --ids | repo export - --format bibtex",
     "repo export abcde-12345 --format datacite-json",
+    "repo export repo.lock --format bibtex",
     "repo export abcde-12345 --format badge",
   );
 };

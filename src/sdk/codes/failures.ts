@@ -59,6 +59,7 @@ export const INPUT_CODES = {
   insecure_url: "The address is plain http, which is allowed on loopback only.",
   invalid_metadata: "The metadata has errors. They are listed in `problems`.",
   key_needed: "Data from a stream or a URL needs a name in the record.",
+  lock_damaged: "A lock file is not JSON, or lacks one of its parts.",
   needs_consent: "Asking for access needs your consent to pass on your name and address.",
   needs_identity: "Asking for access without a token needs your name and address.",
   needs_yes: "The command has to ask first, and there is no terminal to ask in.",
@@ -179,6 +180,7 @@ export const NETWORK_CODES = {
   garbled: "What was sent did not arrive whole.",
   index_behind: "The server's search has not caught up, so duplicates could not be ruled out.",
   link_expired: "The file store refused a signed address.",
+  not_cached: "A pinned file is neither in place nor in the cache, and no request was allowed.",
   proxy: "The proxy refused the connection.",
   rate_limited: "The server's rate limit did not ease in time.",
   redirected: "A request was redirected to a place where it cannot safely follow.",
@@ -196,6 +198,7 @@ export const NETWORK_CODES = {
 export const CHECKSUM_CODES = {
   checksum_mismatch: "The server's copy of a file, or the downloaded one, has other bytes than it should.",
   mirror_damaged: "A file of a mirror does not have the checksum that it had when it was mirrored.",
+  pin_differs: "A record no longer has the content that the lock file pins.",
   published_differently: "The record is public, but differs from what was checked.",
   submitted_differently: "The draft is with the curators, but differs from what was checked.",
 };

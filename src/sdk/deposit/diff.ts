@@ -69,7 +69,11 @@ export async function diffWithServer(
   const read = await readRecord(sources, { set: assignmentsOf(options), profile: session.profile });
   assertValid(read.problems, read);
   const ref = options.record ?? read.record ?? (await findRecord(session, sources, options));
-  const record = await locate(session, ref, options.published ? ["published"] : ["draft", "published"], options);
+  const sides = options.published ? (["published"] as const) : (["draft", "published"] as const);
+  const version = await locate(session, ref, sides, options);
+  // A deposit goes on from the newest version, whichever one the file names.
+  const isSuperseded = options.record === undefined && version.is_published && version.versions.is_latest === false;
+  const record = isSuperseded ? await locate(session, version.parent.id, sides, options) : version;
   const known = await withKnownOrganizations(session, read, { signal: options.signal });
   const input = inputForRecord(known, record.is_published ? { latest: record } : { draft: record });
   const warnings = assertValid(input.problems, input).filter(({ code }) => code !== EARLIER_VERSIONS_DOI);

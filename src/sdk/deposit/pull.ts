@@ -55,7 +55,9 @@ export async function pullRecord(session: WritingSession, ref: RecordRef, option
   const before = await readRecordFileIfAny(file);
   const isOurs = before?.record !== undefined && (await isAbout(session, before.record, record, options));
   if (before && !isOurs) assertReplaceable(file, before, record, options);
-  await writeRecordFile(file, toBody(record), { record: isOurs ? undefined : record.id });
+  // The id of another version would no longer say which version the file describes.
+  const namesOtherVersion = /^[\w-]+$/.test(before?.record ?? "") && before?.record !== record.parent.id;
+  await writeRecordFile(file, toBody(record), { record: isOurs && !namesOtherVersion ? undefined : record.id });
   await markSeen(session, record, await realpath(file));
   return { id: record.id, file, created: !before };
 }

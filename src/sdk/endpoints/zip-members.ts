@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { InputError, NotFoundError, RepoError, StateError } from "../errors.js";
+import { NotFoundError, RepoError, StateError } from "../errors.js";
 import type { CallOptions, Session } from "../session.js";
 import { link, optionalLink } from "../wire/record.js";
 import type { FileEntry } from "./file-entries.js";
@@ -30,16 +30,19 @@ function containerAddress(zip: FileEntry): string {
 
 /** The files inside a zip, as the server reads them from it. */
 export async function listZipMembers(session: Session, zip: FileEntry, { signal }: CallOptions): Promise<ZipListing> {
-  if (!/\.zip$/i.test(zip.key)) throw new InputError("not_a_zip", `${zip.key} is not a zip, so it has no members.`);
   try {
     const { entries, truncated } = await session.http.json({ url: containerAddress(zip), signal }, ListingSchema);
     return { members: entries, truncated };
   } catch (error) {
     const hint = "Download the whole zip instead.";
     if (error instanceof NotFoundError) {
-      throw new StateError("unsupported", "This server cannot look into a zip. That came with InvenioRDM 14.", {
-        hint,
-      });
+      throw new StateError(
+        "unsupported",
+        "This server sends no ranges, and looks into a zip only from InvenioRDM 14 on.",
+        {
+          hint,
+        },
+      );
     }
     const isRefusal =
       error instanceof RepoError && error.status !== undefined && [400, 422, 500].includes(error.status);

@@ -7,7 +7,7 @@ import type { WritingSession } from "../session.js";
 import type { FileAddress } from "../transfer/download/addresses.js";
 import type { DownloadedFile, DownloadOptions } from "../transfer/download/download.js";
 import type { FileReadOptions } from "../transfer/download/read.js";
-import type { SelectOptions } from "../transfer/download/select.js";
+import type { SelectOptions } from "../transfer/types.js";
 import { type Verification, type VerifyOptions, verifyFiles } from "../transfer/verify/verify.js";
 
 /** The methods of `client.files` that read a record's files and change nothing on the server. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { callback, choice, number } from "../arguments.js";
+import { callback, choice, flag, number, text, texts } from "../arguments.js";
 import type { RepoError } from "../errors.js";
 import { CallOptions } from "../session.js";
 import type { LocalFile } from "./sources/types.js";
@@ -22,6 +22,29 @@ export const TransferOptions = z.object({
   limitRate: number.optional(),
 });
 export type TransferOptions = z.infer<typeof TransferOptions>;
+
+export interface TakenVersion {
+  id: string;
+  /** Such as `1.2`, or `v3` for a third version that has no name. */
+  name: string;
+  doi?: string;
+  conceptDoi?: string;
+  isDraft: boolean;
+}
+
+export const SelectOptions = z.object({
+  ...CallOptions.shape,
+  /** Take this version of the record: its name, such as `1.2`, or `latest`. */
+  version: text.optional(),
+  /** Globs of the keys to take; by default, all. One without a slash matches at any depth. */
+  include: texts.optional(),
+  exclude: texts.optional(),
+  /** Whether the pieces of a split file are rejoined. Default: true. */
+  join: flag.optional(),
+  /** Is told which version the files come from, since a concept DOI does not say that. */
+  onVersion: callback<(version: TakenVersion) => void>().optional(),
+});
+export type SelectOptions = z.infer<typeof SelectOptions>;
 
 export interface KeyAndSize {
   key: string;

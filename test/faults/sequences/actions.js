@@ -178,6 +178,8 @@ async function pullIntoOwnFile(world, dataset) {
   );
   dataset.title = world.readRecordFile(dataset).title;
   dataset.edit?.unknownTo.delete("file");
+  // The file now names the keywords, so a deposit from it would undo a later update of them.
+  dataset.events.add("pulled");
 }
 
 async function lookAround(world, dataset, roll) {

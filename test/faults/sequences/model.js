@@ -68,7 +68,7 @@ export function assertAsMeant(world, dataset, { id, status }, publishes) {
 
 /** For each way to stop, the sets of events that can explain it. A command that stops for no reason is a fault too. */
 const REASONS_TO_STOP = {
-  edited_on_server: [["edited"], ["forgotten"], ["retitled", "two sources"]],
+  edited_on_server: [["edited"], ["forgotten"], ["retitled", "two sources"], ["pulled", "updated"]],
   foreign_draft: [["edited"], ["forgotten"], ["updated"], ["two sources"]],
   other_deposit: [
     ["retitled", "data changed"],

@@ -1,8 +1,9 @@
 import type { RecordRef } from "../../endpoints/record-ref.js";
 import type { Session } from "../../session.js";
 import { link } from "../../wire/record.js";
+import type { SelectOptions } from "../types.js";
 import { knownChecksum } from "../verify/server-digest.js";
-import { type SelectOptions, selectFiles } from "./select.js";
+import { selectFiles } from "./select.js";
 
 export interface FileAddress {
   /** The id of the record that has it. */

@@ -4,6 +4,7 @@ import { ChecksumError, NetworkError } from "../../errors.js";
 import { isSigned } from "../../http/address.js";
 import type { CallOptions, Session } from "../../session.js";
 import { link } from "../../wire/record.js";
+import type { TransferRun } from "../transfer-run.js";
 import { type Digests, matches, partSizeIn } from "../verify/digests.js";
 import { readBack } from "../verify/server-digest.js";
 
@@ -60,6 +61,38 @@ export class EntryContent {
       if (position > end) return;
     }
     if (position < end) throw new NetworkError("connection_lost", `${key} ended before its size.`);
+  }
+}
+
+/** The content from `start` up to `end`, in order. After a break it goes on from the byte that it had reached. */
+export async function* resumingChunks(
+  run: TransferRun,
+  content: EntryContent,
+  start = 0,
+  end = content.size,
+): AsyncGenerator<Uint8Array> {
+  async function* chunksFrom(from: number) {
+    const answer = await content.open({ start: from, end }, run.signal);
+    try {
+      yield* run.paced(content.slice(answer, from, end), () => {});
+    } finally {
+      answer.close();
+    }
+  }
+  let chunks: AsyncGenerator<Uint8Array> | undefined;
+  let position = start;
+  try {
+    while (position < end) {
+      const next = await run.retry((lastFailure) => {
+        if (lastFailure || !chunks) chunks = chunksFrom(position);
+        return chunks.next();
+      });
+      if (next.done) return;
+      position += next.value.length;
+      yield next.value;
+    }
+  } finally {
+    await chunks?.return(undefined);
   }
 }
 

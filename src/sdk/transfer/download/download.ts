@@ -9,11 +9,11 @@ import { fileInAddress } from "../../endpoints/record-ref.js";
 import { InputError } from "../../errors.js";
 import type { Session } from "../../session.js";
 import { withLock } from "../../state/lock.js";
-import { TransferOptions } from "../types.js";
+import { SelectOptions, TransferOptions } from "../types.js";
 import { DownloadRun } from "./entry-download.js";
 import { FileDownload } from "./file-download.js";
 import { clashesAmong, folderOf, nameFoldingOf, pathFault, placeFor, unsafeKey, unwritable } from "./paths.js";
-import { type Selection, SelectOptions, selectFiles, type Target } from "./select.js";
+import { type Selection, selectFiles, type Target } from "./select.js";
 
 export const DownloadOptions = z.object({
   ...SelectOptions.shape,

@@ -1,30 +1,17 @@
-import * as z from "zod";
 import { method } from "../../advice.js";
-import { flag, text, texts } from "../../arguments.js";
 import { openBytes } from "../../endpoints/byte-ranges.js";
 import { type FileEntry, isCompleted, listEntries } from "../../endpoints/file-entries.js";
 import { locate, sessionFor } from "../../endpoints/locate.js";
 import { fileInAddress, type RecordRef } from "../../endpoints/record-ref.js";
-import { findVersion } from "../../endpoints/version-names.js";
+import { findVersion, versionName } from "../../endpoints/version-names.js";
 import { InputError, NotFoundError } from "../../errors.js";
-import { CallOptions, type Session } from "../../session.js";
+import type { CallOptions, Session } from "../../session.js";
 import { listSome } from "../../text.js";
 import { byKey, inKeyOrder, normalKey, parentsOf } from "../../wire/file-keys.js";
 import { link, type RepoRecord } from "../../wire/record.js";
 import { totalSize } from "../size.js";
 import { wholesAmong } from "../sources/split.js";
-
-export const SelectOptions = z.object({
-  ...CallOptions.shape,
-  /** Take this version of the record: its name, such as `1.2`, or `latest`. */
-  version: text.optional(),
-  /** Globs of the keys to take; by default, all. One without a slash matches at any depth. */
-  include: texts.optional(),
-  exclude: texts.optional(),
-  /** Whether the pieces of a split file are rejoined. Default: true. */
-  join: flag.optional(),
-});
-export type SelectOptions = z.infer<typeof SelectOptions>;
+import type { SelectOptions, TakenVersion } from "../types.js";
 
 /** One file as the reader gets it. It is one of the server's entries, or the pieces of a split file in their order. */
 export interface Target {
@@ -114,6 +101,11 @@ export async function recordToRead(session: Session, ref: RecordRef, options: Se
   return options.version === undefined ? record : findVersion(session, record, options.version, options);
 }
 
+export function takenVersion(record: RepoRecord): TakenVersion {
+  const [doi, conceptDoi] = [record.pids, record.parent.pids].map((pids) => pids.doi?.identifier);
+  return { id: record.id, name: versionName(record), doi, conceptDoi, isDraft: record.is_draft };
+}
+
 /** Finds the files that are asked for: the one with this `key`, or the one in the address, or all that match. */
 export async function selectFiles(
   clientSession: Session,
@@ -123,6 +115,7 @@ export async function selectFiles(
 ): Promise<Selection> {
   const session = sessionFor(clientSession, ref);
   const record = await recordToRead(session, ref, options);
+  options.onVersion?.(takenVersion(record));
   const entries = await listEntries(session, record, options);
   const select = async (targets: Target[]): Promise<Selection> => {
     return { session, record, targets: await Promise.all(targets.map((target) => withSize(session, target, options))) };
