@@ -58,7 +58,7 @@ async function tryCommands(dir, binDir) {
   const editor = startTerminal([repo, "edit", "examples/record.yaml"], { cwd: dir });
   try {
     await editor.see("Tide gauge readings");
-    await editor.press("q");
+    await editor.press("\u0003");
     assert.deepEqual(await editor.exited, { code: 0, restored: true });
   } finally {
     await editor.close();

@@ -101,9 +101,9 @@ try {
     rows: ROWS,
   });
   await screen.see("Resource type");
-  await screen.press("c", "open", KEY.enter);
+  await screen.press(KEY.escape, "c", "open", KEY.enter);
   await screen.see("Community: Open Science");
-  await screen.press(KEY.down, KEY.down, KEY.ctrl("s"));
+  await screen.press(KEY.enter, KEY.down, KEY.down, KEY.ctrl("s"));
   await screen.see("Saved.");
   writeFileSync(inProject("docs/editor.svg"), toSvg(screen.emulator.buffer.active));
 } finally {

@@ -1,10 +1,13 @@
 import type { RepoClient } from "../sdk/client.js";
+import type { LookUpOptions } from "../sdk/describe/types.js";
 import type { Profile } from "../sdk/profile.js";
 
 /** What the screens need of the program around them. */
 export interface Host {
   /** Opens an address in the browser. Resolves to `false` where there is none, as over ssh. */
   browse(url: string): Promise<boolean>;
+  /** How to reach the DOI resolver and ORCID. */
+  lookUp?: LookUpOptions;
 }
 
 /** The server that the screens work on. */

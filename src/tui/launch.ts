@@ -6,10 +6,17 @@ import { type Streams, Terminal } from "./terminal/terminal.js";
 export interface LaunchOptions extends Streams {
   locale: string;
   signal: AbortSignal;
+  /** Asks in lines of questions and answers, and draws nothing. */
+  plain?: boolean;
 }
 
 /** Loads the first screen and what it works with. What this throws is reported before the terminal is touched. */
-export type FirstScreen<P> = (ui: Ui) => Promise<{ Screen: ComponentType<P & { onClose(): void }>; props: P }>;
+export type FirstScreen<P> = (ui: Ui) => Promise<{
+  Screen: ComponentType<P & { onClose(): void }>;
+  props: P;
+  /** Does the same as the screen in plain mode. */
+  ask?(): Promise<void>;
+}>;
 
 /**
  * Ink, React and chalk read the environment as they load. With `CI` set they would draw no frames or no cursor, and
@@ -37,5 +44,6 @@ async function loadInk() {
 /** Runs the terminal UI until its first screen closes. Returns what the screens left to be printed afterwards. */
 export async function launch<P>(options: LaunchOptions, first: FirstScreen<P>): Promise<string[]> {
   const [{ mount }] = await Promise.all([loadInk(), loadLocale(options.locale)]);
+  if (options.plain) return (await import("./plain/run.js")).runPlainly(options, first);
   return mount(new Terminal(options), first, options.signal);
 }

@@ -1,12 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
+import type { RepoClient } from "../sdk/client.js";
+import { changedFields, withLines } from "../sdk/deposit/changes.js";
 import { summarize } from "../sdk/deposit/plan/summary.js";
+import { publishedSide } from "../sdk/endpoints/locate.js";
 import { toBody } from "../sdk/metadata/body.js";
+import type { Profile } from "../sdk/profile.js";
 import { type AccessState, accessStatus, liftedEmbargo } from "../sdk/rules/access.js";
 import { totalSize } from "../sdk/transfer/size.js";
+import type { RecordBody } from "../sdk/wire/metadata.js";
 import type { RepoRecord } from "../sdk/wire/record.js";
 import { showDate, showSize, t } from "./i18n.js";
+import type { Look } from "./parts/text.js";
 import type { TextBlock } from "./parts/text-view.js";
 import { firstFew } from "./wording.js";
+
+const MOST_CREATORS = 10;
+const DIFF_LOOKS: Record<string, Look> = { "+": "success", "-": "error" };
 
 export const labelled = (label: string, value: string) => t("editor:form.pair", { label, value });
 
@@ -38,14 +47,52 @@ export function publicSummary(record: RepoRecord, community?: string): TextBlock
   const { label, lines } = accessTexts(access);
   return [
     { text: title, look: "strong" },
-    firstFew(creators, String).join("; "),
+    firstFew(creators, String, MOST_CREATORS).join("; "),
     { text: labelled(label, lines[0] ?? ""), look: "warning" },
-    labelled(t("editor:field.licences"), licenceNames.join("; ") || t("editor:form.none")),
+    licenceNames.length > 0
+      ? labelled(t("editor:field.licences"), licenceNames.join("; "))
+      : { text: t("editor:release.noLicence"), look: "warning" },
     ...(community ? [labelled(t("editor:section.community"), community)] : []),
     ...(version ? [labelled(t("editor:field.version"), version)] : []),
     ...(doi ? [labelled("DOI", doi)] : []),
     ...(hidden.length > 0 ? [{ text: hiddenWarning, look: "warning" as const }] : []),
     record.files.enabled ? labelled(filesText(files), keys.join(", ")) : t("editor:files.metadataOnly"),
+  ];
+}
+
+/** The lines of a record file that differ between two bodies, as a dry run shows them. */
+export async function changeBlocks(before: RecordBody, after: RecordBody, profile: Profile): Promise<TextBlock[]> {
+  const changes = await withLines(changedFields(before, after, profile));
+  return changes.flatMap(({ lines }) => lines).map((text) => ({ text, look: DIFF_LOOKS[text.charAt(0)] }));
+}
+
+function fileChanges(before: RepoRecord, after: RepoRecord): TextBlock[] {
+  const checksums = ({ files }: RepoRecord) =>
+    new Map(Object.values(files.entries ?? {}).map((file) => [file.key, file.checksum]));
+  const [old, now] = [checksums(before), checksums(after)];
+  return [...new Set([...old.keys(), ...now.keys()])].flatMap((key) => {
+    const sign = !old.has(key) ? "+" : now.has(key) ? "~" : "-";
+    const isSame = sign === "~" && old.get(key) === now.get(key);
+    return isSame ? [] : { text: `${sign} ${key}`, look: DIFF_LOOKS[sign] ?? "warning" };
+  });
+}
+
+/** What a correction or a new version changes in the published record. It is empty for a first publication. */
+export async function changesToPublic(
+  client: RepoClient,
+  draft: RepoRecord,
+  signal: AbortSignal,
+): Promise<TextBlock[]> {
+  const published = await publishedSide(client.session, draft, { signal });
+  if (!published) return [];
+  // Each version has a DOI of its own, which is no news.
+  const bodyOf = (record: RepoRecord) => ({ ...toBody(record), ...(!draft.is_published && { pids: {} }) });
+  const fields = await changeBlocks(bodyOf(published), bodyOf(draft), client.profile);
+  const changes = [...fields, ...fileChanges(published, draft)];
+  return [
+    { text: t("editor:release.changes"), look: "accent" },
+    ...(changes.length > 0 ? changes : [t("editor:form.none")]),
+    "",
   ];
 }
 

@@ -5,9 +5,9 @@ import { describe, expect, test } from "vitest";
 import { checkRecord } from "../../src/sdk/deposit/inspect/check-record.js";
 import { repo } from "../support/cli.js";
 import { folder } from "../support/folder.js";
-import { KEY, openEditor, SAVE, times } from "./open-editor.jsx";
+import { KEY, openEditor, SAVE, shortcut, times } from "./open-editor.jsx";
 
-const { enter, tab, down, escape: esc } = KEY;
+const { enter, space, tab, down, escape: esc } = KEY;
 const FILE = `# Checked by the harbour office
 title: Tide gauges  # as in the grant
 type: dataset
@@ -31,7 +31,7 @@ async function openFile(text = FILE, options) {
 describe("editing a record file with no server", () => {
   test("changes one line and keeps the rest as it was typed", async () => {
     const { screen, saved, text } = await openFile();
-    await screen.press(enter, ", 北海 q", enter);
+    await screen.press(", 北海 q", enter);
     await screen.see("Tide gauges, 北海 q", "unsaved");
     await saved();
     expect(text()).toMatch(/^# Checked by the harbour office\ntitle: Tide gauges, 北海 q +# as in the grant\n/);
@@ -39,18 +39,18 @@ describe("editing a record file with no server", () => {
     await screen.gone("unsaved");
   });
 
-  test("takes a capital or a paste as typing, with no Enter before it", async () => {
+  test("takes typing and a paste with no key before them, and Esc keeps both", async () => {
     const { screen, saved } = await openFile("");
-    await screen.press("Quick survey 2", enter, KEY.paste(" of the\nsea\n"), enter, "北", esc);
+    await screen.press("Quick survey 2", KEY.paste(" of the\nsea\n"), esc);
     expect((await saved()).metadata.title).toBe("Quick survey 2 of the sea");
   });
 
   test("makes a file that does not exist yet, from the built-in vocabularies", async () => {
     const { screen, file, saved } = await openFile("");
     expect(screen.text()).not.toContain("✗");
-    await screen.press(enter, "Fresh start", down, enter, "datas", enter);
+    await screen.press("Fresh start", enter, "datas", enter);
     await screen.see(/Resource type.*Dataset/);
-    await screen.press(...times(3, down), enter);
+    await screen.press(enter, enter, space);
     await screen.see("Recommended");
     await screen.press("bsd-3-clause", enter);
     await screen.see(/Licences.*BSD-3-CLAUSE/);
@@ -65,18 +65,18 @@ describe("editing a record file with no server", () => {
 
   test("adds people one after another, refuses a wrong ORCID, and reorders with the arrows", async () => {
     const { screen, saved } = await openFile();
-    await screen.press("2", "a");
+    await screen.press(...shortcut("2"), "Curie");
     await screen.see("Family name");
-    await screen.press(tab, "Curie", tab, "Marie", tab, "0000-0002-1825-0098", SAVE);
+    await screen.press(tab, "Marie", tab, "0000-0002-1825-0098", SAVE);
     await screen.see("check digit");
-    await screen.press(KEY.backspace, "7", ...times(3, tab), enter);
+    await screen.press(KEY.backspace, "7", tab);
     await screen.press("Sorbonne", enter);
     await screen.see("✓ Sorbonne");
-    await screen.press(esc, ...times(3, tab), enter);
+    await screen.press(esc, ...times(4, tab), enter);
     await screen.see("Added");
-    await screen.press(KEY.right, tab, "CERN", SAVE);
+    await screen.press(KEY.up, KEY.right, tab, "CERN", SAVE);
     await screen.see(/Creators \*/, "CERN");
-    await screen.press(enter, KEY.end, "m", KEY.up, KEY.up, enter, esc);
+    await screen.press(space, KEY.end, ...times(3, tab), enter, KEY.up, KEY.up, enter, esc);
     expect((await saved()).metadata.creators).toEqual([
       { person_or_org: { type: "organizational", name: "CERN" } },
       { person_or_org: { type: "personal", family_name: "Carberry", given_name: "Josiah" } },
@@ -94,7 +94,7 @@ describe("editing a record file with no server", () => {
 
   test("takes a pasted description of several paragraphs as Markdown", async () => {
     const { screen, saved } = await openFile();
-    await screen.press(...times(3, down), enter);
+    await screen.press(...times(3, down), space);
     await screen.see("Markdown");
     await screen.press(KEY.paste("Hourly **levels**.\r\rq < 3"), esc);
     expect((await saved()).metadata.description).toBe("<p>Hourly <strong>levels</strong>.</p>\n<p>q &lt; 3</p>");
@@ -104,33 +104,33 @@ describe("editing a record file with no server", () => {
     const { screen, saved } = await openFile(`${FILE}description: Old text\n`, {
       env: { EDITOR: "sed -i.bak s/Old/New/" },
     });
-    await screen.press(...times(3, down), "e");
+    await screen.press(...times(3, down), KEY.ctrl("o"));
     await screen.see("New text");
     expect((await saved()).metadata.description).toBe("<p>New text</p>");
   });
 
   test("fills in related works, a journal, an embargo, a DOI and shares", async () => {
     const { screen, saved, text } = await openFile();
-    await screen.press("5", down, enter);
+    await screen.press(...shortcut("5"), down, space);
     await screen.see("Relation *");
-    await screen.press(enter, "supplement to", enter);
-    await screen.press(tab, "https://doi.org/10.1234/abcd");
+    await screen.press("supplement to", enter);
+    await screen.press("https://doi.org/10.1234/abcd");
     await screen.see("Automatic: DOI");
     await screen.press(SAVE);
     await screen.see(/Related works.*supplement/i);
-    await screen.press("6", enter);
+    await screen.press(...shortcut("6"), space);
     await screen.see("ISSN");
     await screen.press("Tides", tab, "1234", SAVE);
     await screen.see("not a valid ISSN");
     await screen.press(KEY.ctrl("u"), SAVE);
     await screen.see(/Journal +• Tides/);
-    await screen.press("7", enter, "doi:10.9999/own", enter);
+    await screen.press(...shortcut("7"), enter, "doi:10.9999/own", enter);
     await screen.see("(•) Yes, I already have one");
-    await screen.press("8", ...times(3, down), enter, down, enter, "2001-01-01", SAVE);
+    await screen.press(...shortcut("8"), ...times(3, down), enter, down, enter, "2001-01-01", SAVE);
     await screen.see("not in the future");
     await screen.press(KEY.ctrl("u"), "2099-01-01", SAVE);
     await screen.see("Embargoed (files-only)");
-    await screen.press(down, enter);
+    await screen.press(down, space);
     await screen.see("Level");
     await screen.press("colleague", tab, KEY.right, SAVE);
     await screen.see("colleague · Can preview");
@@ -147,16 +147,16 @@ describe("editing a record file with no server", () => {
 
   test("shows a key that it does not know with its line, and leaves it in the file", async () => {
     const { screen, saved, text } = await openFile(`${FILE}licnese: MIT\n`);
-    await screen.press("!");
+    await screen.press(...shortcut("!"));
     await screen.see("Line 8", "licnese");
-    await screen.press("1", enter, "!", enter);
+    await screen.press(...shortcut("1"), "!", enter);
     await saved();
     expect(text()).toContain("licnese: MIT");
   });
 
   test("merges with what another program wrote meanwhile", async () => {
     const { screen, file, saved } = await openFile();
-    await screen.press(enter, " 2", enter);
+    await screen.press(" 2", enter);
     writeFileSync(file, FILE.replace("1.10", "2.0"));
     expect((await saved()).metadata).toMatchObject({ title: "Tide gauges 2", version: "2.0" });
     await screen.see("someone else meanwhile: Version");
@@ -164,7 +164,7 @@ describe("editing a record file with no server", () => {
 
   test("asks before leaving, and offers the work next time", async () => {
     const { screen, file, text } = await openFile();
-    await screen.press(enter, " later", enter, "q");
+    await screen.press(" later", enter, ...shortcut("q"));
     await screen.see("Not saved: Title.");
     await screen.press(KEY.right, enter);
     await expect.poll(() => screen.closed).toBe(true);
@@ -175,13 +175,14 @@ describe("editing a record file with no server", () => {
     await again.see(/Title \* +• Tide gauges later/);
   });
 
-  test("Esc cancels a line, and u undoes a removal", async () => {
+  test("Ctrl+Z undoes a removal and says so, and Ctrl+Y does it again", async () => {
     const { screen } = await openFile();
-    await screen.press(enter, " no", esc, "2", KEY.delete);
+    await screen.press(...shortcut("2"), KEY.delete);
     await screen.see(/People +✗1/);
-    await screen.press("u");
-    await screen.see("Carberry");
-    expect(screen.text()).not.toContain("unsaved");
+    await screen.press(KEY.ctrl("z"));
+    expect(await screen.see("Carberry", "Undone: Creators")).not.toContain("unsaved");
+    await screen.press(KEY.ctrl("y"));
+    await screen.see(/People +✗1/, "Redone: Creators");
   });
 
   test("draws 3,000 creators with wide names inside the window, at any size", async () => {
@@ -192,8 +193,8 @@ describe("editing a record file with no server", () => {
       expect(lines.length).toBeLessThan(rows);
       expect(Math.max(...lines.map((line) => stringWidth(line)))).toBeLessThanOrEqual(columns);
     };
-    await screen.press("2");
-    await screen.see("and 2,997 others");
+    await screen.press(...shortcut("2"));
+    await screen.see("山田5,", /and 2,99\d others/);
     for (const [columns, rows] of [
       [140, 40],
       [50, 14],
@@ -202,7 +203,7 @@ describe("editing a record file with no server", () => {
       await screen.resize(columns, rows);
       expectToFit(columns, rows);
     }
-    await screen.press(enter, "/", "田1234", enter);
+    await screen.press(space, "/", "田1234", enter);
     await screen.see(/❯ +山田1234/, "1,236/3,000");
     expectToFit(80, 24);
   });

@@ -8,6 +8,8 @@ export { KEY };
 export const SAVE = KEY.ctrl("s");
 /** Ticks the last box of the publish dialog, and presses its button. */
 export const TICK_AND_PUBLISH = [KEY.enter, KEY.tab, KEY.enter];
+/** A shortcut of the editor. They work in the list of sections, to which → and Esc lead from anywhere on the page. */
+export const shortcut = (key) => [KEY.right, KEY.escape, key];
 export const times = (count, key) => Array(count).fill(key);
 
 /** Opens the editor on `target`, through `client` if there is one, and waits until it has loaded. */
@@ -17,7 +19,7 @@ export async function openEditor(client, target, options) {
     connection: client && { client, practice: false },
     profile: client?.profile ?? profileFor(undefined),
     stateDir: userFolders(process.env).state,
-    host: { browse: async (url) => visited.push(url) > 0 },
+    host: { browse: async (url) => visited.push(url) > 0, lookUp: options?.lookUp },
   };
   const screen = await openScreen((close) => <EditorScreen {...props} target={target} onClose={close} />, options);
   await screen.see("┏");

@@ -6,9 +6,9 @@ import { Recovery } from "../../src/tui/editor/model/recovery.js";
 import { folder } from "../support/folder.js";
 import { startProxy } from "../support/proxy.js";
 import { practiceServer } from "../support/servers.js";
-import { completeDraft, KEY, openEditor, SAVE, TICK_AND_PUBLISH, times } from "./open-editor.jsx";
+import { completeDraft, KEY, openEditor, SAVE, shortcut, TICK_AND_PUBLISH, times } from "./open-editor.jsx";
 
-const { enter, tab, down, escape: esc } = KEY;
+const { enter, space, tab, down, escape: esc } = KEY;
 const server = practiceServer();
 
 async function openDraft(more, { client = server.client(), ...options } = {}) {
@@ -45,8 +45,7 @@ describe("typing", () => {
   test("Esc keeps a typed keyword, and pasted ones are split", async () => {
     const { screen, read } = await openDraft();
     await screen.press(
-      "4",
-      enter,
+      ...shortcut("4"),
       KEY.paste("tides, sea level"),
       enter,
       KEY.paste("a, b\nc\n"),
@@ -67,7 +66,17 @@ describe("typing", () => {
 
   test("Esc keeps a typed affiliation, with its comma", async () => {
     const { screen, read } = await openDraft({}, { client: server.client({ profile: { autocompleteNames: "off" } }) });
-    await screen.press("2", enter, enter, ...times(6, tab), "University of California, Davis", esc, SAVE, esc, SAVE);
+    await screen.press(
+      ...shortcut("2"),
+      space,
+      enter,
+      ...times(3, tab),
+      "University of California, Davis",
+      esc,
+      SAVE,
+      esc,
+      SAVE,
+    );
     await screen.see("Saved.");
     expect((await read()).metadata.creators[0].affiliations).toEqual([{ name: "University of California, Davis" }]);
   });
@@ -114,7 +123,7 @@ test("the file table shows long names, and deletes together what is found and se
   const long = "readings-north-sea-station-012-2024.csv";
   await client.files.upload(id, folder({ [long]: "1", "tmp-1.log": "2", "tmp-2.log": "3" }));
   const screen = await openEditor(client, { record: id });
-  await screen.press("3");
+  await screen.press(...shortcut("3"));
   await screen.see(long);
   await screen.press("/", "zzz");
   await screen.see("Nothing matches.");
@@ -130,12 +139,12 @@ test("the file table shows long names, and deletes together what is found and se
 describe("unsaved work", () => {
   test("of an editor that is still running is not offered to a second one", async () => {
     const { screen, client, id } = await openDraft();
-    await screen.press(enter, " mine", enter);
+    await screen.press(" mine", enter);
     const others = new Recovery(client.stateStore, ["record", id], expect.unreachable);
     await expect.poll(() => others.leftOvers()).toHaveLength(1);
     const second = await openEditor(client, { record: id });
     expect(await second.see("Another editor has unsaved changes")).not.toContain("Discard");
-    await second.press("q");
+    await second.press(...shortcut("q"));
     expect(await others.leftOvers()).toHaveLength(1);
   });
 
@@ -153,9 +162,9 @@ describe("unsaved work", () => {
   });
 
   test.each([
-    ["embargo", ["8", down, enter, down, enter, "2099-0"], "2099-0"],
-    ["DOI", ["7", enter, "10.99"], "10.99"],
-    ["custom field", ["6", KEY.end, enter, "my:field", tab, '{"half'], '{"half'],
+    ["embargo", [...shortcut("8"), down, enter, down, enter, "2099-0"], "2099-0"],
+    ["DOI", [...shortcut("7"), enter, "10.99"], "10.99"],
+    ["custom field", [...shortcut("6"), KEY.end, enter, "my:field", tab, '{"half'], '{"half'],
   ])("includes an open %s dialog", async (_, keys, typed) => {
     const { screen, client, id } = await openDraft();
     await screen.press(...keys);
@@ -178,7 +187,7 @@ test("a change between two attempts to publish stops it", async () => {
     return publish(...args);
   };
   const screen = await openEditor(client, { record: id });
-  await screen.press("p");
+  await screen.press(...shortcut("p"));
   await screen.see("cannot be undone");
   await screen.press(...TICK_AND_PUBLISH);
   await screen.see("Someone else has just changed", "Slipped in late");
@@ -192,11 +201,16 @@ test("without the right to edit, nothing can be changed, and each control says w
   const { id } = await completeDraft(server.client());
   const screen = await openEditor(client, { record: id });
   await screen.see("Read-only");
-  for (const keys of [[enter], [SAVE], ["2", enter], ["7", enter], ["8", down, enter], ["0", KEY.end, enter]]) {
+  for (const keys of [
+    [SAVE],
+    [...shortcut("7"), enter],
+    [...shortcut("8"), down, enter],
+    [...shortcut("0"), KEY.end, enter],
+  ]) {
     await screen.press(...keys);
     await screen.see("! You may look at this record");
   }
-  await screen.press("1", "X", KEY.delete);
+  await screen.press(...shortcut("1"), "X", KEY.delete);
   expect([writes, screen.text().includes("unsaved")]).toEqual([[], false]);
 });
 
@@ -204,7 +218,7 @@ test("a published record can be offered to a community", async () => {
   const client = server.client();
   const { id } = await client.drafts.publish(await completeDraft(client));
   const screen = await openEditor(client, { record: id });
-  await screen.press("9", enter, "open", enter);
+  await screen.press(...shortcut("9"), enter, "open", enter);
   await screen.see("decide whether to include");
   await screen.press(enter, tab, tab, enter);
   await screen.see("have been asked");
@@ -217,21 +231,21 @@ test("an imported file keeps its place as the default preview", async () => {
   await client.drafts.update(draft.id, { files: { default_preview: "a.csv" } });
   const { id } = await client.versions.create(await client.drafts.publish(draft.id));
   const screen = await openEditor(client, { record: id });
-  await screen.press("3", down, enter);
+  await screen.press(...shortcut("3"), down, enter);
   await screen.see(/a\.csv +★/);
 });
 
 test("news of someone else's change stands on its own line, above the list of problems", async () => {
   const { screen, client, id } = await openDraft();
   await client.drafts.update(id, { version: "2" });
-  await screen.press(KEY.delete, SAVE);
+  await screen.press(KEY.ctrl("u"), SAVE);
   await screen.see(/meanwhile: Version\.\n +Saved, with problems in these sections:\n +\[ Basics/);
 });
 
 describe("the rows", () => {
   test("mark the publisher as required where a DOI is to be minted", async () => {
     const { screen } = await openDraft();
-    await screen.press("4");
+    await screen.press(...shortcut("4"));
     await screen.see("Publisher *");
   });
 
@@ -239,13 +253,13 @@ describe("the rows", () => {
     const client = Object.assign(server.client(), { serverRelease: async () => 12 });
     const { screen } = await openDraft({}, { client });
     expect(screen.text()).not.toContain("Copyright");
-    await screen.press("6", ...times(3, down), enter);
+    await screen.press(...shortcut("6"), ...times(3, down), space);
     expect(await screen.see("University")).not.toContain("Department");
   });
 
   test("take a meeting's identifiers, and check them", async () => {
     const { screen, read } = await openDraft();
-    await screen.press("6", down, down, enter, ...times(7, tab), enter, "nonsense", SAVE);
+    await screen.press(...shortcut("6"), down, down, space, ...times(7, tab), "nonsense", SAVE);
     await screen.see("Choose what kind of identifier");
     await screen.press(KEY.up, KEY.ctrl("u"), "https://example.org/meeting", SAVE, SAVE, SAVE);
     await screen.see("Saved.");
@@ -262,16 +276,16 @@ describe("the rows", () => {
       hits: [{ id: "wip", title: "Begun" }].filter(() => kind === "code:developmentStatus"),
     });
     const { screen } = await openDraft({}, { client });
-    await screen.press("4", KEY.end, "12.5", KEY.up, "beg", enter);
+    await screen.press(...shortcut("4"), KEY.pageDown, "12.5", KEY.up, "beg", enter);
     await screen.see("Code repository", /Development status +• Begun/, /lab:depth +• 12\.5/);
     expect(screen.text()).not.toContain("✗");
   });
 
   test("link a creator to their ORCID page", async () => {
     const { screen } = await openDraft({ creators: [{ name: "Carberry, Josiah", orcid: "0000-0002-1825-0097" }] });
-    await screen.press("2", enter);
-    expect((await screen.see("o Open ORCID page")).match(/❯/g)).toHaveLength(1);
-    await screen.press("o");
+    await screen.press(...shortcut("2"), space);
+    expect((await screen.see("^O Open ORCID page")).match(/❯/g)).toHaveLength(1);
+    await screen.press(KEY.ctrl("o"));
     expect(screen.visited).toEqual(["https://orcid.org/0000-0002-1825-0097"]);
   });
 });
@@ -281,10 +295,10 @@ test("a large terminal shows further sections, the preview and what is missing, 
   await screen.see("─ People ─", "─ Preview ─", "Still needed", "· Resource type");
   await screen.click("Contributors");
   await screen.see("━ People ━", "❯ Contributors");
-  await screen.press(KEY.wheelDown(50, 6));
+  await screen.press(...times(4, KEY.wheelDown(50, 6)));
   await screen.see("━ Files ━");
   await screen.click("8 Access");
   await screen.see("━ Access ━");
-  await screen.press("?");
+  await screen.press(...shortcut("?"));
   await screen.see(/Go to Community +9/);
 });

@@ -6,9 +6,9 @@ import { Recovery } from "../../src/tui/editor/model/recovery.js";
 import { folder } from "../support/folder.js";
 import { gatewayError, startProxy } from "../support/proxy.js";
 import { practiceServer } from "../support/servers.js";
-import { completeDraft, KEY, openEditor, SAVE, TICK_AND_PUBLISH, times } from "./open-editor.jsx";
+import { completeDraft, KEY, openEditor, SAVE, shortcut, TICK_AND_PUBLISH, times } from "./open-editor.jsx";
 
-const { enter, tab, down, escape: esc } = KEY;
+const { enter, space, tab, down, escape: esc } = KEY;
 const server = practiceServer();
 
 async function openDraft(more, client = server.client()) {
@@ -39,22 +39,22 @@ describe("saving", () => {
       license: "CC-BY-4.0",
     });
     const before = toBody(await read());
-    await screen.press(...times(3, down), enter);
+    await screen.press(...times(3, down), space);
     await screen.see("HTML, since");
-    await screen.press("x", KEY.backspace, esc, "4", ...times(3, down), enter, "2.0", SAVE);
+    await screen.press("x", KEY.backspace, esc, ...shortcut("4"), ...times(3, down), "2.0", SAVE);
     await screen.see("Saved.");
     expect(toBody(await read())).toEqual({ ...before, metadata: { ...before.metadata, version: "2.0" } });
   });
 
   test("keeps a dropped value on screen with its error, and will not publish", async () => {
     const { screen, read } = await openDraft();
-    await screen.press("6", KEY.end, enter, "made:up", tab, "precious", SAVE);
+    await screen.press(...shortcut("6"), KEY.end, enter, "made:up", tab, "precious", SAVE);
     await screen.see("precious");
-    await screen.press("1", SAVE);
+    await screen.press(...shortcut("1"), SAVE);
     await screen.see("[ Appeared in ✗1 ]", "unsaved");
-    await screen.press(tab, enter);
+    await screen.press(esc, tab, enter);
     await screen.see(/❯ made:up +precious/, /✗ \w/);
-    await screen.press("p");
+    await screen.press(...shortcut("p"));
     await screen.see("Not published.");
     expect(await read()).toMatchObject({ is_published: false, custom_fields: {} });
   });
@@ -64,13 +64,13 @@ describe("saving", () => {
     const draft = await completeDraft(client);
     await client.drafts.save(draft, { ...toBody(draft), custom_fields: { "made:up": "x" } });
     const screen = await openEditor(client, { record: draft.id });
-    await screen.press("p");
+    await screen.press(...shortcut("p"));
     await screen.see("Not published.", "An earlier save lost");
   });
 
   test("asks whose value stays, and keeps both sides' other changes", async () => {
     const { screen, read, client, id } = await openDraft({ title: "Start" });
-    await screen.press(enter, " mine", enter, "4", ...times(3, down), enter, "7", enter);
+    await screen.press(" mine", enter, ...shortcut("4"), ...times(3, down), "7", enter);
     await client.drafts.update(id, { title: "Start theirs", keywords: ["tides"] });
     await screen.press(SAVE);
     await screen.see("Changed meanwhile: Title", "Start theirs", "Start mine");
@@ -93,7 +93,7 @@ describe("saving", () => {
     const client = await through(() => (down ? { answer: gatewayError() } : undefined));
     const { screen, id, read } = await openDraft({ title: "Start" }, client);
     down = true;
-    await screen.press(enter, " rescued", SAVE);
+    await screen.press(" rescued", SAVE);
     await screen.see("Not saved.", "502");
     await screen.press(KEY.ctrl("c"), KEY.right, enter);
     await expect.poll(() => screen.closed).toBe(true);
@@ -110,16 +110,16 @@ describe("saving", () => {
 
   test("offers what an open form held when the line dropped, but not what was discarded", async () => {
     const { screen, client, id, read } = await openDraft();
-    await screen.press("2", "a");
+    await screen.press(...shortcut("2"), space, tab, tab, enter);
     await screen.see("Family name");
-    await screen.press(tab, tab, "Mistake", KEY.ctrl("c"));
+    await screen.press("Mistake", KEY.ctrl("c"));
     await screen.see("What you entered here will be lost.");
     await screen.press(enter);
     await expect.poll(() => screen.closed).toBe(true);
     const second = await openEditor(client, { record: id });
-    await second.press("2", "a");
+    await second.press(...shortcut("2"), space, tab, tab, enter);
     await second.see("Family name");
-    await second.press(tab, tab, "Curie", tab, "Mar");
+    await second.press("Curie", tab, "Mar");
     second.ui.end();
     const kept = new Recovery(client.stateStore, ["record", id], expect.unreachable);
     await expect.poll(() => kept.leftOvers()).toMatchObject([{ inUse: false }]);
@@ -175,12 +175,12 @@ describe("files", () => {
     const client = await through((request) => (isContent(request) ? { stall: true } : undefined));
     const { screen, read, id } = await openDraft({ metadata_only: false }, client);
     await drop(screen, path.join(folder({ "slow.bin": "12345" }), "slow.bin"));
-    await screen.see("░", "(p Publish)");
-    await screen.press("1", enter, "!", SAVE);
+    await screen.see("░", "Progress: 0% · 5 bytes · ✓ 0/1");
+    await screen.press(...shortcut("1"), "!", SAVE);
     await screen.see("Saved.");
-    await screen.press("q");
+    await screen.press(...shortcut("q"));
     await screen.see("1 upload is running");
-    await screen.press(esc, "3", down, down, "d", KEY.left, enter);
+    await screen.press(esc, ...shortcut("3"), down, down, "d", KEY.left, enter);
     await screen.see("No files yet.");
     expect(await server.client().files.list(id)).toEqual([]);
     expect((await read()).metadata.title).toMatch(/!$/);
@@ -206,7 +206,7 @@ describe("files", () => {
 describe("releasing", () => {
   test("publishes only with the box ticked", async () => {
     const { screen, read } = await openDraft({ license: "MIT" });
-    await screen.press("p");
+    await screen.press(...shortcut("p"));
     await screen.see("Carberry, Josiah", "Licences: MIT", "Anyone can see");
     await screen.press(tab, enter);
     await screen.see("Tick this to go on.");
@@ -220,7 +220,7 @@ describe("releasing", () => {
 
   test("does not publish what someone else changed behind the confirmation", async () => {
     const { screen, read, client, id } = await openDraft();
-    await screen.press("p");
+    await screen.press(...shortcut("p"));
     await screen.see("cannot be undone");
     await client.drafts.update(id, { title: "Slipped in" });
     await screen.press(...TICK_AND_PUBLISH);
@@ -230,9 +230,9 @@ describe("releasing", () => {
 
   test("drops the banner about problems once the last is put right", async () => {
     const { screen } = await openDraft();
-    await screen.press(KEY.delete, esc, "p");
+    await screen.press(KEY.ctrl("u"), ...shortcut("p"));
     await screen.see("Not published. Put right the problems", "[ Basics ✗1 ]");
-    await screen.press(enter, "Named again", enter);
+    await screen.press("Named again", enter);
     expect(screen.text()).not.toContain("Put right");
   });
 
@@ -243,17 +243,17 @@ describe("releasing", () => {
     const draft = await completeDraft(client);
     await client.reviews.set(draft, "open-science");
     const screen = await openEditor(client, { record: draft.id });
-    await screen.press("p");
+    await screen.press(...shortcut("p"));
     await screen.see("To the curators");
     await screen.press(enter, tab, enter, tab, "Kindly look", tab, enter);
     await screen.see("✗ Not submitted.");
-    await screen.press("p");
+    await screen.press(...shortcut("p"));
     await screen.see(/To the curators.*Kindly look/, "[ ] The curators");
   });
 
   test("tells why a community cannot be chosen, and that a restricted one restricts", async () => {
     const { screen, read } = await openDraft();
-    await screen.press("c", "members", enter);
+    await screen.press(...shortcut("c"), "members", enter);
     await screen.see("from its members only");
     await screen.press(KEY.ctrl("u"), tab, "private", enter);
     await screen.see("Private Lab is restricted, so");
@@ -265,17 +265,17 @@ describe("releasing", () => {
     });
   });
 
-  test("lists communities five at a time, and marks a verified one", async () => {
+  test("lists as many communities as fit, and marks a verified one", async () => {
     const client = server.client();
     const real = await client.communities.get("open-science");
-    const all = Array.from({ length: 12 }, (_, at) => ({
+    const all = Array.from({ length: 26 }, (_, at) => ({
       ...real,
       id: `id-${at + 1}`,
       metadata: { title: `Group ${at + 1}.` },
-      theme: { enabled: at === 6 },
+      theme: { enabled: at === 13 },
     }));
     client.communities.searchPage = async ({ page, size }) => {
-      return { hits: all.slice((page - 1) * size, page * size), page, total: 12, hasNext: page * size < 12 };
+      return { hits: all.slice((page - 1) * size, page * size), page, total: 26, hasNext: page * size < 26 };
     };
     const { screen } = await openDraft({}, client);
     const listed = () =>
@@ -283,30 +283,30 @@ describe("releasing", () => {
         .text()
         .match(/(?<=Group )\d+/g)
         .join();
-    await screen.press("c");
-    await screen.see("❯ Group 1.", "1–5 of 12");
-    expect([listed(), screen.text().includes("Verified")]).toEqual(["1,2,3,4,5", false]);
-    await screen.press(...times(5, down));
-    await screen.see("❯ Group 6.", "6–10 of 12", /Group 7\..*✓ Verified/);
+    await screen.press(...shortcut("c"));
+    await screen.see("❯ Group 1.", "1–12 of 26");
+    expect([listed(), screen.text().includes("Verified")]).toEqual(["1,2,3,4,5,6,7,8,9,10,11,12", false]);
+    await screen.press(...times(12, down));
+    await screen.see("❯ Group 13.", "13–24 of 26", /Group 14\..*✓ Verified/);
     await screen.press(KEY.pageDown);
-    await screen.see("11–12 of 12");
-    expect(listed()).toBe("11,12");
+    await screen.see("25–26 of 26");
+    expect(listed()).toBe("25,26");
     await screen.press(KEY.up);
-    await screen.see("❯ Group 10.");
-    await screen.press(...times(3, KEY.up), enter);
-    await screen.see("Community: Group 7. · ✓ Verified");
+    await screen.see("❯ Group 24.");
+    await screen.press(...times(10, KEY.up), enter);
+    await screen.see("Community: Group 14. · ✓ Verified");
   });
 
   test("greys the restriction once the grace period is over", async () => {
     const client = server.client({ profile: { gracePeriodDays: 0 } });
     const screen = await openEditor(client, { record: (await client.drafts.publish(await completeDraft(client))).id });
-    await screen.press("8", down, enter);
+    await screen.press(...shortcut("8"), down, enter);
     await screen.see("can no longer be restricted", "(•) Public");
   });
 
   test("reserves a DOI, and discards it for one's own", async () => {
     const { screen, read } = await openDraft();
-    await screen.press("7", KEY.end, enter);
+    await screen.press(...shortcut("7"), KEY.end, enter);
     await screen.see("Reserved.");
     await screen.see((await read()).pids.doi.identifier);
     await screen.press(KEY.home, enter, KEY.left, enter);
@@ -321,7 +321,7 @@ describe("releasing", () => {
 
   test("deletes a draft, but not on a stray Enter", async () => {
     const { screen, read } = await openDraft();
-    await screen.press("0", KEY.end, enter, enter);
+    await screen.press(...shortcut("0"), KEY.end, enter, enter);
     expect((await read()).is_draft).toBe(true);
     await screen.press(enter, KEY.left, enter);
     await expect.poll(() => screen.closed).toBe(true);
@@ -336,10 +336,10 @@ test("the smallest terminal still shows the files, the licences, the communities
     await screen.press(...keys);
     await screen.see(...wanted, /┗━+┛|╰─{30,}╯/);
   };
-  await step(["3"], "No files yet.");
-  await step(["1", ...times(4, down), enter], /❯ \w+ .*Licen|❯ Creative/);
-  await step([esc, esc, "c", "open"], "❯ Open Science");
-  await step([esc, "s"], "[People");
+  await step([...shortcut("3")], "No files yet.");
+  await step([...shortcut("1"), ...times(4, down), space], /❯ \w+ .*Licen|❯ Creative/);
+  await step([esc, ...shortcut("c"), "open"], "❯ Open Science");
+  await step([esc, ...shortcut("s")], "[People");
   await step([KEY.left], /│ +are logged in/);
   await step([tab, tab, "Cite us"], "Cite us", "[ Save ]");
 });
@@ -351,10 +351,10 @@ describe("what a server's profile and a record's status change", () => {
     ["off", false, false],
   ])("names in the mode %s", async (autocompleteNames, searches, locked) => {
     const { screen } = await openDraft({}, server.client({ profile: { autocompleteNames } }));
-    await screen.press("2", "a");
+    await screen.press(...shortcut("2"), space, tab, tab, enter);
     await screen.see("Family name");
     expect(screen.text().includes("Look up")).toBe(searches);
-    await screen.press(...times(searches ? 2 : 1, tab), "Curie");
+    await screen.press(...times(locked ? 1 : 0, tab), "Curie");
     expect(screen.text().includes("Curie")).toBe(!locked);
   });
 
@@ -381,7 +381,7 @@ describe("what a server's profile and a record's status change", () => {
     else if (!status.endsWith("draft")) await direct.reviews.set(draft, "open-science");
     const editAnswer = (json) => (json.id === draft.id ? { ...json, status } : json);
     const screen = await openEditor(await through(() => ({ editAnswer })), { record: draft.id });
-    await screen.press("0");
+    await screen.press(...shortcut("0"));
     await screen.see(banner, ...buttons);
   });
 });

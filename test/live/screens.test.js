@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { builtBin } from "../support/built.js";
@@ -142,10 +143,10 @@ describe("the home screen", () => {
     await owner.reviews.set(draft, "open-science");
     const { request } = await owner.reviews.submit(draft, { message: "Twelve stations." });
     const screen = await openRequest("curator", draft, { columns: 140, rows: 40 });
-    await screen.see("Twelve stations.", "From Owner Example to open-science");
+    await screen.see("Twelve stations.", "From Owner Example to Open Science");
     await screen.press(KEY.enter);
     await screen.see("Resource type");
-    await screen.press("q");
+    await screen.press(KEY.escape, "q");
     await screen.see("Timeline");
     await screen.press("C", "Is 1 < 2?", KEY.tab, KEY.enter);
     await screen.see(/Curator Example \[You\].*\n.*Is 1 < 2\?/);
@@ -156,6 +157,21 @@ describe("the home screen", () => {
     expect((await owner.records.get(draft.id)).is_published).toBe(true);
     const texts = async () => (await owner.requests.timeline(request.id)).map(({ text }) => text).filter(Boolean);
     await expect.poll(texts, INDEXED).toEqual(["Twelve stations.", "Is 1 < 2?", "Welcome."]);
+  });
+
+  test("a curator sees the record, its checks and its files together, and reads and downloads a file", async () => {
+    const draft = await newDraft({ metadata_only: false });
+    await owner.files.upload(draft, [folder({ "tides.csv": "hour,level" })]);
+    await owner.reviews.set(draft, "open-science");
+    await owner.reviews.submit(draft, { message: "Twelve stations." });
+    const cwd = folder();
+    const screen = await openRequest("curator", draft, { cwd });
+    await screen.see("Twelve stations.", "Carberry, Josiah", "Nothing is missing.", "tides.csv");
+    await screen.press("f", KEY.enter, KEY.enter);
+    await screen.see("hour,level");
+    await screen.press(KEY.escape, "f", KEY.enter, KEY.down, KEY.enter);
+    await screen.see(`${draft.id}/tides.csv`);
+    expect(readFileSync(path.join(cwd, draft.id, "tides.csv"), "utf8")).toBe("hour,level");
   });
 
   test("a curator declines a submission", async () => {

@@ -21,6 +21,10 @@ export const KEY = {
   escape: "\u001b",
   backspace: "\u007f",
   ctrl: (letter) => String.fromCharCode(letter.charCodeAt(0) - 96),
+  space: " ",
+  /** Presses the button at one cell, moves to another, and lets go. */
+  drag: ([x, y], [toX, toY]) =>
+    `${CSI}<0;${x + 1};${y + 1}M${CSI}<32;${toX + 1};${toY + 1}M${CSI}<0;${toX + 1};${toY + 1}m`,
   click: (column, row) => `${CSI}<0;${column + 1};${row + 1}M${CSI}<0;${column + 1};${row + 1}m`,
   wheelDown: (column, row) => `${CSI}<65;${column + 1};${row + 1}M`,
   paste: (text) => `${CSI}200~${text}${CSI}201~`,

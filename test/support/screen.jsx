@@ -3,7 +3,6 @@ import { stripVTControlCharacters } from "node:util";
 import { render } from "ink-testing-library";
 import { onTestFinished } from "vitest";
 import { App } from "../../src/tui/frame/app.js";
-import { joinHalves } from "../../src/tui/frame/backdrop.js";
 import { Ui } from "../../src/tui/frame/ui.js";
 import { chooseLocale, loadLocale } from "../../src/tui/i18n.js";
 import { KeyDecoder } from "../../src/tui/terminal/keys.js";
@@ -39,7 +38,7 @@ export async function openScreen(draw, { columns = 80, rows = 24, locale = "en_U
     ui,
     copied,
     closed: false,
-    text: () => stripVTControlCharacters(joinHalves(ink.lastFrame() ?? "")),
+    text: () => stripVTControlCharacters(ink.lastFrame() ?? ""),
     async press(...inputs) {
       const decoder = new KeyDecoder();
       await ui.press(inputs.flatMap((input) => [...decoder.push(input), ...decoder.flush()]));
@@ -57,5 +56,5 @@ export async function openScreen(draw, { columns = 80, rows = 24, locale = "en_U
   ui.ended.then(close, close);
   ui.screen((done) => draw(done, ui)).then(close);
   await ui.press([]);
-  return watchable(screen, 20_000);
+  return watchable(screen, 6_000);
 }

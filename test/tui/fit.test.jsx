@@ -76,7 +76,7 @@ describe.each(locales)("at 80x24 in %s", (locale) => {
     const step = stepper(await openScreen((close) => <EditorScreen {...props} onClose={close} />, { locale }));
     await step([], "Tides");
     for (const digit of "234567890") await step([KEY.escape, digit], "Tides");
-    await step(["?", KEY.end], t("frame.suspend"));
+    await step([KEY.f1, KEY.end], t("frame.suspend"));
   });
 
   test("the login fits", async () => {

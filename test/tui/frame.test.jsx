@@ -238,7 +238,7 @@ describe("dialogs", () => {
 
   test("a form takes a whole visit typed in one chunk", async () => {
     const screen = await openDialog((ui) => showForm(ui, form));
-    await screen.press(`Ann${KEY.backspace}a\t\r${KEY.down}\r\t \t${KEY.paste("s3cret\n")}x${KEY.backspace}\tone\rtwo`);
+    await screen.press(`Ann${KEY.backspace}a\t ${KEY.down}\r \t${KEY.paste("s3cret\n")}x${KEY.backspace}\tone\rtwo`);
     expect(screen.text()).toContain("│ •••••• ");
     await screen.press("\t\r");
     expect(await screen.answer).toEqual({
@@ -292,12 +292,13 @@ describe("a dialog over a screen", () => {
     </Page>
   );
 
-  test("leaves the screen in sight beside it, with straight edges and one cursor", async () => {
+  test("leaves the screen in sight above and below it, with no scraps beside it and one cursor", async () => {
     const screen = await openScreen(() => <Behind />);
     showMenu(screen.ui, { title: "Level", choices: ["One", "Two"].map((label) => ({ label, value: label })) });
     const text = await screen.see("❯ One");
     const covered = text.split("\n").filter((line) => line.includes("┃"));
-    expect(covered).toEqual([expect.stringMatching(/潮 +┃.*┃ +潮/), expect.stringMatching(/潮 +┃.*┃ +潮/)]);
+    expect(covered).toEqual(Array(2).fill(expect.stringMatching(/^ +┃.*┃ *$/)));
+    expect(text).toMatch(/潮.*┏.*┗.*潮/s);
     expect(covered.map((line) => stringWidth(line.split("┃")[0]))).toEqual([22, 22]);
     expect(text.match(/❯/g)).toHaveLength(1);
   });

@@ -126,12 +126,14 @@ describe("the inbox", () => {
     await screen.see(/Tides.*1\/2/);
   });
 
-  test("Esc asks before it drops a comment", async () => {
+  test("Esc keeps a comment for later, and Cancel asks before it drops one", async () => {
     const { screen } = await openRequest();
     await screen.press("C", "Half a thought", KEY.escape);
-    await screen.see("will be lost");
-    await screen.press(KEY.escape);
+    await screen.gone("Half a thought");
+    await screen.press("C");
     await screen.see("Half a thought");
+    await screen.press(KEY.tab, KEY.tab, KEY.enter);
+    await screen.see("will be lost");
   });
 
   test("a comment shows before the timeline has it", async () => {

@@ -73,7 +73,10 @@ describe("the key decoder", () => {
     [KEY.wheelDown(4, 2), "wheeldown"],
     ["\u001b[M %#\u001b[M#%#", "click"],
   ])("reads the mouse report %j", (input, name) =>
-    expect(decode(input)).toEqual([{ name, at: { column: 4, row: 2 } }]),
+    expect(decode(input)).toMatchObject([
+      { name, at: { column: 4, row: 2 } },
+      ...(name === "click" ? [{ name: "release" }] : []),
+    ]),
   );
 
   test("reads the same keys wherever the input is cut", () => {

@@ -122,7 +122,7 @@ describe("links", () => {
     const { screen } = await openShare();
     await screen.press(toLinks);
     await screen.see("There are no links");
-    await screen.press(KEY.enter, KEY.tab, KEY.tab, KEY.enter, KEY.up, KEY.enter);
+    await screen.press(KEY.enter, KEY.tab, KEY.tab, KEY.space, KEY.up, KEY.enter);
     await screen.see("❯ (Can view)", "once the record is published");
   });
 

@@ -81,7 +81,7 @@ export function standIn({ profile, ...given } = {}) {
     links: { create: write(), update: write(), delete: write() },
     users: { search: async (text) => [OWNER, BEN, CY].filter(({ username }) => text && username.startsWith(text)) },
     groups: { search: async () => [LAB] },
-    drafts: { get: async () => held.record },
+    drafts: { get: async () => held.record, checkStored: async () => ({ problems: [] }) },
     communities: {
       searchPage: async (query) =>
         pageOf([{ id: "c1", slug: "open", metadata: { title: "Open Science" }, role: "curator" }], query),

@@ -23,6 +23,7 @@ export const define: Define = (command, context) => {
   command
     .argument("[record]", "a record's id, DOI or URL, or a record file; with neither, the list of your records")
     .option("--new", "start a new draft")
+    .option("--plain", "ask in lines of questions and answers, as for a screen reader")
     .action(async (typed: string | undefined, flags: { new?: boolean }) => {
       if (typed !== undefined && flags.new) {
         throw new InputError("usage", "--new starts a draft from nothing, so it takes no record.", {

@@ -192,10 +192,12 @@ function defineSettings(command: Command, context: Context): void {
 }
 
 export const define: Define = (command, context) => {
-  command.argument("[record]", "opens the share screen for it").action(async (ref: string | undefined) => {
+  command.argument("[record]", "opens the share screen for it");
+  command.option("--plain", "ask in lines of questions and answers, as for a screen reader");
+  command.action(async (ref: string | undefined, { plain }: { plain?: boolean }) => {
     if (ref === undefined) return command.help({ error: true });
     const { options, io } = context;
-    const canShowScreen = io.stdin.isTTY && io.stdout.isTTY && !options.json;
+    const canShowScreen = (plain || (io.stdin.isTTY && io.stdout.isTTY)) && !options.json;
     if (!canShowScreen) return listSharing(context, ref);
     const { openShare } = await import("../interactive/screens.js");
     await openShare(context, ref);

@@ -7,7 +7,7 @@ import type { Accounts, EditorTarget, Host, OpenServer } from "../../tui/host.js
 import { chooseLocale, isKnownLocale, serverLocale } from "../../tui/i18n.js";
 import { type FirstScreen, launch } from "../../tui/launch.js";
 import { screens } from "../../tui/screens.js";
-import { connect as connectClient } from "../connect.js";
+import { connect as connectClient, lookUpOptions } from "../connect.js";
 import { Context } from "../context.js";
 import { saveLogin, tokenPage } from "../settings/account.js";
 import { Config } from "../settings/config.js";
@@ -22,25 +22,34 @@ interface Setting {
   connect(server: Server): OpenServer;
 }
 
+/** Whether the user has asked for lines of questions, or has a terminal or a screen reader that needs them. */
+function wantsPlain({ io: { env }, command }: Context): boolean {
+  return command?.opts().plain === true || env.TERM === "dumb" || env.INK_SCREEN_READER === "true";
+}
+
 /** Runs the terminal UI. `instead` names the commands that do the same with no terminal. */
 async function open<P>(context: Context, instead: string, first: (setting: Setting) => ReturnType<FirstScreen<P>>) {
   const { stdin, stdout, env, signal } = context.io;
   if (context.options.json) throw new InputError("usage", "A screen prints no JSON.", { hint: instead });
-  if (!stdin.isTTY || !stdout.isTTY || env.TERM === "dumb") {
+  if (!(stdin.isTTY && stdout.isTTY) && !context.command?.opts().plain) {
     throw new InputError("no_terminal", "This opens a screen, and there is no terminal to draw it in.", {
       hint: instead,
     });
   }
+  const plain = wantsPlain(context);
   const askedLocale = context.options.locale || (await Config.open(env)).locale;
   const locale = chooseLocale([askedLocale], env);
   const isUnknown = askedLocale && !(await isKnownLocale(askedLocale));
   const localeWarning = isUnknown ? `There is no translation for "${askedLocale}", so the screens are in English.` : "";
-  const host = { browse: (url: string) => openInBrowser(url, env) };
+  const host = {
+    browse: (url: string) => openInBrowser(url, env),
+    lookUp: { ...lookUpOptions(context), onNotice: undefined },
+  };
   // What is printed meanwhile, as by --verbose, would tear the screen. It waits, unless stderr goes elsewhere.
   const held: string[] = [];
-  if (context.io.stderr.isTTY) context.out.interject = (text) => held.push(text);
+  if (context.io.stderr.isTTY && !plain) context.out.interject = (text) => held.push(text);
   try {
-    const linesAfterExit = await launch({ stdin, stdout, env, signal, locale }, (ui) => {
+    const linesAfterExit = await launch({ stdin, stdout, env, signal, locale, plain }, (ui) => {
       if (localeWarning) ui.flash(localeWarning, "warning");
       const connect = (server: Server) => ({
         client: connectClient(context, server, { locale: serverLocale(locale), onNotice: ui.notice }),
@@ -82,6 +91,11 @@ function accountsOf(context: Context, connect: Setting["connect"]): Accounts {
 
 export function openHome(context: Context): Promise<void> {
   const instead = "`repo ls` lists your records, and `repo deposit` makes one.";
+  if (wantsPlain(context)) {
+    throw new InputError("no_terminal", "The home screen has no plain form.", {
+      hint: `${instead} \`repo edit RECORD\`, \`repo edit --new\` and \`repo share RECORD\` ask in plain lines.`,
+    });
+  }
   return open(context, instead, async ({ connect, host, stateDir }) => {
     const server = await context.server();
     const connection = server?.token ? connect(server) : undefined;
@@ -92,7 +106,7 @@ export function openHome(context: Context): Promise<void> {
 
 export function openShare(context: Context, record: string): Promise<void> {
   const instead = "Use `repo share ls`, `repo share add` or `repo link create`.";
-  return open(context, instead, async ({ connect }) => {
+  return open(context, instead, async ({ ui, connect }) => {
     const server = await context.server(record);
     if (!server) throw noServer();
     const connection = connect(server);
@@ -101,17 +115,20 @@ export function openShare(context: Context, record: string): Promise<void> {
       screens.share(),
       connection.client.records.current(record, { signal: context.signal }),
     ]);
-    return { Screen, props: { connection, record: id } };
+    const ask = async () => (await import("../../tui/plain/sharing.js")).askAboutSharing(ui, connection.client, id);
+    return { Screen, props: { connection, record: id }, ask };
   });
 }
 
 export function openEditor(context: Context, target: EditorTarget): Promise<void> {
   const instead = "Use `repo deposit` or `repo draft update`, or write the record file and run `repo check`.";
-  return open(context, instead, async ({ connect, host, stateDir }) => {
+  return open(context, instead, async ({ ui, connect, host, stateDir }) => {
     const server = await context.server("record" in target ? target.record : undefined);
     if (!server && !("file" in target)) throw noServer();
     const connection = server && connect(server);
     const profile = connection?.client.profile ?? profileFor(undefined);
-    return { Screen: await screens.editor(), props: { connection, profile, target, host, stateDir } };
+    const props = { connection, profile, target, host, stateDir };
+    const ask = async () => (await import("../../tui/plain/editing.js")).askAboutRecord(ui, props);
+    return { Screen: await screens.editor(), props, ask };
   });
 }

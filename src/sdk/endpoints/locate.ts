@@ -48,6 +48,7 @@ async function readFirst(
   options: CallOptions,
 ): Promise<RepoRecord | undefined> {
   let refusal: AuthError | NotFoundError | undefined;
+  const refusedSides: Side[] = [];
   for (const side of sides) {
     try {
       const record = await ifFound(readSide(session, id, side, options));
@@ -57,7 +58,15 @@ async function readFirst(
     } catch (error) {
       if (!(error instanceof AuthError || (side === "draft" && isDeleted(error)))) throw error;
       refusal ??= error;
+      refusedSides.push(side);
     }
+  }
+  const isUnpublished = sides.includes("published") && !refusedSides.includes("published");
+  if (refusal?.code === "forbidden" && isUnpublished) {
+    throw new AuthError("forbidden", `${id} is a draft, which takes the right to preview or to edit.`, {
+      status: refusal.status,
+      hint: "The right to view opens only what is published. Ask its owner for one of the other two.",
+    });
   }
   if (refusal) throw refusal;
   return undefined;

@@ -1,8 +1,8 @@
+import { stripVTControlCharacters } from "node:util";
 import { Box, type DOMElement } from "ink";
 import { memo, useCallback, useEffect, useMemo } from "react";
 import { t } from "../i18n.js";
-import { Paragraph } from "../parts/text.js";
-import { asBackdrop } from "./backdrop.js";
+import { Paragraph, POINTER } from "../parts/text.js";
 import { Footer, MessageLine } from "./footer.js";
 import { showHelp } from "./help.js";
 import { LayerContext, UiContext, useKeys, useLatest, useScreenSize, useUi } from "./hooks.js";
@@ -10,6 +10,11 @@ import { useStore } from "./store.js";
 import type { Layer, Ui } from "./ui.js";
 
 const SMALLEST_WINDOW = { columns: 40, rows: 12 };
+
+/** A line of the screen as it is drawn behind a dialog: dim, and without a second cursor. */
+function asBackdrop(line: string): string {
+  return `\u001b[2m${stripVTControlCharacters(line).replaceAll(POINTER, "›")}\u001b[22m`;
+}
 
 export function App({ ui }: { ui: Ui }) {
   return (

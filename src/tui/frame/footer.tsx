@@ -36,9 +36,9 @@ export function Footer() {
   const ui = useUi();
   useStore(ui.router.revision);
   useStore(ui.layers);
-  const busy = useStore(ui.tasks).length > 0;
+  useStore(ui.tasks);
   const { width } = useScreenSize();
-  const offered: Omit<Binding, "run">[] = busy
+  const offered: Omit<Binding, "run">[] = ui.isHeld
     ? [{ key: "ctrl+c", label: t("frame.stop") }]
     : ui.router.offered(ui.topLayer).filter((binding) => !binding.quiet && keysOf(binding).length > 0);
   const entries = offered.map((binding) => ({

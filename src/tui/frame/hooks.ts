@@ -32,7 +32,10 @@ let lastOrder = 0;
 /** Binds keys while `active`. Entries that are `false` or `undefined` are left out. */
 export function useKeys(
   bindings: readonly (Binding | false | undefined)[],
-  { active = true, ...handlers }: Pick<Listener, "onText" | "onKey" | "wouldType"> & { active?: boolean } = {},
+  {
+    active = true,
+    ...handlers
+  }: Pick<Listener, "onText" | "onPaste" | "onKey" | "wouldType"> & { active?: boolean } = {},
 ): void {
   const { router } = useUi();
   const layer = useContext(LayerContext).id;

@@ -4,7 +4,6 @@ import { AbortedError, throwIfAborted } from "../../sdk/errors.js";
 import type { FirstScreen } from "../launch.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { App } from "./app.js";
-import { joinHalves } from "./backdrop.js";
 import { Ui } from "./ui.js";
 
 /** The stand-in for Ink's stdin. It carries only what the router hands on to one of Ink's own widgets. */
@@ -38,7 +37,7 @@ class FrameOutput extends EventEmitter {
   }
 
   write(frame: string): void {
-    this.terminal.show(joinHalves(frame));
+    this.terminal.show(frame);
   }
 }
 

@@ -23,6 +23,8 @@ export interface Listener {
   bindings: readonly Binding[];
   /** Takes whatever types something, so that a typed `q` does not quit. */
   onText?(text: string): void;
+  /** Is shown a paste before any field is. Returns whether it took it. */
+  onPaste?(text: string): boolean;
   /** Asked after the bindings. Returns whether it took the key. */
   onKey?(key: Key): boolean;
   /** Which characters `onKey` takes as typing, so that the footer does not offer them as shortcuts. */
@@ -37,8 +39,10 @@ export interface Cell {
 
 /** What one component does with the mouse. */
 export interface MouseHandlers {
-  /** Returning `"enter"` also presses Enter, once the screen shows what the click has focused. */
+  /** Returning `"enter"` or `"space"` also presses that key, once the screen shows what the click has focused. */
   onClick?(cell: Cell): unknown;
+  /** The mouse has moved here with its button held. Letting go comes as the key `release`. */
+  onDrag?(cell: Cell): unknown;
   /** `rows` is -1 for up and 1 for down. Returning `false` passes the turn on, as the key `wheelup` or `wheeldown`. */
   onWheel?(rows: number): unknown;
 }
@@ -55,6 +59,8 @@ export const EVERYWHERE = 0;
 export function keysOf({ key }: Pick<Binding, "key">): readonly string[] {
   return typeof key === "string" ? [key] : (key ?? []);
 }
+
+const MOUSE_HANDLERS: Record<string, keyof MouseHandlers> = { click: "onClick", drag: "onDrag" };
 
 const isTypingKey = (name: string) => name === "space" || [...name].length === 1;
 
@@ -85,6 +91,8 @@ export class Router {
     const key = queue.shift();
     if (!key) return;
     if (key.at && this.#dispatchMouse(layer, key, key.at, queue)) return;
+    const takesPaste = ({ onPaste }: Listener) => onPaste && this.perform({ run: () => onPaste(key.text ?? "") });
+    if (key.name === "paste" && this.#asked(layer).some(takesPaste)) return;
     for (const { bindings, onText, onKey } of this.#asked(layer)) {
       for (const binding of bindings) {
         if (keysOf(binding).includes(key.name) && this.perform(binding) !== false) return;
@@ -120,16 +128,17 @@ export class Router {
   /** Gives a click or a turn of the wheel to the smallest part under the mouse that takes it. */
   #dispatchMouse(layer: number, { name }: Key, at: Cell, queue: Key[]): boolean {
     const [hit] = [...this.mouseTargets]
-      .filter((target) => target.layer === layer && (name === "click" ? target.onClick : target.onWheel))
+      .filter((target) => target.layer === layer && target[MOUSE_HANDLERS[name] ?? "onWheel"])
       .map((target) => ({ target, ...target.area() }))
       .filter(({ column, width }) => at.column >= column && at.column < column + width)
       .filter(({ row, height }) => at.row >= row && at.row < row + height)
       .sort((a, b) => a.width * a.height - b.width * b.height);
     if (!hit) return false;
-    if (name !== "click")
+    if (name.startsWith("wheel"))
       return this.perform({ run: () => hit.target.onWheel?.(name === "wheelup" ? -1 : 1) }) !== false;
     const cell = { column: at.column - hit.column, row: at.row - hit.row };
-    if (this.perform({ run: () => hit.target.onClick?.(cell) }) === "enter") queue.unshift({ name: "enter" });
+    const outcome = this.perform({ run: () => hit.target[name === "drag" ? "onDrag" : "onClick"]?.(cell) });
+    if (outcome === "enter" || outcome === "space") queue.unshift({ name: outcome });
     return true;
   }
 

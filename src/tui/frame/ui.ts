@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { AbortedError } from "../../sdk/errors.js";
 import type { Notice } from "../../sdk/http/notice.js";
+import type { Questions } from "../plain/questions.js";
 import type { Key } from "../terminal/keys.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { errorText, noticeText, waitText } from "../wording.js";
@@ -18,6 +19,10 @@ export interface Layer {
 interface Task {
   label: string;
   controller: AbortController;
+  /** Whether it lets the keys go on once it has to wait for the server. */
+  yields: boolean;
+  /** Whether it has done so. */
+  isBehind?: boolean;
 }
 
 type Draw<T> = (close: (result?: T) => void) => ReactNode;
@@ -51,13 +56,27 @@ export class Ui {
   #countdownTimer: NodeJS.Timeout | undefined;
   #asking = false;
 
-  constructor(readonly terminal: Terminal) {
+  constructor(
+    readonly terminal: Terminal,
+    /** In plain mode, this asks what each dialog would, and nothing is drawn. */
+    readonly plain?: Questions,
+  ) {
     const measure = () => ({ columns: terminal.columns, rows: terminal.rows });
     this.size = new Store(measure());
     terminal.on("resize", () => this.size.set(measure())).on("keys", (keys: Key[]) => this.press(keys));
     this.ended = new Promise((resolve, reject) => {
       this.signal.addEventListener("abort", () => (this.signal.reason ? reject(this.signal.reason) : resolve()));
     });
+  }
+
+  /** Whether a task holds the keys. */
+  get isHeld(): boolean {
+    return this.tasks.get().some(({ isBehind }) => !isBehind);
+  }
+
+  /** Whether a task goes on behind the keys. */
+  get hasTaskBehind(): boolean {
+    return this.tasks.get().some(({ isBehind }) => isBehind);
   }
 
   get topLayer(): number {
@@ -101,21 +120,24 @@ export class Ui {
       if (seconds <= 0) clearInterval(this.#countdownTimer);
     };
     clearInterval(this.#countdownTimer);
-    this.#countdownTimer = setInterval(tick, 1000).unref();
+    if (!this.plain) this.#countdownTimer = setInterval(tick, 1000).unref();
     tick();
+    this.tasks.set(this.tasks.get().map((task) => Object.assign(task, { isBehind: task.yields })));
+    this.press([]);
   }
 
   /**
    * Runs `work` under a spinner. Keys wait until it is done, so open no dialog inside it; Ctrl+C aborts it.
-   * If it fails, the keys that were typed ahead are dropped, since they were meant for its success.
+   * If it fails, the keys that were typed ahead are dropped, since they were meant for its success. Work that `yields`
+   * holds the keys only until it has to wait out an outage.
    */
-  async busy<T>(label: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const task = { label, controller: new AbortController() };
+  async busy<T>(label: string, work: (signal: AbortSignal) => Promise<T>, { yields = false } = {}): Promise<T> {
+    const task: Task = { label, controller: new AbortController(), yields };
     this.tasks.set([...this.tasks.get(), task]);
     try {
       return await work(AbortSignal.any([task.controller.signal, this.signal]));
     } catch (error) {
-      this.#queue.length = 0;
+      if (!yields) this.#queue.length = 0;
       // The request that was waiting has been given up.
       clearInterval(this.#countdownTimer);
       this.countdown.set(undefined);
@@ -156,8 +178,15 @@ export class Ui {
     this.#life.abort(error ?? null);
   }
 
+  /** Hands a key on to whatever comes next, before any that are waiting. */
+  replay(key: Key): void {
+    this.#queue.unshift(key);
+    this.press([]);
+  }
+
   /** Queues keys. Resolves when they are handled, or must wait for a task. */
   press(keys: readonly Key[]): Promise<void> {
+    if (this.plain) return Promise.resolve();
     const running = this.tasks.get().filter(({ controller }) => !controller.signal.aborted);
     if (this.tasks.get().length > 0 && keys.some(({ name }) => name === "ctrl+c")) {
       for (const { controller } of running) controller.abort();
@@ -175,8 +204,9 @@ export class Ui {
       await new Promise(setImmediate);
       if (this.signal.aborted) return;
       await new Promise<void>((resolve) => this.drawn.set(resolve));
-      if (this.#queue.length === 0 || this.tasks.get().length > 0) break;
-      if (this.message.get()) this.message.set(undefined);
+      if (this.#queue.length === 0 || this.isHeld) break;
+      const endsClick = this.#queue[0]?.name === "release" || this.#queue[0]?.name === "drag";
+      if (this.message.get() && !endsClick) this.message.set(undefined);
       this.router.dispatch(this.topLayer, this.#queue);
     }
     this.#draining = undefined;

@@ -4,9 +4,9 @@ import { useUi } from "../frame/hooks.js";
 import { showAgo, showDate, showNumber, t } from "../i18n.js";
 import type { Column } from "../parts/list.js";
 import { useLoad } from "../parts/use-load.js";
-import { type HomeContext, serverButton } from "./context.js";
-import { RequestScreen } from "./request-screen.js";
-import { kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "./request-text.js";
+import { RequestScreen } from "../review/request-screen.js";
+import { kindOf, partiesOf, REQUEST_LOOKS, stateOf } from "../review/request-text.js";
+import { edit, type HomeContext, serverButton } from "./context.js";
 import { labelledValues, SearchList } from "./search-list.js";
 
 const OPEN = { open: true, closed: false, all: undefined };
@@ -23,6 +23,7 @@ interface InboxReaderProps {
 
 /** Shows one request after another. The list is read once, so a request that is decided keeps its place in it. */
 function InboxReader({ home, first, query, onClose }: InboxReaderProps) {
+  const ui = useUi();
   const [request, setRequest] = useState(first);
   const { requests } = home.connection.client;
   const listed = useLoad(async (signal) => {
@@ -39,7 +40,16 @@ function InboxReader({ home, first, query, onClose }: InboxReaderProps) {
   ];
   const position = index < 0 ? undefined : `${showNumber(index + 1)}/${showNumber(all.length)}`;
   return (
-    <RequestScreen key={request.id} home={home} request={request} walk={walk} position={position} onClose={onClose} />
+    <RequestScreen
+      key={request.id}
+      client={home.connection.client}
+      host={home.host}
+      openRecord={(record) => edit(ui, home, { record })}
+      request={request}
+      walk={walk}
+      position={position}
+      onClose={onClose}
+    />
   );
 }
 

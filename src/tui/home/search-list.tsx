@@ -81,7 +81,12 @@ export function SearchList<T, F>({ search, filters, columns, details, empty, ...
       { key: "up", run: () => setZone("buttons") },
       { key: ["enter", "down"], label: t("home.toResults"), run: toList },
     ],
-    list: [...paged.edgeKeys, { key: "up", run: () => setZone("search") }],
+    list: [
+      ...paged.edgeKeys,
+      { key: "j", run: () => ui.replay({ name: "down" }) },
+      { key: "k", run: () => index + start > 0 && ui.replay({ name: "up" }) },
+      { key: "up", run: () => setZone("search") },
+    ],
   };
   const inList = focus === "list";
   useKeys([

@@ -40,6 +40,7 @@ function Address({ title, url, close }: { title: string; url: string; close(): v
 
 /** Shows an address whole and with no border beside it, so that the mouse can select it. */
 export async function showAddress(ui: Ui, title: string, url: string): Promise<void> {
+  if (ui.plain) return ui.plain.say([title, url]);
   await ui.screen((close) => <Address title={title} url={url} close={close} />);
 }
 

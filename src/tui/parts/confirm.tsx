@@ -9,7 +9,7 @@ import { MouseArea } from "./mouse-area.js";
 import { Dialog, useRoom } from "./page.js";
 import { type TextBlock, TextView, wrapBlocks } from "./text-view.js";
 
-interface Question<T> {
+export interface Question<T> {
   title: string;
   /** It scrolls where it is long. */
   text?: readonly TextBlock[];
@@ -71,6 +71,7 @@ function Body<T>({ text = [], checks = [], answers, danger, close }: Question<T>
 
 /** Asks a question whose answers are buttons. Cancel and Esc give `undefined`. */
 export function ask<T>(ui: Ui, question: Question<T>): Promise<T | undefined> {
+  if (ui.plain) return ui.plain.ask(question);
   return ui.dialog<T>((close) => (
     <Dialog title={question.title} onClose={close}>
       <Body {...question} close={close} />

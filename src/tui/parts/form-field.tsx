@@ -26,7 +26,7 @@ export type FormField<V> = {
   | { kind: "secret" }
   | { kind: "check" }
   | { kind: "choice"; choices: readonly Choice<unknown>[] }
-  /** Enter or typing runs `pick`, which opens a dialog of its own and returns the values that it changes. */
+  /** Space or typing runs `pick`, which opens a dialog of its own and returns the values that it changes. */
   | {
       kind: "pick";
       shown: string;
@@ -35,6 +35,23 @@ export type FormField<V> = {
       clear?: Partial<V>;
     }
 );
+
+export type FormErrors<V> = Partial<Record<keyof V, string | undefined>>;
+
+export function errorsOf<V>(
+  fields: readonly FormField<V>[],
+  values: V,
+  validate?: (values: V) => FormErrors<V>,
+): FormErrors<V> {
+  const errors: FormErrors<V> = { ...validate?.(values) };
+  for (const field of fields) {
+    const value = field.kind === "pick" ? field.shown : values[field.name];
+    if (field.required && (value === false || !String(value ?? "").trim())) {
+      errors[field.name] ??= t(field.kind === "check" ? "frame.mustTick" : "frame.required");
+    }
+  }
+  return errors;
+}
 
 export const LONG_ROWS = 3;
 const BOX_WIDTH = 6;
@@ -72,12 +89,14 @@ interface FieldProps<V> {
   field: FormField<V>;
   values: V;
   change(patch: Partial<V>): void;
+  /** Called when a choice has been made in a dialog. */
+  onChosen(): void;
   active: boolean;
   labelWidth: number;
 }
 
-/** A field that opens something on Enter. The arrows step through a short list in place. */
-function Chooser<V>({ field, values, change, active, labelWidth }: FieldProps<V>) {
+/** A field that opens something on Space or typing, and is left once a choice is made. The arrows step through a short list in place. */
+function Chooser<V>({ field, values, change, onChosen, active, labelWidth }: FieldProps<V>) {
   const ui = useUi();
   const width = useRoom().width - labelWidth - 6;
   const { name, label, disabled } = field;
@@ -87,20 +106,23 @@ function Chooser<V>({ field, values, change, active, labelWidth }: FieldProps<V>
     const open = choices.filter((choice) => !choice.disabled);
     set(open.at((open.findIndex(({ value }) => value === values[name]) + by) % open.length)?.value);
   };
-  const open = async () => {
-    if (field.kind === "pick") change((await field.pick()) ?? {});
-    else set(await showMenu(ui, { title: label, choices, current: values[name] }));
+  const pickChoice = (initial?: string) => {
+    const search = async (text: string) => matching(choices, text, (choice) => [choice.label]);
+    return initial
+      ? showSearch(ui, { title: label, initial, search })
+      : showMenu(ui, { title: label, choices, current: values[name] });
   };
-  const search = async (initial: string) => {
-    if (field.kind === "pick") return change((await field.pick(initial)) ?? {});
-    const find = async (text: string) => matching(choices, text, (choice) => [choice.label]);
-    set(await showSearch(ui, { title: label, initial, search: find }));
+  const open = async (typed?: string) => {
+    const chosen = await (field.kind === "pick" ? field.pick(typed) : pickChoice(typed));
+    if (chosen === undefined) return;
+    change(field.kind === "pick" ? (chosen as Partial<V>) : ({ [name]: chosen } as Partial<V>));
+    onChosen();
   };
-  const onText = disabled ? undefined : (text: string) => void ui.perform({ run: () => search(text) });
+  const onText = disabled ? undefined : (text: string) => void ui.perform({ run: () => open(text) });
   const clear = field.kind === "pick" && field.shown ? field.clear : undefined;
   useKeys(
     [
-      { key: ["enter", "space"], label: t("frame.change"), disabled, run: open },
+      { key: "space", label: t("frame.change"), disabled, run: () => open() },
       choices.length > 0 && { key: "right", disabled, run: () => step(1) },
       choices.length > 0 && { key: "left", disabled, run: () => step(-1) },
       clear && { key: ["delete", "backspace"], label: t("frame.clear"), disabled, run: () => change(clear) },

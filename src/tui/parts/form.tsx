@@ -3,17 +3,16 @@ import { useRef, useState } from "react";
 import { useKeys, useUi } from "../frame/hooks.js";
 import type { Ui } from "../frame/ui.js";
 import { t } from "../i18n.js";
+import { fillIn } from "../plain/fill-in.js";
 import { errorText } from "../wording.js";
 import { Buttons, buttonRows } from "./buttons.js";
 import { confirmDiscard } from "./confirm.js";
-import { FieldView, type FormField, fieldRows, LONG_ROWS } from "./form-field.js";
+import { errorsOf, FieldView, type FormErrors, type FormField, fieldRows, LONG_ROWS } from "./form-field.js";
 import { clamp, widthOf, wrapText } from "./measure.js";
 import { MouseArea } from "./mouse-area.js";
 import { Dialog, useRoom } from "./page.js";
 import { Banner, Line, Paragraph } from "./text.js";
 import { type TextBlock, TextView, wrapBlocks } from "./text-view.js";
-
-export type FormErrors<V> = Partial<Record<keyof V, string | undefined>>;
 
 export interface FormAction<V> {
   label: string;
@@ -42,6 +41,8 @@ export interface FormProps<V> {
   intro?: readonly TextBlock[];
   /** Heads the message of a failed action. */
   failure?: string;
+  /** The field that has the focus at first, and after a reset. Default: the first. */
+  startAt?: keyof V;
   /** Shows what is wrong with `initial` from the start. */
   checkAtOnce?: boolean;
   active?: boolean;
@@ -51,17 +52,6 @@ export interface FormProps<V> {
 
 const NOTE_ROWS = 3;
 const LEAST_INTRO_ROWS = 3;
-
-function errorsOf<V>(fields: readonly FormField<V>[], values: V, validate: FormProps<V>["validate"]): FormErrors<V> {
-  const errors: FormErrors<V> = { ...validate?.(values) };
-  for (const field of fields) {
-    const value = field.kind === "pick" ? field.shown : values[field.name];
-    if (field.required && (value === false || !String(value ?? "").trim())) {
-      errors[field.name] ??= t(field.kind === "check" ? "frame.mustTick" : "frame.required");
-    }
-  }
-  return errors;
-}
 
 const rowsOf = (text: string | undefined, width: number, most: number) =>
   text ? wrapText(text, width, most).length : 0;
@@ -107,7 +97,15 @@ export function Form<V extends object>(props: FormProps<V>) {
   const ui = useUi();
   const room = useRoom();
   const [values, setValues] = useState(initial);
-  const [wanted, setFocus] = useState(0);
+  const startOf = (start: V) =>
+    Math.max(
+      props
+        .fields(start)
+        .filter((field) => typeof field === "object")
+        .findIndex(({ name }) => name === props.startAt),
+      0,
+    );
+  const [wanted, setFocus] = useState(() => startOf(initial));
   const [checked, setChecked] = useState(props.checkAtOnce ?? false);
   const [failure, setFailure] = useState<string>();
   const height = props.height ?? room.height;
@@ -127,7 +125,7 @@ export function Form<V extends object>(props: FormProps<V>) {
   const reset = (next: V) => {
     update(next);
     setChecked(false);
-    setFocus(0);
+    setFocus(startOf(next));
   };
   const submit = async (action: FormAction<V>) => {
     const found = errorsOf(fields, values, props.validate);
@@ -176,7 +174,7 @@ export function Form<V extends object>(props: FormProps<V>) {
     props.onFocus?.();
     setFocus(at);
     const isTyped = ["text", "short", "long", "secret"].includes(fields[at]?.kind ?? "");
-    return isTyped ? undefined : "enter";
+    return isTyped ? undefined : "space";
   };
 
   const about = (field?: FormField<V>) => field?.disabled ?? field?.help ?? "";
@@ -207,6 +205,7 @@ export function Form<V extends object>(props: FormProps<V>) {
               field={field}
               values={values}
               change={(patch) => update({ ...values, ...patch })}
+              onChosen={() => move(1)}
               active={active && first + row === focus}
               labelWidth={labelWidth}
             />
@@ -251,44 +250,62 @@ export interface FormOptions<V> extends Omit<FormProps<V>, "actions" | "onCancel
   submit?(values: V): Promise<unknown>;
   disabled?: FormAction<V>["disabled"];
   irreversible?: boolean;
+  /** Esc accepts values that were changed and are valid. This is for a form that only fills in fields of the editor. */
+  keepsOnEscape?: boolean;
+  /** Tells this form from others with the same title, such as the id of what it is about. */
+  subject?: string;
 }
 
-/** Asks before Esc or Cancel throws away a message or other text of several lines. */
-function FormDialog<V extends object>({
-  title,
-  close,
-  ...form
-}: Omit<FormProps<V>, "onCancel"> & { title: string; close(): void }) {
-  const ui = useUi();
-  const latest = useRef(form.initial);
-  const onChange = (values: V) => {
-    latest.current = values;
-    form.onChange?.(values);
-  };
-  const cancel = async () => {
-    const values = latest.current;
-    const hasNewText = form
-      .fields(values)
-      .some((field) => field && field.kind === "long" && values[field.name] !== form.initial[field.name]);
-    if (!hasNewText || (await confirmDiscard(ui, title))) close();
-  };
-  return (
-    <Dialog title={title} onClose={cancel}>
-      <Form {...form} onChange={onChange} onCancel={cancel} />
-    </Dialog>
-  );
+/** The texts of the forms that were left with Esc, which are back when the same form opens again. */
+const setAside = new WeakMap<Ui, Map<string, object>>();
+
+function typedTexts<V>(form: Pick<FormProps<V>, "fields">, values: V): Partial<V> {
+  const typed = form
+    .fields(values)
+    .flatMap((field) => (field && ["text", "short", "long"].includes(field.kind) ? [field.name] : []));
+  return Object.fromEntries(typed.map((name) => [name, values[name]])) as Partial<V>;
 }
 
-/** Asks for a form's values in a dialog. Cancel and Esc give `undefined`. */
+/** Asks for a form's values in a dialog. Cancel gives `undefined`, and asks first if that loses a long text. */
 export function showForm<V extends object>(ui: Ui, options: FormOptions<V>): Promise<V | undefined> {
-  const { title, action, submit, disabled, irreversible, ...form } = options;
+  if (ui.plain) return fillIn(ui.plain, options);
+  const { title, action, submit, disabled, irreversible, keepsOnEscape, subject, ...form } = options;
+  const texts = setAside.get(ui) ?? new Map<string, object>();
+  setAside.set(ui, texts);
+  const key = JSON.stringify([title, subject, form.initial]);
+  const initial = { ...form.initial, ...texts.get(key) };
+  texts.delete(key);
+  let values = initial;
+  const onChange = (next: V) => {
+    values = next;
+    form.onChange?.(next);
+  };
+  const shownFields = () => form.fields(values).filter((field) => typeof field === "object");
   return ui.dialog<V>((close) => {
-    const run = async (values: V) => {
-      await submit?.(values);
-      close(values);
+    const run = async (accepted: V) => {
+      await submit?.(accepted);
+      close(accepted);
+    };
+    const leave = () => {
+      const isValid = !Object.values(errorsOf(shownFields(), values, form.validate)).some(Boolean);
+      if (keepsOnEscape && isValid && values !== initial) return close(values);
+      texts.set(key, typedTexts(form, values));
+      close();
+    };
+    const cancel = async () => {
+      const hasNewText = shownFields().some(({ kind, name }) => kind === "long" && values[name] !== form.initial[name]);
+      if (!hasNewText || (await confirmDiscard(ui, title))) close();
     };
     return (
-      <FormDialog {...form} title={title} actions={[{ label: action, run, disabled, irreversible }]} close={close} />
+      <Dialog title={title} onClose={leave}>
+        <Form
+          {...form}
+          initial={initial}
+          actions={[{ label: action, run, disabled, irreversible }]}
+          onChange={onChange}
+          onCancel={cancel}
+        />
+      </Dialog>
     );
   });
 }

@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import { useRef } from "react";
-import { useBox, useKeys, useMouse, useOnTop } from "../frame/hooks.js";
+import { useBox, useKeys, useMouse, useOnTop, useUi } from "../frame/hooks.js";
 import { clamp, clipMiddle, fit, widthOf } from "./measure.js";
 import { type Look, Paragraph, POINTER, styleOf } from "./text.js";
 
@@ -31,6 +31,8 @@ interface ListProps<T> {
   paged?: boolean;
   /** Called when it is clicked while something else has the focus. */
   onFocus?(): void;
+  /** Called with the row that the mouse has dragged the cursor's row to. */
+  onDrag?(index: number): void;
 }
 
 const GAP = 2;
@@ -69,8 +71,11 @@ function columnWidths<T>(columns: readonly Column<T>[], sample: [T, number][], r
 
 /** A list or table that draws only the rows in sight. An arrow past either end is passed on. */
 export function List<T>({ items, columns, index, onIndex, active = true, empty = "", ...props }: ListProps<T>) {
-  const { height, paged, onFocus } = props;
+  const { height, paged, onFocus, onDrag } = props;
+  /** Whether the button went down on the cursor's row. Where rows can be dragged, that is a click only once it is let go. */
+  const isPressed = useRef(false);
   const showsCursor = useOnTop() && active;
+  const ui = useUi();
   const box = useBox();
   const headed = columns.some(({ title }) => title);
   const rows = Math.max((height ?? box.height) - (headed ? 1 : 0), 0);
@@ -80,6 +85,11 @@ export function List<T>({ items, columns, index, onIndex, active = true, empty =
     const next = clamp(to, 0, items.length - 1);
     return next !== cursor && void onIndex(next);
   };
+  const release = () => {
+    if (isPressed.current) ui.replay({ name: "enter" });
+    isPressed.current = false;
+    return false;
+  };
   useKeys(
     [
       { key: "up", run: () => go(cursor - 1) },
@@ -88,15 +98,23 @@ export function List<T>({ items, columns, index, onIndex, active = true, empty =
       !paged && { key: "pagedown", run: () => go(cursor + rows) },
       { key: "home", run: () => go(0) },
       { key: "end", run: () => go(items.length) },
+      { key: "release", run: release },
     ],
     { active },
   );
   useMouse(box.ref, {
     onWheel: (by) => active && go(cursor + by),
+    onDrag({ row }) {
+      const to = clamp(first + row - (headed ? 1 : 0), 0, items.length - 1);
+      if (to === cursor) return;
+      isPressed.current = false;
+      onDrag?.(to);
+    },
     onClick({ row }) {
       const clicked = first + row - (headed ? 1 : 0);
       if (clicked < first || clicked >= items.length) return undefined;
-      if (active && clicked === cursor) return "enter";
+      isPressed.current = active && clicked === cursor && onDrag !== undefined;
+      if (active && clicked === cursor && !onDrag) return "enter";
       onFocus?.();
       return onIndex(clicked);
     },

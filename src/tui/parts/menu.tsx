@@ -80,7 +80,7 @@ export function Menu<T>({ choices, onChoose, current, note = "", width, height }
   const typed = useRef({ text: "", at: 0 });
   const search = ({ text }: Key) => {
     const hasShortcuts = choices.some(({ key }) => key !== undefined);
-    if (text === undefined || hasShortcuts) return false;
+    if (text === undefined || text === "?" || hasShortcuts) return false;
     const earlier = Date.now() - typed.current.at < SEARCH_PAUSE_MS ? typed.current.text : "";
     typed.current = { text: earlier + text, at: Date.now() };
     const [found] = matching(choices, typed.current.text, ({ label }) => [label]);
@@ -157,6 +157,7 @@ function MenuDialog<T>({ title, close, ...menu }: MenuOptions<T> & { close(value
 
 /** Asks for one of a few values. Esc gives `undefined`. */
 export function showMenu<T>(ui: Ui, options: MenuOptions<T>): Promise<T | undefined> {
+  if (ui.plain) return ui.plain.choose(options.title, options.choices);
   return ui.dialog<T>((close) => <MenuDialog {...options} close={close} />);
 }
 

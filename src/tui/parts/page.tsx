@@ -104,11 +104,12 @@ export function Dialog({ title, aside, onClose, closeLabel, width = 76, height, 
   useKeys([{ key: "escape", label: closeLabel ?? t("frame.close"), run: () => void onClose() }]);
   const outer = { width: Math.min(width, screen.width - 2), height: Math.min(height ?? screen.height, screen.height) };
   // Ink draws only text, so spaces must cover the screen behind. The box cuts them to its own height.
-  const blank = Array.from({ length: screen.height }, () => " ".repeat(outer.width + 2)).join("\n");
+  // They cover whole rows, since the ends of lines would stand beside the dialog as scraps.
+  const blank = Array.from({ length: screen.height }, () => " ".repeat(screen.width)).join("\n");
   return (
     <Box flexDirection="column" justifyContent="center" alignItems="center" {...screen}>
-      <Box justifyContent="center" alignItems="flex-start" overflowY="hidden" width={outer.width + 2}>
-        <Box position="absolute" width={outer.width + 2} height={screen.height}>
+      <Box justifyContent="center" alignItems="flex-start" overflowY="hidden" width={screen.width}>
+        <Box position="absolute" width={screen.width} height={screen.height}>
           <Text>{blank}</Text>
         </Box>
         <Panel title={title} aside={aside} focused width={outer.width} height={height ? outer.height : "content"}>

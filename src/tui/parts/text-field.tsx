@@ -33,7 +33,9 @@ function CursorRow({ text, cursor }: { text: string; cursor: number }) {
   return (
     <>
       {visible(text.slice(0, cursor))}
-      <Text inverse>{visible(under) || " "}</Text>
+      <Text inverse underline>
+        {visible(under) || " "}
+      </Text>
       {visible(text.slice(cursor + under.length))}
     </>
   );
@@ -79,7 +81,11 @@ export function TextField({ value, onChange, active = true, placeholder = "", ..
     const hint = <Text dimColor>{clip(placeholder, width)}</Text>;
     content = [
       <Text key="empty">
-        {active && <Text inverse> </Text>}
+        {active && (
+          <Text inverse underline>
+            {" "}
+          </Text>
+        )}
         {hint}
       </Text>,
     ];

@@ -14,6 +14,7 @@ import { useLoad, useWhenLoaded } from "./use-load.js";
 
 export const TYPING_PAUSE_MS = 200;
 const ABOUT_ROWS = 4;
+const TALLEST_SEARCH = 30;
 
 interface SearchBoxProps {
   value: string;
@@ -58,6 +59,10 @@ export interface TypeaheadProps<T> {
   separator?: string;
   onFocus?(): void;
   onChoose(value: T, box: { clear(): void }): unknown;
+  /** What Enter does while nothing is typed, in place of choosing. */
+  onEmpty?(): void;
+  /** Whether Tab takes the choice for what is typed, as Enter does. */
+  tabChooses?: boolean;
   /** Draws a checkbox before each choice. */
   ticked?(value: T): boolean;
   /** More about the choice under the cursor, below the list. */
@@ -90,11 +95,21 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
     setIndex(0);
   };
   const choose = () => {
+    if (!query && props.onEmpty) return props.onEmpty();
     const choice = choices[Math.min(index, choices.length - 1)];
     if (choice) ui.perform({ ...choice, run: () => onChoose(choice.value, { clear: () => type("") }) });
   };
   const run = useWhenLoaded(found.loading, choose);
-  useKeys([{ key: "enter", label: t(ticked ? "frame.toggle" : "frame.choose"), run }], { active });
+  useKeys(
+    [
+      {
+        key: props.tabChooses && query ? ["enter", "tab"] : "enter",
+        label: t(ticked ? "frame.toggle" : "frame.choose"),
+        run,
+      },
+    ],
+    { active },
+  );
   const look = ({ disabled }: Choice<T>) => (disabled ? "muted" : undefined);
   const tickBox = ({ value, disabled }: Choice<T>) => {
     if (!ticked) return "";
@@ -145,14 +160,23 @@ export function Typeahead<T>(props: TypeaheadProps<T>) {
   );
 }
 
-/** Asks for one value by searching. Esc gives `undefined`. */
-export function showSearch<T>(
-  ui: Ui,
-  { title, ...search }: Omit<TypeaheadProps<T>, "onChoose"> & { title: string },
-): Promise<T | undefined> {
+export type SearchOptions<T> = Omit<TypeaheadProps<T>, "onChoose"> & { title: string };
+
+/** Asks for one value by searching. Esc keeps what was typed where that can stand as it is, and else gives `undefined`. */
+export function showSearch<T>(ui: Ui, options: SearchOptions<T>): Promise<T | undefined> {
+  if (ui.plain) return ui.plain.search(options);
+  const { title, ...search } = options;
+  let typed = search.initial?.trim() ?? "";
+  const onType = (text: string) => {
+    typed = text.trim();
+  };
   return ui.dialog<T>((close) => (
-    <Dialog title={title} onClose={close} height={15}>
-      <Typeahead {...search} onChoose={(value) => close(value)} />
+    <Dialog
+      title={title}
+      onClose={() => close(typed ? search.custom?.(typed)?.value : undefined)}
+      height={TALLEST_SEARCH}
+    >
+      <Typeahead {...search} tabChooses onType={onType} onChoose={(value) => close(value)} />
     </Dialog>
   ));
 }

@@ -1,12 +1,14 @@
 import { Box } from "ink";
 import { useState } from "react";
+import type { RepoClient } from "../../sdk/client.js";
 import type { Grantee } from "../../sdk/endpoints/grants.js";
 import { markdownToHtml } from "../../sdk/metadata/values/markdown.js";
 import { GRANT_PERMISSIONS } from "../../sdk/rules/sharing.js";
 import type { Permission } from "../../sdk/wire/permissions.js";
 import { useKeys } from "../frame/hooks.js";
 import { showList, t } from "../i18n.js";
-import { Form } from "../parts/form.js";
+import { Form, type FormProps } from "../parts/form.js";
+import type { Choice } from "../parts/menu.js";
 import { Dialog, useRoom } from "../parts/page.js";
 import { Line } from "../parts/text.js";
 import { Typeahead } from "../parts/typeahead.js";
@@ -32,38 +34,73 @@ export function describeGrantee(grantee: Grantee): string {
   return details.filter(Boolean).join(" · ");
 }
 
+const among = (list: readonly Grantee[], { id }: Grantee) => list.some((other) => other.id === id);
+
+export async function findGrantees(
+  client: RepoClient,
+  type: Grantee["type"],
+  text: string,
+  signal: AbortSignal,
+): Promise<Grantee[]> {
+  return type === "person"
+    ? (await client.users.search(text, { signal })).map((user) => ({ type, ...user }))
+    : (await client.groups.search(text, { signal })).map((group) => ({ type, ...group }));
+}
+
+export function granteeChoice(value: Grantee, holders: readonly Grantee[]): Choice<Grantee> {
+  const disabled = among(holders, value) ? t("share.hasAccess") : undefined;
+  return { value, label: value.name, detail: describeGrantee(value), disabled };
+}
+
+/** The form that gives one level to all who are `chosen`. */
+export function grantForm({ client, sharing, write, type }: Omit<AddProps, "holders" | "close">, chosen: Grantee[]) {
+  // A draft shows nothing to someone who can only view.
+  const initial: Values = { permission: sharing.record.is_published ? "view" : "preview", notify: true, message: "" };
+  const fields: FormProps<Values>["fields"] = ({ permission, notify }) => [
+    {
+      kind: "choice",
+      name: "permission",
+      label: t("share.access"),
+      help: t(`share.allows.${permission}`),
+      choices: GRANT_PERMISSIONS.map(levelChoice),
+    },
+    type === "person" && { kind: "check", name: "notify", label: t("share.person.notify") },
+    type === "person" &&
+      notify && {
+        kind: "long",
+        name: "message",
+        label: t("frame.message"),
+        placeholder: t("share.person.message"),
+        extension: "md",
+      },
+  ];
+  const submit = ({ permission, notify, message }: Values) =>
+    write(async (signal) => {
+      const mail = type === "person" && notify && { notify, messageHtml: await markdownToHtml(message) };
+      await client.grants.add(sharing.record, chosen, { permission, ...mail, signal });
+    });
+  return { initial, fields, submit };
+}
+
 /** The search box, the two lines of names, and the gap under them. */
 const FIXED_ROWS = 4;
 const FORM_ROWS = 10;
 const LEAST_LIST_ROWS = 2;
 
-function Body({ client, sharing, write, type, holders, close }: AddProps) {
+function Body(props: AddProps) {
+  const { client, type, holders, close } = props;
   const room = useRoom();
   const [chosen, setChosen] = useState<Grantee[]>([]);
   const [searching, setSearching] = useState(true);
   useKeys([searching && { key: ["tab", "down", "shift+tab"], label: t("frame.next"), run: () => setSearching(false) }]);
-  const among = (list: readonly Grantee[], { id }: Grantee) => list.some((other) => other.id === id);
   const search = async (text: string, signal: AbortSignal) => {
-    const found: Grantee[] =
-      type === "person"
-        ? (await client.users.search(text, { signal })).map((user) => ({ type, ...user }))
-        : (await client.groups.search(text, { signal })).map((group) => ({ type, ...group }));
+    const found = await findGrantees(client, type, text, signal);
     // With no text, the list shows those who are chosen, so that they can be dropped again.
     const listed = text ? found : [...chosen, ...found.filter((one) => !among(chosen, one))];
-    return listed.map((value) => ({
-      value,
-      label: value.name,
-      detail: describeGrantee(value),
-      disabled: among(holders, value) ? t("share.hasAccess") : undefined,
-    }));
+    return listed.map((one) => granteeChoice(one, holders));
   };
-  const add = async ({ permission, notify, message }: Values) => {
-    await write(async (signal) => {
-      const mail = type === "person" && notify && { notify, messageHtml: await markdownToHtml(message) };
-      await client.grants.add(sharing.record, chosen, { permission, ...mail, signal });
-    });
-    close(chosen.length);
-  };
+  const { submit, ...form } = grantForm(props, chosen);
+  const add = (values: Values) => submit(values).then(() => close(chosen.length));
   const names = (list: readonly Grantee[]) => ({ names: showList(list.map(({ name }) => name)) || "—" });
   const spare = room.height - FIXED_ROWS - FORM_ROWS;
   // Where the search and the form do not both fit, the one in focus has the dialog.
@@ -92,26 +129,7 @@ function Body({ client, sharing, write, type, holders, close }: AddProps) {
       </Box>
       <Box flexDirection="column" display={both || !searching ? "flex" : "none"}>
         <Form<Values>
-          // A draft shows nothing to someone who can only view.
-          initial={{ permission: sharing.record.is_published ? "view" : "preview", notify: true, message: "" }}
-          fields={({ permission, notify }) => [
-            {
-              kind: "choice",
-              name: "permission",
-              label: t("share.access"),
-              help: t(`share.allows.${permission}`),
-              choices: GRANT_PERMISSIONS.map(levelChoice),
-            },
-            type === "person" && { kind: "check", name: "notify", label: t("share.person.notify") },
-            type === "person" &&
-              notify && {
-                kind: "long",
-                name: "message",
-                label: t("frame.message"),
-                placeholder: t("share.person.message"),
-                extension: "md",
-              },
-          ]}
+          {...form}
           actions={[
             {
               label: t("share.add"),

@@ -5,8 +5,9 @@ import { htmlToMarkdown } from "../../sdk/metadata/values/html-to-markdown.js";
 import { markdownToHtml } from "../../sdk/metadata/values/markdown.js";
 import { LINK_EXPIRATIONS } from "../../sdk/rules/sharing.js";
 import { useUi } from "../frame/hooks.js";
+import type { Ui } from "../frame/ui.js";
 import { showSpan, t } from "../i18n.js";
-import { Form } from "../parts/form.js";
+import { Form, type FormProps } from "../parts/form.js";
 import { useRoom } from "../parts/page.js";
 import type { TabProps } from "./tab.js";
 
@@ -41,11 +42,31 @@ function spanOf(days: number): string {
   return days % 30 === 0 ? showSpan(days / 30, "month") : showSpan(days, "day");
 }
 
-/** Who may ask for the restricted files, and on what terms. */
-export function SettingsTab({ client, sharing, write, unsaved, onUnsaved, onCancel }: SettingsProps) {
-  const ui = useUi();
+/** The form for who may ask for the restricted files, and on what terms. Submitting gives the values as they were stored. */
+export function settingsForm(ui: Ui, { client, sharing, write }: TabProps) {
   const saved = valuesOf(sharing.settings);
-  const save = async (values: SettingsValues, form: { reset(values: SettingsValues): void }) => {
+  const spans = [...new Set([...LINK_EXPIRATIONS, saved.days])];
+  const fields: FormProps<SettingsValues>["fields"] = () => [
+    { kind: "check", name: "users", label: t("share.settings.users") },
+    { kind: "check", name: "guests", label: t("share.settings.guests") },
+    {
+      kind: "long",
+      name: "conditions",
+      label: t("share.settings.conditions"),
+      placeholder: t("frame.optional"),
+      help: t("share.settings.conditionsHelp"),
+      rows: 4,
+      extension: "md",
+    },
+    {
+      kind: "choice",
+      name: "days",
+      label: t("share.settings.expiry"),
+      help: t("share.settings.expiryHelp"),
+      choices: spans.map((value) => ({ value, label: spanOf(value) })),
+    },
+  ];
+  const submit = async (values: SettingsValues) => {
     // Only what was changed is sent, so that conditions written in the web form keep their HTML.
     const changed = <K extends keyof SettingsValues>(name: K) =>
       values[name] === saved[name] ? undefined : values[name];
@@ -59,37 +80,23 @@ export function SettingsTab({ client, sharing, write, unsaved, onUnsaved, onCanc
         signal,
       }),
     );
-    form.reset(valuesOf(now));
-    onUnsaved(undefined);
     ui.flash(t("share.settings.saved"));
+    return valuesOf(now);
   };
-  const spans = [...new Set([...LINK_EXPIRATIONS, saved.days])];
+  return { initial: saved, intro: [t("share.settings.about")], fields, failure: t("share.settings.failed"), submit };
+}
+
+export function SettingsTab({ unsaved, onUnsaved, onCancel, ...tab }: SettingsProps) {
+  const { submit, initial: saved, ...form } = settingsForm(useUi(), tab);
+  const save = async (values: SettingsValues, { reset }: { reset(values: SettingsValues): void }) => {
+    reset(await submit(values));
+    onUnsaved(undefined);
+  };
   return (
     <Form<SettingsValues>
+      {...form}
       initial={unsaved ?? saved}
-      intro={[t("share.settings.about")]}
-      fields={() => [
-        { kind: "check", name: "users", label: t("share.settings.users") },
-        { kind: "check", name: "guests", label: t("share.settings.guests") },
-        {
-          kind: "long",
-          name: "conditions",
-          label: t("share.settings.conditions"),
-          placeholder: t("frame.optional"),
-          help: t("share.settings.conditionsHelp"),
-          rows: 4,
-          extension: "md",
-        },
-        {
-          kind: "choice",
-          name: "days",
-          label: t("share.settings.expiry"),
-          help: t("share.settings.expiryHelp"),
-          choices: spans.map((value) => ({ value, label: spanOf(value) })),
-        },
-      ]}
       actions={[{ label: t("frame.save"), run: save }]}
-      failure={t("share.settings.failed")}
       onChange={(values) => onUnsaved(isDeepStrictEqual(values, saved) ? undefined : values)}
       onCancel={onCancel}
       height={useRoom().height - 1}

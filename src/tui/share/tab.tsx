@@ -19,6 +19,9 @@ export interface TabProps {
   write<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T>;
 }
 
+/** Runs a change to the row with this id, and shows how it goes. */
+export type Follow = (id: string, change: () => Promise<unknown>) => Promise<unknown>;
+
 export function levelChoice<P extends Permission>(value: P): Choice<P> {
   const level: Permission = value;
   return { value, label: t(`share.level.${level}`), detail: t(`share.allows.${level}`) };

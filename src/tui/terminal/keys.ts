@@ -7,7 +7,7 @@ export interface Key {
   text?: string;
   /** What the terminal sent, for a key that types nothing. */
   sent?: string;
-  /** For `click`, `wheelup` and `wheeldown`: the cell under the mouse, counted from 0. */
+  /** For `click`, `drag`, `wheelup` and `wheeldown`: the cell under the mouse, counted from 0. */
   at?: { column: number; row: number };
 }
 
@@ -50,7 +50,7 @@ const MODIFIERS: Record<string, string> = { 2: "shift+", 3: "alt+", 5: "ctrl+" }
 /** Alt arrives as Esc before the key. Only these count as Alt; before any other key, it is read as the Esc key. */
 const WITH_ALT: Record<string, string> = { b: "alt+left", f: "alt+right", "\u007f": "ctrl+w" };
 
-const MOUSE_BUTTONS: Record<number, string> = { 0: "click", 64: "wheelup", 65: "wheeldown" };
+const MOUSE_BUTTONS: Record<number, string> = { 0: "click", 32: "drag", 64: "wheelup", 65: "wheeldown" };
 
 /** What was read from the start of the input. A sequence that is not known has a length, but no key. */
 interface Step {
@@ -139,6 +139,8 @@ function mouseReport(afterEscape: string): Step | undefined {
   const report = modern ?? old;
   if (!report) return undefined;
   const [button = 0, x = 1, y = 1] = report.slice(1, 4).map((part) => (old ? part.charCodeAt(0) - 32 : Number(part)));
+  const isRelease = modern ? report[4] === "m" && button === 0 : button === 3;
+  if (isRelease) return { key: { name: "release" }, length: 1 + report[0].length };
   const name = report[4] === "m" ? undefined : MOUSE_BUTTONS[button];
   return { key: name ? { name, at: { column: x - 1, row: y - 1 } } : undefined, length: 1 + report[0].length };
 }

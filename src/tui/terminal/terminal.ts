@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import stringWidth from "string-width";
 import { type Key, KeyDecoder } from "./keys.js";
 
 export interface Streams {
@@ -10,8 +11,8 @@ export interface Streams {
 const CSI = "\u001b[";
 // The alternate screen, no cursor, bracketed paste and no wrapping at the margin; then the reverse.
 const ENTER = `${CSI}?1049h${CSI}?25l${CSI}?2004h${CSI}?7l`;
-const MOUSE_ON = `${CSI}?1000h${CSI}?1006h`;
-const MOUSE_OFF = `${CSI}?1006l${CSI}?1000l`;
+const MOUSE_ON = `${CSI}?1000h${CSI}?1002h${CSI}?1006h`;
+const MOUSE_OFF = `${CSI}?1006l${CSI}?1002l${CSI}?1000l`;
 const LEAVE = `${MOUSE_OFF}${CSI}0m${CSI}?7h${CSI}?2004l${CSI}?25h${CSI}?1049l`;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches escape sequences
 const COLOUR = /\u001b\[(?:[349]\d|10\d)(?:;[\d;]+)?m/g;
@@ -19,6 +20,19 @@ const COLOUR = /\u001b\[(?:[349]\d|10\d)(?:;[\d;]+)?m/g;
 const ESCAPE_MS = 40;
 /** How long a paste may stay silent before its end marker counts as lost. */
 const PASTE_MS = 1000;
+
+/** A text field underlines its caret, and nothing else is underlined. Anywhere else, the focus has the pointer. */
+const FOCUS_MARKS = [`${CSI}4m`, "❯"];
+
+/** Shows the terminal's own cursor where the focus is. Magnifiers, braille lines and input methods follow it. */
+function cursorAtFocus(lines: string[]): string {
+  for (const mark of FOCUS_MARKS) {
+    const row = lines.findIndex((line) => line.includes(mark));
+    const before = lines[row]?.split(mark)[0];
+    if (before !== undefined) return `${CSI}${row + 1};${stringWidth(before) + 1}H${CSI}?25h`;
+  }
+  return "";
+}
 
 /**
  * Owns the real terminal: its modes, its keys (`keys` events) and its size (`resize`). Ink only lays frames out. They
@@ -128,7 +142,7 @@ export class Terminal extends EventEmitter {
       if (lines[row] !== before?.[row]) changes += `${CSI}${row + 1};1H${CSI}2K${lines[row] ?? ""}`;
     }
     this.#painted = lines;
-    if (changes) this.#stdout.write(`${CSI}?2026h${changes}${CSI}?2026l`);
+    if (changes) this.#stdout.write(`${CSI}?2026h${CSI}?25l${changes}${cursorAtFocus(lines)}${CSI}?2026l`);
   }
 
   readonly #read = (chunk: string): void => {

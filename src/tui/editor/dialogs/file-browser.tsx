@@ -12,6 +12,7 @@ import { Dialog } from "../../parts/page.js";
 import { Banner, Line } from "../../parts/text.js";
 import { SearchBox } from "../../parts/typeahead.js";
 import { useLoad, useWhenLoaded } from "../../parts/use-load.js";
+import type { Questions } from "../../plain/questions.js";
 import { errorText } from "../../wording.js";
 import { expandHome, typedPaths } from "../model/typed-paths.js";
 
@@ -152,7 +153,19 @@ function Browser({ initial, close }: { initial: string; close(chosen?: Chosen): 
   );
 }
 
+async function askForPaths(questions: Questions): Promise<Chosen | undefined> {
+  const paths = typedPaths(await questions.line(t("editor:plain.paths"))).map((one) => path.resolve(one));
+  const [first, second] = paths;
+  if (first === undefined) return undefined;
+  if (second !== undefined || !statSync(first, { throwIfNoEntry: false })?.isDirectory()) return { paths };
+  return questions.choose<Chosen>(first, [
+    { label: t("editor:browser.folder"), value: { paths } },
+    { label: t("editor:browser.zip"), value: { paths, zip: true } },
+  ]);
+}
+
 export function browseFiles(ui: Ui, typed: string): Promise<Chosen | undefined> {
+  if (ui.plain) return askForPaths(ui.plain);
   // The box holds one line, so paths that were dropped one to a line are quoted instead.
   const quoted = () =>
     typedPaths(typed)

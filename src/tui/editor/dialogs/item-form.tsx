@@ -5,14 +5,23 @@ import { useQuitGuard } from "../../frame/hooks.js";
 import { Store } from "../../frame/store.js";
 import { t } from "../../i18n.js";
 import { confirmDiscard } from "../../parts/confirm.js";
-import { Form, type FormErrors } from "../../parts/form.js";
-import type { FormField } from "../../parts/form-field.js";
+import { Form, showForm } from "../../parts/form.js";
+import type { FormErrors, FormField } from "../../parts/form-field.js";
 import { Dialog } from "../../parts/page.js";
 import type { EditorContext } from "../context.js";
 import { choiceText, hintOf, labelOf, valueText } from "../model/field-text.js";
 import type { Field, FieldOf } from "../model/fields.js";
 import { isOrganisation } from "../model/form-fields.js";
-import { htmlOf, isShown, itemOf, type RichText, richTextOf, type Values, valuesOf } from "../model/item-values.js";
+import {
+  htmlOf,
+  isShown,
+  itemOf,
+  type RichText,
+  richTextOf,
+  type Values,
+  valuesOf,
+  withSplitName,
+} from "../model/item-values.js";
 import { isSame, isWithin, joinPath, listAt, type Path, textAt, valueAt, withValue } from "../model/paths.js";
 import { problemText } from "../model/problems.js";
 import { type EditedList, problemsBelow } from "./edited-list.js";
@@ -32,6 +41,8 @@ export interface ItemForm {
   /** Offers "save and add another", which starts again from this. */
   blank?: unknown;
   party?: boolean;
+  /** What was typed to open the form. */
+  typed?: string;
   /** Opens a list inside the item, such as a person's affiliations. */
   editList(context: EditorContext, field: FieldOf<"list">, list: EditedList, typed?: string): Promise<void>;
 }
@@ -111,7 +122,7 @@ function formField(
     case "list": {
       const pick = async (typed?: string) => {
         const list = listInForm(form, field, item);
-        await form.editList(context, field, list, field.item.source ? typed : undefined);
+        await form.editList(context, field, list, typed);
         return { [name]: list.items.get() };
       };
       return { ...common, kind: "pick", shown, pick, clear: { [name]: undefined } };
@@ -149,6 +160,45 @@ function withLookUp(
   return fixed.toSpliced(1, 0, search);
 }
 
+/** The fields, the checks and the result of a form that starts from `item`. */
+function formFor(context: EditorContext, form: ItemForm, item: unknown, richText: RichText) {
+  const { fields, check } = form;
+  const long = fields.find(({ kind }) => kind === "html");
+  const draftOf = (values: Values) => itemOf(fields, item, values);
+  const shownFor = (draft: unknown) => fields.filter((field) => isShown(field, draft));
+  const initial: Values = { ...valuesOf(fields, item), ...(long && { [long.name]: richText.text }) };
+  return {
+    initial,
+    fields(values: Values) {
+      const draft = draftOf(values);
+      const shown = shownFor(draft).map((field) => formField(context, form, field, draft, richText));
+      return form.party ? withLookUp(context, shown, fields, draft) : shown;
+    },
+    validate(values: Values) {
+      const draft = draftOf(values);
+      const errors: FormErrors<Values> = {};
+      for (const problem of check(draft).filter(({ severity }) => severity === "error")) {
+        const owner = ownerOf(shownFor(draft), draft, problem.field);
+        if (owner) errors[owner.name] ??= problemText(problem);
+      }
+      return errors;
+    },
+    async finished(values: Values) {
+      if (!long) return isSame(values, initial) ? draftOf(values) : withSplitName(draftOf(values));
+      const text = String(values[long.name]);
+      const html = text === richText.text ? valueAt(item, long.path) : await htmlOf(text, richText.format);
+      return draftOf({ ...values, [long.name]: html });
+    },
+  };
+}
+
+/** A person's form starts at the name, and an identifier that was typed or pasted goes to its own field. */
+function firstFieldOf(context: EditorContext, { party, item, typed = "" }: ItemForm): string | undefined {
+  if (!party) return /^\d|:/.test(typed) ? "identifier" : undefined;
+  if (namesMode(context) === "search_only") return "lookUp";
+  return isOrganisation(item) ? "name" : "familyName";
+}
+
 interface ItemDialogProps {
   context: EditorContext;
   form: ItemForm;
@@ -156,66 +206,35 @@ interface ItemDialogProps {
   close(): void;
 }
 
-function ItemDialog({ context, form, richText: firstText, close }: ItemDialogProps) {
-  const { title, fields, check, keep, blank } = form;
-  const long = fields.find(({ kind }) => kind === "html");
-  const start = (item: unknown, richText: RichText) => ({
-    item,
-    richText,
-    values: { ...valuesOf(fields, item), ...(long && { [long.name]: richText.text }) },
-  });
-  const [origin, setOrigin] = useState(() => start(form.item, firstText));
-  const [typed, setTyped] = useState<Values>(origin.values);
+function ItemDialog({ context, form, richText, close }: ItemDialogProps) {
+  const { title, keep, blank } = form;
+  const [{ finished, ...current }, setCurrent] = useState(() => formFor(context, form, form.item, richText));
+  const [typed, setTyped] = useState<Values>(current.initial);
   const [added, setAdded] = useState(0);
   useEffect(() => {
     const timer = added ? setTimeout(() => setAdded(0), ADDED_MS) : undefined;
     return () => clearTimeout(timer);
   }, [added]);
 
-  const draftOf = (values: Values) => itemOf(fields, origin.item, values);
-  const finished = async (values: Values) => {
-    if (!long) return draftOf(values);
-    const text = String(values[long.name]);
-    const html =
-      text === origin.richText.text ? valueAt(origin.item, long.path) : await htmlOf(text, origin.richText.format);
-    return draftOf({ ...values, [long.name]: html });
-  };
-  const touched = !isSame(typed, origin.values);
+  const touched = !isSame(typed, current.initial);
   useEffect(() => {
     const { typing } = context.editor;
-    let current = true;
+    let isCurrent = true;
     if (!touched) typing.set(undefined);
-    else context.ui.perform({ run: () => finished(typed).then((item) => current && typing.set(form.asKept(item))) });
+    else context.ui.perform({ run: () => finished(typed).then((item) => isCurrent && typing.set(form.asKept(item))) });
     return () => {
-      current = false;
+      isCurrent = false;
     };
   });
-  const validate = (values: Values) => {
-    const item = draftOf(values);
-    const errors: FormErrors<Values> = {};
-    const shown = fields.filter((field) => isShown(field, item));
-    for (const problem of check(item).filter(({ severity }) => severity === "error")) {
-      const owner = ownerOf(shown, item, problem.field);
-      if (owner) errors[owner.name] ??= problemText(problem);
-    }
-    return errors;
-  };
-  const formFields = (values: Values) => {
-    const item = draftOf(values);
-    const shown = fields
-      .filter((field) => isShown(field, item))
-      .map((field) => formField(context, form, field, item, origin.richText));
-    return form.party ? withLookUp(context, shown, fields, item) : shown;
-  };
   const done = async (values: Values) => {
-    keep(await finished(values));
+    keep(await context.ui.busy("", () => finished(values)));
     close();
   };
   const another = async (values: Values, { reset }: { reset(values: Values): void }) => {
-    keep(await finished(values));
-    const next = start(blank, { text: "", format: "md" });
-    setOrigin(next);
-    reset(next.values);
+    keep(await context.ui.busy("", () => finished(values)));
+    const next = formFor(context, form, blank, { text: "", format: "md" });
+    setCurrent(next);
+    reset(next.initial);
     setAdded(added + 1);
   };
   const cancel = async () => {
@@ -228,13 +247,18 @@ function ItemDialog({ context, form, richText: firstText, close }: ItemDialogPro
     { label: t("frame.save"), run: done },
     ...(blank === undefined ? [] : [{ label: t(added ? "editor:form.added" : "editor:form.another"), run: another }]),
   ];
+  // Esc keeps even an entry that is not finished. Its row then says what it lacks.
   return (
-    <Dialog title={title} onClose={cancel} width={90}>
+    <Dialog
+      title={title}
+      onClose={() => (touched ? done(typed) : close())}
+      closeLabel={t("editor:form.done")}
+      width={90}
+    >
       <Form<Values>
-        initial={origin.values}
-        fields={formFields}
-        validate={validate}
+        {...current}
         actions={actions}
+        startAt={firstFieldOf(context, form)}
         onChange={setTyped}
         onCancel={cancel}
         checkAtOnce={blank === undefined}
@@ -244,8 +268,16 @@ function ItemDialog({ context, form, richText: firstText, close }: ItemDialogPro
 }
 
 export async function showItemForm(context: EditorContext, form: ItemForm): Promise<void> {
+  const { ui, editor } = context;
   const long = form.fields.find(({ kind }) => kind === "html");
-  const richText = await context.ui.busy("", () => richTextOf(long ? textAt(form.item, long.path) : ""));
-  await context.ui.dialog((close) => <ItemDialog context={context} form={form} richText={richText} close={close} />);
-  context.editor.typing.set(undefined);
+  const richText = await ui.busy("", () => richTextOf(long ? textAt(form.item, long.path) : ""));
+  if (ui.plain) {
+    const { finished, ...fields } = formFor(context, form, form.item, richText);
+    const values = await showForm(ui, { ...fields, title: form.title, action: t("frame.save") });
+    return values && form.keep(await finished(values));
+  }
+  const closed = ui.dialog((close) => <ItemDialog context={context} form={form} richText={richText} close={close} />);
+  if (form.typed) ui.replay({ name: "typed", text: form.typed });
+  await closed;
+  editor.typing.set(undefined);
 }

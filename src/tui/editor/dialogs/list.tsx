@@ -8,11 +8,13 @@ import { showNumber, t } from "../../i18n.js";
 import { Buttons } from "../../parts/buttons.js";
 import { List } from "../../parts/list.js";
 import { matching } from "../../parts/matching.js";
+import { actionChoices, showActions, showMenu } from "../../parts/menu.js";
 import { Dialog } from "../../parts/page.js";
 import { Banner, Line, SYMBOLS } from "../../parts/text.js";
 import { showSearch } from "../../parts/typeahead.js";
 import type { EditorContext } from "../context.js";
-import { itemText, labelOf } from "../model/field-text.js";
+import { takesAsPeople } from "../flows/people.js";
+import { itemText, labelOf, listLines } from "../model/field-text.js";
 import type { FieldOf } from "../model/fields.js";
 import { isEmpty, moved, textAt, valueAt } from "../model/paths.js";
 import { problemsAt, problemText } from "../model/problems.js";
@@ -21,7 +23,7 @@ import type { EditedList } from "./edited-list.js";
 import { showItemForm } from "./item-form.js";
 import { openInBrowser } from "./outcome.js";
 import { isSameTerm, pickLicence } from "./search.js";
-import { TermPicker } from "./term-picker.js";
+import { pickTerms } from "./term-picker.js";
 
 type ListField = FieldOf<"list">;
 
@@ -46,8 +48,7 @@ export async function editItem(
     item = blank;
   }
   if (!fields) {
-    const picker = { context, title: labelOf(field), source: source ?? "", free, list, initial: typed };
-    return context.ui.dialog<void>((close) => <TermPicker {...picker} close={close} />);
+    return pickTerms({ context, title: labelOf(field), source: source ?? "", free, list, initial: typed });
   }
   await showItemForm(context, {
     title: labelOf(field),
@@ -58,6 +59,7 @@ export async function editItem(
     asKept: (entered) => list.asKept(isEmpty(entered) ? items() : withItem(entered)),
     blank: index === undefined ? blank : undefined,
     party: special === "party",
+    typed: special === "licence" ? undefined : typed,
     editList,
   });
 }
@@ -75,14 +77,13 @@ function partyLinks(context: EditorContext, party: unknown): (Binding | undefine
   const server = context.server?.client.url;
   return [
     page && {
-      key: "o",
+      key: "ctrl+o",
       label: t("editor:list.profilePage", { site: page.site }),
       run: () => openInBrowser(context, page.url),
     },
     server === undefined
       ? undefined
       : {
-          key: "O",
           label: t("editor:list.theirRecords"),
           quiet: true,
           run: () => openInBrowser(context, `${server}/search?q=${query}`),
@@ -116,9 +117,9 @@ function ListDialog({ context, field, list, close }: ListDialogProps) {
   const items = lifted === undefined ? stored : moved(stored, lifted, index);
   const textOf = (item: unknown) => itemText(field.item, item, editor.terms);
 
-  const add = async () => {
+  const add = async (typed?: string) => {
     const before = stored.length;
-    await editItem(context, field, list);
+    await editItem(context, field, list, { typed });
     if (list.items.get().length > before) setIndex(list.items.get().length - 1);
   };
   const shift = (by: number) => {
@@ -137,16 +138,15 @@ function ListDialog({ context, field, list, close }: ListDialogProps) {
     setLifted(undefined);
   };
   const some = stored.length > 0;
+  const remove = () => {
+    list.change(stored.toSpliced(index, 1));
+    ui.flash(t("share.removed", { name: textOf(stored[index]).name }), "info");
+  };
   const buttons = [
-    some &&
-      field.item.fields && { key: "e", label: t("home.edit"), run: () => editItem(context, field, list, { index }) },
-    { key: "a", label: t("editor:list.add"), run: add },
-    stored.length > 1 && { key: "m", label: t("editor:list.move"), run: () => setLifted(index) },
-    some && {
-      key: ["d", "delete"],
-      label: t("editor:list.remove"),
-      run: () => list.change(stored.toSpliced(index, 1)),
-    },
+    some && field.item.fields && { label: t("home.edit"), run: () => editItem(context, field, list, { index }) },
+    { label: t("editor:list.add"), run: () => add() },
+    stored.length > 1 && { label: t("editor:list.move"), run: () => setLifted(index) },
+    some && { key: "delete", label: t("editor:list.remove"), run: remove },
     { label: t("editor:form.done"), run: () => close() },
   ].filter((one) => typeof one === "object");
   const inList = button === undefined || lifted !== undefined;
@@ -154,19 +154,21 @@ function ListDialog({ context, field, list, close }: ListDialogProps) {
   const [firstButton] = buttons;
   const keys: (Binding | false | undefined)[] = [
     inList && firstButton && { ...firstButton, key: "enter" },
-    ...buttons.filter((one) => "key" in one).map((one) => ({ ...one, quiet: inList && one === firstButton })),
+    ...buttons.filter((one) => "key" in one),
     { key: ["tab", "right"], run: () => focusButton((button ?? -1) + 1) },
     { key: ["shift+tab", "left"], run: () => focusButton((button ?? buttons.length) - 1) },
     { key: ["up", "down"], run: () => setButton(undefined) },
     { key: "ctrl+s", run: () => close() },
-    stored.length > 1 && { key: "/", label: t("home.search"), run: find },
-    { key: ["shift+up", "K"], label: t("editor:list.up"), quiet: true, run: () => shift(-1) },
-    { key: ["shift+down", "J"], label: t("editor:list.down"), quiet: true, run: () => shift(1) },
+    stored.length > 1 && { key: ["/", "ctrl+f"], label: t("home.search"), run: find },
+    { key: "shift+up", label: t("editor:list.up"), run: () => shift(-1) },
+    { key: "shift+down", label: t("editor:list.down"), quiet: true, run: () => shift(1) },
     ...(some && field.item.special === "party" ? partyLinks(context, stored[index]) : []),
   ];
-  useKeys(
-    lifted === undefined ? keys : [{ key: ["enter", "m"], label: t("editor:list.putDown"), run: () => putDown(index) }],
-  );
+  const carrying = [{ key: ["enter", "release"], label: t("editor:list.putDown"), run: () => putDown(index) }];
+  // As on the page, typing starts a new entry, and is never a command.
+  const onText = (text: string) => lifted === undefined && text.trim() && ui.perform({ run: () => add(text) });
+  const onPaste = (text: string) => field.item.special === "party" && takesAsPeople(context, field, list, text);
+  useKeys(lifted === undefined ? keys : carrying, { onText, onPaste });
   const problem = lifted === undefined ? problems.get(index) : undefined;
   const tone = (at: number) => (lifted === undefined ? problems.get(at)?.severity : undefined);
   const symbol = (at: number) => {
@@ -195,6 +197,10 @@ function ListDialog({ context, field, list, close }: ListDialogProps) {
         ]}
         index={index}
         onIndex={setIndex}
+        onDrag={(to) => {
+          setLifted(lifted ?? index);
+          setIndex(to);
+        }}
         active={inList}
         onFocus={() => setButton(undefined)}
         empty={t("editor:form.none")}
@@ -205,11 +211,37 @@ function ListDialog({ context, field, list, close }: ListDialogProps) {
           {problemText(problem)}
         </Banner>
       ) : (
-        <Line look="info">{lifted === undefined ? "" : t("editor:list.moving")}</Line>
+        <Line look="info">{t(lifted === undefined ? "editor:list.typeToAdd" : "editor:list.moving")}</Line>
       )}
       <Buttons buttons={buttons} index={inList ? undefined : button} onIndex={setButton} />
     </Dialog>
   );
+}
+
+/** The same list as a menu of its entries, each with a menu of what can be done to it. */
+async function askAboutList(context: EditorContext, field: ListField, list: EditedList): Promise<void> {
+  const { ui, editor } = context;
+  for (;;) {
+    const items = list.items.get();
+    const move = (from: number, to: number) => ({ run: () => list.change(moved(items, from, to)) });
+    const entries = listLines({ ...field, path: "" }, items, editor.terms, items.length).map((label, index) => ({
+      label,
+      run: () =>
+        showActions(ui, label, [
+          field.item.fields && { label: t("home.edit"), run: () => editItem(context, field, list, { index }) },
+          index > 0 && { label: t("editor:list.up"), ...move(index, index - 1) },
+          index + 1 in items && { label: t("editor:list.down"), ...move(index, index + 1) },
+          { label: t("editor:list.remove"), run: () => list.change(items.toSpliced(index, 1)) },
+        ]),
+    }));
+    const choices = actionChoices([
+      ...entries,
+      { label: t("editor:list.add"), run: () => editItem(context, field, list) },
+    ]);
+    const chosen = await showMenu(ui, { title: labelOf(field), choices });
+    if (!chosen) return;
+    await chosen.run();
+  }
 }
 
 /** An empty list goes straight to adding, and so does typing. */
@@ -220,5 +252,6 @@ export async function editList(
   typed?: string,
 ): Promise<void> {
   if (typed || list.items.get().length === 0) return editItem(context, field, list, { typed });
+  if (context.ui.plain) return askAboutList(context, field, list);
   await context.ui.dialog((close) => <ListDialog context={context} field={field} list={list} close={close} />);
 }

@@ -44,5 +44,7 @@ function OutcomeDialog({ context, title, text, doi, url, close }: Outcome & { co
 
 /** Where the web form would go to another page, this tells its address. */
 export async function showOutcome(context: EditorContext, outcome: Outcome): Promise<void> {
+  const { title, text, doi, url } = outcome;
+  if (context.ui.plain) return context.ui.plain.say([title, text, doi ? `https://doi.org/${doi}` : "", url ?? ""]);
   await context.ui.dialog((close) => <OutcomeDialog {...outcome} context={context} close={close} />);
 }

@@ -6,7 +6,7 @@ import { Page, Panel } from "../../parts/page.js";
 import { Paragraph } from "../../parts/text.js";
 import { TextView } from "../../parts/text-view.js";
 import type { EditorContext } from "../context.js";
-import { previewText } from "./preview-text.js";
+import { previewText, shownIn } from "./preview-text.js";
 
 function Preview({
   context: { ui, host, editor },
@@ -17,7 +17,7 @@ function Preview({
   url?: string;
   close(): void;
 }) {
-  const blocks = useMemo(() => previewText(editor), [editor]);
+  const blocks = useMemo(() => previewText(shownIn(editor)), [editor]);
   useKeys([
     url !== undefined && { key: "o", label: t("home.browse"), run: () => browse(ui, host, url) },
     url !== undefined && { key: "y", label: t("home.copyAddress"), run: () => copyText(ui, url) },
@@ -34,5 +34,6 @@ function Preview({
 }
 
 export async function showPreview(context: EditorContext, url: string | undefined): Promise<void> {
+  if (context.ui.plain) return context.ui.plain.say([...previewText(shownIn(context.editor)), url ?? ""]);
   await context.ui.screen((close) => <Preview context={context} url={url} close={close} />);
 }

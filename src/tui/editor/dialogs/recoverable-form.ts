@@ -12,7 +12,12 @@ export async function showRecoverableForm<V extends DialogValues>(
 ): Promise<V | undefined> {
   const onChange = (values: DialogValues) => editor.openDialog.set({ ...dialog, values });
   if (restored) onChange(restored);
-  const values = await showForm(ui, { ...form, initial: { ...form.initial, ...restored }, onChange });
+  const values = await showForm(ui, {
+    ...form,
+    keepsOnEscape: true,
+    initial: { ...form.initial, ...restored },
+    onChange,
+  });
   editor.openDialog.set(undefined);
   return values;
 }

@@ -33,9 +33,9 @@ async function startWriting({ ui, editor }: EditorContext, field: Field): Promis
 
 interface WriterProps extends Writing {
   context: EditorContext;
-  /** What was typed on the empty field to open it. */
+  /** What was typed on the field to open it. */
   typed: string;
-  close(): void;
+  close(goesOn?: boolean): void;
 }
 
 function Writer({ context, richText, write, typed, close }: WriterProps) {
@@ -45,8 +45,11 @@ function Writer({ context, richText, write, typed, close }: WriterProps) {
     setText(next);
     written.current = write(next).catch((error) => context.ui.fail(error));
   };
-  const done = () => context.ui.busy("", async () => written.current).then(close);
-  useKeys([{ key: ["escape", "tab", "ctrl+s"], label: t("editor:form.done"), run: done }]);
+  const done = (goesOn: boolean) => context.ui.busy("", async () => written.current).then(() => close(goesOn));
+  useKeys([
+    { key: ["escape", "ctrl+s", "shift+tab"], label: t("editor:form.done"), run: () => done(false) },
+    { key: "tab", label: t("frame.next"), run: () => done(true) },
+  ]);
   return (
     <>
       <TextField value={text} onChange={change} rows={Math.max(useRoom().height - 1, 1)} extension={richText.format} />
@@ -55,10 +58,13 @@ function Writer({ context, richText, write, typed, close }: WriterProps) {
   );
 }
 
-export async function editRichText(context: EditorContext, field: Field, typed = ""): Promise<void> {
+/** Tells whether the text was left for the next field. */
+export async function editRichText(context: EditorContext, field: Field, typed = ""): Promise<boolean | undefined> {
   const writing = await startWriting(context, field);
+  const { plain } = context.ui;
+  if (plain) return writing.write(await plain.lines(labelOf(field), writing.richText.text)).then(() => false);
   if (typed) await context.ui.busy("", () => writing.write(writing.richText.text + typed));
-  await context.ui.dialog((close) => (
+  return context.ui.dialog<boolean>((close) => (
     <Dialog title={labelOf(field)} onClose={close} width={104} height={32}>
       <Writer {...writing} context={context} typed={typed} close={close} />
     </Dialog>

@@ -113,20 +113,23 @@ interface LicencePickerProps {
   close(choice?: VocabularyEntry | null): void;
 }
 
-function LicencePicker({ context, initial, close }: LicencePickerProps) {
-  const [tag, setTag] = useState<Tag>("recommended");
-  const { terms, file } = context.editor;
-  // The built-in list knows which licences are recommended, but not what each is meant for.
-  const tags = file === undefined ? LICENSE_TAGS : LICENSE_TAGS.slice(0, 2);
-  const search = async (text: string, signal: AbortSignal): Promise<Choice<VocabularyEntry | null>[]> => {
+function licenceSearch({ editor: { terms } }: EditorContext, tag: Tag) {
+  return async (text: string, signal: AbortSignal): Promise<Choice<VocabularyEntry | null>[]> => {
     const inTab = await terms.search("licenses", text, { tags: tag, signal });
     const found =
       inTab.length === 0 && tag !== "all" ? await terms.search("licenses", text, { tags: "all", signal }) : inTab;
     const choices = found.map((value) => ({ value, label: value.title }));
     return [...choices, { value: null, label: t("editor:list.customLicence") }];
   };
+}
+
+function LicencePicker({ context, initial, close }: LicencePickerProps) {
+  const [tag, setTag] = useState<Tag>("recommended");
+  const { file } = context.editor;
+  // The built-in list knows which licences are recommended, but not what each is meant for.
+  const tags = file === undefined ? LICENSE_TAGS : LICENSE_TAGS.slice(0, 2);
   return (
-    <Dialog title={t("editor:field.licences")} onClose={close} width={100} height={20}>
+    <Dialog title={t("editor:field.licences")} onClose={close} width={100} height={30}>
       <Tabs
         keys="tab"
         tabs={tags.map((id) => ({ id, label: t(`editor:licenceTag.${id}`) }))}
@@ -134,7 +137,7 @@ function LicencePicker({ context, initial, close }: LicencePickerProps) {
         onChange={setTag}
       />
       <Typeahead
-        search={search}
+        search={licenceSearch(context, tag)}
         initial={initial}
         scope={tag}
         onChoose={(choice) => close(choice)}
@@ -146,6 +149,8 @@ function LicencePicker({ context, initial, close }: LicencePickerProps) {
 
 /** Gives a standard licence, or `null` for a custom one. */
 export function pickLicence(context: EditorContext, initial?: string) {
+  const search = licenceSearch(context, "recommended");
+  if (context.ui.plain) return context.ui.plain.search({ title: t("editor:field.licences"), search, initial });
   return context.ui.dialog<VocabularyEntry | null>((close) => (
     <LicencePicker context={context} initial={initial} close={close} />
   ));

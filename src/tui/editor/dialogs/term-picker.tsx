@@ -7,13 +7,15 @@ import { Paragraph, SYMBOLS } from "../../parts/text.js";
 import { Typeahead } from "../../parts/typeahead.js";
 import type { EditorContext } from "../context.js";
 import type { EditedList } from "./edited-list.js";
-import { isSameTerm, termSearch } from "./search.js";
+import { isSameTerm, pickTerm, termSearch } from "./search.js";
 
 /** The entries in a typed or pasted text. Only keywords are split at commas, which many names of institutions hold. */
 export function splitEntries(text: string, source: string): string[] {
   const separator = source === "subjects" && !text.includes(";") ? /[,，、]/ : ";";
   return [...new Set(text.split(separator).map((part) => part.trim()))].filter(Boolean);
 }
+
+const TALLEST = 30;
 
 interface TermPickerProps {
   context: EditorContext;
@@ -25,8 +27,8 @@ interface TermPickerProps {
   close(): void;
 }
 
-/** The search stays open, so that several can be added in a row. Choosing one again takes it off. */
-export function TermPicker({ context, title, source, free, list, initial = "", close }: TermPickerProps) {
+/** The search stays open, so that several can be added in a row. Tab, or Enter with nothing typed, ends it. */
+function TermPicker({ context, title, source, free, list, initial = "", close }: TermPickerProps) {
   const { editor } = context;
   const items = useStore(list.items);
   const [typed, setTyped] = useState(initial);
@@ -46,7 +48,7 @@ export function TermPicker({ context, title, source, free, list, initial = "", c
     editor.typing.set(undefined);
     close();
   };
-  useKeys([{ key: "ctrl+s", run: done }]);
+  useKeys([{ key: ["ctrl+s", "tab"], run: done }]);
   const addSeveral = (text: string) => {
     const count = asEntries(text).length;
     const label = t("editor:form.addSeveral", { count, names: splitEntries(text, source).join(" · ") });
@@ -59,7 +61,7 @@ export function TermPicker({ context, title, source, free, list, initial = "", c
       aside={showNumber(items.length)}
       onClose={done}
       closeLabel={t("editor:form.done")}
-      height={16}
+      height={TALLEST}
     >
       <Typeahead<{ value: object; several?: string }>
         {...search}
@@ -67,10 +69,11 @@ export function TermPicker({ context, title, source, free, list, initial = "", c
         separator="; "
         preferred={addSeveral}
         onType={onType}
+        onEmpty={done}
         ticked={({ value }) => has(value)}
         onChoose={({ value, several }, { clear }) => {
-          const toggled = has(value) ? items.filter((item) => !isSameTerm(item, value)) : [...items, value];
-          list.change(several ? withTyped(several) : toggled);
+          if (several) list.change(withTyped(several));
+          else if (!has(value)) list.change([...items, value]);
           clear();
         }}
       />
@@ -79,4 +82,16 @@ export function TermPicker({ context, title, source, free, list, initial = "", c
       </Paragraph>
     </Dialog>
   );
+}
+
+/** Adds entries of a vocabulary, or free texts, to a list. */
+export async function pickTerms(props: Omit<TermPickerProps, "close">): Promise<void> {
+  const { context, title, list, initial } = props;
+  if (!context.ui.plain) return context.ui.dialog<void>((close) => <TermPicker {...props} close={close} />);
+  for (let typed = initial; ; typed = undefined) {
+    const picked = await pickTerm(context, title, props, typed);
+    if (!picked) return;
+    const items = list.items.get();
+    if (!items.some((item) => isSameTerm(item, picked.value))) list.change([...items, picked.value]);
+  }
 }

@@ -4,9 +4,12 @@ import { manageRefusal } from "../../../sdk/rules/status.js";
 import { quotaRefusal } from "../../../sdk/transfer/upload/quota.js";
 import type { Binding } from "../../frame/router.js";
 import { t, textByCode } from "../../i18n.js";
+import { askAboutSharing } from "../../plain/sharing.js";
+import { showRequest } from "../../review/request-screen.js";
 import { ShareScreen } from "../../share/share-screen.js";
 import { refusalText } from "../../wording.js";
 import { type EditorContext, isOnServer, type ServerContext, savedRecord } from "../context.js";
+import { fieldLabels } from "../dialogs/conflicts.js";
 import { openInBrowser } from "../dialogs/outcome.js";
 import { isDirty } from "../model/state.js";
 import { addToCommunity, changeCommunity, selectCommunity } from "./community.js";
@@ -14,7 +17,7 @@ import { discardDoi, reserveDoi } from "./doi.js";
 import { addFiles, importFiles } from "./files.js";
 import { cancelReview, deleteDraft, newVersion, preview, requestDeletion, tryEditing } from "./lifecycle.js";
 import { publishOrSubmit } from "./publish.js";
-import { refresh, save } from "./save.js";
+import { refresh, reload, runAction, save } from "./save.js";
 
 /** A control: a key, a row and a line of the help at once. */
 export interface Command extends Binding {
@@ -24,14 +27,25 @@ export interface Command extends Binding {
 
 function share(context: ServerContext) {
   const { id } = savedRecord(context);
+  if (context.ui.plain) return askAboutSharing(context.ui, context.server.client, id);
   return context.ui.screen((close) => (
     <ShareScreen connection={context.server.connection} record={id} onClose={close} />
   ));
 }
 
-function viewRequest(context: ServerContext) {
-  const id = context.editor.state.standing.deletionRequest?.id ?? savedRecord(context).parent.review?.id;
-  return openInBrowser(context, `${context.server.client.url}/me/requests/${id}`);
+async function viewRequest(context: ServerContext) {
+  const { ui, editor, host, server } = context;
+  const id = editor.state.standing.deletionRequest?.id ?? savedRecord(context).parent.review?.id ?? "";
+  const request = await ui.busy(t("frame.loading"), (signal) => server.client.requests.get(id, { signal }));
+  await showRequest(ui, { client: server.client, host, request });
+  await runAction(context, "editor:failed.reload", () => reload(context));
+}
+
+/** Takes a step back or forward, and says which fields that changed. */
+function stepThrough({ ui, editor }: EditorContext, type: "undone" | "redone"): void {
+  const step = (type === "undone" ? editor.state.history : editor.state.undone).at(-1);
+  editor.dispatch({ type });
+  if (step) ui.flash(t(`editor:flash.${type}`, { fields: fieldLabels(editor, step.paths) }), "info");
 }
 
 /** What each of the rules' controls does. */
@@ -61,6 +75,7 @@ export type CommandName =
   | "preview"
   | "reload"
   | "undo"
+  | "redo"
   | "browse"
   | "submitAgain"
   | "addToCommunity"
@@ -75,11 +90,18 @@ function command(name: string, binding: Binding): Command {
 /** The commands that are shown now. Whether one is, and why it is disabled, is for the SDK's rules to say. */
 export function commandsOf(context: EditorContext): Commands {
   const { editor } = context;
-  const canUndo = editor.state.history.length > 0;
+  const { history, undone } = editor.state;
   const commands: Commands = {
     save: { key: "ctrl+s", label: t("frame.save"), disabled: refusalText(editor.readOnly), run: () => save(context) },
     preview: command("preview", { key: "v", run: () => preview(context) }),
-    undo: canUndo ? command("undo", { key: "u", run: () => editor.dispatch({ type: "undone" }) }) : undefined,
+    undo:
+      history.length > 0
+        ? command("undo", { key: ["ctrl+z", "u"], run: () => stepThrough(context, "undone") })
+        : undefined,
+    redo:
+      undone.length > 0
+        ? command("redo", { key: ["ctrl+y", "U"], run: () => stepThrough(context, "redone") })
+        : undefined,
     reload: { key: "r", label: t("frame.reload"), run: () => refresh(context) },
   };
   return isOnServer(context) ? { ...commands, ...serverCommands(context) } : commands;
@@ -119,6 +141,6 @@ function serverCommands(context: ServerContext): Commands {
     if (commands.requestDeletion) commands.requestDeletion.disabled = t("editor:deletion.requested");
   }
   const full = quotaRefusal(editor.profile, [...editor.state.files, { size: 0 }]);
-  if (commands.changeFiles && full) commands.changeFiles.disabled ??= textByCode(`error.${full.code}`, full.params);
+  if (commands.changeFiles && full) commands.changeFiles.disabled ??= t("editor:files.full");
   return commands;
 }

@@ -4,6 +4,7 @@ import { enforce } from "../../../sdk/rules/refusal.js";
 import { totalSize } from "../../../sdk/transfer/size.js";
 import type { LocalFile } from "../../../sdk/transfer/sources/types.js";
 import { quotaRefusal } from "../../../sdk/transfer/upload/quota.js";
+import { compareFiles } from "../../../sdk/transfer/verify/compare.js";
 import { showSize, t } from "../../i18n.js";
 import { ask, confirm } from "../../parts/confirm.js";
 import type { TextBlock } from "../../parts/text-view.js";
@@ -17,13 +18,30 @@ import { accessOf, edited } from "../model/work.js";
 import { withAccess } from "./access.js";
 import { flash, reload, runAction, saveIfNeeded } from "./save.js";
 
-/** Starts these uploads. A name that the draft has is skipped, unless its upload is unfinished and can go on. */
+/** Those of these files that differ from the draft's files of the same names, if the user wants them replaced. */
+async function replacements(context: ServerContext, files: LocalFile[]): Promise<LocalFile[]> {
+  const { ui, editor, server } = context;
+  const finished = files.filter(({ key }) =>
+    editor.state.files.some((row) => hasKey(key)(row) && row.status === "done"),
+  );
+  if (finished.length === 0) return [];
+  const compared = await ui.busy(t("editor:busy.scanning"), (signal) =>
+    compareFiles(server.client.session, finished, savedRecord(context), { signal }),
+  );
+  const changed = compared.flatMap(({ state, local }) => (state === "changed" && local ? local : []));
+  const action = t("editor:files.replace");
+  const text = [t("editor:files.differ"), ...changed.map(({ key }) => ({ text: key, indent: 2 }))];
+  return changed.length > 0 && (await confirm(ui, { title: action, text, action, danger: true })) ? changed : [];
+}
+
+/** Starts these uploads. A file that the draft has is skipped, unless its upload is unfinished or it is to be replaced. */
 async function sendFiles(context: ServerContext, files: LocalFile[]): Promise<void> {
   const { editor, server } = context;
+  const replacing = await replacements(context, files);
   const rows = editor.state.files;
-  const taken = files.filter(({ key }) =>
-    rows.some((row) => hasKey(key)(row) && (row.status === "done" || isRunning(row))),
-  );
+  const isTaken = ({ key }: LocalFile) =>
+    rows.some((row) => hasKey(key)(row) && (row.status === "done" || isRunning(row)));
+  const taken = files.filter((file) => isTaken(file) && !replacing.includes(file));
   const fresh = files.filter((file) => !taken.includes(file));
   if (fresh.length > 0) {
     enforce(editor.actions().changeFiles.refusal);

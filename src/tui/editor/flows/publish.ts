@@ -8,7 +8,7 @@ import type { RepoRecord } from "../../../sdk/wire/record.js";
 import { t } from "../../i18n.js";
 import { showForm } from "../../parts/form.js";
 import type { TextBlock } from "../../parts/text-view.js";
-import { isSameContent, publicSummary } from "../../record-summary.js";
+import { changesToPublic, isSameContent, publicSummary } from "../../record-summary.js";
 import { errorText, refusalText } from "../../wording.js";
 import { type ServerContext, savedRecord } from "../context.js";
 import { showOutcome } from "../dialogs/outcome.js";
@@ -23,14 +23,16 @@ export type PublishAction =
 const isSubmission = (kind: PublishAction) => kind === "submitReview" || kind === "submitAgain";
 
 /** Asks for the ticks, and for a submission the message, under a summary of the draft as the server has it. */
-function askConsent(context: ServerContext, kind: PublishAction, record: RepoRecord) {
-  const { editor, ui } = context;
+async function askConsent(context: ServerContext, kind: PublishAction, record: RepoRecord) {
+  const { editor, ui, server } = context;
+  const changes = await ui.busy(t("frame.loading"), (signal) => changesToPublic(server.client, record, signal));
   const submitting = isSubmission(kind);
   const chosen = submitting || kind === "publishToCommunity" ? chosenCommunity(editor.state) : undefined;
   const community = chosen && communityName(chosen);
   const warning = chosen && refusalText(communityWarning(chosen));
   const intro: TextBlock[] = [
     ...(warning ? [{ text: warning, look: "warning" as const }] : []),
+    ...changes,
     ...publicSummary(record, community),
   ];
   const whenPublishing = record.is_published ? "correction" : "final";
@@ -39,6 +41,7 @@ function askConsent(context: ServerContext, kind: PublishAction, record: RepoRec
     title: t(`editor:action.${kind}`),
     action: t(submitting ? "editor:release.submit" : "editor:action.publish"),
     irreversible: true,
+    subject: record.id,
     intro,
     initial: { curators: false, final: false, message: editor.reviewMessage },
     fields: () => [

@@ -23,6 +23,8 @@ export async function runAction(
   failure: TextKey,
   action: () => Promise<unknown>,
 ): Promise<void> {
+  // Editing goes on while a save waits, but nothing else may talk to the server until that has ended.
+  if (context.ui.hasTaskBehind) return context.ui.flash(t("refusal.busy"), "warning");
   context.editor.dispatch({ type: "flashed" });
   try {
     await action();
@@ -99,7 +101,8 @@ export async function saveWork(context: EditorContext, { asked = false } = {}): 
   for (;;) {
     const { state } = editor;
     try {
-      const { stored, dropped } = await ui.busy(t("frame.saving"), (signal) => editor.storage.write(state, signal));
+      const write = (signal: AbortSignal) => editor.storage.write(state, signal);
+      const { stored, dropped } = await ui.busy(t("frame.saving"), write, { yields: asked });
       const lostEarlier = asked ? [] : state.reported.filter(({ code }) => code === DROPPED_EARLIER);
       // A save that only makes room for an upload or a DOI is too early to complain of what is missing.
       const reportsAll = state.checked || asked;

@@ -39,6 +39,12 @@ function schemeLines({ path, entry }: TableFieldOf<"list">): Field[] {
   return lines.map(({ scheme, when }) => ({ kind: "text", name: scheme, path, format: { scheme }, when }));
 }
 
+/** Few people have an ISNI or a GND id, so Tab should not have to pass them on the way to the affiliations. */
+function rareIdentifiersLast(fields: Field[]): Field[] {
+  const isRare = ({ name }: Field) => name === "isni" || name === "gnd";
+  return fields.toSorted((a, b) => Number(isRare(a)) - Number(isRare(b)));
+}
+
 class FormBuilder {
   /** `release` is that of the server, where it is known. */
   constructor(private readonly release: number | undefined) {}
@@ -95,7 +101,8 @@ class FormBuilder {
     }
     if (entry.kind !== "group") return { fields: [{ ...this.field(entry), name: "value" }], blank: "" };
     const fields = this.#form(entry.fields);
-    if (entry.form === "party") return { fields, special: "party", blank: { person_or_org: { type: "personal" } } };
+    if (entry.form === "party")
+      return { fields: rareIdentifiersLast(fields), special: "party", blank: { person_or_org: { type: "personal" } } };
     const withDefault = (blank: object, part: TableField) =>
       part.kind === "term" && part.default ? withValue(blank, part.path, { id: part.default }) : blank;
     return { fields, blank: entry.fields.reduce(withDefault, {}) };

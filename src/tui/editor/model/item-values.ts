@@ -1,6 +1,7 @@
 import { faithfulMarkdown } from "../../../sdk/metadata/values/html-to-markdown.js";
 import { inferScheme, normalIdentifier } from "../../../sdk/metadata/values/identifiers.js";
 import { markdownToHtml } from "../../../sdk/metadata/values/markdown.js";
+import { splitName } from "../../../sdk/metadata/values/names.js";
 import type { Field } from "./fields.js";
 import { textAt, valueAt, withValue } from "./paths.js";
 import { textOf, withText } from "./text-formats.js";
@@ -53,4 +54,12 @@ export function itemOf(fields: readonly Field[], original: unknown, values: Valu
     if (isShown(field, item)) return withField(field, item, values[field.name], original);
     return isShown(field, original) ? withField(field, item, undefined, original) : item;
   }, original);
+}
+
+/** A person whose whole name was typed as "Family, Given" into the first of the two fields. */
+export function withSplitName(item: unknown): unknown {
+  const [family, given] = ["person_or_org.family_name", "person_or_org.given_name"];
+  const typed = textAt(item, family);
+  const name = typed.includes(",") && !textAt(item, given) ? splitName(typed) : undefined;
+  return name ? withValue(withValue(item, family, name.family_name), given, name.given_name) : item;
 }

@@ -13,6 +13,8 @@ export interface Standing {
   filesUnlocked?: boolean;
   /** The open request to delete the record. */
   deletionRequest?: RepoRequest;
+  /** What the curators last wrote on a submission that they declined. */
+  declineReason?: string;
 }
 
 /** What the server, or the file, holds. */
@@ -49,6 +51,12 @@ export interface Flash {
   aboutUploads?: boolean;
 }
 
+/** A change that can be taken back, by giving these fields their values from `before`. */
+interface Step {
+  before: Work;
+  paths: Path[];
+}
+
 export interface EditorState {
   work: Work;
   /** What `work` started from: the changes are the difference. */
@@ -61,7 +69,9 @@ export interface EditorState {
   reported: Problem[];
   /** Whether missing fields are reported. A blank form starts without, until the first save. */
   checked: boolean;
-  history: { before: Work; paths: Path[] }[];
+  history: Step[];
+  /** The steps that were undone, until the next edit. */
+  undone: Step[];
   files: FileRow[];
   flash?: Flash;
 }
@@ -69,7 +79,7 @@ export interface EditorState {
 export type EditorEvent =
   /** `from` is the work before a run of typing began. It makes the whole run one step to undo. */
   | { type: "edited"; work: Work; from?: Work; community?: CommunitySummary }
-  | { type: "undone" }
+  | { type: "undone" | "redone" }
   /** What is stored has been read again, and `work` is the result of merging the user's changes with it. */
   | { type: "rebased"; stored: Stored; work: Work }
   /** The `dropped` fields were not stored, so they stay on screen as they were typed. */
@@ -91,7 +101,18 @@ function withCommunity({ communities }: Pick<EditorState, "communities">, commun
 export function initialState(stored: Stored, checked: boolean): EditorState {
   const { work, record, community, problems = [], standing = { mayEdit: true } } = stored;
   const communities = withCommunity({ communities: {} }, community);
-  return { work, base: work, record, standing, communities, reported: problems, checked, history: [], files: [] };
+  return {
+    work,
+    base: work,
+    record,
+    standing,
+    communities,
+    reported: problems,
+    checked,
+    history: [],
+    undone: [],
+    files: [],
+  };
 }
 
 function withWork(state: EditorState, work: Work): EditorState {
@@ -121,14 +142,23 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
       const paths = changedFields(before, event.work);
       const history = paths.length > 0 ? [...earlier, { before, paths }].slice(-UNDO_STEPS) : earlier;
       const flash = state.flash?.tone === "success" ? undefined : state.flash;
-      return { ...withWork(state, event.work), history, flash, communities: withCommunity(state, event.community) };
+      return {
+        ...withWork(state, event.work),
+        history,
+        undone: [],
+        flash,
+        communities: withCommunity(state, event.community),
+      };
     }
-    case "undone": {
-      const step = state.history.at(-1);
+    case "undone":
+    case "redone": {
+      const [from, to] = event.type === "undone" ? (["history", "undone"] as const) : (["undone", "history"] as const);
+      const step = state[from].at(-1);
       if (!step) return state;
       return {
         ...withWork(state, withFieldsFrom(state.work, step.before, step.paths)),
-        history: state.history.slice(0, -1),
+        [from]: state[from].slice(0, -1),
+        [to]: [...state[to], { before: state.work, paths: step.paths }],
       };
     }
     case "rebased": {
@@ -139,7 +169,7 @@ export function reduce(state: EditorState, event: EditorEvent): EditorState {
       const history = hasLeftDraft
         ? []
         : state.history.filter(({ paths }) => !paths.some((path) => theirs.includes(path)));
-      return { ...withBase(withWork(state, event.work), event.stored), history };
+      return { ...withBase(withWork(state, event.work), event.stored), history, undone: [] };
     }
     case "saved": {
       const { sent, stored, dropped } = event;

@@ -70,12 +70,22 @@ export class ServerStorage implements RecordStorage {
   async #standingOf(record: RepoRecord, signal: AbortSignal): Promise<Standing> {
     const { access, deletion, files } = this.client;
     const mayEdit = await access.mayEdit(record, { signal });
-    if (!mayEdit || !record.is_published) return { mayEdit };
+    if (!mayEdit || !record.is_published) return { mayEdit, declineReason: await this.#declineReason(record, signal) };
     const [filesUnlocked, deletionRequest] = await Promise.all([
       record.is_draft && files.canChange(record, { signal }),
       deletionRefusal(record, this.client.profile) ? undefined : deletion.pending(record, { signal }),
     ]);
     return { mayEdit, filesUnlocked, deletionRequest };
+  }
+
+  async #declineReason({ status, parent }: RepoRecord, signal: AbortSignal): Promise<string | undefined> {
+    if (status !== "declined" || !parent.review?.id) return undefined;
+    const timeline = await this.client.requests.timeline(parent.review.id, { signal }).catch((error) => {
+      if (error instanceof AuthError || error instanceof NotFoundError) return [];
+      throw error;
+    });
+    const decider = timeline.findLast(({ kind }) => kind === "declined")?.author;
+    return timeline.findLast(({ kind, author }) => kind === "comment" && author === decider)?.text;
   }
 
   /** Only a community that was fetched by itself tells what this user may do in it. */

@@ -3,7 +3,7 @@ import type { Page } from "../../../sdk/endpoints/paging.js";
 import type { VocabularyEntry, VocabularyQuery } from "../../../sdk/endpoints/vocabularies.js";
 import { LINK_ONLY_TYPES, RECOMMENDED_LICENCES } from "../../../sdk/metadata/values/stock.js";
 import { STOCK_TERMS, type StockVocabulary, stockTermLabel } from "../../../sdk/metadata/values/terms.js";
-import { uiLanguage } from "../../i18n.js";
+import { textByCode, uiLanguage } from "../../i18n.js";
 import { matching } from "../../parts/matching.js";
 import type { Field } from "./fields.js";
 import { isObject, listAt, textAt, valueAt } from "./paths.js";
@@ -66,7 +66,10 @@ export class Terms {
   }
 
   async #find(source: string, text: string, query: VocabularyQuery): Promise<VocabularyEntry[]> {
-    const among = (entries: VocabularyEntry[]) => matching(entries, text, ({ id, title }) => [title, id]);
+    // Most servers name their resource types in English only.
+    const translated = (id: string) => (source === "resourcetypes" && textByCode(`editor:resourceType.${id}`)) || "";
+    const among = (entries: VocabularyEntry[]) =>
+      matching(entries, text, ({ id, title }) => [title, id, translated(id)]);
     if (this.stock && isStock(source)) {
       const ids: readonly string[] = query.tags === "recommended" ? RECOMMENDED_LICENCES : STOCK_TERMS[source];
       const fitting = ids.filter((id) => query.tags !== "depositable" || !LINK_ONLY_TYPES.includes(id));

@@ -26,7 +26,7 @@ const LOOKS: Partial<Record<RecordStatus, Look>> = {
   published: "success",
 };
 
-function statusBanner({ editor }: EditorContext): { label: string; text: string; look: Look } {
+export function statusBanner({ editor }: EditorContext): { label: string; text: string; look: Look } {
   const { record } = editor.state;
   if (editor.file !== undefined)
     return { label: t("editor:banner.fileLabel"), text: t("editor:banner.file"), look: "info" };
@@ -37,7 +37,9 @@ function statusBanner({ editor }: EditorContext): { label: string; text: string;
   const status = record ? statusOf(record) : "draft";
   if (record?.is_published && record.is_draft)
     return { label: statusText("correction"), text: t("editor:banner.correction"), look: "warning" };
-  return { label: statusText(status), text: t(`editor:banner.${status}`), look: LOOKS[status] ?? "info" };
+  const { declineReason } = editor.state.standing;
+  const reason = status === "declined" && declineReason && labelled(t("editor:access.reason"), declineReason);
+  return { label: statusText(status), text: reason || t(`editor:banner.${status}`), look: LOOKS[status] ?? "info" };
 }
 
 export const HEADER_ROWS = 2;

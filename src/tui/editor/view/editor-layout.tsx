@@ -1,18 +1,22 @@
+import { existsSync } from "node:fs";
 import { Box } from "ink";
-import { useMemo } from "react";
+import { useEffect, useMemo } from "react";
 import { useKeys, useQuitGuard, useScreenSize } from "../../frame/hooks.js";
 import { useStore } from "../../frame/store.js";
 import { t } from "../../i18n.js";
 import { Page, Panel } from "../../parts/page.js";
+import { Line } from "../../parts/text.js";
 import { TextView } from "../../parts/text-view.js";
 import { type Cursor, type EditorContext, isOnServer } from "../context.js";
-import { previewText } from "../dialogs/preview-text.js";
+import { previewText, shownIn } from "../dialogs/preview-text.js";
 import { type Command, commandsOf } from "../flows/commands.js";
 import { addFiles } from "../flows/files.js";
 import { mayLeave } from "../flows/leave.js";
 import { SECTIONS } from "../model/fields.js";
 import { isDirty } from "../model/state.js";
+import { isDrop, typedPaths } from "../model/typed-paths.js";
 import { FlashBanner, flashOf, HEADER_ROWS, Header } from "./banners.js";
+import { statusLine } from "./progress.js";
 import { SectionPane } from "./section-pane.js";
 import { goToProblem } from "./sections.js";
 import { Checklist, NARROW_SIDEBAR, Sidebar, sectionKey, sidebarWidth } from "./sidebar.js";
@@ -23,6 +27,8 @@ const WIDE = 110;
 const VERY_WIDE = 160;
 const SIDEBAR_ROWS = SECTIONS.length + 2;
 const LEAST_CHECKLIST_ROWS = 9;
+/** In a window with no more rows than these for the panes, the line of what is still needed gives way. */
+const LEAST_PANE_ROWS = 9;
 const PREVIEW_CHARACTERS = 1500;
 
 function SidePreview({
@@ -35,7 +41,7 @@ function SidePreview({
   height: number;
 }) {
   const { state } = editor;
-  const blocks = useMemo(() => previewText(editor, PREVIEW_CHARACTERS), [editor, state]);
+  const blocks = useMemo(() => previewText(shownIn(editor), PREVIEW_CHARACTERS), [editor, state]);
   return (
     <Panel title={t("editor:action.preview")} width={width} height={height}>
       <TextView blocks={blocks} active={false} />
@@ -49,7 +55,8 @@ function useScreenKeys(context: EditorContext, cursor: Cursor, hasLinks: boolean
   const { changeFiles } = commands;
   const chooseCommunity = commands.changeCommunity ?? commands.selectCommunity ?? commands.addToCommunity;
   const quiet = (command: Command | undefined) => command && { ...command, quiet: true };
-  const panes: Cursor["pane"][] = hasLinks ? ["sections", "fields", "flash"] : ["sections", "fields"];
+  // Tab walks through the whole form first, so the links in the banner come right after the list of sections.
+  const panes: Cursor["pane"][] = hasLinks ? ["sections", "flash", "fields"] : ["sections", "fields"];
   const cycle = (by: number) =>
     context.cursor.set({ ...cursor, pane: panes.at((panes.indexOf(cursor.pane) + by) % panes.length) ?? "fields" });
   const back = () => context.cursor.set({ ...cursor, pane: "sections" });
@@ -70,11 +77,14 @@ function useScreenKeys(context: EditorContext, cursor: Cursor, hasLinks: boolean
         run: () => goToProblem(context, { after: cursor }),
       },
       commands.undo,
+      commands.redo,
+      // Ctrl+Z is Undo here even when there is nothing to undo, so that one press too many does not suspend the program.
+      { key: "ctrl+z", run: () => {} },
       commands.preview,
       changeFiles,
       ...[chooseCommunity, commands.viewRequest, commands.share, commands.browse, commands.reload].map(quiet),
-      { key: "tab", run: () => cycle(1) },
-      { key: "shift+tab", run: () => cycle(-1) },
+      cursor.pane !== "fields" && { key: "tab", run: () => cycle(1) },
+      cursor.pane !== "fields" && { key: "shift+tab", run: () => cycle(-1) },
       { key: "left", run: back },
       cursor.pane !== "sections" && { key: "escape", label: t("frame.back"), run: back },
       {
@@ -92,8 +102,18 @@ function useScreenKeys(context: EditorContext, cursor: Cursor, hasLinks: boolean
       // A terminal that does not mark a paste types a dropped path, which starts with one of these.
       ...["/", "~", "'", '"'].map((key) => ({ key, run: () => drop(key) })),
     ],
-    { onKey: ({ name, text = "" }) => name === "paste" && drop(text) },
+    { onPaste: (text) => isDrop(text) && existsSync(typedPaths(text)[0] ?? "") && drop(text) },
   );
+}
+
+/** Takes back the message that not every file has finished, once they have. */
+function useEndOfUploads({ ui, editor }: EditorContext): void {
+  const haveFinished = editor.state.files.every(({ status }) => status === "done");
+  useEffect(() => {
+    const text = t("refusal.files_unfinished");
+    if (haveFinished && ui.message.get()?.text === text) ui.message.set(undefined);
+    if (haveFinished && editor.state.flash?.text.includes(text)) editor.dispatch({ type: "flashed" });
+  }, [haveFinished, ui, editor]);
 }
 
 /** The editor's own screen: the banners, the sections and the one that is open. */
@@ -106,13 +126,16 @@ export function EditorLayout({ context }: { context: EditorContext }) {
   const cursor: Cursor = wanted.pane === "flash" && flash.links.length === 0 ? { ...wanted, pane: "fields" } : wanted;
   useScreenKeys(context, cursor, flash.links.length > 0);
   useQuitGuard(() => mayLeave(context));
-  const height = Math.max(screen.height - 1 - HEADER_ROWS - flash.rows, 4);
+  useEndOfUploads(context);
+  const room = Math.max(screen.height - 1 - HEADER_ROWS - flash.rows, 4);
   const inFileTable = cursor.section === "files" && state.files.length > 0;
   // File names need the width more than the names of the sections do.
   const isNarrowed = inFileTable && cursor.pane !== "sections" && screen.width < WIDE;
   const left = isNarrowed ? NARROW_SIDEBAR : sidebarWidth(screen.width);
   const right = screen.width >= (inFileTable ? VERY_WIDE : WIDE) ? Math.floor((screen.width - left) * 0.36) : 0;
-  const hasChecklist = !isNarrowed && !editor.readOnly && height >= SIDEBAR_ROWS + LEAST_CHECKLIST_ROWS;
+  const hasChecklist = !isNarrowed && !editor.readOnly && room >= SIDEBAR_ROWS + LEAST_CHECKLIST_ROWS;
+  const status = room > LEAST_PANE_ROWS ? statusLine(editor, { withNeeded: !hasChecklist && !editor.readOnly }) : "";
+  const height = status ? room - 1 : room;
   const name = editor.file ?? state.record?.id ?? t("home.new");
   return (
     <Page
@@ -128,6 +151,7 @@ export function EditorLayout({ context }: { context: EditorContext }) {
         <SectionPane context={context} cursor={cursor} width={screen.width - left - right} height={height} />
         {right > 0 && <SidePreview context={context} width={right} height={height} />}
       </Box>
+      {status && <Line look="warning">{` ${status}`}</Line>}
       <FlashBanner flash={flash} active={cursor.pane === "flash"} />
     </Page>
   );

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { optionalLink } from "../../../sdk/wire/record.js";
 import { useKeys } from "../../frame/hooks.js";
 import type { Binding } from "../../frame/router.js";
-import { showNumber, showSize, t } from "../../i18n.js";
+import { showSize, t } from "../../i18n.js";
 import { copyText } from "../../parts/address.js";
 import { List } from "../../parts/list.js";
 import { matching } from "../../parts/matching.js";
@@ -15,6 +15,7 @@ import { type ServerContext, savedRecord } from "../context.js";
 import { openInBrowser } from "../dialogs/outcome.js";
 import { removeFiles, removeLabel, retryFiles } from "../flows/files.js";
 import { type FileRow, isStuck } from "../model/state.js";
+import { percentOf } from "./progress.js";
 
 const LOOKS: Record<FileRow["status"], Look> = {
   waiting: "muted",
@@ -33,11 +34,7 @@ const STATUS_SYMBOLS = {
   verifying: "…",
 };
 
-export function percentOf(bytes: number, size: number): string {
-  return `${showNumber(Math.floor((100 * bytes) / Math.max(size, 1)))}%`;
-}
-
-function progressOf({ status, bytes = 0, size }: FileRow, bar: number): string {
+export function progressOf({ status, bytes = 0, size }: FileRow, bar: number): string {
   if (status !== "uploading") {
     return `${STATUS_SYMBOLS[status]} ${t(`editor:files.status.${status}`)}`;
   }
@@ -61,7 +58,7 @@ export function filesMatching(files: readonly FileRow[], search: string): readon
 }
 
 /** What can be done with the file under the cursor, or with the selected files where there are any. */
-function fileActions(context: ServerContext, file: FileRow, selected: readonly FileRow[]): (Binding | false)[] {
+export function fileActions(context: ServerContext, file: FileRow, selected: readonly FileRow[]): (Binding | false)[] {
   const { ui, editor, server } = context;
   const targets = selected.length > 0 ? selected : [file];
   const disabled = refusalText(editor.actions().changeFiles.refusal);

@@ -1,12 +1,11 @@
 import { Box, Text } from "ink";
-import { useLayoutEffect, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import { useKeys, useOnTop } from "../../frame/hooks.js";
 import { t } from "../../i18n.js";
 import { scrollBarCell } from "../../parts/list.js";
 import { clamp, fit, widthOf, wrapText } from "../../parts/measure.js";
 import { MouseArea } from "../../parts/mouse-area.js";
 import { type Look, POINTER, SYMBOLS, styleOf } from "../../parts/text.js";
-import { editText } from "../../parts/text-buffer.js";
 import { TextField } from "../../parts/text-field.js";
 import type { Key } from "../../terminal/keys.js";
 import type { EditorContext } from "../context.js";
@@ -14,7 +13,8 @@ import type { FieldOf } from "../model/fields.js";
 import { problemText } from "../model/problems.js";
 import { textOf, withText } from "../model/text-formats.js";
 import { isDrop } from "../model/typed-paths.js";
-import { isFocusable, type Row } from "./rows.js";
+import type { Work } from "../model/work.js";
+import { isField, isFocusable, type Row } from "./rows.js";
 
 interface DrawnLine {
   row: number;
@@ -69,54 +69,17 @@ export function layOutRows(rows: readonly Row[], width: number, typing?: number)
   });
 }
 
-interface Typing {
-  field: FieldOf<"text">;
-  /** The text that started it, where Enter did not. */
-  firstKey?: Key;
-}
-
-/** Whether a key is someone typing or pasting into a row before they pressed Enter. */
-function startsTyping(row: Row | undefined, { name, text }: Key): boolean {
-  if (!row?.typing || text === undefined) return false;
-  return name === "paste" ? !isDrop(text) : row.typing.startsWith.test(text);
-}
-
 /** Types straight into the work, so that saving or a dropped line in the middle of a word loses nothing. */
-function InPlace({
-  context: { editor },
-  field,
-  firstKey,
-  onDone,
-}: Typing & { context: EditorContext; onDone(): void }) {
-  const [from] = useState(editor.work);
-  const [text, setText] = useState(() => {
-    const held = textOf(field, from);
-    return (firstKey && editText({ text: held, cursor: held.length }, firstKey)?.text) ?? held;
-  });
-  const change = (next: string) => {
-    setText(next);
-    editor.edit(withText(field, from, next), from);
+function InPlace({ context: { editor }, field }: { context: EditorContext; field: FieldOf<"text"> }) {
+  // The text is kept as it was typed, spaces and all, until something else changes the field, such as Undo.
+  const [typed, setTyped] = useState<{ text: string; from: Work; work: Work }>();
+  const held = textOf(field, editor.work);
+  const change = (text: string) => {
+    const from = typed?.work === editor.work ? typed.from : editor.work;
+    editor.edit(withText(field, editor.work, text), from);
+    setTyped({ text, from, work: editor.work });
   };
-  const start = useRef(() => firstKey && change(text));
-  useLayoutEffect(() => start.current(), []);
-  const cancel = () => {
-    // This is a step of its own, so that Undo brings the text back.
-    editor.edit(from);
-    onDone();
-  };
-  const leave = () => {
-    onDone();
-    return false;
-  };
-  useKeys([
-    { key: "enter", label: t("editor:form.done"), run: onDone },
-    { key: "escape", label: t("frame.cancel"), run: cancel },
-    {
-      key: ["up", "down", "pageup", "pagedown", "tab", "shift+tab", "ctrl+s", "ctrl+c", "f1", "wheelup", "wheeldown"],
-      run: leave,
-    },
-  ]);
-  return <TextField value={text} onChange={change} />;
+  return <TextField value={typed && textOf(field, typed.work) === held ? typed.text : held} onChange={change} />;
 }
 
 interface RowListProps {
@@ -125,39 +88,71 @@ interface RowListProps {
   /** The row under the cursor, if it is here. */
   index: number | undefined;
   onIndex(index: number): void;
+  /** Goes on to the next field, in this section or a later one. */
+  onNextField?(): void;
   active: boolean;
   width: number;
   height: number;
 }
 
+/** A terminal that does not mark a paste types a dropped path, which starts with one of these. `?` is the help. */
+const SIGNS_FOR_THE_SCREEN = /^[/~'"?!]$/;
+
+/** The keys of the row in focus. A letter is never a command here, so that typing cannot start or destroy anything. */
+function useRowKeys({ context, index, active, onNextField = () => {} }: RowListProps, row: Row | undefined): void {
+  const { ui, editor } = context;
+  /** The row on which text was typed that it cannot take. The Space or Enter after such a word must not press it. */
+  const strayText = useRef<number>(undefined);
+  if (strayText.current !== index || !active) strayText.current = undefined;
+  const goOnOnceFilled = async (opened: unknown) => (await opened) === true && onNextField();
+  const press = (afterWord: () => void) => () => {
+    if (strayText.current !== undefined) return afterWord();
+    return row?.enter && ui.perform({ ...row.enter, run: () => goOnOnceFilled(row.enter?.run()) });
+  };
+  const takes = (text: string) =>
+    !editor.readOnly && (Boolean(row && isField(row)) || !SIGNS_FOR_THE_SCREEN.test(text));
+  const onKey = ({ text }: Key) => {
+    if (text === undefined || !(takes(text) || strayText.current !== undefined)) return false;
+    if (row?.start) ui.perform({ run: () => goOnOnceFilled(row.start?.(text)) });
+    else {
+      strayText.current = index;
+      ui.flash(t("editor:form.escapeFirst"), "info");
+    }
+    return true;
+  };
+  const label = row?.enter?.label;
+  const goesOn = row !== undefined && (isField(row) || !row.enter) && !editor.readOnly;
+  useKeys(
+    [
+      goesOn
+        ? { key: "enter", label: t("frame.next"), run: onNextField }
+        : { key: "enter", label, run: press(onNextField) },
+      row?.enter && { key: "space", label: goesOn ? label : undefined, run: press(() => {}) },
+      ...(row?.keys ?? []),
+    ],
+    { active, onKey, wouldType: takes, onPaste: (text) => !isDrop(text) && Boolean(row?.paste?.(text)) },
+  );
+}
+
 /** A section's rows. They scroll by lines, and an arrow past either end is passed on. */
-export function RowList({ context, rows, index, onIndex, active, width, height }: RowListProps) {
-  const [typing, setTyping] = useState<Typing>();
+export function RowList(props: RowListProps) {
+  const { context, rows, index, onIndex, active, width, height } = props;
   const top = useRef(0);
   const current = index === undefined ? undefined : rows[index];
-  const field = active && typing?.field === current?.typed ? typing?.field : undefined;
+  const onTop = useOnTop();
+  const field = active && onTop ? current?.typed : undefined;
   const lines = layOutRows(rows, width, field && index);
   const stops = rows.flatMap((row, at) => (isFocusable(row) ? [at] : []));
   const go = (to: number | undefined) => to !== undefined && to !== index && void onIndex(to);
-  const typed = current?.typed;
-  const enter = typed ? { label: t("home.edit"), run: () => setTyping({ field: typed }) } : current?.enter;
-  const onKey = (key: Key) => {
-    if (!startsTyping(current, key)) return false;
-    if (typed) setTyping({ field: typed, firstKey: key });
-    else context.ui.perform({ run: () => current?.typing?.start?.(key.text ?? "") });
-    return true;
-  };
-  const wouldType = (name: string) => startsTyping(current, { name, text: name === "space" ? " " : name });
-  const onTop = useOnTop();
+  useRowKeys(props, current);
   useKeys(
     [
       { key: "down", run: () => go(stops.find((at) => at > (index ?? -1))) },
       { key: "up", run: () => go(stops.findLast((at) => at < (index ?? 0))) },
       { key: ["home", "pageup"], run: () => go(stops[0]) },
       { key: ["end", "pagedown"], run: () => go(stops.at(-1)) },
-      ...(field ? [] : [enter && { ...enter, key: ["enter", "space"] }, ...(current?.keys ?? [])]),
     ],
-    { active, onKey, wouldType },
+    { active },
   );
   // The notes before the first stop and after the last come into sight with it.
   const from = index === stops[0] ? 0 : lines.findIndex(({ row }) => row === index);
@@ -170,15 +165,14 @@ export function RowList({ context, rows, index, onIndex, active, width, height }
     const clicked = lines[first + line]?.row ?? -1;
     const row = rows[clicked];
     if (!row || !isFocusable(row) || (field && clicked === index)) return undefined;
-    setTyping(undefined);
     onIndex(clicked);
     const isControl = row.label === undefined || row.isButton;
-    return isControl || (active && clicked === index) ? "enter" : undefined;
+    return isControl || (active && clicked === index) ? "space" : undefined;
   };
   return (
     <MouseArea flexDirection="column" height={height} flexShrink={0} onClick={click}>
       {lines.slice(first, first + height).map((line, at) => {
-        const here = active && (onTop || field !== undefined) && line.row === index && line.first === true;
+        const here = active && onTop && line.row === index && line.first === true;
         const changed = line.first && rows[line.row]?.changed;
         const label = line.label === undefined ? "" : `${fit(line.label, labelWidth)} ${changed ? "•" : " "} `;
         const room = width - 3 - widthOf(label);
@@ -189,12 +183,7 @@ export function RowList({ context, rows, index, onIndex, active, width, height }
             </Box>
             <Box width={room} flexShrink={0}>
               {here && field ? (
-                <InPlace
-                  context={context}
-                  field={field}
-                  firstKey={typing?.firstKey}
-                  onDone={() => setTyping(undefined)}
-                />
+                <InPlace key={field.path} context={context} field={field} />
               ) : (
                 <Text {...styleOf(line.look)} inverse={here}>
                   {fit(line.text, room)}

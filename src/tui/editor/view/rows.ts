@@ -2,13 +2,15 @@ import type { Problem } from "../../../sdk/errors.js";
 import type { Binding } from "../../frame/router.js";
 import { t } from "../../i18n.js";
 import type { Look } from "../../parts/text.js";
+import { showText } from "../../parts/text-screen.js";
 import type { EditorContext } from "../context.js";
 import { checkAlone, recordList } from "../dialogs/edited-list.js";
 import { showItemForm } from "../dialogs/item-form.js";
-import { editItem, editList } from "../dialogs/list.js";
+import { editList } from "../dialogs/list.js";
 import { editRichText, editRichTextOutside } from "../dialogs/rich-text.js";
 import { pickTerm } from "../dialogs/search.js";
 import type { Command } from "../flows/commands.js";
+import { takesAsPeople } from "../flows/people.js";
 import { hintOf, labelOf, listLines, valueText } from "../model/field-text.js";
 import type { Field, FieldOf } from "../model/fields.js";
 import { isEmpty, isSame, type Path, valueAt } from "../model/paths.js";
@@ -28,12 +30,18 @@ export interface Row {
   problems?: Problem[];
   /** Under the section, while the cursor is on it. */
   hint?: string;
-  /** What Enter does. A row with neither this nor `typed` is a note, which the cursor skips. */
+  /** What Space does, and Enter too on a button or a choice. A row with neither this nor `typed` is a note. */
   enter?: Binding;
   /** Edited in place. */
   typed?: FieldOf<"text">;
-  /** Takes typing that starts with no Enter before it. A field that is edited in place needs no `start`. */
-  typing?: { startsWith: RegExp; start?(text: string): unknown };
+  /** For a field that is filled in through a dialog: opens that with what was typed. */
+  start?(text: string): unknown;
+  /** Returns whether it took a paste as more than typing. */
+  paste?(text: string): boolean;
+  /** For a list: its entries on at most so many lines, and a last line that counts the rest. */
+  linesUpTo?(most: number): string[];
+  /** Shows the whole value to someone who may not change it. */
+  view?(): unknown;
   keys?: (Binding | false | undefined)[];
   /** A button knows by itself when it is disabled, and one click presses it. */
   isButton?: boolean;
@@ -43,12 +51,11 @@ export interface Row {
 
 export const isFocusable = (row: Row) => Boolean(row.enter ?? row.typed ?? row.problems?.length);
 
-// Shortcuts are digits, signs and small ASCII letters. They give way where there is nothing to do but type.
-const ANY_CHARACTER = /^[^?\s]/;
-const ANY_LETTER = /^\p{L}/u;
-const NO_SHORTCUT = /^(?![a-z])\p{L}/u;
+/** Whether a row holds a value that is typed or searched for, as opposed to a button, a choice or a note. */
+export const isField = (row: Row) => Boolean(row.typed ?? row.start ?? row.view);
 
-function open(context: EditorContext, field: Field, typed?: string): unknown {
+/** Gives `true` once the field is filled in, so that the cursor can go on. */
+async function open(context: EditorContext, field: Field, typed?: string): Promise<unknown> {
   const { editor } = context;
   const [title, { path }] = [labelOf(field), field];
   switch (field.kind) {
@@ -58,8 +65,11 @@ function open(context: EditorContext, field: Field, typed?: string): unknown {
       return editor.set(path, !valueAt(editor.work, path));
     case "list":
       return editList(context, field, recordList(context, path), typed);
-    case "term":
-      return pickTerm(context, title, field, typed).then((picked) => picked && editor.set(path, picked.value));
+    case "term": {
+      const picked = await pickTerm(context, title, field, typed);
+      if (picked) editor.set(path, picked.value);
+      return picked !== undefined;
+    }
     case "group":
       return showItemForm(context, {
         title,
@@ -68,6 +78,7 @@ function open(context: EditorContext, field: Field, typed?: string): unknown {
         check: (item) => checkAlone(context, path, item),
         keep: (next) => editor.set(path, next),
         asKept: (value) => ({ path, value }),
+        typed,
         editList,
       });
     default:
@@ -75,21 +86,13 @@ function open(context: EditorContext, field: Field, typed?: string): unknown {
   }
 }
 
-function typingOn(context: EditorContext, field: Field): Row["typing"] {
-  const isBlank = isEmpty(valueAt(context.editor.work, field.path));
-  const start = (text: string) => open(context, field, text);
-  if (field.kind === "text") return { startsWith: isBlank ? ANY_CHARACTER : NO_SHORTCUT };
-  if (field.kind === "html") return isBlank ? { startsWith: ANY_CHARACTER, start } : undefined;
-  if (field.kind === "term") return { startsWith: ANY_LETTER, start };
-  const isPicked = field.kind === "list" && field.item.source !== undefined;
-  return isPicked ? { startsWith: isBlank ? ANY_LETTER : NO_SHORTCUT, start } : undefined;
-}
-
-/** The row for a user who may only look: whatever would change it tells why it cannot. */
+/** The row for a user who may only look: a field opens to be read, and whatever would change it tells why it cannot. */
 export function readOnlyRow(row: Row, disabled: string): Row {
   if (row.isButton || !(row.enter ?? row.typed)) return row;
-  const enter = { label: t("home.edit"), run: () => {}, ...row.enter, disabled };
-  return { ...row, enter, typed: undefined, typing: undefined, keys: [] };
+  const enter = row.view
+    ? { label: t("editor:browser.open"), run: row.view }
+    : { label: t("home.edit"), run: () => {}, disabled };
+  return { ...row, enter, typed: undefined, start: undefined, paste: undefined, hint: undefined, keys: [] };
 }
 
 export function clearKey({ editor }: EditorContext, path: Path): Binding | false {
@@ -103,39 +106,58 @@ export function clearKey({ editor }: EditorContext, path: Path): Binding | false
   );
 }
 
+function hintFor(field: Field): string {
+  const isPeople = field.kind === "list" && field.item.special === "party";
+  const how = field.kind === "list" ? t("editor:list.typeToAdd") : undefined;
+  return (
+    [hintOf(field), how, isPeople && t("editor:people.paste")].filter(Boolean).join(" ") || t("editor:form.justType")
+  );
+}
+
 export function fieldRow(context: EditorContext, field: Field): Row {
   const { work, terms, state } = context.editor;
   const { path, kind } = field;
   const text = kind === "list" ? undefined : valueText(field, work, terms).slice(0, 600).replace(/\s+/g, " ");
-  const typing = typingOn(context, field);
-  const takesShortcuts = !typing?.startsWith.test("a");
+  const linesUpTo = field.kind === "list" ? (most?: number) => listLines(field, work, terms, most) : undefined;
+  const wholeValue = () => linesUpTo?.(Number.POSITIVE_INFINITY) ?? [valueText(field, work, terms)];
   const isNeededForDoi = path === "metadata.publisher" && context.editor.doiChoice === "managed";
+  const isPeople = field.kind === "list" && field.item.special === "party";
   return {
     label: labelOf(field),
     required: field.required || isNeededForDoi,
-    typing,
     changed: !isSame(valueAt(work, path), valueAt(state.base, path)),
-    lines: field.kind === "list" ? listLines(field, work, terms) : text ? [text] : [],
+    lines: linesUpTo?.() ?? (text ? [text] : []),
+    linesUpTo,
     wrap: kind === "list" ? 1 : 3,
     path,
-    hint: [hintOf(field), !takesShortcuts && t("editor:form.justType")].filter(Boolean).join(" "),
+    hint: hintFor(field),
     typed: field.kind === "text" ? field : undefined,
+    start: kind === "text" || kind === "flag" ? undefined : (typed) => open(context, field, typed),
+    paste: isPeople ? (pasted) => takesAsPeople(context, field, recordList(context, path), pasted) : undefined,
+    view: context.editor.readOnly && (() => showText(context.ui, labelOf(field), wholeValue())),
     enter: kind === "text" ? undefined : { label: t("home.edit"), run: () => open(context, field) },
     keys: [
-      field.kind === "list" &&
-        takesShortcuts && {
-          key: "a",
-          label: t("editor:list.add"),
-          run: () => editItem(context, field, recordList(context, path)),
-        },
       kind === "html" && {
-        key: takesShortcuts ? ["e", "ctrl+o"] : "ctrl+o",
+        key: "ctrl+o",
         label: t("frame.openEditor"),
         run: () => editRichTextOutside(context, field),
       },
-      clearKey(context, path),
+      kind !== "text" && clearKey(context, path),
     ],
   };
+}
+
+/** The rows with their lists made longer, from the top, until `free` more lines are used. */
+export function withLongerLists(rows: readonly Row[], free: number): Row[] {
+  let left = free;
+  return rows.map((row) => {
+    if (!row.linesUpTo || left <= 0) return row;
+    const room = row.lines.length + left;
+    const all = row.linesUpTo(room);
+    const lines = all.length > room ? row.linesUpTo(room - 1) : all;
+    left = room - lines.length;
+    return { ...row, lines };
+  });
 }
 
 /** A disabled button has round brackets, which show without colour too. */
@@ -151,9 +173,10 @@ export function buttonRows(...commands: (Command | false | undefined)[]): Row[] 
     }));
 }
 
+/** A choice that cannot be made has a dash in its box, unless it is the one that holds now. */
 export function choiceRow(mark: string, text: string, binding: Omit<Binding, "label">, more?: Partial<Row>): Row {
   return {
-    lines: [binding.disabled ? `${mark} (${text})` : `${mark} ${text}`],
+    lines: [`${binding.disabled ? mark.replace(" ", "–") : mark} ${text}`],
     look: binding.disabled ? "muted" : undefined,
     enter: { ...binding, label: t("frame.choose") },
     ...more,

@@ -10,8 +10,8 @@ import { type EditorContext, isOnServer, type PaneProps } from "../context.js";
 import { SECTIONS, type SectionName } from "../model/fields.js";
 import { FileTable, fileHint, filesMatching } from "./file-table.js";
 import { layOutRows, RowList } from "./row-list.js";
-import { isFocusable, noteRow } from "./rows.js";
-import { rowsOf } from "./sections.js";
+import { isField, isFocusable, noteRow, withLongerLists } from "./rows.js";
+import { goToRow, rowsOf } from "./sections.js";
 
 /** What a panel's border and padding take. */
 const FRAME = { width: 4, height: 2 };
@@ -42,6 +42,7 @@ function OpenSection({ context, cursor, width, height }: PaneProps) {
   const inTable = files.length > 0 && index >= rows.length;
   const isSearchOpen = cursor.row >= rows.length && search !== "";
   const go = (row: number) => context.cursor.set({ ...cursor, pane: "fields", row });
+  const here = { ...cursor, row: index };
   /** Past either end of a section, the cursor walks into its neighbour. */
   const step = (by: 1 | -1) => {
     const row = by > 0 ? stops.find((at) => at > index) : stops.findLast((at) => at < index);
@@ -53,6 +54,8 @@ function OpenSection({ context, cursor, width, height }: PaneProps) {
     [
       { key: ["down", "wheeldown"], run: () => step(1) },
       { key: ["up", "wheelup"], run: () => step(-1) },
+      { key: "tab", run: () => goToRow(context, here, 1, isFocusable) },
+      { key: "shift+tab", run: () => goToRow(context, here, -1, isFocusable) },
     ],
     { active },
   );
@@ -70,7 +73,8 @@ function OpenSection({ context, cursor, width, height }: PaneProps) {
     <Panel title={t(`editor:section.${cursor.section}`)} focused={active} width={width} height={height}>
       <RowList
         context={context}
-        rows={rows}
+        rows={withLongerLists(rows, rowsHeight - layOutRows(rows, inner.width).length)}
+        onNextField={() => goToRow(context, here, 1, isField)}
         index={inTable ? undefined : index}
         onIndex={go}
         active={active && !inTable && !isSearchOpen}
@@ -109,7 +113,10 @@ function restingRows(context: EditorContext, section: SectionName) {
 /** The open section and, in a tall terminal, as many of those after it as fit. */
 export function SectionPane({ context, cursor, width, height }: PaneProps) {
   const innerWidth = width - FRAME.width;
-  const needed = layOutRows(rowsOf(context, cursor.section), innerWidth).length + FRAME.height + MAX_HINT_ROWS;
+  const needed =
+    layOutRows(withLongerLists(rowsOf(context, cursor.section), height), innerWidth).length +
+    FRAME.height +
+    MAX_HINT_ROWS;
   const sharesPane = height >= TALL && !hasFileTable(context, cursor.section);
   const following = sharesPane ? SECTIONS.slice(SECTIONS.findIndex(({ name }) => name === cursor.section) + 1) : [];
   const panels: ReactNode[] = [];

@@ -16,6 +16,7 @@ import { editEmbargo, setAccess } from "../flows/access.js";
 import { commandsOf } from "../flows/commands.js";
 import { chooseDoi } from "../flows/doi.js";
 import { toggleMetadataOnly } from "../flows/files.js";
+import { peopleCommands } from "../flows/people.js";
 import { fieldAt } from "../model/field-text.js";
 import { FILE_FIELDS, SECTIONS, type SectionName } from "../model/fields.js";
 import { isShown } from "../model/item-values.js";
@@ -23,6 +24,7 @@ import { isWithin } from "../model/paths.js";
 import { sectionOf } from "../model/problems.js";
 import { chosenCommunity } from "../model/state.js";
 import { accessOf } from "../model/work.js";
+import { uploadProgress } from "./progress.js";
 import {
   afterGap,
   buttonRows,
@@ -64,11 +66,11 @@ function filesRows(context: EditorContext): Row[] {
     maxSize: showSize(maxStorage),
   };
   const full = files.length >= maxFiles || bytes >= maxStorage;
-  return [
-    ...(enabled ? [noteRow(t("editor:files.storage", used), full ? "warning" : "muted")] : []),
-    ...buttonRows(commands.changeFiles, commands.importFiles),
-    ...toggle,
-  ];
+  const progress = uploadProgress(files);
+  const usage = progress
+    ? noteRow(progress, "info")
+    : noteRow(t("editor:files.storage", used), full ? "warning" : "muted");
+  return [...(enabled ? [usage] : []), ...buttonRows(commands.changeFiles, commands.importFiles), ...toggle];
 }
 
 function customRows(context: EditorContext): Row[] {
@@ -224,6 +226,7 @@ function actionRows(context: EditorContext): Row[] {
 }
 
 const OWN_ROWS: Partial<Record<SectionName, (context: EditorContext) => Row[]>> = {
+  people: (context) => afterGap(buttonRows(...peopleCommands(context))),
   files: filesRows,
   venue: customRows,
   doi: doiRows,
@@ -250,6 +253,19 @@ export function rowsOf(context: EditorContext, name: SectionName): Row[] {
       ),
     ),
   ];
+}
+
+/** Moves the cursor to the nearest row that `isStop`, in this section or in another. It gives `false` where there is none. */
+export function goToRow(context: EditorContext, from: Cursor, by: 1 | -1, isStop: (row: Row) => boolean): boolean {
+  const start = SECTIONS.findIndex(({ name }) => name === from.section);
+  for (const { name } of by > 0 ? SECTIONS.slice(start) : SECTIONS.slice(0, start + 1).reverse()) {
+    const isAhead = (at: number) => name !== from.section || (at - from.row) * by > 0;
+    const row = rowsOf(context, name)[by > 0 ? "findIndex" : "findLastIndex"]((one, at) => isAhead(at) && isStop(one));
+    if (row < 0) continue;
+    context.cursor.set({ pane: "fields", section: name, row });
+    return true;
+  }
+  return false;
 }
 
 /** Moves the cursor to the first problem of a section, or else to the next one after the cursor, errors first. */

@@ -1,5 +1,4 @@
 import { Text } from "ink";
-import { totalSize } from "../../../sdk/transfer/size.js";
 import { useKeys, useOnTop } from "../../frame/hooks.js";
 import { showNumber, t } from "../../i18n.js";
 import { useWindow } from "../../parts/list.js";
@@ -8,12 +7,10 @@ import { MouseArea } from "../../parts/mouse-area.js";
 import { Panel } from "../../parts/page.js";
 import { Banner, Line, type Look, POINTER, SYMBOLS, styleOf } from "../../parts/text.js";
 import type { PaneProps } from "../context.js";
-import { labelOf } from "../model/field-text.js";
 import { SECTIONS, type SectionName } from "../model/fields.js";
-import { isWithin } from "../model/paths.js";
-import { countBySection, type ProblemCount, sectionOf } from "../model/problems.js";
+import { countBySection, type ProblemCount } from "../model/problems.js";
 import { type FileRow, isRunning, isStuck } from "../model/state.js";
-import { percentOf } from "./file-table.js";
+import { percentSent, stillNeeded } from "./progress.js";
 
 const BADGE = 4;
 /** In this width, it shows only the sections' numbers. */
@@ -30,9 +27,7 @@ function filesBadge(files: readonly FileRow[]): [string, Look] {
   const stuck = files.filter(isStuck).length;
   if (stuck > 0) return [SYMBOLS.error + showNumber(stuck), "error"];
   if (running.length === 0) return [files.length > 0 ? showNumber(files.length) : "", "muted"];
-  const begun = files.filter(({ bytes, local }) => bytes !== undefined || local);
-  const sent = totalSize(begun.map(({ status, bytes = 0, size }) => ({ size: status === "done" ? size : bytes })));
-  return [percentOf(sent, totalSize(begun)), "info"];
+  return [percentSent(files), "info"];
 }
 
 export function sidebarWidth(screen: number): number {
@@ -104,11 +99,7 @@ export function Sidebar({ context, cursor, width, height }: PaneProps) {
 
 /** Under the sections in a tall terminal: the fields that must still be filled in or put right before publishing. */
 export function Checklist({ context: { editor }, width, height }: Omit<PaneProps, "cursor">) {
-  const labelOfProblem = ({ field }: { field: string }) => {
-    const holder = editor.fields.find(({ path }) => isWithin(field, path));
-    return holder ? labelOf(holder) : t(`editor:section.${sectionOf(field)}`);
-  };
-  const labels = [...new Set(editor.errorsLeft.map(labelOfProblem))];
+  const labels = stillNeeded(editor);
   return (
     <Panel title={t("editor:checklist.title")} width={width} height={height}>
       {labels.length === 0 && (

@@ -1,4 +1,5 @@
 import { requestParties } from "../../sdk/endpoints/requests.js";
+import { valueAt } from "../../sdk/metadata/values/objects.js";
 import type { RepoRequest } from "../../sdk/wire/schemas.js";
 import { t, textByCode } from "../i18n.js";
 import type { Look } from "../parts/text.js";
@@ -36,7 +37,18 @@ export function stateOf({ status }: Pick<RepoRequest, "status">): string {
   return textByCode(`request.states.${status}`) ?? status;
 }
 
+/** The command line names a community by its slug, which commands take. A person knows it by its title. */
+function titleOr(name: string, expanded: unknown): string {
+  const title = valueAt(expanded, "metadata.title");
+  return typeof title === "string" && title ? title : name;
+}
+
 export function partiesOf(request: RepoRequest): { from: string; to: string } {
   const { from, to } = requestParties(request);
-  return { from, to: Object.keys(request.receiver ?? {}).length > 0 ? to : t("request.staff") };
+  const { expanded, receiver } = request;
+  const hasReceiver = Object.keys(receiver ?? {}).length > 0;
+  return {
+    from: titleOr(from, expanded?.created_by),
+    to: hasReceiver ? titleOr(to, expanded?.receiver) : t("request.staff"),
+  };
 }

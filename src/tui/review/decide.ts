@@ -10,7 +10,7 @@ import { isSameContent, publicSummary } from "../record-summary.js";
 import { effectOf, isFinal, partiesOf } from "./request-text.js";
 
 /** The record that accepting acts on, as it is now. A submission publishes the draft; all else concerns what is published. */
-async function recordOf(client: RepoClient, request: RepoRequest, signal: AbortSignal) {
+export async function recordOf(client: RepoClient, request: RepoRequest, signal: AbortSignal) {
   const id = request.topic?.record;
   if (id === undefined) return undefined;
   if (request.type === "community-submission") return client.drafts.get(id, { signal });
@@ -43,6 +43,7 @@ export async function decide(ui: Ui, client: RepoClient, request: RepoRequest, a
     title: t(`request.actions.${action}`),
     action: t(`request.actions.${action}`),
     irreversible: true,
+    subject: request.id,
     intro: effect ? [effect, ...about] : about,
     initial: { understood: false, message: "" },
     fields: () => [
