@@ -95,7 +95,20 @@ test("a whole record takes at most 70 keys that are not text", async () => {
   }
   await type([esc, "f", path.join(folder({ "a.csv": "1" }), "a.csv"), enter], "✓ done");
   await type(
-    [esc, "4", "ponds, mites", tab, ...times(5, tab), "European Comm", enter, "TIDES", enter, esc],
+    [
+      esc,
+      "4",
+      "ponds, mites",
+      tab,
+      ...times(4, tab),
+      "Pond Institute",
+      tab,
+      "European Comm",
+      enter,
+      "TIDES",
+      enter,
+      esc,
+    ],
     /Funding.*European/,
   );
   await type([esc, "5", tab, "supplement to", enter, "10.1234/abcd", esc], /Related works.*Is supplement/);
@@ -118,7 +131,6 @@ test("a whole record takes at most 70 keys that are not text", async () => {
     access: { embargo: { until: "2099-01-01" } },
     files: { count: 1 },
   });
-  console.log("KEYS", keys);
 });
 
 test("editing goes on while a save waits out an outage", async () => {

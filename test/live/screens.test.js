@@ -121,7 +121,7 @@ describe("the home screen", () => {
     await screen.press(KEY.enter, KEY.enter);
     await screen.gone("[My records]");
     await screen.see(metadata.title, "Resource type");
-    await screen.press("q");
+    await screen.press(KEY.escape, "q");
     await screen.see("[My records]");
     await screen.press("s");
     await screen.see("[People (1)]", id);

@@ -56,5 +56,5 @@ export async function openScreen(draw, { columns = 80, rows = 24, locale = "en_U
   ui.ended.then(close, close);
   ui.screen((done) => draw(done, ui)).then(close);
   await ui.press([]);
-  return watchable(screen, 6_000);
+  return watchable(screen, 20_000);
 }

@@ -11,7 +11,7 @@ import { textOf, withText } from "../editor/model/text-formats.js";
 import { keepUnsavedWork, openContext } from "../editor/open.js";
 import { statusBanner } from "../editor/view/banners.js";
 import { fileActions, progressOf } from "../editor/view/file-table.js";
-import { statusLine } from "../editor/view/progress.js";
+import { labelOfProblem, statusLine } from "../editor/view/progress.js";
 import { isFocusable, type Row } from "../editor/view/rows.js";
 import { rowsOf } from "../editor/view/sections.js";
 import type { Binding } from "../frame/router.js";
@@ -55,7 +55,7 @@ function entryOf({ context, questions }: Sitting, row: Row, label: string | unde
 function fileEntries(context: EditorContext): Binding[] {
   if (!isOnServer(context)) return [];
   return context.editor.state.files.map((file) => ({
-    label: [file.key, showSize(file.size), progressOf(file, 0).trim()].join(" · "),
+    label: [file.key, showSize(file.size), progressOf(file, 0).replace(/^\S? +/, "")].join(" · "),
     run: () =>
       showActions(
         context.ui,
@@ -116,7 +116,7 @@ function mainMenu(sitting: Sitting) {
   ];
   const firstProblemIn = (section: SectionName) => {
     const problem = editor.problems.find(({ field }) => sectionOf(field, editor.fields) === section);
-    return problem && problemText(problem);
+    return problem && labelled(labelOfProblem(editor, problem), problemText(problem));
   };
   const sections = SECTIONS.map(({ name }) => ({
     label: [t(`editor:section.${name}`), firstProblemIn(name)].filter(Boolean).join(" – "),

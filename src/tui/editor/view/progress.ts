@@ -29,13 +29,15 @@ export function uploadProgress(files: readonly FileRow[]): string | undefined {
   return labelled(t("editor:files.progress"), [percentSent(files), showSize(totalSize(uploads)), done].join(" · "));
 }
 
+/** The label of the field that has a problem, or else of its section. */
+export function labelOfProblem({ fields }: Editor, { field }: { field: string }): string {
+  const holder = fields.find(({ path }) => isWithin(field, path));
+  return holder ? labelOf(holder) : t(`editor:section.${sectionOf(field)}`);
+}
+
 /** The labels of the fields that must be filled in or put right before publishing. */
 export function stillNeeded(editor: Editor): string[] {
-  const labels = editor.errorsLeft.map(({ field }) => {
-    const holder = editor.fields.find(({ path }) => isWithin(field, path));
-    return holder ? labelOf(holder) : t(`editor:section.${sectionOf(field)}`);
-  });
-  return [...new Set(labels)];
+  return [...new Set(editor.errorsLeft.map((problem) => labelOfProblem(editor, problem)))];
 }
 
 export function statusLine(editor: Editor, { withNeeded }: { withNeeded: boolean }): string {
