@@ -63,7 +63,7 @@ describe("the same work", () => {
     ],
     [
       "thesis.ris",
-      "\ufeffTY  - THES\r\nTI  - Mites\r\nAU  - Lee, Ann\r\nPY  - 2018\r\nPB  - Pond University\r\nKW  - mites\r\nKW  - ponds\r\nER  -",
+      "\ufeffTY  - THES\r\nTI  - Mites\r\nAU  - Lee, Ann\r\nPY  - 2018\r\nPB  - Pond University\r\nKW  - mites\r\nKW\u00a0 – ponds\r\nER  -",
       { type: "publication-dissertation", thesis: { university: "Pond University" }, keywords: ["mites", "ponds"] },
     ],
     [

@@ -1,4 +1,5 @@
 // Takes a byline apart as it is pasted from a manuscript: first the names with their marks, then a note for each mark.
+
 import {
   FOOTNOTE_SIGNS,
   INITIALS,
@@ -7,6 +8,7 @@ import {
   namesIn,
   SUFFIX,
 } from "../metadata/values/names.js";
+import { plainText } from "../text.js";
 
 /** One author, whose name is still as it was written. A list of ORCIDs gives no names. */
 export interface BylineEntry {
@@ -164,7 +166,7 @@ function detachLetters(authors: Piece[], notes: Map<string, string>): void {
 }
 
 export function parseByline(text: string): BylineEntry[] {
-  const all = text
+  const all = plainText(text.replace(/\r/g, "\n"))
     .normalize("NFC")
     .split(/[\r\n]+/)
     .map((line) =>

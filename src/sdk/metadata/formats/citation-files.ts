@@ -17,8 +17,8 @@ function bibtexCitations(text: string): Record<string, unknown>[] {
 }
 
 function risCitations(text: string): Record<string, unknown>[] {
-  // Some exports end without the space and the line break that the last tag should have.
-  const complete = text.replace(/\r\n?/g, "\n").replace(/^ER {2}-\s*$/gm, "ER  - \n");
+  // The parser passes over a line whose tag is not spelt exactly, as after a paste, or the last one without its space.
+  const complete = `${text.replace(/\r\n?/g, "\n").replace(/^([A-Z][A-Z\d])[ \u00a0]{1,2}\p{Pd}[ \u00a0]?/gmu, "$1  - ")}\n`;
   return plugins.input.chain(complete, { forceType: "@ris/file", generateGraph: false });
 }
 

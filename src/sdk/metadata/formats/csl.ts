@@ -90,7 +90,7 @@ function resourceType(type: Leaf | undefined): Tree {
 function date(entry: MapReader): Leaf | undefined {
   const [first] = listOf(entry.take("date-parts"));
   const parts = listOf(first).filter((part): part is Leaf => part instanceof Leaf && part.text !== "");
-  const padded = parts.map((part) => part.with(part.text.padStart(2, "0")));
+  const padded = parts.map((part) => part.with(String(part.value).padStart(2, "0")));
   return joinedText(padded, "-") ?? entry.text("raw", "literal");
 }
 
