@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import type { Readable } from "node:stream";
-import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from "undici";
+// This is the package's own entry. Under the bare name, Bun gives a stand-in whose dispatchers cannot send.
+import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from "undici/index.js";
 import { type ProxyServer, withoutBrackets } from "./proxy.js";
 import type { Transport } from "./transport.js";
 
