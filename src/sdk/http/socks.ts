@@ -1,6 +1,6 @@
 // undici has a SOCKS5 agent too, but it is experimental and prints a warning that says so.
 import { SocksClient } from "socks";
-import { buildConnector } from "undici";
+import { buildConnector } from "undici/index.js";
 import { NetworkError } from "../errors.js";
 import { type ProxyServer, withoutBrackets } from "./proxy.js";
 
