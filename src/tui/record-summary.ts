@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { RepoClient } from "../sdk/client.js";
 import { changedFields, withLines } from "../sdk/deposit/changes.js";
 import { summarize } from "../sdk/deposit/plan/summary.js";
-import { publishedSide } from "../sdk/endpoints/locate.js";
 import { toBody } from "../sdk/metadata/body.js";
 import type { Profile } from "../sdk/profile.js";
 import { type AccessState, accessStatus, liftedEmbargo } from "../sdk/rules/access.js";
@@ -14,7 +12,7 @@ import type { Look } from "./parts/text.js";
 import type { TextBlock } from "./parts/text-view.js";
 import { firstFew } from "./wording.js";
 
-const MOST_CREATORS = 10;
+const MAX_CREATORS = 10;
 const DIFF_LOOKS: Record<string, Look> = { "+": "success", "-": "error" };
 
 export const labelled = (label: string, value: string) => t("editor:form.pair", { label, value });
@@ -47,7 +45,7 @@ export function publicSummary(record: RepoRecord, community?: string): TextBlock
   const { label, lines } = accessTexts(access);
   return [
     { text: title, look: "strong" },
-    firstFew(creators, String, MOST_CREATORS).join("; "),
+    firstFew(creators, String, MAX_CREATORS).join("; "),
     { text: labelled(label, lines[0] ?? ""), look: "warning" },
     licenceNames.length > 0
       ? labelled(t("editor:field.licences"), licenceNames.join("; "))
@@ -79,15 +77,14 @@ function fileChanges(before: RepoRecord, after: RepoRecord): TextBlock[] {
 
 /** What a correction or a new version changes in the published record. It is empty for a first publication. */
 export async function changesToPublic(
-  client: RepoClient,
   draft: RepoRecord,
-  signal: AbortSignal,
+  published: RepoRecord | undefined,
+  profile: Profile,
 ): Promise<TextBlock[]> {
-  const published = await publishedSide(client.session, draft, { signal });
   if (!published) return [];
   // Each version has a DOI of its own, which is no news.
   const bodyOf = (record: RepoRecord) => ({ ...toBody(record), ...(!draft.is_published && { pids: {} }) });
-  const fields = await changeBlocks(bodyOf(published), bodyOf(draft), client.profile);
+  const fields = await changeBlocks(bodyOf(published), bodyOf(draft), profile);
   const changes = [...fields, ...fileChanges(published, draft)];
   return [
     { text: t("editor:release.changes"), look: "accent" },

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createClient } from "../../src/sdk/client.js";
 import { toBody } from "../../src/sdk/metadata/body.js";
 import { folder, writeFiles } from "../support/folder.js";
@@ -153,6 +153,23 @@ test("editing goes on while a save waits out an outage", async () => {
   expect((await saved()).title).toBe("Start one two three");
 });
 
+test("editing goes on while a server takes the request and stays silent", async () => {
+  let silence;
+  const fetch = async (...request) => silence?.then(() => globalThis.fetch(...request)) ?? globalThis.fetch(...request);
+  const { screen } = await openDraft(
+    { title: "Start" },
+    {},
+    createClient({ url: server.url, token: server.token, fetch }),
+  );
+  let answer;
+  silence = new Promise((resolve) => (answer = resolve));
+  const typing = screen.press(" one", SAVE, " two");
+  await vi.waitFor(() => screen.see(/Title \* +• Start one two/), 20_000);
+  answer();
+  await typing;
+  await screen.see("Saved.", "unsaved");
+});
+
 describe("people in bulk", () => {
   test("a pasted byline is added after a preview", async () => {
     const { screen, saved } = await openDraft();
@@ -208,6 +225,22 @@ test("a file with other content is replaced if the user agrees, and a new versio
   await screen.see(/a\.csv +2 bytes.*done/);
   await screen.press(...shortcut("p"));
   expect(await screen.see("What changes", "~ a.csv", "There is no licence")).not.toContain("~ b.csv");
+});
+
+test("a version with a lower number than the newest is published only with a tick of its own", async () => {
+  const client = server.client();
+  const newest = await client.drafts.publish((await completeDraft(client, { version: "2.0" })).id);
+  const next = await client.versions.create(newest);
+  await client.drafts.update(next.id, { version: "1.1", date: "2026-01-01" });
+  const screen = await openEditor(client, { record: next.id });
+  await screen.press(...shortcut("p"));
+  await screen.see("older than 2.0");
+  await screen.press(down, space, down, enter);
+  await screen.see("older than 2.0");
+  expect((await client.drafts.get(next.id)).is_published).toBe(false);
+  await screen.press(space, down, down, enter);
+  await screen.see("Published");
+  expect((await client.records.get(next.id)).metadata.version).toBe("1.1");
 });
 
 test("a reader sees every creator and ORCID", async () => {

@@ -28,6 +28,7 @@ interface Task {
 type Draw<T> = (close: (result?: T) => void) => ReactNode;
 
 const FLASH_MS = 5000;
+const MAX_HOLD_MS = 4000;
 const WAITING_NOTICES = ["retry", "rate_limit"];
 
 /** The running interface: the stack of screens and dialogs, the message line, and the keys that wait their turn. */
@@ -122,6 +123,10 @@ export class Ui {
     clearInterval(this.#countdownTimer);
     if (!this.plain) this.#countdownTimer = setInterval(tick, 1000).unref();
     tick();
+    this.#releaseKeys();
+  }
+
+  #releaseKeys(): void {
     this.tasks.set(this.tasks.get().map((task) => Object.assign(task, { isBehind: task.yields })));
     this.press([]);
   }
@@ -129,11 +134,12 @@ export class Ui {
   /**
    * Runs `work` under a spinner. Keys wait until it is done, so open no dialog inside it; Ctrl+C aborts it.
    * If it fails, the keys that were typed ahead are dropped, since they were meant for its success. Work that `yields`
-   * holds the keys only until it has to wait out an outage.
+   * holds the keys only until it has to wait out an outage, or the server has been silent for a few seconds.
    */
   async busy<T>(label: string, work: (signal: AbortSignal) => Promise<T>, { yields = false } = {}): Promise<T> {
     const task: Task = { label, controller: new AbortController(), yields };
     this.tasks.set([...this.tasks.get(), task]);
+    const silence = yields ? setTimeout(() => this.#releaseKeys(), MAX_HOLD_MS).unref() : undefined;
     try {
       return await work(AbortSignal.any([task.controller.signal, this.signal]));
     } catch (error) {
@@ -143,6 +149,7 @@ export class Ui {
       this.countdown.set(undefined);
       throw error;
     } finally {
+      clearTimeout(silence);
       this.tasks.set(this.tasks.get().filter((other) => other !== task));
       this.press([]);
     }

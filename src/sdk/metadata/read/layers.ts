@@ -12,7 +12,7 @@ import { lookUp } from "../values/nearest.js";
 import { isObject, mapValues } from "../values/objects.js";
 import { readAssignments } from "./assignments.js";
 import { readShortForm } from "./short-form.js";
-import { type Branch, isBranch, Leaf, layered, placeAt, placeOf, plain, type Tree } from "./tree.js";
+import { type Branch, isBranch, Leaf, layered, placeAt, plain, type Tree } from "./tree.js";
 
 /** A `null` inside a map clears an earlier layer's value. Once the layers are merged, it is no longer needed. */
 function withoutInnerNulls(field: unknown): unknown {
@@ -54,7 +54,7 @@ function addDefaults(merged: Branch, defaults: Branch, findings: Findings, profi
     setField(merged, field, value);
     const message = `No file gives this field, so it gets the default${value instanceof Leaf ? ` "${value.text}"` : ""}.`;
     const finding = { field, code: "filled_in", message, params: { defaultFor: key } };
-    findings.problems.push(problemAt("note", finding, placeOf(value)));
+    findings.problems.push(problemAt("note", finding, undefined));
   }
   return missing.map(([key]) => key);
 }

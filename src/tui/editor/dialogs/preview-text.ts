@@ -10,7 +10,7 @@ import { labelOf, listLines, valueText } from "../model/field-text.js";
 import { chosenCommunity } from "../model/state.js";
 import { accessOf } from "../model/work.js";
 
-const MOST_IN_PANE = 15;
+const MAX_IN_PANE = 15;
 const IN_THE_HEAD = ["title", "resourceType", "publicationDate", "version", "creators", "description"];
 
 /** What a preview is made from. */
@@ -38,16 +38,16 @@ export function previewText(shown: Shown, most = Number.POSITIVE_INFINITY): Text
   return [
     { text: headline.filter(Boolean).join(" · "), look: "muted" },
     { text: title ?? t("frame.untitled"), look: "strong" },
-    firstFew(creators, (party) => partyName(party.person_or_org ?? {}), MOST_IN_PANE).join("; "),
+    firstFew(creators, (party) => partyName(party.person_or_org ?? {}), MAX_IN_PANE).join("; "),
     ...(description ? ["", htmlToText(description.slice(0, most))] : []),
-    ...block(filesText(shown.files), isWhole ? files : firstFew(files, String, MOST_IN_PANE)),
+    ...block(filesText(shown.files), isWhole ? files : firstFew(files, String, MAX_IN_PANE)),
     ...block("DOI", [work.pids?.doi?.identifier ?? ""]),
     ...block(t("editor:section.community"), [community ? communityName(community) : ""]),
     ...fields.flatMap((field) =>
       block(
         labelOf(field),
         field.kind === "list"
-          ? listLines(field, work, terms, isWhole ? 200 : MOST_IN_PANE)
+          ? listLines(field, work, terms, isWhole ? 200 : MAX_IN_PANE)
           : [valueText(field, work, terms)],
       ),
     ),

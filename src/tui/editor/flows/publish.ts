@@ -1,5 +1,8 @@
+import { olderVersionError } from "../../../sdk/deposit/plan/remarks.js";
+import { publishedSide } from "../../../sdk/endpoints/locate.js";
 import { requestUrl } from "../../../sdk/endpoints/requests.js";
 import { hasErrors, RepoError } from "../../../sdk/errors.js";
+import { toBody } from "../../../sdk/metadata/body.js";
 import { communityName, communityWarning } from "../../../sdk/rules/community.js";
 import { communityOf, doiOf, landingUrl } from "../../../sdk/rules/record-details.js";
 import { enforce } from "../../../sdk/rules/refusal.js";
@@ -25,7 +28,12 @@ const isSubmission = (kind: PublishAction) => kind === "submitReview" || kind ==
 /** Asks for the ticks, and for a submission the message, under a summary of the draft as the server has it. */
 async function askConsent(context: ServerContext, kind: PublishAction, record: RepoRecord) {
   const { editor, ui, server } = context;
-  const changes = await ui.busy(t("frame.loading"), (signal) => changesToPublic(server.client, record, signal));
+  const { session, profile } = server.client;
+  const { published, changes } = await ui.busy(t("frame.loading"), async (signal) => {
+    const published = await publishedSide(session, record, { signal });
+    return { published, changes: await changesToPublic(record, published, profile) };
+  });
+  const isOlderVersion = published && !record.is_published && olderVersionError(toBody(record), published);
   const submitting = isSubmission(kind);
   const chosen = submitting || kind === "publishToCommunity" ? chosenCommunity(editor.state) : undefined;
   const community = chosen && communityName(chosen);
@@ -43,13 +51,19 @@ async function askConsent(context: ServerContext, kind: PublishAction, record: R
     irreversible: true,
     subject: record.id,
     intro,
-    initial: { curators: false, final: false, message: editor.reviewMessage },
+    initial: { curators: false, older: false, final: false, message: editor.reviewMessage },
     fields: () => [
       community !== undefined && {
         kind: "check",
         name: "curators",
         required: true,
         label: t("editor:release.curators", { community }),
+      },
+      Boolean(isOlderVersion) && {
+        kind: "check",
+        name: "older",
+        required: true,
+        label: t("editor:release.older", { newest: published?.metadata.version }),
       },
       { kind: "check", name: "final", required: true, label: t(`editor:release.${final}`) },
       submitting && {
@@ -64,7 +78,12 @@ async function askConsent(context: ServerContext, kind: PublishAction, record: R
 }
 
 /** `shown` is the draft that the user agreed to. The SDK compares it with the server's before every attempt. */
-async function send(context: ServerContext, kind: PublishAction, shown: RepoRecord, message: string): Promise<void> {
+async function send(
+  context: ServerContext,
+  kind: PublishAction,
+  shown: RepoRecord,
+  { message, olderVersion }: { message: string; olderVersion: boolean },
+): Promise<void> {
   const { drafts, reviews } = context.server.client;
   const label = t(isSubmission(kind) ? "editor:busy.submitting" : "editor:busy.publishing");
   if (kind === "publishWithoutCommunity" && shown.parent.review) {
@@ -77,7 +96,8 @@ async function send(context: ServerContext, kind: PublishAction, shown: RepoReco
   let url: string | undefined;
   await applyServerAction(context, label, async (signal) => {
     const options = { ifUnchanged: shown, signal };
-    if (kind === "publish" || kind === "publishWithoutCommunity") return drafts.publish(shown.id, options);
+    if (kind === "publish" || kind === "publishWithoutCommunity")
+      return drafts.publish(shown.id, { ...options, olderVersion });
     const { record, request } = await reviews.submit(shown.id, { ...options, message, publish: !isSubmission(kind) });
     if (!record.is_published && request) url = requestUrl(request);
     return record;
@@ -133,7 +153,8 @@ export function publishOrSubmit(context: ServerContext, kind: PublishAction): Pr
     if (!isUnchanged) return stop(context, kind, t("editor:flash.changedMeanwhile"));
     enforce(editor.actions()[kind === "submitAgain" ? "publishWithoutCommunity" : kind].refusal);
     try {
-      await send(context, kind, shown, isSubmission(kind) ? consent.message.trim() : "");
+      const message = isSubmission(kind) ? consent.message.trim() : "";
+      await send(context, kind, shown, { message, olderVersion: consent.older });
       editor.reviewMessage = "";
     } catch (error) {
       await showDifference(context, kind, error);
