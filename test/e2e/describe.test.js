@@ -64,8 +64,11 @@ funding:
 `;
       const cwd = folder({ "record.yaml": text });
       const before = await repo(["check", "--online", "--strict", "--json"], { server, cwd });
-      expect([before.code, textIn(cwd)]).toEqual([0, text]);
-      expect(before.json.problems.map(({ line }) => line)).toEqual([7, 9, 11, 11]);
+      // InvenioRDM 12 publishes no award that has only a number, so there the file is invalid until it is linked.
+      const linesOf = (areErrors) =>
+        before.json.problems.flatMap(({ severity, line }) => ((severity === "error") === areErrors ? line : []));
+      expect([before.code, linesOf(true)]).toEqual(release < 13 ? [2, [11]] : [0, []]);
+      expect([linesOf(false), textIn(cwd)]).toEqual([[7, 9, 11, 11], text]);
       const { json } = await repo(["check", "--fix", "--json"], { server, cwd });
       expect(json.record.metadata).toMatchObject({
         creators: [{ affiliations: [{ id: "01ggx4157" }] }, { affiliations: [{ name: "Department of Ponds, CERN" }] }],

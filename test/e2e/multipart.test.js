@@ -273,7 +273,8 @@ eachServer(
       proxy.rule = on(isInit, { answer: { status: 403, body: { message: "Permission denied." } } }, 2);
       expect(await failure(repo.files.upload(id, dir))).toMatchObject({ code: "forbidden" });
       await repo.files.upload(id, dir);
-      expect(sent(partOf)).toHaveLength(7);
+      // A server with few slots sees some parts twice, since those that were on trial are withdrawn.
+      expect(new Set(sent(partOf).map(partOf))).toEqual(new Set([1, 2, 3, 4, 5, 6, 7]));
     });
 
     test("a 413 leads to smaller parts", async () => {

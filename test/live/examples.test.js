@@ -7,12 +7,15 @@ import { repo } from "../support/cli.js";
 import { writeConfig } from "../support/config.js";
 import { allExamples, readExample } from "../support/examples.js";
 import { folder, writeFiles } from "../support/folder.js";
+import { gitRepository } from "../support/git.js";
+import { outsideServices, PAPER } from "../support/outside-services.js";
 import { done } from "../support/records.js";
 import { realServer, uniqueTitle } from "../support/servers.js";
 import { stubServer } from "../support/stub.js";
 
 const RECORD_ID = "abcde-12345";
 const SECOND_RECORD_ID = "fghij-67890";
+const ZENODO_DOI = "10.5281/zenodo.1234567";
 const COMMENT_ID = "1a2b3c4d";
 const REQUEST_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
@@ -63,6 +66,8 @@ function workplace(line) {
     "records.csv": `title,paths\n${title},notes.txt\n`,
     "records/first.yaml": record,
     "token.txt": owner.token,
+    "byline.txt": "Ada Example1 and Bo Sample1\n\n1 Coastal Observatory\n",
+    "thesis.bib": "@phdthesis{tides, title={Tides}, author={Example, Ada}, school={Pond University}, year=2024}",
   });
   cpSync(path.join(PROJECT, "examples", "data"), path.join(dir, "data"), { recursive: true });
   return dir;
@@ -78,6 +83,28 @@ async function recordFor(line, cwd) {
   }
   if (/^repo files meta/.test(line)) await owner.client().files.upload(id, { key: "readings.csv", data: "0,1.2" });
   return id;
+}
+
+/** Gives an example the repository, the mirror or the lock file that it needs, and returns the line to run. */
+async function withItsFiles(line, cwd) {
+  if (/^repo release/.test(line)) {
+    rmSync(path.join(cwd, "token.txt"));
+    gitRepository(cwd).commit({}, "v1.2.0");
+    writeFiles(cwd, { "dist/tool.whl": "Built." });
+  }
+  const command = /^repo (fetch|export repo.lock)/.test(line)
+    ? "fetch"
+    : /^repo copy \.\/backup/.test(line) && "mirror";
+  if (!command) return line;
+  const { id } = await owner.client().deposit({
+    paths: path.join(cwd, "data"),
+    meta: path.join(cwd, "record.yaml"),
+    publish: true,
+  });
+  if (line.includes(ZENODO_DOI)) return line.replace(ZENODO_DOI, id);
+  const args = command === "fetch" ? ["fetch", id, "pinned"] : ["mirror", "backup", "--record", id];
+  expect(await repo(args, { server: owner, cwd })).toMatchObject({ code: 0 });
+  return line;
 }
 
 function userFor(line) {
@@ -97,7 +124,9 @@ test.each(examples)("%s", async (example) => {
   }
   expect(line, "an example must not lead this test to another server").not.toMatch(/https:/);
   if (line.includes(SECOND_RECORD_ID)) line = line.replace(SECOND_RECORD_ID, await recordFor(line, workplace(line)));
-  line = line.replace("records/*.yaml", "records/first.yaml");
+  line = await withItsFiles(line.replace("records/*.yaml", "records/first.yaml"), cwd);
+  const outside = line.includes("--for-paper") ? await outsideServices() : undefined;
+  line = line.replace("10.1234/abcd", PAPER.DOI);
 
   const client = owner.client();
   const needsRecord = line.includes(RECORD_ID) || REQUEST_ID.test(line) || /^repo diff/.test(line);
@@ -119,9 +148,9 @@ test.each(examples)("%s", async (example) => {
   const { args, stdinFile } = readExample(line);
   const { code, stdout, stderr } = await repo(args, {
     // INVENIO_URL would come before the profile, and this check asks no server.
-    server: /^repo check(?!.*--online).* --profile/.test(line) ? undefined : owner.as(userFor(line)),
+    server: /^repo check(?!.*--(online|fix)).* --profile/.test(line) ? undefined : owner.as(userFor(line)),
     cwd,
-    env: { BROWSER: "true" },
+    env: { BROWSER: "true", ...outside?.env },
     ...(stdinFile ? { stdin: readFileSync(path.join(cwd, stdinFile), "utf8") } : { tty: true, stdin: "y\r" }),
   });
   expect(code, stdout + stderr).toBe(0);

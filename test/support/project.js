@@ -43,7 +43,8 @@ export async function project(server, { files = { "a.txt": "one", "sub/b.txt": "
         ...options,
       });
       const requests = proxy.requests.slice(before);
-      return Object.assign(result, { requests, writes: requests.filter(({ method }) => method !== "GET") });
+      const writes = requests.filter(({ method }) => method !== "GET");
+      return Object.assign(result, { requests, writes, storage: server.kind });
     },
     deposit: (...flags) => self.run(["deposit", "data", "--meta", "record.yaml", ...flags]),
     /** A deposit that must succeed. */
@@ -70,9 +71,10 @@ export function actions({ files }) {
   return Object.fromEntries(files.map(({ key, action }) => [key, action]));
 }
 
-/** The keys whose content a run sent. */
-export function sent({ writes }) {
-  return writes.flatMap(({ path }) => /\/files\/(.+)\/content(?:\/1)?$/.exec(decodeURIComponent(path))?.[1] ?? []);
+/** The keys whose content a run sent. Content for a store goes past the proxy, so there its commit has to show it. */
+export function sent({ writes, storage }) {
+  const sign = storage === "s3" ? /\/files\/(.+)\/commit$/ : /\/files\/(.+)\/content(?:\/1)?$/;
+  return writes.flatMap(({ path }) => sign.exec(decodeURIComponent(path))?.[1] ?? []);
 }
 
 export const creates = ({ method, path }) => method === "POST" && path === "/api/records";

@@ -199,7 +199,7 @@ export const define: Define = (command, context) => {
     "repo check CITATION.cff --set version=2.1 --profile zenodo",
     "repo check --each records/*.yaml --strict",
     "repo check --meta record.yaml --practice",
-    "repo check --fix --profile zenodo",
+    "repo check --fix",
     "repo check abcde-12345",
   );
 };

@@ -27,7 +27,9 @@ interface Flags extends Omit<CopyOptions, "onPlan"> {
 
 const USUAL_TABLE = "copies.csv";
 
-const isFolder = (given: string) => !given.includes("://") && statSync(given, { throwIfNoEntry: false })?.isDirectory();
+/** What is written as a path counts too, so that a folder which is missing is reported as one. */
+const isFolder = (given: string) =>
+  /^\.{0,2}[\\/]/.test(given) || (!given.includes("://") && statSync(given, { throwIfNoEntry: false })?.isDirectory());
 
 function printNotCarried({ out }: Context, rows: readonly CopyRow[]): void {
   const lines = rows.flatMap((row) =>

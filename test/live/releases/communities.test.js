@@ -131,8 +131,10 @@ describe("published records in communities", () => {
     const list = (...flags) => repo(["request", "ls", "--community", first.slug, ...flags], { server: founder });
     const csv = async () =>
       (await list("--format", "csv", "--columns", "record,community")).stdout.trim().split(/\r?\n/);
-    const expected = ["record,community", ...records.toReversed().map((id) => `${id},${first.slug}`)];
-    await expect.poll(csv, INDEXED).toEqual(expected);
+    // The records are added side by side, so their requests can be made in either order.
+    const sorted = ([heading, ...rows]) => [heading, ...rows.sort()];
+    const expected = ["record,community", ...records.map((id) => `${id},${first.slug}`)];
+    await expect.poll(() => csv().then(sorted), INDEXED).toEqual(sorted(expected));
     const blocked = await command(founder, "community", "delete", first.slug, "--yes");
     expect(blocked).toMatchObject({ code: 5, error: "community_has_requests" });
 
