@@ -1,11 +1,12 @@
 // Whatever is done to a table, no dataset becomes a version of another, and none is published twice.
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { backlog, byKey } from "../batch/support.js";
 import { writeFiles } from "../support/folder.js";
 import { freshMachine } from "../support/project.js";
 import { eachServer } from "../support/servers.js";
+import { wire } from "../support/wire.js";
 
 const errorCodes = ({ json }) => json.rows.map(({ error }) => error?.code);
 
@@ -97,6 +98,46 @@ eachServer(
         { id: first.id, outcome: "updated" },
         { id: second.id, outcome: "unchanged" },
       ]);
+    });
+
+    describe("that share a title, on a new machine with no results file,", () => {
+      /** Deposits two drafts, and then damages the files that `damaged` names for each, without changing their size. */
+      async function damagedTwins(damaged) {
+        const table = await backlog(server, 2, { filesEach: 2 });
+        LIKENESSES["one title"](table);
+        number(table);
+        const drafts = await table.deposited();
+        const api = wire(server);
+        for (const [index, { id }] of drafts.entries()) {
+          const draft = await api.read(`/api/records/${id}/draft`);
+          for (const key of damaged[index]) {
+            const { size, links } = await api.read(`${draft.links.files}/${key}`);
+            await api.delete(links.self);
+            await api.upload(draft, key, String(index).repeat(size));
+          }
+        }
+        await table.onServer(2);
+        freshMachine();
+        rmSync(table.resultsFile);
+        table.rows.reverse();
+        return { table, ids: byKey(drafts, "id") };
+      }
+
+      test.each([
+        ["one file of each is damaged", [["part-1.csv"], ["part-2.csv"]]],
+        ["every file of one is damaged", [["part-1.csv", "part-2.csv"], []]],
+      ])("find and mend their own drafts when %s", async (_, damaged) => {
+        const { table, ids } = await damagedTwins(damaged);
+        expect(byKey(await table.deposited("--publish"), "id")).toEqual(ids);
+        const content = await wire(server).download(`/api/records/${ids[1]}/files/part-1.csv/content`);
+        expect(String(content)).toBe(`${table.tag} s1 1`);
+      });
+
+      test("change nothing when no file tells their drafts apart", async () => {
+        const { table } = await damagedTwins(Array(2).fill(["part-1.csv", "part-2.csv"]));
+        const run = await table.batch("--publish");
+        expect([run.code, errorCodes(run), run.writes]).toEqual([5, ["row_ambiguous", "row_ambiguous"], []]);
+      });
     });
 
     test("are not deposited by a results file that has a key twice, or that local state contradicts", async () => {

@@ -8,7 +8,7 @@ import type { Evidence } from "./judge.js";
 import { identityOfRecord, type KnownRecords } from "./records.js";
 import type { Inquiry } from "./types.js";
 
-const filesOf = (record: RepoRecord) => Object.values(record.files.entries ?? {});
+export const filesOf = (record: RepoRecord) => Object.values(record.files.entries ?? {});
 const asText = (pairs: Iterable<readonly [string, unknown]>) => JSON.stringify([...pairs].sort());
 const sizesOf = (files: readonly { key: string; size?: number | null }[]) =>
   asText(files.map(({ key, size }) => [normalKey(key), size]));

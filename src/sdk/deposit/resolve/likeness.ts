@@ -1,16 +1,15 @@
 // Finds records for the inputs that no earlier run leads anywhere: by their title and creators, and by their content.
 import { method } from "../../advice.js";
 import { groupBy } from "../../group-by.js";
-import { applyPatch, toBody } from "../../metadata/body.js";
-import { differingFields } from "../../metadata/compare.js";
+import { toBody } from "../../metadata/body.js";
 import { creatorsOf } from "../../metadata/identity.js";
 import { isUnusedDraft } from "../../rules/status.js";
 import type { Session } from "../../session.js";
 import type { RepoRecord } from "../../wire/record.js";
 import { namedBody } from "../inspect/intent.js";
 import { claim, decide, isOpen } from "./evidence.js";
-import { type Checksums, checksumsOf, localChecksums } from "./fit.js";
 import { identityOfRecord, type KnownRecords } from "./records.js";
+import { pairByContent } from "./twins.js";
 import type { Inquiry } from "./types.js";
 
 export async function claimByLikeness(known: KnownRecords, inquiries: readonly Inquiry[], unclaimed: RepoRecord[]) {
@@ -54,49 +53,6 @@ export async function claimByLikeness(known: KnownRecords, inquiries: readonly I
 export function chooseAmong(records: readonly RepoRecord[]): RepoRecord[] {
   const used = records.filter((record) => !isUnusedDraft(record));
   return used.length > 0 ? used : records.slice(0, 1);
-}
-
-/**
- * Pairs inputs with records that all have the same title and creators, by their files and their other fields. The
- * surest pairs are made first. Where two records fit equally well, a published one is taken, and then the earlier one.
- */
-async function pairByContent(known: KnownRecords, inquiries: readonly Inquiry[], records: readonly RepoRecord[]) {
-  const open = new Map<Inquiry, Checksums>();
-  for (const inquiry of inquiries) open.set(inquiry, await localChecksums(known, inquiry));
-  const publishedFirst = records.toSorted((a, b) => Number(b.is_published) - Number(a.is_published));
-  const held = new Map(publishedFirst.map((record) => [record, [...checksumsOf(record)]]));
-
-  type Fits = (inquiry: Inquiry, record: RepoRecord) => boolean;
-  const holdsNoOtherFile: Fits = (inquiry, record) =>
-    Boolean(
-      held
-        .get(record)
-        ?.every(([key, md5]) => (md5 ? open.get(inquiry)?.get(key) === md5 : open.get(inquiry)?.has(key))),
-    );
-  const hasAllFiles: Fits = (inquiry, record) =>
-    inquiry.withSameContent.includes(record) || (inquiry.intent.files.length === 0 && !record.files.count);
-  const isInterrupted: Fits = (inquiry, record) => !record.is_published && holdsNoOtherFile(inquiry, record);
-  // A draft with no finished file fits any input, so it comes last.
-  const hasSomeFiles: Fits = (inquiry, record) =>
-    isInterrupted(inquiry, record) && Boolean(held.get(record)?.some(([, md5]) => md5));
-  const hasSameFields: Fits = ({ intent }, record) =>
-    differingFields(applyPatch(toBody(record), intent.input.patch), toBody(record)).length === 0;
-  const bringsFiles: Fits = ({ intent }) => intent.files.length > 0;
-
-  const pairs = new Map<RepoRecord, Inquiry>();
-  for (const filesFit of [hasAllFiles, hasSomeFiles, isInterrupted]) {
-    for (const restFits of [hasSameFields, bringsFiles]) {
-      for (const inquiry of open.keys()) {
-        const record = publishedFirst.find(
-          (each) => !pairs.has(each) && filesFit(inquiry, each) && restFits(inquiry, each),
-        );
-        if (!record) continue;
-        pairs.set(record, inquiry);
-        open.delete(inquiry);
-      }
-    }
-  }
-  return pairs;
 }
 
 export function noteUnusedDrafts(session: Session, drafts: readonly RepoRecord[]): void {
