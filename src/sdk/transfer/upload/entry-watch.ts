@@ -3,8 +3,11 @@ import type { Session } from "../../session.js";
 import { byKey } from "../../wire/file-keys.js";
 import type { RepoRecord } from "../../wire/record.js";
 
-/** While other files are still being sent, a committed one waits this long for them to share its request. */
-const GATHERING_MS = 4000;
+/**
+ * While other files are still being sent, a committed one waits this long for them to share its request. Listing a
+ * draft of many files costs the server as much as several small uploads.
+ */
+const GATHERING_MS = 10_000;
 
 interface Watcher {
   entry: FileEntry;
