@@ -1,8 +1,11 @@
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { NetworkError } from "../../src/sdk/errors.js";
-import { listenFreely } from "../../src/sdk/http/retry.js";
+import { eitherSignal, listenFreely } from "../../src/sdk/http/retry.js";
 import { Budget } from "../../src/sdk/transfer/connections/budget.js";
 import { ConnectionPool } from "../../src/sdk/transfer/connections/pool.js";
+import { ServerRoom } from "../../src/sdk/transfer/connections/server-room.js";
 import { MiB } from "../support/transfers.js";
 
 describe("the pool on a simulated server", () => {
@@ -68,7 +71,7 @@ describe("the pool on a simulated server", () => {
     expect(longestFullMs).toBeLessThanOrEqual(2000);
   });
 
-  test.each([0.3, 1.5, 2, 2.6, 3, 3.4, 4, 5, 7, 10, 20])(
+  test.each([0.3, 0.55, 0.6, 0.65, 0.9, 1.2, 1.5, 2, 2.6, 3, 3.4, 4, 5, 7, 10, 20])(
     "at %f MiB/s each, a stock server's other users wait under 3 s",
     async (rate) => {
       expect((await upload({ slots: 4, each: rate * MiB })).longestWaitMs).toBeLessThan(3000);
@@ -81,6 +84,25 @@ describe("the pool on a simulated server", () => {
     // Three connections would take 100 s.
     expect(ms).toBeLessThan(45_000);
   });
+
+  test.each([
+    [0, false],
+    [3, true],
+  ])(
+    "an answer beside five requests, of which %i end meanwhile, leaves a fourth on trial: %s",
+    async (ending, isFull) => {
+      let [underWay, ended] = [5, 0];
+      const serverAnswers = async () => {
+        ended += ending;
+        return true;
+      };
+      const room = new ServerRoom(serverAnswers, { underWay: () => underWay, ended: () => ended, onChange() {} });
+      room.joinTrial();
+      await vi.runAllTimersAsync();
+      underWay = 3;
+      expect(room.isFull()).toBe(isFull);
+    },
+  );
 
   test("small files cost no extra request, however slowly the server answers", async () => {
     const serverAnswers = vi.fn(async () => true);
@@ -127,4 +149,13 @@ test.each([
   for (let request = 0; request < 20; request++) void pool.run(demand, neverEnding, signal);
   await new Promise((done) => setImmediate(done));
   expect(neverEnding).toHaveBeenCalledTimes(expected);
+});
+
+test("a time limit still ends a wait after memory has been collected", async () => {
+  setFlagsFromString("--expose-gc");
+  const collectGarbage = runInNewContext("gc");
+  const signal = eitherSignal(new AbortController().signal, AbortSignal.timeout(100));
+  await new Promise((done) => setImmediate(done));
+  collectGarbage();
+  await vi.waitFor(() => expect(signal.aborted).toBe(true), 5000);
 });

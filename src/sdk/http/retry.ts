@@ -52,7 +52,13 @@ export function listenFreely<Signal extends AbortSignal | undefined>(signal: Sig
   return signal;
 }
 
+/** Node holds the sources of a combined signal only weakly, and a timeout that is garbage-collected never fires. */
+const sourcesInUse = new WeakMap<AbortSignal, AbortSignal[]>();
+
 /** A signal that is aborted when either of the two is. */
 export function eitherSignal(first: AbortSignal, second: AbortSignal | undefined): AbortSignal {
-  return listenFreely(AbortSignal.any(second ? [first, second] : [first]));
+  const sources = second ? [first, second] : [first];
+  const signal = listenFreely(AbortSignal.any(sources));
+  sourcesInUse.set(signal, sources);
+  return signal;
 }

@@ -55,12 +55,13 @@ export class ConnectionPool {
   readonly #room: ServerRoom | undefined;
   #allowed: number;
   #active = 0;
+  #ended = 0;
   #bytesUnderWay = 0;
 
   constructor(private readonly options: PoolOptions) {
     const { most, serverAnswers } = options;
     this.#allowed = most;
-    const pool = { underWay: () => this.#active, onChange: () => this.#startWaiting() };
+    const pool = { underWay: () => this.#active, ended: () => this.#ended, onChange: () => this.#startWaiting() };
     this.#room = serverAnswers && new ServerRoom(serverAnswers, pool);
   }
 
@@ -78,6 +79,7 @@ export class ConnectionPool {
         if (gotNoAnswer(error) && !this.options.fixed) this.#allowed = Math.ceil(this.#allowed / 2);
         if (!trial?.withdrawal.signal.aborted) throw error;
       } finally {
+        this.#ended++;
         this.#count(demand, -1);
         this.#startWaiting();
       }

@@ -30,7 +30,7 @@ export class ServerRoom {
 
   constructor(
     private readonly serverAnswers: () => Promise<boolean>,
-    private readonly pool: { underWay(): number; onChange(): void },
+    private readonly pool: { underWay(): number; ended(): number; onChange(): void },
   ) {}
 
   /** Whether one more request would go beyond the room that the server has shown. */
@@ -69,10 +69,13 @@ export class ServerRoom {
 
   async #ask(): Promise<boolean> {
     const underWay = this.pool.underWay();
+    const endedBefore = this.pool.ended();
     this.#checkedAt = Date.now();
     const answered = await this.serverAnswers();
     if (answered) {
-      this.#known = Math.max(this.#known, underWay);
+      // The answer may have come through a slot that one of our own requests has left meanwhile.
+      const underWayThroughout = underWay - (this.pool.ended() - endedBefore);
+      this.#known = Math.max(this.#known, underWayThroughout);
     } else {
       const requests = Math.max(Math.floor((underWay * 2) / 3), SAFE_ON_ANY_SERVER);
       this.#known = Math.min(this.#known, requests);
