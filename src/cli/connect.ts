@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { createClient, type RepoClient } from "../sdk/client.js";
 import { InputError } from "../sdk/errors.js";
 import { userFolders } from "../sdk/folders.js";
@@ -6,14 +5,6 @@ import type { ClientOptions } from "../sdk/session.js";
 import type { Context } from "./context.js";
 import { durationMs } from "./flags/values.js";
 import type { Server } from "./settings/server.js";
-
-/** The SDK leaves such settings to the program that imports it. Each of the two saves a transfer about 35 MB. */
-function keepMemoryLow(): void {
-  // undici parses HTTP in WebAssembly, and optimising that parser makes no transfer faster.
-  setFlagsFromString("--liftoff-only");
-  // A download makes a buffer for every piece that arrives. In a larger space for new objects, more would wait to be freed.
-  setFlagsFromString("--semi-space-growth-factor=1");
-}
 
 /** How to wait, retry and report, for a repository and for an outside service alike. */
 export function connectionOptions(context: Context) {
@@ -45,7 +36,6 @@ export function lookUpOptions(context: Context) {
 /** A client that prints its notices, unless `overrides` takes them. */
 export function connect(context: Context, server: Server, overrides: Partial<ClientOptions> = {}): RepoClient {
   const { locale = server.locale } = context.options;
-  keepMemoryLow();
   context.secrets.push(server.token);
   return createClient({
     url: server.url,

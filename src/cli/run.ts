@@ -20,6 +20,7 @@ export async function run(argv: string[], io: Io): Promise<number> {
   );
   let context: Context | undefined;
   const loadContext = async (options: GlobalOptions = program.opts()) => {
+    (await import("./memory.js")).keepMemoryLow();
     const { Context } = await import("./context.js");
     context ??= new Context(io, options);
     return context;
