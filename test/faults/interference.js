@@ -101,7 +101,7 @@ class Trial {
       this.created.push(id);
       this.storedTitle ??= metadata.title;
     }
-    const shown = this.tamper?.({ url, method }, text) ?? text;
+    const shown = this.tamper?.({ url, method, who }, text) ?? text;
     return new Response(shown || null, { status: answer.status, headers: answer.headers });
   }
 

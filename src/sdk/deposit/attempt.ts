@@ -1,7 +1,7 @@
 // A single deposit: the engine's steps for a list of one, repeated if applying learns something that changes the plan.
 import { option } from "../advice.js";
 import { whoAmI } from "../endpoints/me.js";
-import { indexLagOf, searchOwn, untilIndexed } from "../endpoints/own-records.js";
+import { indexLagOf, publishingGapOf, searchOwn, untilIndexed } from "../endpoints/own-records.js";
 import { InputError, NetworkError } from "../errors.js";
 import { eitherSignal, sleep } from "../http/retry.js";
 import { applyPatch } from "../metadata/body.js";
@@ -129,8 +129,8 @@ async function waitUntilFindable(session: Session, job: Job, options: CallOption
   };
   try {
     if (!job.hasLookedForDuplicates) await untilIndexed(session, indexedWriteAt, search, { signal });
-    // The draft was findable already. Publishing takes it out of the index only until the next refresh.
-    else if (record.is_published) await sleep(lagMs / 2, signal);
+    // The draft was findable already, so the record is missing only for a moment.
+    else if (record.is_published) await sleep(publishingGapOf(session), signal);
   } catch {
     // The deposit's own result matters more than a failure here.
   }

@@ -17,6 +17,11 @@ export function indexLagOf(session: Session): number {
   return session.http.rateLimit.indexLagMs ?? INDEX_LAG_MS;
 }
 
+/** Publishing takes a draft out of the index, and its record appears only with the next refresh. This is that gap. */
+export function publishingGapOf(session: Session): number {
+  return indexLagOf(session) / 2;
+}
+
 function ownPage(session: Session, q: string | undefined, options: PageOptions): Promise<Page<RepoRecord>> {
   const request = { url: "/api/user/records", query: { q, allversions: true, sort: "newest" } };
   return fetchPage(session, request, RecordSchema, options);

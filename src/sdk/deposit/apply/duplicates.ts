@@ -1,7 +1,15 @@
 // Two runs that start together each find nothing, and each make a draft. Both therefore look again, and the rule that
 // they share lets only one go on: a record that is already out wins, and otherwise the older draft does.
 import { method, option } from "../../advice.js";
-import { awaitIndex, indexLagOf, POLL_MS, searchAny, searchOwn, untilIndexed } from "../../endpoints/own-records.js";
+import {
+  awaitIndex,
+  indexLagOf,
+  POLL_MS,
+  publishingGapOf,
+  searchAny,
+  searchOwn,
+  untilIndexed,
+} from "../../endpoints/own-records.js";
 import { NetworkError, StateError } from "../../errors.js";
 import { groupBy } from "../../group-by.js";
 import { sleep } from "../../http/retry.js";
@@ -28,18 +36,27 @@ export type Namesakes = Map<string, RepoRecord[]>;
 
 const lists = (hits: readonly RepoRecord[] | undefined, draft: RepoRecord) => hits?.some(({ id }) => id === draft.id);
 
-/** Searches once for all records that share the title and creators of one of these drafts. */
+/** Searches for all records that share the title and creators of one of these drafts. */
 export async function searchNamesakes(session: Session, drafts: readonly RepoRecord[], options: LookOptions) {
   const { madeAt = 0, thorough, signal } = options;
+  const search = () => searchAny(session, drafts.map(storedIdentityQuery), options);
+  let earlierHits: RepoRecord[] = [];
+  if (thorough) {
+    // A rival that is being published is missing from the index for a moment, but not from two searches this far apart.
+    // The second comes once the index has caught up, since a rival that was made before ours can reach it after ours.
+    const gapMs = publishingGapOf(session);
+    await awaitIndex(session, madeAt - gapMs, options);
+    earlierHits = await search();
+    await sleep(gapMs, signal);
+  }
   let hits: RepoRecord[] = [];
   const showsAllDrafts = async () => {
-    hits = await searchAny(session, drafts.map(storedIdentityQuery), options);
+    hits = await search();
     return drafts.every((draft) => lists(hits, draft)) || undefined;
   };
-  // A rival that was made just before ours can reach the index just after it.
-  if (thorough) await awaitIndex(session, madeAt, options);
   await untilIndexed(session, madeAt, showsAllDrafts, { signal });
-  return groupBy(hits, identityOfRecord);
+  const covered = new Set([...hits, ...drafts].map(({ id }) => id));
+  return groupBy([...hits, ...earlierHits.filter(({ id }) => !covered.has(id))], identityOfRecord);
 }
 
 /** A search is trusted once it shows our own draft, which proves both the query and the index. This waits for that. */
@@ -90,8 +107,8 @@ export async function findOriginal(
     const isOwn = isOwnedBy(hit, own.parent.access?.owned_by?.user);
     if (isOwn && !(await readApplied(session, hit.parent.id))?.separate) others.push(hit);
   }
-  // A younger draft's run may miss ours while the index moves it from the drafts to the records. So we wait for that
-  // run to withdraw, for as long as it keeps adding files.
+  // A younger draft's run may miss ours if a busy index is slow to show it as published. So we wait for that run to
+  // withdraw, for as long as it keeps adding files.
   const patienceMs = thorough ? 2 * indexLagOf(session) : 0;
   for (let lastChange = Date.now(), lastFiles = ""; ; await sleep(Math.min(POLL_MS, patienceMs), signal)) {
     const rivals = await readHits(others, (id) => readCurrent(session, id, options));
