@@ -37,6 +37,8 @@ const FREE_TEXT_ADVICE: Record<string, string> = {
 /** Servers take about 4,000 bytes in a request's first line. */
 const LONGEST_QUERY = 3000;
 const MAX_IDS_IN_QUERY = 100;
+/** A busy server can answer with a repeated or foreign entry in place of one that was asked for. It is then asked again. */
+const MAX_TRIES = 3;
 /** Finding the nearest id takes time, and nobody reads more suggestions than this. */
 const MAX_GUESSES = 100;
 
@@ -66,9 +68,13 @@ async function findEntries(session: Session, vocabulary: string, ids: string[], 
   try {
     for (const group of queryGroups(ids)) {
       const query = { q: `id:(${group.map(phrase).join(" OR ")})`, size: group.length };
-      // A server that lacks the whole vocabulary has none of its ids.
-      const page = await ifFound(session.http.json({ url, query, signal }, Page));
-      for (const entry of page?.hits.hits ?? []) found.set(entry.id, entry);
+      for (let tries = 0; tries < MAX_TRIES; tries++) {
+        // A server that lacks the whole vocabulary has none of its ids.
+        const hits = (await ifFound(session.http.json({ url, query, signal }, Page)))?.hits.hits ?? [];
+        for (const entry of hits) found.set(entry.id, entry);
+        const hasStrayHits = hits.length > group.filter((id) => found.has(id)).length;
+        if (!hasStrayHits) break;
+      }
     }
   } catch (error) {
     if (error instanceof AuthError && error.code !== "bad_token") return undefined;
