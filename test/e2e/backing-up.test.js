@@ -104,7 +104,10 @@ eachServer(
       writeConfig({ profiles: { target: to.through, guest: { url: to.through.url } } });
       const run = (...flags) => cli(["copy", original.id, "--json", ...flags], { server: from.through });
 
-      const mistyped = await cli(["copy", "./no-mirror", "--to", "target", "--json"], { server: from.through });
+      const mistyped = await cli(["copy", "./no-mirror", "--to", "target", "--json"], {
+        server: from.through,
+        cwd: folder(),
+      });
       expect(mistyped.json.error.code).toBe("no_such_path");
       const unchecked = await run("--to", "guest");
       expect(unchecked.code).toBe(3);
