@@ -272,8 +272,9 @@ eachServer(
       const dir = folder({ f: LARGE });
       proxy.rule = on(isInit, { answer: { status: 403, body: { message: "Permission denied." } } }, 2);
       expect(await failure(repo.files.upload(id, dir))).toMatchObject({ code: "forbidden" });
-      await repo.files.upload(id, dir);
-      // A server with few slots sees some parts twice, since those that were on trial are withdrawn.
+      // With a fixed number of connections, no part is withdrawn and sent again to leave a small server a free slot.
+      await repo.files.upload(id, dir, { connections: 3 });
+      expect(sent(partOf)).toHaveLength(7);
       expect(new Set(sent(partOf).map(partOf))).toEqual(new Set([1, 2, 3, 4, 5, 6, 7]));
     });
 

@@ -131,10 +131,14 @@ describe("published records in communities", () => {
     const list = (...flags) => repo(["request", "ls", "--community", first.slug, ...flags], { server: founder });
     const csv = async () =>
       (await list("--format", "csv", "--columns", "record,community")).stdout.trim().split(/\r?\n/);
-    // The records are added side by side, so their requests can be made in either order.
-    const sorted = ([heading, ...rows]) => [heading, ...rows.sort()];
-    const expected = ["record,community", ...records.map((id) => `${id},${first.slug}`)];
-    await expect.poll(() => csv().then(sorted), INDEXED).toEqual(sorted(expected));
+    // The records are added side by side, so only the server knows which request is the newer.
+    const q = records.map((id) => `topic.record:"${id}"`).join(" OR ");
+    const requests = () => wire(colleague).search("/api/user/requests", { q });
+    await expect.poll(requests, INDEXED).toHaveLength(2);
+    const madeAt = Object.fromEntries((await requests()).map(({ topic, created }) => [topic.record, created]));
+    const newestFirst = records.toSorted((a, b) => Date.parse(madeAt[b]) - Date.parse(madeAt[a]));
+    const expected = ["record,community", ...newestFirst.map((id) => `${id},${first.slug}`)];
+    await expect.poll(csv, INDEXED).toEqual(expected);
     const blocked = await command(founder, "community", "delete", first.slug, "--yes");
     expect(blocked).toMatchObject({ code: 5, error: "community_has_requests" });
 
