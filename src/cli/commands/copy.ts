@@ -27,7 +27,7 @@ interface Flags extends Omit<CopyOptions, "onPlan"> {
 
 const USUAL_TABLE = "copies.csv";
 
-/** What is written as a path counts too, so that a folder which is missing is reported as one. */
+/** Text that starts with `/`, `./` or `../` counts as a folder even if it is missing, so that the error says so. */
 const isFolder = (given: string) =>
   /^\.{0,2}[\\/]/.test(given) || (!given.includes("://") && statSync(given, { throwIfNoEntry: false })?.isDirectory());
 

@@ -1,5 +1,6 @@
 // undici has a SOCKS5 agent too, but it is experimental and prints a warning that says so.
 import { SocksClient } from "socks";
+// `undici.ts` says why the entry is named by its file.
 import { buildConnector } from "undici/index.js";
 import { NetworkError } from "../errors.js";
 import { type ProxyServer, withoutBrackets } from "./proxy.js";

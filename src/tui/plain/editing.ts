@@ -52,10 +52,13 @@ function entryOf({ context, questions }: Sitting, row: Row, label: string | unde
   return { label: [line, ...problems.map(problemText)].join(" – "), disabled: enter?.disabled, run };
 }
 
+/** A screen reader would spell out the symbol or the padding that comes before a file's status. */
+const withoutSymbol = (status: string) => status.replace(/^\S? +/, "");
+
 function fileEntries(context: EditorContext): Binding[] {
   if (!isOnServer(context)) return [];
   return context.editor.state.files.map((file) => ({
-    label: [file.key, showSize(file.size), progressOf(file, 0).replace(/^\S? +/, "")].join(" · "),
+    label: [file.key, showSize(file.size), withoutSymbol(progressOf(file, 0))].join(" · "),
     run: () =>
       showActions(
         context.ui,

@@ -42,8 +42,8 @@ export async function searchNamesakes(session: Session, drafts: readonly RepoRec
   const search = () => searchAny(session, drafts.map(storedIdentityQuery), options);
   let earlierHits: RepoRecord[] = [];
   if (thorough) {
-    // A rival that is being published is missing from the index for a moment, but not from two searches this far apart.
-    // The second comes once the index has caught up, since a rival that was made before ours can reach it after ours.
+    // While a rival is being published, it is missing from the index for a moment. So we search twice, with that moment
+    // in between. The first search is timed so that the second comes once the index shows every draft older than ours.
     const gapMs = publishingGapOf(session);
     await awaitIndex(session, madeAt - gapMs, options);
     earlierHits = await search();
@@ -55,8 +55,9 @@ export async function searchNamesakes(session: Session, drafts: readonly RepoRec
     return drafts.every((draft) => lists(hits, draft)) || undefined;
   };
   await untilIndexed(session, madeAt, showsAllDrafts, { signal });
-  const covered = new Set([...hits, ...drafts].map(({ id }) => id));
-  return groupBy([...hits, ...earlierHits.filter(({ id }) => !covered.has(id))], identityOfRecord);
+  const listedOrOwn = new Set([...hits, ...drafts].map(({ id }) => id));
+  const rivalsSeenOnlyEarlier = earlierHits.filter(({ id }) => !listedOrOwn.has(id));
+  return groupBy([...hits, ...rivalsSeenOnlyEarlier], identityOfRecord);
 }
 
 /** A search is trusted once it shows our own draft, which proves both the query and the index. This waits for that. */

@@ -36,8 +36,6 @@ export async function pairByContent(
   const held = new Map(publishedFirst.map((record) => [record, [...checksumsOf(record)]]));
 
   const pairs = new Map<RepoRecord, Inquiry>();
-  const candidatesFor = (inquiry: Inquiry, fits: Fits) =>
-    publishedFirst.filter((record) => !pairs.has(record) && fits(inquiry, record));
   const pair = (inquiry: Inquiry, record: RepoRecord) => {
     pairs.set(record, inquiry);
     open.delete(inquiry);
@@ -52,9 +50,10 @@ export async function pairByContent(
       }
     }
   };
+  /** Pairs an input with a record only where neither of them fits anything else. */
   const pairWithOnlyChoice = (fits: Fits) => {
     for (const inquiry of open.keys()) {
-      const [record, another] = candidatesFor(inquiry, fits);
+      const [record, another] = publishedFirst.filter((each) => !pairs.has(each) && fits(inquiry, each));
       if (!record || another) continue;
       const hasRival = [...open.keys()].some((other) => other !== inquiry && fits(other, record));
       if (!hasRival) pair(inquiry, record);
@@ -72,16 +71,15 @@ export async function pairByContent(
   const isInterrupted: Fits = (inquiry, record) => !record.is_published && holdsNoOtherFile(inquiry, record);
   // Damage on the way shows only once a file is stored, and the run may have died before it could replace that file.
   const mayBeDamaged: Fits = (inquiry, record) => {
-    const isSpokenFor = record.is_published || known.options.leftBehind?.includes(record.id);
-    return (
-      !isSpokenFor && !inquiry.wantsOwnRecord && bringsFiles(inquiry, record) && hasSameNamesAndSizes(inquiry, record)
-    );
+    const belongsToRemovedInput = known.options.leftBehind?.includes(record.id);
+    if (record.is_published || belongsToRemovedInput || inquiry.wantsOwnRecord) return false;
+    return bringsFiles(inquiry, record) && hasSameNamesAndSizes(inquiry, record);
   };
 
   pairWithFirst(hasAllFiles);
   pairWithFirst((inquiry, record) => isInterrupted(inquiry, record) && sharesFile(inquiry, record));
   pairWithOnlyChoice((inquiry, record) => mayBeDamaged(inquiry, record) && sharesFile(inquiry, record));
-  // A draft with no finished file fits any input, and so does one in which every finished file is damaged.
+  // These two come last, because no checksum speaks for them. The draft has no finished file, or only damaged ones.
   pairWithFirst(isInterrupted);
   pairWithOnlyChoice(mayBeDamaged);
   return pairs;

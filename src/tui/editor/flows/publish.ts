@@ -33,7 +33,7 @@ async function askConsent(context: ServerContext, kind: PublishAction, record: R
     const published = await publishedSide(session, record, { signal });
     return { published, changes: await changesToPublic(record, published, profile) };
   });
-  const isOlderVersion = published && !record.is_published && olderVersionError(toBody(record), published);
+  const isOlderVersion = Boolean(published && !record.is_published && olderVersionError(toBody(record), published));
   const submitting = isSubmission(kind);
   const chosen = submitting || kind === "publishToCommunity" ? chosenCommunity(editor.state) : undefined;
   const community = chosen && communityName(chosen);
@@ -59,7 +59,7 @@ async function askConsent(context: ServerContext, kind: PublishAction, record: R
         required: true,
         label: t("editor:release.curators", { community }),
       },
-      Boolean(isOlderVersion) && {
+      isOlderVersion && {
         kind: "check",
         name: "older",
         required: true,
